@@ -1,0 +1,23 @@
+"""Prove, refute and stress-test the mathematics of online convex optimization."""
+
+from typing import Any
+
+from . import adversaries, catalogue, kernel, language, online, provers, report, worstcase
+from .errors import InputError
+
+# Each package lists its public names in its __init__.pyi and loads them on first use.
+_PACKAGES = (language, kernel, provers, online, worstcase, adversaries, catalogue, report)
+_HOME = {name: package for package in _PACKAGES for name in package.__all__}
+__all__ = ["InputError"]
+__all__ += sorted(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module 'ocoverify' has no attribute {name!r}")
+    globals()[name] = value = getattr(_HOME[name], name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

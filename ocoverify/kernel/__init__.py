@@ -1,0 +1,5 @@
+"""The trusted core: the only code that can make a proved or refuted verdict."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""General facts, proved once for other proofs to cite."""

@@ -1,0 +1,1 @@
+"""The statements of the two lectures, one topic a file."""

@@ -1,0 +1,5 @@
+"""Certified worst-case regret of a learner, for one horizon or for all."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
