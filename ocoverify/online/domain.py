@@ -1,0 +1,181 @@
+"""What every domain can do, and the choice of a method for each step."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from . import inputs, iterative
+from .batched import Batched, per_sequence
+from .inputs import Array
+from .losses import LogisticLoss, Loss, LossSum, total
+from .regularizers import Entropy, Euclidean, Regularizer
+
+_FLOAT = np.dtype(float)
+
+
+class Domain(ABC):
+    """A closed convex set. cvxpy solves its steps, unless a subclass knows a closed form.
+
+    `project`, `argmin_linear` and `min_linear` also take many vectors, along the last axis.
+    """
+
+    dimension: int
+    centre: np.ndarray
+    diameter: float
+
+    @abstractmethod
+    def constraints(self, X: Any) -> list[Any]:
+        """cvxpy constraints which put each row of the matrix expression X in the set."""
+
+    def project(self, y: Array) -> Array:
+        """The nearest point of the set."""
+        if type(y) is np.ndarray and y.dtype is _FLOAT and y.shape == (self.dimension,):
+            return self._project(y)
+        return self._on_rows(self._project_rows, y, "the point to project")
+
+    def argmin_linear(self, direction: Array) -> Array:
+        """A point of the set that minimises <direction, x>."""
+        return self._on_rows(self._argmin_linear_rows, direction, "the direction")
+
+    def min_linear(self, direction: Array) -> Array:
+        """The least value of <direction, x> on the set."""
+        return np.einsum("...i,...i->...", direction, self.argmin_linear(direction))
+
+    def contains(self, x: Any, tolerance: float = 1e-7) -> bool:
+        """Whether x is in the set, up to a distance of tolerance * (1 + |x|)."""
+        point = np.atleast_1d(inputs.floats(x, "the point"))
+        if not np.isfinite(point).all():
+            return False
+        distance = np.linalg.norm(self.project(point) - point, axis=-1)
+        return bool((distance <= tolerance * (1 + np.linalg.norm(point, axis=-1))).all())
+
+    def argmin(
+        self,
+        loss: Loss | None = None,
+        *,
+        linear: Array = None,
+        centre: Array = None,
+        weight: Any = 0,
+        regularizer: Regularizer | None = None,
+    ) -> Array:
+        """The minimiser of loss(x) + <linear, x> + weight * B(x; centre), B the regularizer's divergence."""
+        if not isinstance(weight, Batched):
+            weight = inputs.nonnegative(weight, "the weight of the regularizer")
+        centre = self.centre if centre is None else self._checked(centre, "the centre")
+        objective = LossSum() if loss is None else loss.as_sum()
+        slope = objective.linear + (
+            np.zeros(self.dimension) if linear is None else self._checked(linear, "linear")
+        )
+        objective = LossSum(objective.curvature, slope, 0.0, objective.terms)
+        if not weight:
+            return self._minimise(objective, centre)
+        if regularizer is None or isinstance(regularizer, Euclidean):
+            if regularizer is None:
+                pull = LossSum(weight, -weight * centre)
+            else:
+                pull = LossSum(weight * regularizer.matrix, -weight * regularizer.gradient(centre))
+            return self._minimise(total((objective, pull)), centre)
+        if not objective.terms and not np.any(objective.curvature):
+            return self._mirror_step(slope / weight, centre, regularizer)
+        return self._minimise_regularized(objective, centre, weight, regularizer)
+
+    def argmin_quadratic(self, A: Array, b: Array) -> Array:
+        """The minimiser of x'Ax/2 + <b, x>, for a positive semidefinite A, which may be given by its diagonal."""
+        if isinstance(A, Batched) or isinstance(b, Batched):
+            return per_sequence(self.argmin_quadratic, A, b)
+        x = self._direct_quadratic(A, b)
+        return self._solve(LossSum(np.diag(A) if A.ndim == 1 else A, b)) if x is None else x
+
+    def project_in(self, A: Array, y: Array) -> Array:
+        """The point of the set nearest to y in the norm sqrt(x'Ax). A may be given by its diagonal."""
+        if (self.project(y) == y).all():
+            return y
+        return self.argmin_quadratic(A, -(A * y if A.ndim == 1 else A @ y))
+
+    @cached_property
+    def compiled(self) -> dict[Any, Any]:
+        """The cvxpy programs compiled for this set so far."""
+        return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "compiled"}
+
+    def _project(self, y: np.ndarray) -> np.ndarray:
+        return self._solve(LossSum(1.0, -y))
+
+    def _project_rows(self, Y: np.ndarray) -> np.ndarray:
+        return np.apply_along_axis(self._project, -1, Y)
+
+    def _argmin_linear_rows(self, directions: np.ndarray) -> np.ndarray:
+        def one(direction: np.ndarray) -> np.ndarray:
+            return self._solve(LossSum(0.0, direction)) if direction.any() else self.centre
+
+        return np.apply_along_axis(one, -1, directions)
+
+    def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
+        return None
+
+    def _mirror_step(self, direction: Array, centre: Array, psi: Regularizer) -> Array:
+        with np.errstate(all="ignore"):
+            free = psi.inverse_gradient(psi.gradient(centre) - direction)
+        if free is not None and self.contains(free, tolerance=0):
+            return free
+        return self._minimise_regularized(LossSum(0.0, direction), centre, 1.0, psi)
+
+    def _minimise(self, objective: LossSum, near: Array) -> Array:
+        A, b = objective.curvature, objective.linear
+        if not objective.terms:
+            if getattr(A, "ndim", 0):
+                return self.argmin_quadratic(A, b)
+            return self.project(b / -A) if A else self.argmin_linear(b)
+        if all(type(term) is LogisticLoss for _, term in objective.terms):
+            x = iterative.logistic_newton(self, objective, self.project(near))
+            if x is not None:
+                return x
+        if self._expressible(term for _, term in objective.terms):
+            return self._solve(objective)
+        return iterative.by_subgradients(self, objective, self.project(near))
+
+    def _minimise_regularized(
+        self, objective: LossSum, centre: Array, weight: float, psi: Regularizer
+    ) -> Array:
+        with np.errstate(all="ignore"):
+            # An entropic iterate may have rounded to 0, where the gradient is infinite.
+            slope = psi.gradient(np.maximum(centre, 1e-300) if isinstance(psi, Entropy) else centre)
+        if not np.isfinite(slope).all():
+            raise InputError(f"the regularizer has no gradient at {centre}: start inside its domain")
+        objective = total((objective, LossSum(0.0, -weight * slope)))
+        if self._expressible([psi, *(term for _, term in objective.terms)]):
+            return self._solve(objective, psi, weight)
+        return iterative.by_subgradients(
+            self, total((objective, weight * psi.as_loss())), self.project(centre)
+        )
+
+    def _expressible(self, functions: Any) -> bool:
+        from .programs import has_expression
+
+        return all(has_expression(function, self.dimension) for function in functions)
+
+    def _solve(self, objective: LossSum, psi: Regularizer | None = None, weight: float = 0.0) -> np.ndarray:
+        from .programs import minimise
+
+        if not np.isfinite(objective.linear).all() or not np.isfinite(objective.curvature).all():
+            raise InputError("a step was asked for with NaN or infinity in it")
+        return self._tidy(minimise(self, objective, psi, weight))
+
+    def _tidy(self, x: np.ndarray) -> np.ndarray:
+        """Remove a solver's slight infeasibility, where that is cheap."""
+        return x
+
+    def _checked(self, value: Array, name: str) -> Array:
+        array = value if isinstance(value, Batched) else np.atleast_1d(inputs.floats(value, name))
+        if array.shape[-1:] != (self.dimension,):
+            raise InputError(f"{name} has shape {array.shape}, but the domain has dimension {self.dimension}")
+        return array
+
+    def _on_rows(self, method: Any, value: Array, name: str) -> Array:
+        array = self._checked(value, name)
+        return array.like(method(array.stacked)) if isinstance(array, Batched) else method(array)

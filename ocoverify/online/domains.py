@@ -1,0 +1,218 @@
+"""Domains with closed-form steps."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from . import inputs, quadratics
+from .domain import Domain
+from .failures import Unbounded
+from .inputs import Array
+from .regularizers import Entropy, Regularizer, softmax
+
+
+def row_norms(Y: np.ndarray) -> np.ndarray:
+    norms = np.sqrt(np.einsum("...i,...i->...", Y, Y))
+    return norms if norms.max(initial=0) < math.inf else np.hypot.reduce(Y, axis=-1, initial=0.0)
+
+
+class Reals(Domain):
+    """All of R^d."""
+
+    diameter = math.inf
+
+    def __init__(self, dimension: int) -> None:
+        self.dimension = inputs.count(dimension, "the dimension")
+        self.centre = np.zeros(self.dimension)
+
+    def constraints(self, X: Any) -> list[Any]:
+        return []
+
+    def _project(self, y: np.ndarray) -> np.ndarray:
+        return y
+
+    _project_rows = _project
+
+    def _argmin_linear_rows(self, directions: np.ndarray) -> np.ndarray:
+        if directions.any():
+            raise Unbounded
+        return np.zeros_like(directions)
+
+    def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray:
+        if (x := quadratics.on_reals(A, b)) is None:
+            raise Unbounded
+        return x
+
+    def __repr__(self) -> str:
+        return f"Reals({self.dimension})"
+
+
+class Ball(Domain):
+    """A Euclidean ball: by default the unit ball at 0."""
+
+    def __init__(self, dimension: int, radius: float = 1.0, centre: Any = None) -> None:
+        self.dimension = d = inputs.count(dimension, "the dimension")
+        self.radius = inputs.positive(radius, "the radius")
+        self.centre = np.zeros(d) if centre is None else inputs.vector(centre, "the centre", d)
+        self.diameter = 2 * self.radius
+        self._shifted = bool(self.centre.any())
+
+    def constraints(self, X: Any) -> list[Any]:
+        import cvxpy as cp
+
+        return [cp.norm(X - np.broadcast_to(self.centre, X.shape), axis=1) <= self.radius]
+
+    def min_linear(self, direction: Array) -> Array:
+        return direction @ self.centre - self.radius * row_norms(np.asarray(direction))
+
+    def _project(self, y: np.ndarray) -> np.ndarray:
+        offset = y - self.centre if self._shifted else y
+        norm = math.sqrt(offset.dot(offset))
+        if norm <= self.radius:
+            return y
+        offset = offset * (self.radius / (norm if norm < math.inf else row_norms(offset)))
+        return offset + self.centre if self._shifted else offset
+
+    def _project_rows(self, Y: np.ndarray) -> np.ndarray:
+        offsets = Y - self.centre if self._shifted else Y
+        shrink = (self.radius / np.maximum(row_norms(offsets), self.radius))[..., None]
+        return np.where(shrink < 1, offsets * shrink + self.centre, Y) if self._shifted else Y * shrink
+
+    _tidy = _project
+
+    def _argmin_linear_rows(self, directions: np.ndarray) -> np.ndarray:
+        norms = row_norms(directions)[..., None]
+        return self.centre - self.radius * (directions / np.where(norms > 0, norms, 1))
+
+    def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
+        slope = b + (A * self.centre if A.ndim == 1 else A @ self.centre)
+        offset = quadratics.on_ball(A, slope, self.radius)
+        return None if offset is None else self.centre + offset
+
+    def __repr__(self) -> str:
+        centre = f", centre={self.centre.tolist()}" if self._shifted else ""
+        return f"Ball({self.dimension}, radius={self.radius}{centre})"
+
+
+class Box(Domain):
+    """lower <= x <= upper. `Box(d)` is [-1, 1]^d; `Box(d, 0, 1)` and `Box([0, 0], [1, 2])` give the bounds."""
+
+    def __init__(self, *arguments: Any, lower: Any = None, upper: Any = None) -> None:
+        given = [*arguments, *(bound for bound in (lower, upper) if bound is not None)]
+        if len(given) == 1 and arguments:
+            given += [-1.0, 1.0]
+        if len(given) not in (2, 3) or (lower is None and upper is not None and len(arguments) == 1):
+            raise InputError("write Box(d), Box(d, lower, upper) or Box(lower, upper)")
+        if lower is not None and upper is None:
+            raise InputError("a box with a lower bound needs an upper bound too")
+        low, high = inputs.vector(given[-2], "the lower bound"), inputs.vector(given[-1], "the upper bound")
+        d = inputs.count(given[0], "the dimension") if len(given) == 3 else max(len(low), len(high))
+        if not {len(low), len(high)} <= {1, d}:
+            raise InputError(f"the bounds have {len(low)} and {len(high)} entries, but the dimension is {d}")
+        self.dimension, self.lower, self.upper = d, low + np.zeros(d), high + np.zeros(d)
+        if (self.lower > self.upper).any():
+            raise InputError("the box is empty: a lower bound is above its upper bound")
+        self.sides = self.upper - self.lower
+        self.centre = (self.lower + self.upper) / 2
+        self.diameter = float(np.linalg.norm(self.sides))
+
+    def constraints(self, X: Any) -> list[Any]:
+        return [np.broadcast_to(self.lower, X.shape) <= X, np.broadcast_to(self.upper, X.shape) >= X]
+
+    def project_in(self, A: Array, y: Array) -> Array:
+        return self.project(y) if A.ndim == 1 else super().project_in(A, y)
+
+    def _project(self, y: np.ndarray) -> np.ndarray:
+        return np.minimum(np.maximum(y, self.lower), self.upper)
+
+    _project_rows = _tidy = _project
+
+    def _argmin_linear_rows(self, directions: np.ndarray) -> np.ndarray:
+        return np.where(directions > 0, self.lower, np.where(directions < 0, self.upper, self.centre))
+
+    def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
+        return quadratics.between_bounds(np.diag(A) if A.ndim == 1 else A, b, self.lower, self.upper)
+
+    def __repr__(self) -> str:
+        return f"Box({self.lower.tolist()}, {self.upper.tolist()})"
+
+
+class Simplex(Domain):
+    """The probability vectors over d experts."""
+
+    def __init__(self, dimension: int) -> None:
+        self.dimension = d = inputs.count(dimension, "the dimension")
+        self.centre = np.full(d, 1 / d)
+        self.diameter = math.sqrt(2) if d > 1 else 0.0
+        self._ranks = np.arange(1.0, d + 1)
+
+    def constraints(self, X: Any) -> list[Any]:
+        return [X >= 0, X @ np.ones(self.dimension) == 1]
+
+    def min_linear(self, direction: Array) -> Array:
+        return np.min(direction, axis=-1)
+
+    def _project(self, y: np.ndarray) -> np.ndarray:
+        descending = np.sort(y)[..., ::-1]
+        top = descending[..., :1]  # Measuring from the top keeps the digits that matter when y is huge.
+        level = (((descending - top).cumsum(axis=-1) - 1) / self._ranks).max(axis=-1, keepdims=True)
+        return np.maximum(y - top - level, 0.0)
+
+    _project_rows = _project
+
+    def _tidy(self, x: np.ndarray) -> np.ndarray:
+        return np.abs(x) / np.abs(x).sum()
+
+    def _argmin_linear_rows(self, directions: np.ndarray) -> np.ndarray:
+        return (directions.argmin(axis=-1)[..., None] + 1 == self._ranks).astype(float)
+
+    def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
+        zeros = np.zeros(self.dimension)
+        matrix = np.diag(A) if A.ndim == 1 else A
+        return quadratics.between_bounds(matrix, b - b.min(), zeros, zeros + math.inf, total=1.0)
+
+    def _mirror_step(self, direction: Array, centre: Array, psi: Regularizer) -> Array:
+        if not isinstance(psi, Entropy):
+            return super()._mirror_step(direction, centre, psi)
+        with np.errstate(divide="ignore"):
+            return softmax(np.log(centre) - direction)
+
+    def __repr__(self) -> str:
+        return f"Simplex({self.dimension})"
+
+
+class Hull(Domain):
+    """The convex hull of the rows of `vertices`. Its centre is their mean; linear ties go to the first."""
+
+    def __init__(self, vertices: Any) -> None:
+        self.vertices = inputs.finite(vertices, "the vertices")
+        if self.vertices.ndim != 2 or not self.vertices.size:
+            raise InputError(f"the vertices must have shape (n, d), one a row, not {self.vertices.shape}")
+        self.dimension = self.vertices.shape[1]
+        self.centre = self.vertices.mean(axis=0)
+
+    @cached_property
+    def diameter(self) -> float:  # type: ignore[override]
+        return max(float(row_norms(self.vertices[i:] - v).max()) for i, v in enumerate(self.vertices))
+
+    def constraints(self, X: Any) -> list[Any]:
+        import cvxpy as cp
+
+        weights = cp.Variable((X.shape[0], len(self.vertices)))
+        return [weights >= 0, cp.sum(weights, axis=1) == 1, weights @ self.vertices == X]
+
+    def min_linear(self, direction: Array) -> Array:
+        return (direction @ self.vertices.T).min(axis=-1)
+
+    def _project(self, y: np.ndarray) -> np.ndarray:
+        x = quadratics.nearest_in_hull(self.vertices, y) if np.isfinite(y).all() else None
+        return super()._project(y) if x is None else x
+
+    def _argmin_linear_rows(self, directions: np.ndarray) -> np.ndarray:
+        return self.vertices.take((directions @ self.vertices.T).argmin(axis=-1), axis=0)
+
+    def __repr__(self) -> str:
+        return f"Hull({len(self.vertices)} vertices in dimension {self.dimension})"

@@ -1,0 +1,121 @@
+"""Minimisers for objectives that cvxpy is slow on (logistic sums) or cannot see (a user's Python functions)."""
+
+import math
+from collections import deque
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..errors import InputError
+from ..limits import tick
+from .failures import SolverError, Unbounded
+from .losses import LogisticLoss, LossSum, apply
+
+if TYPE_CHECKING:
+    from .domain import Domain
+
+
+def logistic_newton(V: "Domain", objective: LossSum, x: np.ndarray) -> np.ndarray | None:
+    """Projected Newton steps on logistic terms plus a quadratic, or None if they do not settle."""
+    from scipy.special import expit
+
+    weights = np.array([weight for weight, _ in objective.terms])
+    signed = np.array([term.signed for _, term in objective.terms if isinstance(term, LogisticLoss)])
+    quadratic = LossSum(objective.curvature, objective.linear)
+    curvature = apply(objective.curvature, np.eye(len(x)))
+
+    def value(point: np.ndarray) -> float:
+        return quadratic.value(point) + weights @ np.logaddexp(0, -(signed @ point))
+
+    current = value(x)
+    for _ in range(50):
+        miss = expit(-(signed @ x))
+        gradient = quadratic.subgradient(x) - (weights * miss) @ signed
+        hessian = curvature + (signed.T * (weights * miss * (1 - miss))) @ signed
+        try:
+            step = V.argmin_quadratic(hessian, gradient - hessian @ x) - x
+        except (Unbounded, SolverError):
+            return None
+        # The quadratic model is exact to second order in the change of the margins.
+        if np.abs(signed @ step).max() <= 1e-6:
+            return x + step
+        for _ in range(40):
+            if (lower := value(x + step)) <= current + 1e-4 * (gradient @ step) + 1e-14 * abs(current):
+                break
+            step /= 2
+        x, current = x + step, lower
+    return None
+
+
+def by_subgradients(V: "Domain", objective: LossSum, x: np.ndarray) -> np.ndarray:
+    """Minimise from values and subgradients: gradient steps while they work, then cutting planes."""
+    with np.errstate(all="ignore"):
+        if not math.isfinite(objective.value(x)) or not np.isfinite(objective.subgradient(x)).all():
+            raise InputError(f"the loss or regularizer is not finite at the point {x} of the domain")
+        x, settled = _spectral_gradient(V, objective, x)
+        return x if settled else _cutting_planes(V, objective, x)
+
+
+def _spectral_gradient(V: "Domain", objective: LossSum, x: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Barzilai-Borwein steps. A point is settled if a projected step of the first length leaves it in place."""
+    gradient = objective.subgradient(x)
+    recent = deque([objective.value(x)], maxlen=10)
+    reach = min(V.diameter, 1 + np.linalg.norm(x))
+    rate = first_rate = reach / max(np.linalg.norm(gradient), 1e-300)
+    for _ in range(500):
+        tick()
+        if np.linalg.norm(V.project(x - first_rate * gradient) - x) <= 1e-10 * reach:
+            return x, True
+        step = V.project(x - rate * gradient) - x
+        for _ in range(40):
+            value = objective.value(x + step)
+            if value <= max(recent) + 1e-4 * (gradient @ step) + 1e-15 * abs(value):
+                following = objective.subgradient(x + step)
+                if np.isfinite(following).all():
+                    break
+            step /= 2
+        else:
+            break
+        if np.linalg.norm(step) <= 1e-14 * reach:
+            break
+        bend = step @ (following - gradient)
+        rate = min(step @ step / bend if bend > 0 else 4 * rate, 1e6 * first_rate)
+        x, gradient = x + step, following
+        recent.append(value)
+    return x, False
+
+
+def _cutting_planes(V: "Domain", objective: LossSum, best: np.ndarray) -> np.ndarray:
+    """Kelley's method in a trust region. It ends when the cuts show that a wide region holds nothing better."""
+    from .programs import lowest_cut
+
+    lowest = objective.value(best)
+    points, values, slopes = [best], [lowest], [objective.subgradient(best)]
+    reach = wide = min(V.diameter, 1 + float(np.linalg.norm(best)))
+    tolerance = 1e-8 * max(abs(lowest), np.linalg.norm(slopes[0]) * wide)
+    for _ in range(200 + 40 * len(best)):
+        cuts = np.array(slopes)
+        offsets = np.array(values) - lowest + np.einsum("ij,ij->i", cuts, best - np.array(points))
+        x = V.project(lowest_cut(V, cuts, offsets, best, reach))
+        promised = -(cuts @ (x - best) + offsets).max()
+        if promised <= tolerance:
+            if reach >= wide:
+                return best
+            reach = wide
+            continue
+        for _ in range(60):
+            value, slope = objective.value(x), objective.subgradient(x)
+            if math.isfinite(value) and np.isfinite(slope).all():
+                break
+            x = (x + best) / 2
+        else:
+            break
+        points.append(x)
+        values.append(value)
+        slopes.append(slope)
+        reach *= 2 if lowest - value >= promised / 2 else 0.5 if value - lowest > promised else 1
+        if value < lowest:
+            best, lowest = x, value
+        if np.abs(best).max() > 1e12 * wide:
+            raise Unbounded
+    raise SolverError("no optimum was reached from subgradients alone: give the function a cvxpy expression")

@@ -1,0 +1,92 @@
+"""Following the leader, with and without a regularizer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..errors import InputError
+from .descent import SummedState, check_interior
+from .inputs import Array
+from .learner import PointLearner
+from .regularizers import Regularizer
+from .steps import StepSize, check_step_size, step_size
+
+
+class LeaderState(NamedTuple):
+    x: Array
+    x1: Array
+    total: Any
+    """The sum of the losses so far, or of their subgradients if they are linearised."""
+
+
+@dataclass(frozen=True)
+class FTRL(PointLearner):
+    """x_t minimises l_1 + .. + l_{t-1} + psi_t, where psi_t(x) = B(x; x_1) / eta_t.
+
+    B is |x - x_1|^2 / 2, or the divergence of `regularizer`, which may be a function of t that returns one.
+    With `linearised`, each loss is replaced by its tangent at the point played.
+    """
+
+    eta: StepSize
+    regularizer: Regularizer | Callable[[int], Regularizer] | None = None
+    linearised: bool = False
+    theorem = "ftrl-regret"
+
+    def __post_init__(self) -> None:
+        check_step_size(self.eta)
+
+    def regularizer_at(self, t: Any, ahead: int = 0) -> Regularizer | None:
+        """The regularizer of round t + ahead, before it is divided by the step size."""
+        if isinstance(self.regularizer, Regularizer | None):
+            return self.regularizer
+        usable = callable(self.regularizer) and not isinstance(self.regularizer, type)
+        if not usable or not isinstance(psi := self.regularizer(t + ahead), Regularizer):
+            raise InputError("the regularizer must be a Regularizer such as Entropy(), or map t to one")
+        return psi
+
+    def start(self, x1: Array, V: Any) -> LeaderState:
+        check_interior(self.regularizer_at(1), x1)
+        return LeaderState(x1, x1, 0 * x1 if self.linearised else 0)
+
+    def update(self, state: LeaderState, loss: Any, t: Any, V: Any) -> LeaderState:
+        total = state.total + (loss.subgradient(state.x) if self.linearised else loss)
+        scaled = {"linear" if self.linearised else "loss": step_size(self.eta, t, ahead=1) * total}
+        x = V.argmin(**scaled, centre=state.x1, weight=1, regularizer=self.regularizer_at(t, ahead=1))
+        return LeaderState(x, state.x1, total)
+
+
+@dataclass(frozen=True)
+class LazyFTRL(PointLearner):
+    """x_{t+1} = project(x_1 - eta_{t+1} (g_1 + .. + g_t)): Euclidean FTRL on linearised losses.
+
+    As in `FTRL`, eta_t makes x_t. To divide the first t gradients by sqrt(t), pass 1/sqrt(t - 1).
+    """
+
+    eta: StepSize
+    theorem = "ftrl-linearized"
+
+    def __post_init__(self) -> None:
+        check_step_size(self.eta)
+
+    def start(self, x1: Array, V: Any) -> SummedState:
+        return SummedState(x1, x1, 0 * x1)
+
+    def update(self, state: SummedState, loss: Any, t: Any, V: Any) -> SummedState:
+        gradient_sum = state.gradient_sum + loss.subgradient(state.x)
+        x = V.project(state.x1 - step_size(self.eta, t, ahead=1) * gradient_sum)
+        return SummedState(x, state.x1, gradient_sum)
+
+
+@dataclass(frozen=True)
+class FTL(PointLearner):
+    """x_{t+1} minimises l_1 + .. + l_t, or with `linearised` the sum of their tangents."""
+
+    linearised: bool = False
+    theorem = "ftl-strongly-convex"
+
+    def start(self, x1: Array, V: Any) -> LeaderState:
+        return LeaderState(x1, x1, 0 * x1 if self.linearised else 0)
+
+    def update(self, state: LeaderState, loss: Any, t: Any, V: Any) -> LeaderState:
+        total = state.total + (loss.subgradient(state.x) if self.linearised else loss)
+        return LeaderState(V.argmin_linear(total) if self.linearised else V.argmin(total), state.x1, total)

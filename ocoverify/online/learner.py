@@ -1,0 +1,63 @@
+"""The interface that every learner implements."""
+
+import copy
+import dataclasses
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from .inputs import Array
+from .steps import is_sympy
+
+
+class Learner(ABC):
+    """An online algorithm with pure methods and an explicit state. Write it as a frozen dataclass."""
+
+    theorem: ClassVar[str | None] = None
+    """The id of the catalogue's theorem about this algorithm, if it has one."""
+
+    @abstractmethod
+    def start(self, x1: Array, V: Any) -> Any:
+        """The state before round 1, given the starting point and the domain."""
+
+    @abstractmethod
+    def predict(self, state: Any) -> Array:
+        """The point to play."""
+
+    @abstractmethod
+    def update(self, state: Any, loss: Any, t: Any, V: Any) -> Any:
+        """The state after seeing the loss of round t, which counts from 1."""
+
+
+class PointLearner(Learner):
+    """A learner whose state is a named tuple that holds the point to play as `x`."""
+
+    def predict(self, state: Any) -> Array:
+        return state.x
+
+
+def with_floats(value: Any) -> Any:
+    """A copy of a learner in which SymPy numbers are Python numbers, so that its arrays stay numeric."""
+    if is_sympy(value):
+        if not getattr(value, "is_number", False) or not value.is_real:
+            return value
+        return int(value) if value.is_Integer else float(value)
+    if type(value) in (tuple, list):
+        return type(value)(map(with_floats, value))
+    if not isinstance(value, Learner):
+        return value
+    names = set(getattr(value, "__dict__", ()))
+    if dataclasses.is_dataclass(value):
+        names |= {field.name for field in dataclasses.fields(value) if hasattr(value, field.name)}
+    result = value
+    for name in names:
+        old = getattr(value, name)
+        if _holds_sympy(old):
+            result = copy.copy(result)
+            object.__setattr__(result, name, with_floats(old))
+    return result
+
+
+def _holds_sympy(value: Any) -> bool:
+    if type(value) in (tuple, list):
+        return any(map(_holds_sympy, value))
+    return is_sympy(value) or isinstance(value, Learner)

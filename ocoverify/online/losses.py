@@ -1,0 +1,318 @@
+"""Convex losses. They add and scale, and a sum keeps its linear and quadratic parts merged."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from . import inputs
+from .inputs import Array
+
+
+class Loss(ABC):
+    """A convex function. Subclass it, or use `CustomLoss`, to bring your own."""
+
+    __array_ufunc__ = None  # So that a NumPy number times a loss reaches __rmul__.
+    dimension: int | None = None
+
+    @abstractmethod
+    def value(self, x: Array) -> float: ...
+
+    @abstractmethod
+    def subgradient(self, x: Array) -> Array: ...
+
+    def expression(self, x: Any) -> Any:
+        """The loss of a cvxpy variable, or None, in which case steps use values and subgradients."""
+        return None
+
+    def as_sum(self) -> "LossSum":
+        return LossSum(terms=((1.0, self),))
+
+    def __call__(self, x: Array) -> float:
+        return self.value(inputs.vector(x, "the point", self.dimension))
+
+    def __add__(self, other: Any) -> "Loss":
+        if isinstance(other, Loss):
+            return total((self, other))
+        offset = inputs.number(other, "what is added to a loss")
+        return total((self, LossSum(constant=offset))) if offset else self
+
+    __radd__ = __add__
+
+    def __mul__(self, factor: Any) -> "Loss":
+        scale, parts = inputs.nonnegative(factor, "the factor of a loss"), self.as_sum()
+        terms = tuple((scale * weight, term) for weight, term in parts.terms) if scale else ()
+        return LossSum(scale * parts.curvature, scale * parts.linear, scale * parts.constant, terms)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: Any) -> "Loss":
+        return self * (1 / inputs.positive(divisor, "the divisor of a loss"))
+
+
+def apply(curvature: Array, x: Array) -> Array:
+    """A matrix times x, where a number stands for that multiple of the identity."""
+    return curvature @ x if getattr(curvature, "ndim", 0) else curvature * x
+
+
+def _add_curvatures(a: Array, b: Array) -> Array:
+    if getattr(a, "ndim", 0) == getattr(b, "ndim", 0):
+        return a + b
+    matrix, scalar = (a, b) if getattr(a, "ndim", 0) else (b, a)
+    return matrix + scalar * np.eye(len(matrix)) if scalar else matrix
+
+
+@dataclass(eq=False)
+class LossSum(Loss):
+    """x' curvature x / 2 + <linear, x> + constant + the weighted terms. A linear part of 0.0 is absent."""
+
+    curvature: Array = 0.0
+    linear: Array = 0.0
+    constant: float = 0.0
+    terms: tuple[tuple[float, Loss], ...] = ()
+
+    def value(self, x: Array) -> float:
+        quadratic = (apply(self.curvature, x) / 2 + self.linear) @ x + self.constant
+        return quadratic + sum(weight * term.value(x) for weight, term in self.terms)
+
+    def subgradient(self, x: Array) -> Array:
+        slope = apply(self.curvature, x) + self.linear
+        return slope + sum(weight * term.subgradient(x) for weight, term in self.terms)
+
+    def expression(self, x: Any) -> Any:
+        import cvxpy as cp
+
+        pieces = [term.expression(x) for _, term in self.terms]
+        if any(piece is None for piece in pieces):
+            return None
+        result = (self.linear + np.zeros(x.size)) @ x + self.constant
+        if np.ndim(self.curvature):
+            result += cp.sum_squares(square_root(self.curvature) @ x) / 2
+        elif self.curvature:
+            result += self.curvature / 2 * cp.sum_squares(x)
+        if pieces:
+            result += np.array([weight for weight, _ in self.terms]) @ cp.hstack(pieces)
+        return result
+
+    def as_sum(self) -> "LossSum":
+        return self
+
+
+def square_root(matrix: np.ndarray) -> np.ndarray:
+    """R with R'R = matrix, which may be singular."""
+    values, vectors = np.linalg.eigh(matrix)
+    return np.sqrt(np.maximum(values, 0))[:, None] * vectors.T
+
+
+def total(losses: Iterable[Loss]) -> LossSum:
+    """The sum of the losses, in one pass."""
+    curvature, linear, constant = 0.0, 0.0, 0.0
+    terms: list[tuple[float, Loss]] = []
+    for loss in losses:
+        parts = loss.as_sum()
+        curvature = _add_curvatures(curvature, parts.curvature)
+        linear = linear + parts.linear
+        constant = constant + parts.constant
+        terms += parts.terms
+    return LossSum(curvature, linear, constant, tuple(terms))
+
+
+class LinearLoss(Loss):
+    """<gradient, x> + constant."""
+
+    constant = 0.0
+
+    def __init__(self, gradient: Any, constant: float = 0.0) -> None:
+        self.gradient = inputs.vector(gradient, "the gradient")
+        self.constant = inputs.number(constant, "the constant")
+        self.dimension = len(self.gradient)
+
+    def value(self, x: Array) -> float:
+        return self.gradient @ x + self.constant
+
+    def subgradient(self, x: Array) -> Array:
+        return self.gradient
+
+    def expression(self, x: Any) -> Any:
+        return self.gradient @ x + self.constant
+
+    def as_sum(self) -> LossSum:
+        return LossSum(0.0, self.gradient, self.constant)
+
+    def __repr__(self) -> str:
+        return f"LinearLoss({self.gradient!r}, {self.constant})"
+
+
+def linear_loss(gradient: Array) -> LinearLoss:
+    """A linear loss from a gradient that needs no checking, for inner loops."""
+    loss = LinearLoss.__new__(LinearLoss)
+    loss.gradient = gradient
+    return loss
+
+
+class QuadraticLoss(Loss):
+    """mu |x - centre|^2 / 2 + <linear, x> + constant. A positive semidefinite matrix may stand for mu."""
+
+    def __init__(self, centre: Any, mu: Any = 1.0, linear: Any = None, constant: float = 0.0) -> None:
+        self.centre = inputs.vector(centre, "the centre")
+        self.dimension = d = len(self.centre)
+        self.mu = inputs.curvature(mu, "mu", d)
+        self.linear = np.zeros(d) if linear is None else inputs.vector(linear, "the linear part", d)
+        self.constant = inputs.number(constant, "the constant")
+
+    def value(self, x: Array) -> float:
+        offset = x - self.centre
+        return apply(self.mu, offset) @ offset / 2 + self.linear @ x + self.constant
+
+    def subgradient(self, x: Array) -> Array:
+        return apply(self.mu, x - self.centre) + self.linear
+
+    def expression(self, x: Any) -> Any:
+        return self.as_sum().expression(x)
+
+    def as_sum(self) -> LossSum:
+        pull = apply(self.mu, self.centre)
+        return LossSum(self.mu, self.linear - pull, self.constant + pull @ self.centre / 2)
+
+
+class ExampleLoss(Loss):
+    """The loss of the linear prediction <features, x> on one labelled example."""
+
+    def __init__(self, features: Any, label: float) -> None:
+        self.features = inputs.vector(features, "the features")
+        self.label = inputs.number(label, "the label")
+        self.dimension = len(self.features)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.features!r}, {self.label})"
+
+
+class SquareLoss(ExampleLoss):
+    """(<features, x> - label)^2 / 2."""
+
+    def value(self, x: Array) -> float:
+        return (self.features @ x - self.label) ** 2 / 2
+
+    def subgradient(self, x: Array) -> Array:
+        return (self.features @ x - self.label) * self.features
+
+    def expression(self, x: Any) -> Any:
+        return (self.features @ x - self.label) ** 2 / 2
+
+    def as_sum(self) -> LossSum:
+        a = self.features
+        return LossSum(np.outer(a, a), -self.label * a, self.label**2 / 2)
+
+
+class AbsoluteLoss(ExampleLoss):
+    """|<features, x> - label|, with subgradient 0 at the kink."""
+
+    def value(self, x: Array) -> float:
+        return abs(self.features @ x - self.label)
+
+    def subgradient(self, x: Array) -> Array:
+        return np.sign(self.features @ x - self.label) * self.features
+
+    def expression(self, x: Any) -> Any:
+        import cvxpy as cp
+
+        return cp.abs(self.features @ x - self.label)
+
+
+class MarginLoss(ExampleLoss):
+    """A loss of the margin label * <features, x>, for a label of -1 or +1."""
+
+    def __init__(self, features: Any, label: float) -> None:
+        super().__init__(features, label)
+        if abs(self.label) != 1:
+            raise InputError(f"the label of a {type(self).__name__} must be -1 or +1, not {label}")
+        self.signed = self.label * self.features
+
+
+class HingeLoss(MarginLoss):
+    """max(0, 1 - label <features, x>), with subgradient 0 at the kink."""
+
+    def value(self, x: Array) -> float:
+        return np.maximum(0.0, 1 - self.signed @ x)
+
+    def subgradient(self, x: Array) -> Array:
+        return -self.signed * (self.signed @ x < 1)
+
+    def expression(self, x: Any) -> Any:
+        import cvxpy as cp
+
+        return cp.pos(1 - self.signed @ x)
+
+
+class LogisticLoss(MarginLoss):
+    """ln(1 + exp(-label <features, x>))."""
+
+    def value(self, x: Array) -> float:
+        return np.logaddexp(0.0, -(self.signed @ x))
+
+    def subgradient(self, x: Array) -> Array:
+        return -np.exp(-np.logaddexp(0.0, self.signed @ x)) * self.signed
+
+    def expression(self, x: Any) -> Any:
+        import cvxpy as cp
+
+        return cp.logistic(-self.signed @ x)
+
+
+class MaxLoss(Loss):
+    """The largest of several losses. At a tie, the subgradient is that of the first."""
+
+    def __init__(self, pieces: Iterable[Loss]) -> None:
+        self.pieces = tuple(pieces)
+        if not self.pieces or not all(isinstance(piece, Loss) for piece in self.pieces):
+            raise InputError("MaxLoss needs at least one piece, and each must be a Loss")
+        dimensions = {piece.dimension for piece in self.pieces if piece.dimension}
+        if len(dimensions) > 1:
+            raise InputError(f"the pieces of a MaxLoss differ in dimension: {sorted(dimensions)}")
+        self.dimension = max(dimensions, default=None)
+
+    @classmethod
+    def affine(cls, slopes: Any, intercepts: Any) -> "MaxLoss":
+        """max over i of <slopes[i], x> + intercepts[i]."""
+        return cls(map(LinearLoss, slopes, inputs.vector(intercepts, "the intercepts", len(slopes))))
+
+    def value(self, x: Array) -> float:
+        return max(piece.value(x) for piece in self.pieces)
+
+    def subgradient(self, x: Array) -> Array:
+        return max(self.pieces, key=lambda piece: piece.value(x)).subgradient(x)
+
+    def expression(self, x: Any) -> Any:
+        import cvxpy as cp
+
+        pieces = [piece.expression(x) for piece in self.pieces]
+        return None if any(piece is None for piece in pieces) else cp.max(cp.hstack(pieces))
+
+
+class CustomLoss(Loss):
+    """A convex loss from functions of x. With `expression`, a function of a cvxpy variable, steps are faster."""
+
+    def __init__(
+        self,
+        value: Callable[[Array], Any],
+        subgradient: Callable[[Array], Any],
+        expression: Callable[[Any], Any] | None = None,
+    ) -> None:
+        if not callable(value) or not callable(subgradient):
+            raise InputError("CustomLoss needs two functions of x: the value and a subgradient")
+        self._value, self._subgradient, self._expression = value, subgradient, expression
+
+    def value(self, x: Array) -> float:
+        value = inputs.floats(self._value(x), "the value of a loss")
+        if value.size != 1:
+            raise InputError(f"the value of a loss must be one number, not of shape {value.shape}")
+        return value.item()
+
+    def subgradient(self, x: Array) -> Array:
+        return np.atleast_1d(inputs.floats(self._subgradient(x), "a subgradient"))
+
+    def expression(self, x: Any) -> Any:
+        return self._expression(x) if self._expression else None

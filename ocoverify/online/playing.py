@@ -1,0 +1,64 @@
+"""`play`: a learner against losses."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from . import inputs
+from .batch import play_batch
+from .domain import Domain
+from .learner import Learner
+from .run import LinearLosses
+from .single import is_loss, play_one
+
+
+def play(
+    learner: Learner,
+    losses: Any,
+    domain: Domain,
+    x1: Any = None,
+    *,
+    keep_iterates: bool = True,
+    keep_states: bool = False,
+) -> Any:
+    """Play the losses in order, from x1 or the domain's centre, and return the `Run`.
+
+    `losses` is an iterable of `Loss` objects or of gradients of linear losses, such as a (T, d) array.
+    A (batch, T, d) array, or a list of lists of losses, gives a `BatchRun`. Without `keep_iterates`,
+    linear and quadratic losses take constant memory. Points outside the domain are recorded as played.
+    """
+    if isinstance(learner, type) or not all(
+        hasattr(learner, name) for name in ("start", "predict", "update")
+    ):
+        raise InputError(f"the learner must be an instance of a Learner, such as OGD(0.1), not {learner!r}")
+    if not isinstance(domain, Domain):
+        raise InputError(f"the domain must be a set such as Ball(d), not a {type(domain).__name__}")
+    if keep_states and not keep_iterates:
+        raise InputError("keep_states needs keep_iterates")
+    start = domain.centre.copy() if x1 is None else inputs.vector(x1, "the start x1", domain.dimension)
+    if x1 is not None and not domain.contains(start):
+        raise InputError(f"the start x1 = {start} is outside the domain {domain!r}")
+    losses, is_batch = _arranged(losses)
+    return (play_batch if is_batch else play_one)(learner, losses, domain, start, keep_iterates, keep_states)
+
+
+def _arranged(losses: Any) -> tuple[Any, bool]:
+    """The losses, as an array if they are numbers held in memory, and whether they are a batch."""
+    if isinstance(losses, LinearLosses):
+        return losses.gradients, False
+    if isinstance(losses, str | bytes) or not isinstance(losses, Iterable) or getattr(losses, "ndim", 1) == 0:
+        raise InputError(f"the losses must be a sequence of losses or gradients, not {losses!r}")
+    if hasattr(losses, "__array__"):
+        losses = np.asarray(losses)
+        if losses.dtype != object:
+            return inputs.floats(losses, "the gradients"), losses.ndim == 3
+        losses = losses.tolist()
+    if isinstance(losses, list | tuple) and losses:
+        first = losses[0]
+        if isinstance(first, list | tuple | LinearLosses) and len(first) and is_loss(first[0]):
+            return losses, True
+        if not is_loss(first) and not callable(first) and inputs.floats(first, "the gradients").ndim == 2:
+            return inputs.floats(losses, "the gradients"), True
+    return losses, False

@@ -1,0 +1,109 @@
+"""Direct minimisers of x'Ax/2 + b'x on simple sets. None means that the method could not vouch for a point."""
+
+import math
+
+import numpy as np
+
+_ROUNDING = np.finfo(float).eps
+
+
+def _spectrum(A: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Eigenvalues, eigenvectors and b in their basis, without directions in which both are rounding noise."""
+    values, vectors = (A, np.eye(len(A))) if A.ndim == 1 else np.linalg.eigh(A)
+    slope = b @ vectors
+    flat = values <= (0 if A.ndim == 1 else 4 * len(b) * _ROUNDING * values[-1])
+    if not flat.any():
+        return values, vectors, slope
+    keep = ~flat | (np.abs(slope) > 1e-11 * math.sqrt(b @ b))
+    return np.where(flat, 0, values)[keep], vectors[:, keep], slope[keep]
+
+
+def on_reals(A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
+    """The minimiser of least norm, or None if the function is unbounded below."""
+    values, vectors, slope = _spectrum(A, b)
+    return -vectors @ (slope / values) if values.all() else None
+
+
+def on_ball(A: np.ndarray, b: np.ndarray, radius: float) -> np.ndarray | None:
+    """Newton's method on 1/|x(shift)| = 1/radius, where (A + shift) x = -b. It rises to the root.
+
+    A may be given by its diagonal.
+    """
+    values, vectors, slope = _spectrum(A, b)
+    shift = (np.abs(slope) / radius - values).max(initial=0.0)
+    for _ in range(100):
+        shifted = values + shift
+        z = slope / shifted
+        norm = math.sqrt(z @ z)
+        if norm <= radius * (1 + 1e-13):
+            return vectors @ z * (-radius / max(norm, radius))
+        shift += (norm / radius - 1) * norm**2 / (z @ (z / shifted))
+    return None
+
+
+def between_bounds(
+    A: np.ndarray, b: np.ndarray, lower: np.ndarray, upper: np.ndarray, total: float | None = None
+) -> np.ndarray | None:
+    """Block principal pivoting on lower <= x <= upper, and sum(x) = total if that is given.
+
+    It returns only a point that meets the optimality conditions.
+    """
+    from scipy.linalg.lapack import dposv
+
+    d = len(b)
+    side = np.zeros(d)  # -1 at the lower bound, +1 at the upper, 0 free
+    fewest, patience = d + 1, 0
+    for _ in range(30 + 5 * d):
+        free = np.flatnonzero(side == 0)
+        x = np.where(side < 0, lower, np.where(side > 0, upper, 0.0))
+        multiplier = 0.0
+        if free.size:
+            rows = A[free]
+            right = np.ones((free.size, 2), order="F")
+            right[:, 0] = -b[free] - rows @ x
+            _, solved, failed = dposv(rows[:, free], right)
+            if failed:
+                return None
+            if total is not None:
+                multiplier = (solved[:, 0].sum() + x.sum() - total) / solved[:, 1].sum()
+            x[free] = solved[:, 0] - multiplier * solved[:, 1]
+        pull = A @ x
+        slack = 1e-13 * (np.abs(pull) + np.abs(b) + abs(multiplier))
+        wrong = np.flatnonzero((x < lower) | (x > upper) | (side * (pull + b + multiplier) > slack))
+        if not wrong.size:
+            return x if total is None or abs(x.sum() - total) <= 1e-11 else None
+        fewest, patience = (wrong.size, 5) if wrong.size < fewest else (fewest, patience - 1)
+        if patience < 0:
+            wrong = wrong[-1:]  # Murty's rule, which cannot cycle.
+        side[wrong] = np.where(side[wrong] != 0, 0, np.where(x[wrong] < lower[wrong], -1, 1))
+    return None
+
+
+def nearest_in_hull(vertices: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+    """The projection of y, by nonnegative least squares on a growing set of vertices."""
+    from scipy.optimize import nnls
+
+    offsets = vertices - y
+    distances = np.einsum("ij,ij->i", offsets, offsets)
+    working, weights = distances.argmin(keepdims=True), np.ones(1)
+    if distances[working[0]] == 0:
+        return y
+    offsets /= math.sqrt(distances.max())
+    target = np.append(np.zeros(len(y)), 1.0)
+    while True:
+        gap = weights @ offsets[working]
+        # At the projection, no vertex lies on y's side of the supporting hyperplane.
+        excess = gap @ gap - offsets @ gap
+        if excess[working].max() > 1e-12:
+            return None
+        excess[working] = 0
+        violated = np.flatnonzero(excess > 4 * _ROUNDING * math.sqrt(gap @ gap))
+        if not violated.size or gap @ gap <= _ROUNDING**2:
+            return weights @ vertices[working]
+        working = np.append(working, violated[np.argsort(-excess[violated])[: 8 + 2 * len(working)]])
+        system = np.vstack([offsets[working].T, np.ones(len(working))])
+        try:
+            weights, _ = nnls(system, target, maxiter=30 * len(working))
+        except RuntimeError:
+            return None
+        weights /= weights.sum()

@@ -1,0 +1,126 @@
+"""Regularizers, which steps use through their Bregman divergence."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from . import inputs
+from .inputs import Array
+from .losses import CustomLoss, Loss, apply
+
+
+class Regularizer(ABC):
+    """A strictly convex function psi. Subclass it, or use `MirrorMap`, to bring your own."""
+
+    strong_convexity: float | None = None
+    """lam, such that psi is lam-strongly convex in the norm of order `norm_order`."""
+    norm_order: float = 2
+
+    @abstractmethod
+    def value(self, x: Array) -> float: ...
+
+    @abstractmethod
+    def gradient(self, x: Array) -> Array: ...
+
+    def expression(self, x: Any) -> Any:
+        """psi of a cvxpy variable, or None, in which case steps use values and gradients."""
+        return None
+
+    def inverse_gradient(self, theta: Array) -> Array | None:
+        """The point where the gradient is theta, if a formula is known."""
+        return None
+
+    def bregman(self, x: Array, y: Array) -> float:
+        """B(x; y) = psi(x) - psi(y) - <grad psi(y), x - y>."""
+        return self.value(x) - self.value(y) - self.gradient(y) @ (x - y)
+
+    def as_loss(self) -> Loss:
+        return CustomLoss(self.value, self.gradient, self.expression)
+
+
+class Euclidean(Regularizer):
+    """|x|^2 / 2, or x' matrix x / 2 for a positive definite matrix."""
+
+    def __init__(self, matrix: Any = 1.0) -> None:
+        self.matrix = inputs.curvature(matrix, "the regularizer's matrix")
+        self.strong_convexity = float(np.linalg.eigvalsh(np.atleast_2d(self.matrix))[0])
+        if self.strong_convexity <= 0:
+            raise InputError("the regularizer's matrix must be positive definite")
+
+    def value(self, x: Array) -> float:
+        return self.gradient(x) @ x / 2
+
+    def gradient(self, x: Array) -> Array:
+        return apply(self.matrix, x)
+
+    def __repr__(self) -> str:
+        return "Euclidean()" if np.array_equal(self.matrix, 1) else f"Euclidean({self.matrix!r})"
+
+
+@dataclass(frozen=True)
+class Entropy(Regularizer):
+    """The negative entropy, sum of x ln x. It is 1-strongly convex in the L1 norm on the simplex."""
+
+    strong_convexity = 1.0
+    norm_order = 1
+
+    def value(self, x: Array) -> float:
+        from scipy.special import xlogy
+
+        return xlogy(x, x).sum()
+
+    def gradient(self, x: Array) -> Array:
+        return 1 + np.log(x)
+
+    def inverse_gradient(self, theta: Array) -> Array:
+        return np.exp(theta - 1)
+
+    def expression(self, x: Any) -> Any:
+        import cvxpy as cp
+
+        return -cp.sum(cp.entr(x))
+
+    def bregman(self, x: Array, y: Array) -> float:
+        from scipy.special import kl_div
+
+        return kl_div(x, y).sum()
+
+
+class MirrorMap(Regularizer):
+    """A user's regularizer, from functions of x. `expression` and `inverse_gradient` make steps faster."""
+
+    def __init__(
+        self,
+        value: Callable[[Array], Any],
+        gradient: Callable[[Array], Any],
+        expression: Callable[[Any], Any] | None = None,
+        *,
+        inverse_gradient: Callable[[Array], Any] | None = None,
+        strong_convexity: float | None = None,
+        norm_order: float = 2,
+    ) -> None:
+        self._function = CustomLoss(value, gradient, expression)
+        self._inverse = inverse_gradient
+        self.strong_convexity, self.norm_order = strong_convexity, norm_order
+
+    def value(self, x: Array) -> float:
+        return self._function.value(x)
+
+    def gradient(self, x: Array) -> Array:
+        return self._function.subgradient(x)
+
+    def expression(self, x: Any) -> Any:
+        return self._function.expression(x)
+
+    def inverse_gradient(self, theta: Array) -> Array | None:
+        return inputs.floats(self._inverse(theta), "the inverse gradient") if self._inverse else None
+
+
+def softmax(scores: Array) -> Array:
+    """Weights in proportion to exp(scores), with no overflow."""
+    weights = np.exp(scores - scores.max())
+    return weights / weights.sum()

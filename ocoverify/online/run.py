@@ -1,0 +1,140 @@
+"""The record of a run, and the regrets that it reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from . import inputs
+from .domain import Domain
+from .failures import Unbounded
+from .learner import Learner
+from .losses import Loss, LossSum, linear_loss
+from .steps import step_size
+
+
+class LinearLosses(Sequence[Loss]):
+    """The rows of an array, as losses."""
+
+    def __init__(self, gradients: np.ndarray) -> None:
+        self.gradients = gradients
+
+    def __len__(self) -> int:
+        return len(self.gradients)
+
+    def __getitem__(self, index: Any) -> Any:
+        rows = self.gradients[index]
+        return LinearLosses(rows) if isinstance(index, slice) else linear_loss(rows)
+
+
+@dataclass(frozen=True)
+class History:
+    """What a run keeps of each round. Row t - 1 belongs to round t."""
+
+    iterates: np.ndarray
+    gradients: np.ndarray
+    losses: np.ndarray
+    loss_functions: Sequence[Loss]
+    states: list[Any] | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """One learner against one sequence of T losses."""
+
+    learner: Learner
+    domain: Domain
+    T: int
+    x1: np.ndarray
+    final_iterate: np.ndarray
+    """x_{T+1}, the point that the learner would play next."""
+    final_state: Any
+    total_loss: float
+    loss_sum: LossSum
+    """The function l_1 + .. + l_T."""
+    history: History | None
+
+    @property
+    def _rounds(self) -> History:
+        if self.history is None:
+            raise InputError("this run did not keep its rounds: play it with keep_iterates=True")
+        return self.history
+
+    @property
+    def iterates(self) -> np.ndarray:
+        """x_1 .. x_T, of shape (T, d)."""
+        return self._rounds.iterates
+
+    @property
+    def gradients(self) -> np.ndarray:
+        """The subgradient of each loss at the point played, of shape (T, d)."""
+        return self._rounds.gradients
+
+    @property
+    def losses(self) -> np.ndarray:
+        """The numbers l_t(x_t), of shape (T,)."""
+        return self._rounds.losses
+
+    @property
+    def loss_functions(self) -> Sequence[Loss]:
+        return self._rounds.loss_functions
+
+    @property
+    def states(self) -> list[Any]:
+        """The T + 1 states: before round 1, and after each round."""
+        if self._rounds.states is None:
+            raise InputError("this run did not keep its states: play it with keep_states=True")
+        return self._rounds.states
+
+    def series(self, name: str) -> np.ndarray:
+        """A field of the T + 1 states, such as "wealth", or "length.wealth" inside a wrapper."""
+        try:
+            return np.array(list(map(attrgetter(name), self.states)))
+        except AttributeError:
+            fields = ", ".join(getattr(self.final_state, "_fields", ())) or "no named fields"
+            raise InputError(f"the learner's state has no field {name!r}: it has {fields}") from None
+
+    @property
+    def step_sizes(self) -> np.ndarray:
+        """eta_1 .. eta_T: the learner's schedule `eta`, or else what its states record as `eta`."""
+        if hasattr(self.learner, "eta"):
+            return np.array([step_size(self.learner.eta, t) for t in range(1, self.T + 1)])
+        return self.series("eta")[1:]
+
+    @cached_property
+    def best_comparator(self) -> np.ndarray:
+        """A point of the domain with the least total loss."""
+        try:
+            return self.domain.argmin(self.loss_sum)
+        except Unbounded:
+            raise Unbounded("the total loss is unbounded below on this domain: pass a comparator") from None
+
+    def regret(self, comparator: Any = None) -> float:
+        """The total loss less that of the comparator, by default the best point of the domain."""
+        u = self._comparator(comparator)
+        if self.history is None or isinstance(self.loss_functions, LinearLosses):
+            return float(self.total_loss - self.loss_sum.value(u))
+        return float((self.losses - self._losses_at(u)).sum())
+
+    def regret_curve(self, comparator: Any = None) -> np.ndarray:
+        """The regret after each round, against one fixed comparator."""
+        return np.cumsum(self.losses - self._losses_at(self._comparator(comparator)))
+
+    def _comparator(self, comparator: Any) -> np.ndarray:
+        if comparator is None:
+            return self.best_comparator
+        return inputs.vector(comparator, "the comparator", self.domain.dimension)
+
+    def _losses_at(self, points: np.ndarray) -> np.ndarray:
+        """Each round's loss at one point, or at that round's row of `points`."""
+        rows = np.broadcast_to(points, self.iterates.shape)
+        if isinstance(self.loss_functions, LinearLosses):
+            return np.einsum("ti,ti->t", self.gradients, rows)
+        return np.array([loss.value(u) for loss, u in zip(self.loss_functions, rows, strict=True)])
+
+    def __repr__(self) -> str:
+        return f"Run({self.learner!r} on {self.domain!r}, T={self.T}, total loss {self.total_loss:.6g})"

@@ -1,0 +1,171 @@
+"""Playing one sequence, a block of rounds at a time, so that checks and sums are vectorised."""
+
+import copy
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..limits import tick
+from . import inputs
+from .domain import Domain
+from .learner import Learner, with_floats
+from .losses import CustomLoss, LinearLoss, Loss, LossSum, linear_loss, total
+from .run import History, LinearLosses, Run
+
+_BLOCK = 256
+
+
+def play_one(
+    learner: Learner, losses: Iterable[Any], V: Domain, x1: np.ndarray, keep_iterates: bool, keep_states: bool
+) -> Run:
+    player = _Player(learner, V, x1, keep_states)
+    kept: list[History] = []
+    total_loss, loss_sum = 0.0, LossSum()
+    # Overflow and 0/0 are reported below, with their round, if they reach a point that is played.
+    with np.errstate(all="ignore"):
+        for block in _blocks(losses, V.dimension):
+            tick()
+            rounds = player.play(block)
+            total_loss += rounds.losses.sum()
+            linear = isinstance(block, np.ndarray)
+            loss_sum = total([loss_sum, *([linear_loss(rounds.gradients.sum(axis=0))] if linear else block)])
+            if keep_iterates:
+                kept.append(rounds)
+        if not player.rounds:
+            raise InputError("there are no losses to play")
+        final = _point(player.learner.predict(player.state), V.dimension, player.rounds + 1)
+    check_finite(final[None], "the learner's point", player.rounds + 1)
+    history = _joined(kept, player.states) if keep_iterates else None
+    return Run(learner, V, player.rounds, x1, final, player.state, float(total_loss), loss_sum, history)
+
+
+class _Player:
+    def __init__(self, learner: Learner, V: Domain, x1: np.ndarray, keep_states: bool) -> None:
+        self.learner, self.V, self.rounds = with_floats(learner), V, 0
+        self.state = self.learner.start(x1.copy(), V)
+        self.states = [_snapshot(self.state)] if keep_states else None
+
+    def play(self, block: Any) -> History:
+        first, d = self.rounds + 1, self.V.dimension
+        iterates = np.empty((len(block), d))
+        if isinstance(block, np.ndarray):
+            gradients = block.copy()
+            # The learner gets a copy of its own, in case it changes a gradient in place.
+            self._advance(map(linear_loss, block.copy()), iterates)
+            check_finite(iterates, "the learner's point", first)
+            values = np.einsum("ti,ti->t", gradients, iterates)
+            check_finite(values, "the loss", first)
+            return History(iterates, gradients, values, LinearLosses(gradients))
+        gradients, values = np.empty_like(iterates), np.empty(len(block))
+
+        def measured() -> Iterator[Loss]:
+            """Each loss is measured before the learner sees it, so that a bad one is named as the cause."""
+            for row, loss in enumerate(block):
+                x = _point(self.learner.predict(self.state), d, first + row)
+                check_finite(x[None], "the learner's point", first + row)
+                gradients[row] = inputs.vector(
+                    loss.subgradient(x), f"the subgradient in round {first + row}", d
+                )
+                values[row] = inputs.number(loss.value(x), f"the loss in round {first + row}")
+                yield loss
+
+        self._advance(measured(), iterates)
+        return History(iterates, gradients, values, block)
+
+    def _advance(self, losses: Iterable[Loss], iterates: np.ndarray) -> None:
+        predict, update, V, states = self.learner.predict, self.learner.update, self.V, self.states
+        first, shape = self.rounds + 1, (V.dimension,)
+        for row, loss in enumerate(losses):
+            x = predict(self.state)
+            iterates[row] = (
+                x if type(x) is np.ndarray and x.shape == shape else _point(x, shape[0], first + row)
+            )
+            self.state = update(self.state, loss, first + row, V)
+            if states is not None:
+                states.append(_snapshot(self.state))
+        self.rounds += len(iterates)
+
+
+def _snapshot(state: Any) -> Any:
+    """A state that a later update in place cannot change."""
+    if isinstance(state, tuple):
+        items = map(_snapshot, state)
+        return state._make(items) if hasattr(state, "_make") else tuple(items)
+    return state if isinstance(state, Loss | Domain) else copy.deepcopy(state)
+
+
+def _point(x: Any, d: int, t: int) -> np.ndarray:
+    if x is None:
+        raise InputError(f"the learner's point in round {t} is None: do its methods all return a value?")
+    point = np.atleast_1d(inputs.floats(x, f"the learner's point in round {t}"))
+    if point.shape != (d,):
+        raise InputError(f"the learner's point in round {t} has shape {point.shape}, not ({d},)")
+    return point
+
+
+def check_finite(rows: np.ndarray, name: str, first: int) -> None:
+    if not np.isfinite(rows).all():
+        raise InputError(
+            f"{name} in round {first + np.argwhere(~np.isfinite(rows))[0, 0]} is NaN or infinite"
+        )
+
+
+def _blocks(losses: Iterable[Any], d: int) -> Iterator[Any]:
+    """Checked arrays of gradients, or lists of losses."""
+    if isinstance(losses, np.ndarray) and losses.dtype != object:
+        for start in range(0, len(losses), _BLOCK):
+            yield _gradient_rows(losses[start : start + _BLOCK], d, start + 1)
+        return
+    # A generator may refill one buffer, so each gradient is copied as it arrives.
+    stream, first = (item.copy() if isinstance(item, np.ndarray) else item for item in losses), 1
+    while block := list(islice(stream, _BLOCK)):
+        if any(is_loss(item) or callable(item) for item in block):
+            yield [_as_loss(item, d, t) for t, item in enumerate(block, first)]
+        else:
+            yield _gradient_rows(block, d, first)
+        first += len(block)
+
+
+def is_loss(item: Any) -> bool:
+    return hasattr(item, "subgradient") and hasattr(item, "value")
+
+
+def _as_loss(item: Any, d: int, t: int) -> Loss:
+    if isinstance(item, Loss):
+        if item.dimension not in (None, d):
+            raise InputError(f"the loss in round {t} has dimension {item.dimension}, but the domain has {d}")
+        return item
+    if is_loss(item):
+        return CustomLoss(item.value, item.subgradient)
+    if callable(item):
+        raise InputError(
+            f"the loss in round {t} is a bare function: wrap it as CustomLoss(value, subgradient)"
+        )
+    return LinearLoss(_gradient_rows([item], d, t)[0])
+
+
+def _gradient_rows(block: Any, d: int, first: int) -> np.ndarray:
+    rows = inputs.floats(block, "the gradients")
+    if rows.ndim == 1 and d == 1:
+        rows = rows[:, None]
+    if rows.shape[1:] != (d,):
+        raise InputError(
+            f"the gradients must have shape (T, {d}) on this domain, but a row has shape {rows.shape[1:]}"
+        )
+    check_finite(rows, "the gradient", first)
+    return rows
+
+
+def _joined(blocks: list[History], states: list[Any] | None) -> History:
+    iterates, gradients, values = (
+        np.concatenate([getattr(block, name) for block in blocks])
+        for name in ("iterates", "gradients", "losses")
+    )
+    if all(isinstance(block.loss_functions, LinearLosses) for block in blocks):
+        return History(iterates, gradients, values, LinearLosses(gradients), states)
+    return History(
+        iterates, gradients, values, [loss for block in blocks for loss in block.loss_functions], states
+    )

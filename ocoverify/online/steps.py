@@ -1,0 +1,71 @@
+"""Step sizes: a number, a SymPy expression in t, or a function of t."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from ..errors import InputError
+from .inputs import positive
+
+StepSize = Any
+
+
+def is_sympy(value: Any) -> bool:
+    """Asked without importing SymPy, which a numeric run does not need."""
+    return hasattr(value, "free_symbols") and hasattr(value, "xreplace")
+
+
+def step_size(eta: StepSize, t: Any, ahead: int = 0) -> Any:
+    """The step size of round t + ahead: a positive float, or exact if t has an attribute `exact`."""
+    if type(t) is int:
+        if type(eta) is float and 0 < eta < math.inf:
+            return eta
+    elif hasattr(t, "exact"):
+        return _exact_step(eta, t, ahead)
+    t += ahead
+    schedule = _compiled(eta) if is_sympy(eta) else eta
+    try:
+        value = schedule(t) if callable(schedule) else schedule
+    except (ArithmeticError, ValueError) as error:
+        raise InputError(f"the step size is undefined in round {t}: {error}") from error
+    if isinstance(value, float) and 0 < value < math.inf:
+        return float(value)
+    return positive(value, f"the step size in round {t}")
+
+
+def check_step_size(eta: StepSize) -> None:
+    """Refuse what can never be a step size. A schedule is checked again in each round."""
+    if is_sympy(eta) and eta.free_symbols:
+        return
+    if not callable(eta):
+        positive(eta, "the step size")
+
+
+def _exact_step(eta: StepSize, t: Any, ahead: int) -> Any:
+    if is_sympy(eta):
+        value = eta.xreplace({symbol: t.exact + ahead for symbol in eta.free_symbols if str(symbol) == "t"})
+    else:
+        value = eta(t + ahead if ahead else t) if callable(eta) else eta
+    if isinstance(value, int | float) or (is_sympy(value) and value.is_number):
+        positive(value, f"the step size in round {t.exact + ahead}")
+    return value
+
+
+@lru_cache(maxsize=256)
+def _compiled(eta: Any) -> Callable[[int], float] | float:
+    import sympy
+
+    unknown = {str(symbol) for symbol in eta.free_symbols} - {"t"}
+    unknown |= {str(call.func) for call in eta.atoms(sympy.core.function.AppliedUndef)}
+    if unknown:
+        raise InputError(
+            f"the step size {eta} may depend on t only: give {', '.join(sorted(unknown))} a value"
+        )
+    if not eta.free_symbols:
+        return positive(eta, "the step size")
+    if eta.atoms(sympy.Symbol) != eta.free_symbols:
+        # Bound names, such as a sum's index, are the user's text and stay out of generated code.
+        return lambda t: eta.xreplace(dict.fromkeys(eta.free_symbols, sympy.Integer(t))).doit()
+    t = sympy.Dummy()
+    return sympy.lambdify(t, eta.xreplace(dict.fromkeys(eta.free_symbols, t)), ["math", "mpmath"])
