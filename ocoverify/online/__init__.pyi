@@ -1,7 +1,14 @@
+from .adaptive import AdaGrad as AdaGrad
+from .adaptive import AdaGradNorm as AdaGradNorm
+from .adaptive import Adam as Adam
+from .adaptive import AMSGrad as AMSGrad
 from .batch import BatchRun as BatchRun
 from .betting import KT as KT
 from .betting import LengthDirection as LengthDirection
 from .betting import VectorKT as VectorKT
+from .conversions import NormalisedGradient as NormalisedGradient
+from .conversions import OnlineToBatch as OnlineToBatch
+from .conversions import OnlineToNonconvex as OnlineToNonconvex
 from .convex_set import ConvexSet as ConvexSet
 from .descent import OGD as OGD
 from .descent import OMD as OMD
@@ -14,6 +21,8 @@ from .domains import Box as Box
 from .domains import Hull as Hull
 from .domains import Reals as Reals
 from .domains import Simplex as Simplex
+from .ensembles import AdaptiveEnsemble as AdaptiveEnsemble
+from .ensembles import DynamicEnsemble as DynamicEnsemble
 from .failures import SolverError as SolverError
 from .leaders import FTL as FTL
 from .leaders import FTRL as FTRL
@@ -30,6 +39,8 @@ from .losses import QuadraticLoss as QuadraticLoss
 from .losses import SquareLoss as SquareLoss
 from .newton import FTAL as FTAL
 from .newton import ONS as ONS
+from .pac_bayes import BettingPACBayes as BettingPACBayes
+from .paths import path_length as path_length
 from .playing import play as play
 from .regularizers import Entropy as Entropy
 from .regularizers import Euclidean as Euclidean

@@ -22,6 +22,8 @@ _SMALLEST_BATCH = 8  # Below this, a loop is as fast.
 _MOST_PATHS = 16  # Passes through the learner's code in one round.
 _CHECKED_ROUNDS = 8
 _BLOCK = 16
+_NUMBERS = (Batched, np.ndarray, np.generic, float, int)
+_LEAVES = (*_NUMBERS, str, type(None), Domain, Learner)
 
 
 class BatchRun(Sequence[Run]):
@@ -107,7 +109,7 @@ def _play_together(
         return x.stacked if isinstance(x, Batched) else np.broadcast_to(x, (size, d))
 
     with np.errstate(all="ignore"):
-        state = _map_arrays(_read_only, numeric.start(x1.copy(), V))
+        state = numeric.start(x1.copy(), V)
         for start in range(0, T, _BLOCK):
             tick()
             block = sequences[:, start : start + _BLOCK]
@@ -142,12 +144,10 @@ def _play_together(
 def _on_every_path(lanes: Lanes, method: Callable[..., Any], state: Any, *arguments: Any) -> Any:
     """Call a pure method once for each way through its branches, and give each sequence its own result."""
     lanes.active = None
-    before = _map_arrays(_read_only, state) if _has_containers(state) else None
-    result = method(state, *arguments)
+    # Each pass gets its own lists and dictionaries, in case the learner changes them in place.
+    result = method(state if type(state) is Batched else _map_arrays(_read_only, state), *arguments)
     if lanes.active is None:
         return result
-    if before is not None:
-        state = before  # The first pass may have changed a list or dictionary in place.
     waiting = ~lanes.active
     for _ in range(_MOST_PATHS):
         lanes.active = waiting
@@ -157,12 +157,6 @@ def _on_every_path(lanes: Lanes, method: Callable[..., Any], state: Any, *argume
         if not waiting.any():
             return result
     raise CannotBatch
-
-
-def _has_containers(state: Any) -> bool:
-    if isinstance(state, tuple):
-        return any(map(_has_containers, state))
-    return not isinstance(state, Batched | float | int | None)
 
 
 def _read_only(value: Any) -> Any:
@@ -179,8 +173,7 @@ def _select(lanes: Lanes, old: Any, new: Any) -> Any:
     """The new value in the active sequences, and the old one in the rest."""
     if old is new:
         return old
-    numeric = Batched | np.ndarray | np.generic | float | int
-    if not isinstance(old, numeric) or not isinstance(new, numeric) or np.shape(old) != np.shape(new):
+    if not isinstance(old, _NUMBERS) or not isinstance(new, _NUMBERS) or np.shape(old) != np.shape(new):
         raise CannotBatch
     if not isinstance(old, Batched) and not isinstance(new, Batched) and np.array_equal(old, new):
         return old
@@ -191,8 +184,7 @@ def _select(lanes: Lanes, old: Any, new: Any) -> Any:
 def _map_arrays(function: Callable[..., Any], *states: Any) -> Any:
     """Rebuild a state from the function's results on the matching leaves of states of one structure."""
     first = states[0]
-    leaf = Batched | np.ndarray | np.generic | float | int | str | Domain | Learner | None
-    if isinstance(first, leaf):
+    if isinstance(first, _LEAVES):
         return function(*states)
     if any(type(state) is not type(first) for state in states):
         raise CannotBatch

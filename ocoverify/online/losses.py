@@ -36,6 +36,10 @@ class Loss(ABC):
 
     def __add__(self, other: Any) -> "Loss":
         if isinstance(other, Loss):
+            if len({self.dimension, other.dimension} - {None}) > 1:
+                raise InputError(
+                    f"losses of dimensions {self.dimension} and {other.dimension} cannot be added"
+                )
             return total((self, other))
         offset = inputs.number(other, "what is added to a loss")
         return total((self, LossSum(constant=offset))) if offset else self
@@ -73,6 +77,12 @@ class LossSum(Loss):
     linear: Array = 0.0
     constant: float = 0.0
     terms: tuple[tuple[float, Loss], ...] = ()
+
+    def __post_init__(self) -> None:
+        if getattr(self.linear, "ndim", 0):
+            self.dimension = self.linear.shape[0]
+        elif self.terms:
+            self.dimension = self.terms[0][1].dimension
 
     def value(self, x: Array) -> float:
         quadratic = (apply(self.curvature, x) / 2 + self.linear) @ x + self.constant

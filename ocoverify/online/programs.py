@@ -2,7 +2,7 @@
 
 import math
 import threading
-import warnings
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import cvxpy as cp
@@ -11,7 +11,17 @@ import numpy as np
 from ..errors import InputError
 from ..limits import seconds_left, tick
 from .failures import SolverError, Unbounded
-from .losses import AbsoluteLoss, HingeLoss, LogisticLoss, Loss, LossSum, square_root
+from .losses import (
+    AbsoluteLoss,
+    HingeLoss,
+    LinearLoss,
+    LogisticLoss,
+    Loss,
+    LossSum,
+    QuadraticLoss,
+    SquareLoss,
+    square_root,
+)
 
 if TYPE_CHECKING:
     from .domain import Domain
@@ -27,14 +37,14 @@ _ATTEMPTS: tuple[dict[str, Any], ...] = (
 )
 
 
-def solve(problem: Any, x: Any) -> np.ndarray:
+def solve(problem: Any, x: Any, precise: bool = True) -> np.ndarray:
     """The value of x at the optimum. Any other status is an error."""
     if not problem.is_dcp():
         raise InputError(
             "cvxpy cannot tell that the loss, regularizer and constraints are convex (DCP rules)"
         )
     status = None
-    for options in _ATTEMPTS:
+    for options in _ATTEMPTS if precise else _ATTEMPTS[2:]:
         tick()
         try:
             data, chain, inverse = problem.get_problem_data(cp.CLARABEL, solver_opts={})
@@ -89,8 +99,7 @@ def minimise(V: "Domain", objective: LossSum, psi: Any = None, weight: float = 0
         whole = _sum_expression(LossSum(curvature, linear, 0.0, tuple(others)), x)
         whole += cp.sum(cp.pos(slopes @ x + offsets)) if len(offsets) else 0
         whole += weight * psi.expression(x) if psi is not None else 0
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return solve(cp.Problem(cp.Minimize(whole / size), _constraints(V, x)), x)
+        return solve(cp.Problem(cp.Minimize(whole / size), _constraints(V, x)), x)
     # Room for kinks doubles, so a growing sum of hinge losses is compiled O(log T) times.
     room = max(8, 1 << (len(offsets) - 1).bit_length()) if len(offsets) else 0
     shape = (np.ndim(curvature) > 0, room, psi)
@@ -137,6 +146,42 @@ def _sum_expression(objective: LossSum, x: Any) -> Any:
         weights, signed = map(np.array, zip(*logistic, strict=True))
         result += weights @ cp.logistic(-signed @ x)
     return result
+
+
+def path_loss(losses: Sequence[Loss], U: Any) -> Any:
+    """The mean of each round's loss at its own row of U. Built-in kinds of loss form one block each."""
+    kinds: dict[Any, list[int]] = {}
+    for row, loss in enumerate(losses):
+        is_round = type(loss) is not QuadraticLoss or np.ndim(loss.mu) == 0
+        kinds.setdefault(type(loss) if is_round else None, []).append(row)
+    return sum(_block(kind, [losses[row] for row in rows], U[rows]) for kind, rows in kinds.items()) / len(
+        losses
+    )
+
+
+def _block(kind: Any, losses: list[Any], U: Any) -> Any:
+    def stacked(name: str) -> np.ndarray:
+        return np.array([getattr(loss, name) for loss in losses])
+
+    def products(name: str) -> Any:
+        return cp.sum(cp.multiply(stacked(name), U), axis=1)
+
+    if kind is LinearLoss:
+        return cp.sum(products("gradient"))
+    if kind is QuadraticLoss:
+        offsets = cp.multiply(np.sqrt(stacked("mu"))[:, None], U - stacked("centre"))
+        return cp.sum_squares(offsets) / 2 + cp.sum(products("linear"))
+    if kind in (SquareLoss, AbsoluteLoss):
+        residuals = products("features") - stacked("label")
+        return cp.sum_squares(residuals) / 2 if kind is SquareLoss else cp.norm1(residuals)
+    if kind in (HingeLoss, LogisticLoss):
+        return cp.sum(
+            cp.pos(1 - products("signed")) if kind is HingeLoss else cp.logistic(-products("signed"))
+        )
+    pieces = [loss.expression(U[row]) for row, loss in enumerate(losses)]
+    if any(piece is None for piece in pieces):
+        raise InputError("the best path needs a cvxpy expression for each loss")
+    return cp.sum(cp.hstack(pieces))
 
 
 def has_expression(function: Any, d: int) -> bool:

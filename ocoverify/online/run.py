@@ -1,5 +1,6 @@
 """The record of a run, and the regrets that it reports."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from . import inputs
+from . import inputs, paths, windows
 from .domain import Domain
 from .failures import Unbounded
 from .learner import Learner
-from .losses import Loss, LossSum, linear_loss
+from .losses import LinearLoss, Loss, LossSum, linear_loss, total
 from .steps import step_size
 
 
@@ -123,6 +124,62 @@ class Run:
     def regret_curve(self, comparator: Any = None) -> np.ndarray:
         """The regret after each round, against one fixed comparator."""
         return np.cumsum(self.losses - self._losses_at(self._comparator(comparator)))
+
+    def dynamic_regret(self, comparators: Any = None, *, budget: float | None = None) -> float:
+        """The regret against one comparator a round: those given, or the best path within the budget."""
+        if (comparators is None) == (budget is None):
+            raise InputError("dynamic regret needs either the comparators or a budget for their path length")
+        path = inputs.finite(comparators, "the comparators") if budget is None else self.best_path(budget)
+        path = path[:, None] if path.ndim == 1 else path
+        if path.shape != self.iterates.shape:
+            raise InputError(f"the comparators must have shape {self.iterates.shape}, not {path.shape}")
+        return float((self.losses - self._losses_at(path)).sum())
+
+    def best_path(self, budget: float) -> np.ndarray:
+        """The comparators u_1 .. u_T with the least total loss whose path length is within the budget."""
+        if budget != math.inf and (inputs.nonnegative(budget, "the path budget") == 0 or self.T == 1):
+            return np.tile(self.best_comparator, (self.T, 1))
+        if budget == math.inf or budget >= self.domain.diameter * (self.T - 1):
+            return np.array([self.domain.argmin(loss) for loss in self.loss_functions])
+        return paths.best_path(self.domain, self.loss_functions, float(budget))
+
+    def adaptive_regret(self, length: int | None = None) -> float:
+        """The largest regret on any window of rounds, or on any window of this length."""
+        return self.worst_window(length).regret
+
+    def worst_window(self, length: int | None = None) -> windows.Window:
+        """The window with the largest regret against its own best comparator."""
+        if length is None:
+            return windows.worst_window(self._window_regrets, self.T)
+        if inputs.count(length, "the window's length") > self.T:
+            raise InputError(f"a window of {length} rounds does not fit in a run of {self.T}")
+        starts = np.arange(self.T - length + 1)
+        regrets = self._window_regrets(starts, starts + length)
+        return windows.Window(float(regrets.max()), int(regrets.argmax()) + 1, int(regrets.argmax()) + length)
+
+    def window_regret(self, first: int, last: int) -> float:
+        """The regret on rounds first .. last, counted from 1, against their best comparator."""
+        if not inputs.count(first, "the first round") <= inputs.count(last, "the last round") <= self.T:
+            raise InputError(f"rounds {first} to {last} are not a window of a run of {self.T}")
+        return float(self._window_regrets(np.array([first - 1]), np.array([last]))[0])
+
+    @cached_property
+    def _prefix_sums(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """Of the losses suffered, and of the gradients if all losses are linear, when constants cancel."""
+        functions, gradients = self.loss_functions, self.gradients
+        if not isinstance(functions, LinearLosses) and not all(type(f) is LinearLoss for f in functions):
+            return np.append(0, self.losses.cumsum()), None
+        suffered = np.einsum("ti,ti->t", gradients, self.iterates)
+        return np.append(0, suffered.cumsum()), np.vstack([0 * gradients[0], gradients.cumsum(axis=0)])
+
+    def _window_regrets(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        suffered, gradients = self._prefix_sums
+        if gradients is not None:
+            least = self.domain.min_linear(gradients[stops] - gradients[starts])
+        else:
+            sums = (total(self.loss_functions[a:b]) for a, b in np.broadcast(starts, stops))
+            least = np.array([part.value(self.domain.argmin(part)) for part in sums])
+        return suffered[stops] - suffered[starts] - least
 
     def _comparator(self, comparator: Any) -> np.ndarray:
         if comparator is None:

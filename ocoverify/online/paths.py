@@ -1,0 +1,34 @@
+"""Comparators that move."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from . import inputs
+from .domain import Domain
+from .losses import Loss
+
+
+def path_length(points: Any) -> float:
+    """|u_2 - u_1| + .. + |u_T - u_{T-1}|, for one point a row."""
+    path = inputs.finite(points, "the path")
+    if path.ndim not in (1, 2) or not len(path):
+        raise InputError(f"a path must have shape (T, d), not {path.shape}")
+    return float(np.linalg.norm(np.diff(path.reshape(len(path), -1), axis=0), axis=1).sum())
+
+
+def best_path(V: Domain, losses: Sequence[Loss], budget: float) -> np.ndarray:
+    """The points of V, one a round, with the least total loss among paths no longer than the budget."""
+    import cvxpy as cp
+
+    from .programs import path_loss, solve
+
+    U = cp.Variable((len(losses), V.dimension))
+    constraints = [*V.constraints(U), cp.sum(cp.norm(U[1:] - U[:-1], axis=1)) <= budget]
+    path = solve(cp.Problem(cp.Minimize(path_loss(losses, U)), constraints), U, precise=False)
+    path = V.project(path)
+    # The solver may overspend by its tolerance. Shrinking towards the mean stays in V.
+    length, middle = path_length(path), path.mean(axis=0)
+    return path if length <= budget else middle + (path - middle) * (budget / length * (1 - 1e-12))
