@@ -184,9 +184,9 @@ def _select(lanes: Lanes, old: Any, new: Any) -> Any:
 def _map_arrays(function: Callable[..., Any], *states: Any) -> Any:
     """Rebuild a state from the function's results on the matching leaves of states of one structure."""
     first = states[0]
-    if isinstance(first, _LEAVES):
+    if type(first) is not tuple and isinstance(first, _LEAVES):
         return function(*states)
-    if any(type(state) is not type(first) for state in states):
+    if len(set(map(type, states))) > 1:
         raise CannotBatch
     if isinstance(first, tuple | list):
         items = [_map_arrays(function, *parts) for parts in zip(*states, strict=True)]

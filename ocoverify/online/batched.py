@@ -4,13 +4,14 @@ The batch axis is hidden, so a learner's `np.linalg.norm(g)` or `g[0]` means wha
 What cannot be done with that meaning raises `CannotBatch`, and the sequences are then played one by one.
 """
 
-import operator
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
+
+_FOUR_OPERATIONS = (np.add, np.subtract, np.multiply, np.divide)
 
 
 class CannotBatch(BaseException):
@@ -39,6 +40,20 @@ def _refuse(*arguments: Any, **options: Any) -> NoReturn:
 
 def _method(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda self, *arguments, **options: function(self, *arguments, **options)
+
+
+def _arithmetic(ufunc: np.ufunc, reflected: bool = False) -> Callable[..., Any]:
+    """The commonest operations skip NumPy's dispatch, which would cost more than the arithmetic."""
+
+    def method(self: "Batched", other: Any) -> Any:
+        if type(other) is Batched and other.ndim == self.ndim:
+            other = other.stacked
+        elif not isinstance(other, float | int):
+            return ufunc(other, self) if reflected else ufunc(self, other)
+        operands = (other, self.stacked) if reflected else (self.stacked, other)
+        return Batched(ufunc(*operands, order="F"), self.lanes)
+
+    return method
 
 
 def _in_place(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -99,8 +114,6 @@ class Batched(NDArrayOperatorsMixin):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
         if "out" in options or "where" in options or method == "at":
             raise CannotBatch
-        if any(getattr(operand, "__array_ufunc__", True) is None for operand in operands):
-            raise CannotBatch
         if method != "__call__" or options or ufunc.nout != 1:
             return per_sequence(getattr(ufunc, method), *operands, **options)
         if ufunc.signature:
@@ -120,10 +133,12 @@ class Batched(NDArrayOperatorsMixin):
 
     __array__ = __float__ = __int__ = __index__ = __complex__ = __round__ = _refuse
     __hash__ = __setitem__ = __format__ = __str__ = __reduce_ex__ = _refuse
-    __iadd__, __isub__, __imul__ = _in_place(operator.add), _in_place(operator.sub), _in_place(operator.mul)
-    __itruediv__, __ipow__ = _in_place(operator.truediv), _in_place(operator.pow)
+    __add__, __sub__, __mul__, __truediv__ = map(_arithmetic, _FOUR_OPERATIONS)
+    __radd__, __rsub__, __rmul__, __rtruediv__ = (_arithmetic(f, reflected=True) for f in _FOUR_OPERATIONS)
+    __iadd__, __isub__, __imul__, __itruediv__, __ipow__ = map(_in_place, (*_FOUR_OPERATIONS, np.power))
     sum, mean, prod, dot, clip = map(_method, (np.sum, np.mean, np.prod, np.dot, np.clip))
-    max, min, argmax, argmin, any, all = map(_method, (np.max, np.min, np.argmax, np.argmin, np.any, np.all))
+    max, min, argmax, argmin = map(_method, (np.max, np.min, np.argmax, np.argmin))
+    any, all = _method(np.any), _method(np.all)
 
 
 def per_sequence(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
@@ -148,7 +163,13 @@ def per_sequence(function: Callable[..., Any], *arguments: Any, **options: Any) 
 
 
 def _rank(value: Any) -> int:
-    return 0 if type(value) in (float, int) else value.ndim if type(value) is Batched else np.ndim(value)
+    if type(value) is Batched:
+        return value.ndim
+    if isinstance(value, float | int):
+        return 0
+    if (array := np.asarray(value)).dtype == object:  # Such as a SymPy number, or a loss to be scaled.
+        raise CannotBatch
+    return array.ndim
 
 
 def _elementwise(function: Callable[..., np.ndarray], *operands: Any) -> Batched:
@@ -195,7 +216,7 @@ def _reduce(function: Callable[..., Any], array: Any, axis: Any = None, *rest: A
 
 def _norm(x: Batched, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     if x.ndim == 1 and ord in (None, 2) and axis is None and not keepdims:
-        return np.sqrt(x @ x)
+        return x.like(np.sqrt(np.einsum("bi,bi->b", x.stacked, x.stacked, dtype=float)))
     if x.ndim == 1 or type(axis) is int:
         return _reduce(partial(np.linalg.norm, ord=ord), x, axis, keepdims=keepdims)
     return None

@@ -102,7 +102,7 @@ class LengthDirection(PointLearner):
     """
 
     length: Learner = field(default_factory=KT)
-    direction: Learner = LazyFTRL(_anytime_rate)
+    direction: Learner = field(default=LazyFTRL(_anytime_rate))
     G: float = 1.0
     theorem = "parameter-free-regret"
 

@@ -83,7 +83,7 @@ class Domain(ABC):
         return self._minimise_regularized(objective, centre, weight, regularizer)
 
     def argmin_quadratic(self, A: Array, b: Array) -> Array:
-        """The minimiser of x'Ax/2 + <b, x>, for a positive semidefinite A, which may be given by its diagonal."""
+        """The minimiser of x'Ax/2 + <b, x>. A is positive semidefinite, and may be given by its diagonal."""
         if isinstance(A, Batched) or isinstance(b, Batched):
             return per_sequence(self.argmin_quadratic, A, b)
         x = self._direct_quadratic(A, b)

@@ -19,6 +19,11 @@ def row_norms(Y: np.ndarray) -> np.ndarray:
     return norms if norms.max(initial=0) < math.inf else np.hypot.reduce(Y, axis=-1, initial=0.0)
 
 
+def _gradient_step(V: Domain, A: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """A cheap guess at the minimiser of x'Ax/2 + b'x."""
+    return V.project(V.centre - (A @ V.centre + b) * (len(b) / (A.trace() or 1.0)))
+
+
 class Reals(Domain):
     """All of R^d."""
 
@@ -98,7 +103,7 @@ class Ball(Domain):
 
 
 class Box(Domain):
-    """lower <= x <= upper. `Box(d)` is [-1, 1]^d; `Box(d, 0, 1)` and `Box([0, 0], [1, 2])` give the bounds."""
+    """lower <= x <= upper, as in `Box(d, 0, 1)` or `Box([0, 0], [1, 2])`. `Box(d)` is [-1, 1]^d."""
 
     def __init__(self, *arguments: Any, lower: Any = None, upper: Any = None) -> None:
         given = [*arguments, *(bound for bound in (lower, upper) if bound is not None)]
@@ -134,7 +139,8 @@ class Box(Domain):
         return np.where(directions > 0, self.lower, np.where(directions < 0, self.upper, self.centre))
 
     def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
-        return quadratics.between_bounds(np.diag(A) if A.ndim == 1 else A, b, self.lower, self.upper)
+        A = np.diag(A) if A.ndim == 1 else A
+        return quadratics.between_bounds(A, b, self.lower, self.upper, _gradient_step(self, A, b))
 
     def __repr__(self) -> str:
         return f"Box({self.lower.tolist()}, {self.upper.tolist()})"
@@ -171,8 +177,10 @@ class Simplex(Domain):
 
     def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
         zeros = np.zeros(self.dimension)
-        matrix = np.diag(A) if A.ndim == 1 else A
-        return quadratics.between_bounds(matrix, b - b.min(), zeros, zeros + math.inf, total=1.0)
+        A = np.diag(A) if A.ndim == 1 else A
+        return quadratics.between_bounds(
+            A, b - b.min(), zeros, zeros + math.inf, _gradient_step(self, A, b), 1.0
+        )
 
     def _mirror_step(self, direction: Array, centre: Array, psi: Regularizer) -> Array:
         if not isinstance(psi, Entropy):

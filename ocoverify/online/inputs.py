@@ -14,6 +14,8 @@ Array = Any
 
 def floats(value: Any, name: str) -> np.ndarray:
     """The value as a float array, without a copy where it is one already."""
+    if type(value) is np.ndarray and value.dtype == float:
+        return value
     try:
         array = np.asarray(value)
         if array.dtype.kind == "c":

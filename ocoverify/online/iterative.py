@@ -1,4 +1,4 @@
-"""Minimisers for objectives that cvxpy is slow on (logistic sums) or cannot see (a user's Python functions)."""
+"""Minimisers for what cvxpy is slow on (logistic sums) or cannot see (a user's Python functions)."""
 
 import math
 from collections import deque
@@ -57,7 +57,7 @@ def by_subgradients(V: "Domain", objective: LossSum, x: np.ndarray) -> np.ndarra
 
 
 def _spectral_gradient(V: "Domain", objective: LossSum, x: np.ndarray) -> tuple[np.ndarray, bool]:
-    """Barzilai-Borwein steps. A point is settled if a projected step of the first length leaves it in place."""
+    """Barzilai-Borwein steps. A point is settled if a projected step at the first rate does not move it."""
     gradient = objective.subgradient(x)
     recent = deque([objective.value(x)], maxlen=10)
     reach = min(V.diameter, 1 + np.linalg.norm(x))
@@ -86,7 +86,7 @@ def _spectral_gradient(V: "Domain", objective: LossSum, x: np.ndarray) -> tuple[
 
 
 def _cutting_planes(V: "Domain", objective: LossSum, best: np.ndarray) -> np.ndarray:
-    """Kelley's method in a trust region. It ends when the cuts show that a wide region holds nothing better."""
+    """Kelley's method in a trust region. It ends when the cuts leave nothing better in a wide region."""
     from .programs import lowest_cut
 
     lowest = objective.value(best)

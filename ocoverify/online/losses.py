@@ -303,7 +303,7 @@ class MaxLoss(Loss):
 
 
 class CustomLoss(Loss):
-    """A convex loss from functions of x. With `expression`, a function of a cvxpy variable, steps are faster."""
+    """A convex loss from functions of x. `expression`, of a cvxpy variable, makes steps faster."""
 
     def __init__(
         self,

@@ -5,17 +5,28 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import dger
 
 from ..errors import InputError
 from . import inputs
+from .domains import Reals
 from .inputs import Array
 from .learner import PointLearner
 
 
+def _plus_outer(matrix: Array, scale: Array, a: Array, b: Array) -> Array:
+    """matrix + scale a b', in one pass where BLAS can do it."""
+    if type(matrix) is type(a) is type(b) is np.ndarray:
+        return dger(scale, a, b, a=matrix)
+    return matrix + np.outer(scale * a, b)
+
+
 class NewtonState(NamedTuple):
     x: Array
+    root: Array
+    """S with S S' = A_t^-1. Unlike the inverse itself, it cannot lose definiteness by rounding."""
     matrix: Array
-    inverse: Array
+    """A_t, or None on all of R^d, where there is no projection to need it."""
 
 
 @dataclass(frozen=True)
@@ -38,21 +49,21 @@ class ONS(PointLearner):
         if self.eps is None and not 0 < V.diameter < math.inf:
             raise InputError(f"ONS needs eps on a domain of diameter {V.diameter}")
         eps = self.eps or V.dimension / (self.lam * V.diameter**2)
-        return NewtonState(x1, eps * np.eye(V.dimension), np.eye(V.dimension) / eps)
+        identity = np.eye(V.dimension, order="F")
+        return NewtonState(x1, identity / math.sqrt(eps), None if isinstance(V, Reals) else eps * identity)
 
     def update(self, state: NewtonState, loss: Any, t: Any, V: Any) -> NewtonState:
-        g = loss.subgradient(state.x)
-        matrix = state.matrix + self.lam * np.outer(g, g)
-        direction = state.inverse @ g
-        growth = 1 + self.lam * (g @ direction)
-        if growth > 1e4 or t % 1000 == 0:
-            # The Sherman-Morrison formula loses the digits of `growth`, and its errors add up.
-            inverse = np.linalg.inv(matrix)
-            step = np.linalg.solve(matrix, g)
-        else:
-            step = direction / growth
-            inverse = state.inverse - np.outer(self.lam * step, direction)
-        return NewtonState(V.project_in(matrix, state.x - step), matrix, inverse)
+        x, root, matrix = state
+        g = loss.subgradient(x)
+        # The Sherman-Morrison formula, in Potter's square-root form.
+        whitened = g @ root
+        direction = root @ whitened
+        growth = 1 + self.lam * whitened.dot(whitened)
+        root = _plus_outer(root, -self.lam / (growth + growth**0.5), direction, whitened)
+        if matrix is None:
+            return NewtonState(x - direction / growth, root, None)
+        matrix = _plus_outer(matrix, self.lam, g, g)
+        return NewtonState(V.project_in(matrix, x - direction / growth), root, matrix)
 
 
 class SurrogateState(NamedTuple):
@@ -76,6 +87,6 @@ class FTAL(PointLearner):
 
     def update(self, state: SurrogateState, loss: Any, t: Any, V: Any) -> SurrogateState:
         g = loss.subgradient(state.x)
-        matrix = state.matrix + self.lam * np.outer(g, g)
+        matrix = _plus_outer(state.matrix, self.lam, g, g)
         linear = state.linear + (1 - self.lam * (g @ state.x)) * g
         return SurrogateState(V.argmin_quadratic(matrix, linear), matrix, linear)

@@ -23,7 +23,8 @@ def best_path(V: Domain, losses: Sequence[Loss], budget: float) -> np.ndarray:
     """The points of V, one a round, with the least total loss among paths no longer than the budget."""
     import cvxpy as cp
 
-    from .programs import path_loss, solve
+    from .conic import solve
+    from .programs import path_loss
 
     U = cp.Variable((len(losses), V.dimension))
     constraints = [*V.constraints(U), cp.sum(cp.norm(U[1:] - U[:-1], axis=1)) <= budget]

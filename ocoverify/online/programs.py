@@ -1,7 +1,5 @@
-"""Steps as cvxpy programs, compiled once for each domain and shape of objective."""
+"""Steps as cvxpy programs, compiled once for each domain and regularizer where the losses allow."""
 
-import math
-import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +7,7 @@ import cvxpy as cp
 import numpy as np
 
 from ..errors import InputError
-from ..limits import seconds_left, tick
-from .failures import SolverError, Unbounded
+from .conic import ConicForm, solve
 from .losses import (
     AbsoluteLoss,
     HingeLoss,
@@ -20,70 +17,26 @@ from .losses import (
     LossSum,
     QuadraticLoss,
     SquareLoss,
-    square_root,
 )
 
 if TYPE_CHECKING:
     from .domain import Domain
-
-# A compiled program holds its parameters and its solution, so one thread uses it at a time.
-_LOCK = threading.RLock()
-# The error of a minimiser can be the root of the gap, so ask for much, and then for the usual.
-_ATTEMPTS: tuple[dict[str, Any], ...] = (
-    {"tol_gap_abs": 1e-12, "tol_gap_rel": 1e-12, "tol_feas": 1e-10},
-    {"tol_gap_abs": 1e-10, "tol_gap_rel": 1e-10},
-    {},
-    {"max_step_fraction": 0.8, "equilibrate_enable": False},
-)
-
-
-def solve(problem: Any, x: Any, precise: bool = True) -> np.ndarray:
-    """The value of x at the optimum. Any other status is an error."""
-    if not problem.is_dcp():
-        raise InputError(
-            "cvxpy cannot tell that the loss, regularizer and constraints are convex (DCP rules)"
-        )
-    status = None
-    for options in _ATTEMPTS if precise else _ATTEMPTS[2:]:
-        tick()
-        try:
-            data, chain, inverse = problem.get_problem_data(cp.CLARABEL, solver_opts={})
-            limit = {"time_limit": seconds_left()} if math.isfinite(seconds_left()) else {}
-            answer = chain.invert(chain.solve_via_data(problem, data, solver_opts=options | limit), inverse)
-        except cp.SolverError as error:
-            status = str(error)
-            continue
-        status = answer.status
-        if status == cp.OPTIMAL:
-            return np.array(answer.primal_vars[x.id], dtype=float).reshape(x.shape)
-    if status == cp.UNBOUNDED:
-        raise Unbounded
-    if status == cp.INFEASIBLE:
-        raise InputError("the domain is empty, or the objective is defined nowhere on it")
-    raise SolverError(f"the solver stopped with status {status!r}, not at an optimum")
 
 
 def _constraints(V: "Domain", x: Any) -> list[Any]:
     return V.constraints(cp.reshape(x, (1, V.dimension), order="C"))
 
 
-class _Compiled:
-    """|root x|^2 / 2 + <linear, x> + sum(max(0, slopes x + offsets)) + scale * psi(x), with parameters."""
-
-    def __init__(self, V: "Domain", matrix: bool, kinks: int, psi: Any) -> None:
+def _conic_form(V: "Domain", psi: Any) -> ConicForm:
+    """Of x in V, followed by a bound on psi(x) if there is a regularizer."""
+    if (form := V.compiled.get(psi)) is None:
         d = V.dimension
-        self.x = x = cp.Variable(d)
-        self.linear = cp.Parameter(d)
-        self.root = cp.Parameter((d, d)) if matrix else cp.Parameter(nonneg=True)
-        objective = self.linear @ x
-        objective += cp.sum_squares(self.root @ x) / 2 if matrix else self.root * cp.sum_squares(x) / 2
-        if kinks:
-            self.slopes, self.offsets = cp.Parameter((kinks, d)), cp.Parameter(kinks)
-            objective += cp.sum(cp.pos(self.slopes @ x + self.offsets))
-        if psi is not None:
-            self.scale = cp.Parameter(nonneg=True)
-            objective += self.scale * psi.expression(x)
-        self.problem = cp.Problem(cp.Minimize(objective), _constraints(V, x))
+        z = cp.Variable(d + (psi is not None))
+        bound = [] if psi is None else [psi.expression(z[:d]) <= z[d]]
+        if len(V.compiled) >= 8:  # A regularizer that changes with time brings a new key in every round.
+            V.compiled.clear()
+        form = V.compiled[psi] = ConicForm(z, [*_constraints(V, z[:d]), *bound])
+    return form
 
 
 def minimise(V: "Domain", objective: LossSum, psi: Any = None, weight: float = 0.0) -> np.ndarray:
@@ -100,24 +53,8 @@ def minimise(V: "Domain", objective: LossSum, psi: Any = None, weight: float = 0
         whole += cp.sum(cp.pos(slopes @ x + offsets)) if len(offsets) else 0
         whole += weight * psi.expression(x) if psi is not None else 0
         return solve(cp.Problem(cp.Minimize(whole / size), _constraints(V, x)), x)
-    # Room for kinks doubles, so a growing sum of hinge losses is compiled O(log T) times.
-    room = max(8, 1 << (len(offsets) - 1).bit_length()) if len(offsets) else 0
-    shape = (np.ndim(curvature) > 0, room, psi)
-    with _LOCK:
-        if shape not in V.compiled:
-            if len(V.compiled) >= 32:
-                V.compiled.clear()
-            V.compiled[shape] = _Compiled(V, *shape)
-        program = V.compiled[shape]
-        program.linear.value = linear / size
-        program.root.value = square_root(curvature / size) if shape[0] else curvature / size
-        if room:
-            spare = room - len(offsets)
-            program.slopes.value = np.vstack([slopes / size, np.zeros((spare, d))])
-            program.offsets.value = np.append(offsets / size, -np.ones(spare))
-        if psi is not None:
-            program.scale.value = weight / size
-        return solve(program.problem, program.x)
+    linear = linear if psi is None else np.append(linear, weight)
+    return _conic_form(V, psi).minimise(curvature / size, linear / size, slopes / size, offsets / size)
 
 
 def _split(objective: LossSum, d: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[tuple[float, Loss]]]:
@@ -193,7 +130,7 @@ def has_expression(function: Any, d: int) -> bool:
 def lowest_cut(
     V: "Domain", slopes: np.ndarray, offsets: np.ndarray, centre: np.ndarray, reach: float
 ) -> np.ndarray:
-    """The minimiser of max(slopes (x - centre) + offsets) over V, within `reach` of centre in each coordinate."""
+    """The minimiser of max(slopes (x - centre) + offsets) over x in V with |x - centre|_inf <= reach."""
     step = cp.Variable(V.dimension)
     size = np.abs(slopes).max() * reach or 1.0
     model = cp.max(slopes * (reach / size) @ step + offsets / size)

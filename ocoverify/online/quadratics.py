@@ -1,4 +1,4 @@
-"""Direct minimisers of x'Ax/2 + b'x on simple sets. None means that the method could not vouch for a point."""
+"""Direct minimisers of x'Ax/2 + b'x on simple sets. None means that the method cannot vouch for a point."""
 
 import math
 
@@ -42,40 +42,46 @@ def on_ball(A: np.ndarray, b: np.ndarray, radius: float) -> np.ndarray | None:
 
 
 def between_bounds(
-    A: np.ndarray, b: np.ndarray, lower: np.ndarray, upper: np.ndarray, total: float | None = None
+    A: np.ndarray,
+    b: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    guess: np.ndarray,
+    total: float | None = None,
 ) -> np.ndarray | None:
     """Block principal pivoting on lower <= x <= upper, and sum(x) = total if that is given.
 
-    It returns only a point that meets the optimality conditions.
+    It starts from the bounds that the guess touches, and returns only a point that is optimal.
     """
     from scipy.linalg.lapack import dposv
 
-    d = len(b)
-    side = np.zeros(d)  # -1 at the lower bound, +1 at the upper, 0 free
-    fewest, patience = d + 1, 0
-    for _ in range(30 + 5 * d):
-        free = np.flatnonzero(side == 0)
-        x = np.where(side < 0, lower, np.where(side > 0, upper, 0.0))
+    at_lower, at_upper = guess <= lower, (guess >= upper) & (guess > lower)
+    sides = np.ones((2, len(b)))
+    slack = 1e-13 * (np.abs(b) + A.diagonal() * np.abs(guess).max())
+    fewest, patience = len(b) + 1, 0
+    for _ in range(30 + 5 * len(b)):
+        (free,) = (~(at_lower | at_upper)).nonzero()
+        x = np.where(at_upper, upper, lower * at_lower)
         multiplier = 0.0
         if free.size:
-            rows = A[free]
-            right = np.ones((free.size, 2), order="F")
-            right[:, 0] = -b[free] - rows @ x
-            _, solved, failed = dposv(rows[:, free], right)
+            sides[0] = A @ x + b
+            _, solved, failed = dposv(A.take(free, 0).take(free, 1), sides.take(free, 1).T)
             if failed:
                 return None
             if total is not None:
-                multiplier = (solved[:, 0].sum() + x.sum() - total) / solved[:, 1].sum()
-            x[free] = solved[:, 0] - multiplier * solved[:, 1]
-        pull = A @ x
-        slack = 1e-13 * (np.abs(pull) + np.abs(b) + abs(multiplier))
-        wrong = np.flatnonzero((x < lower) | (x > upper) | (side * (pull + b + multiplier) > slack))
-        if not wrong.size:
+                sums = solved.sum(axis=0)
+                multiplier = (x.sum() - total - sums[0]) / sums[1]
+            x[free] = solved @ (-1.0, -multiplier)
+        slope = A @ x + b + multiplier
+        below, above = x < lower, x > upper
+        wrong = below | above | (at_lower & (slope < -slack)) | (at_upper & (slope > slack))
+        if not (errors := np.count_nonzero(wrong)):
             return x if total is None or abs(x.sum() - total) <= 1e-11 else None
-        fewest, patience = (wrong.size, 5) if wrong.size < fewest else (fewest, patience - 1)
+        fewest, patience = (errors, 5) if errors < fewest else (fewest, patience - 1)
         if patience < 0:
-            wrong = wrong[-1:]  # Murty's rule, which cannot cycle.
-        side[wrong] = np.where(side[wrong] != 0, 0, np.where(x[wrong] < lower[wrong], -1, 1))
+            wrong[: wrong.nonzero()[0][-1]] = False  # Murty's rule, which cannot cycle.
+        at_lower ^= wrong & (below | at_lower)
+        at_upper ^= wrong & (above | at_upper)
     return None
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ def worst_window(regrets: WindowRegrets, T: int) -> Window:
     Pairs of blocks are searched in order of this bound, until it falls to the best regret found.
     """
     edges = np.append(np.arange(0, T, max(1, math.isqrt(T) // 4)), T)
-    blocks = [np.arange(start, stop) for start, stop in zip(edges, edges[1:], strict=False)]
+    blocks = [np.arange(start, stop) for start, stop in pairwise(edges)]
 
     def worst_between(i: int, j: int) -> Window:
         tick()

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ocoverify as ov
-from ocoverify.online import programs
+from ocoverify.online import conic
 
 D = 4
 VERTICES = np.random.default_rng(0).normal(size=(9, D))
@@ -150,7 +150,7 @@ def test_a_compiled_set_is_shared_by_threads_and_pickles():
 
 
 def test_a_solver_that_stops_early_gives_no_step(monkeypatch):
-    monkeypatch.setattr(programs, "_ATTEMPTS", ({"max_iter": 1},))
+    monkeypatch.setattr(conic, "_ATTEMPTS", ({"max_iter": 1},))
     with pytest.raises(ov.SolverError, match="not at an optimum"):
         SETS["l1 ball"][0].project(np.ones(D))
 
