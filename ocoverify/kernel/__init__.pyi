@@ -1,0 +1,2 @@
+from .certificate import verify as verify
+from .verdict import Verdict as Verdict

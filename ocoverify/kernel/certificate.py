@@ -1,0 +1,118 @@
+"""Certificate files: a statement and the rule applications that settle it, as JSON."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from flint import fmpq
+
+from ..errors import InputError, LimitError
+from ..files import write_atomically
+from ..limits import OutOfTime, time_limit
+from . import rules as _rules  # noqa: F401  (fills RULES)
+from .meaning import Statement
+from .terms import Term, build, require
+from .theorem import RULES, Theorem
+from .verdict import Verdict, proved, refuted
+
+FORMAT, VERSION = "ocoverify", 1
+MAX_BYTES = 256 * 2**20
+
+
+def save(verdict: Verdict, path: str | os.PathLike[str]) -> None:
+    assert verdict.theorem is not None
+    steps = {theorem: position for position, theorem in enumerate(verdict.theorem.steps())}
+    positions: dict[Term, int] = {}
+    terms: list[list[Any]] = []
+
+    def position(term: Term) -> int:
+        if term not in positions:
+            entry: list[Any] = [term.op, [position(arg) for arg in term.args]]
+            if term.value is not None:
+                entry += [str(term.value) if term.op == "number" else term.value, term.sort]
+            positions[term] = len(terms)
+            terms.append(entry)
+        return positions[term]
+
+    def encoded(argument: Any) -> Any:
+        match argument:
+            case Term():
+                return {"term": position(argument)}
+            case Theorem():
+                return {"step": steps[argument]}
+            case fmpq():
+                return {"number": str(argument)}
+        return [encoded(part) for part in argument] if isinstance(argument, tuple) else argument
+
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "kind": verdict.status,
+        "claim": position(verdict.statement.claim),
+        "given": [position(hypothesis) for hypothesis in verdict.statement.given],
+        "instance": [[position(x), position(value)] for x, value in verdict.instance.items()],
+        "steps": [[step.rule, *encoded(step.arguments)] for step in steps],
+        "terms": terms,
+    }
+    write_atomically(path, json.dumps(document, separators=(",", ":")) + "\n")
+
+
+def _replay(document: dict[str, Any]) -> Verdict:
+    terms: list[Term] = []
+    steps: list[Theorem] = []
+
+    def decoded(argument: Any) -> Any:
+        match argument:
+            case {"term": int(position)}:
+                return terms[position]
+            case {"step": int(position)}:
+                return steps[position]
+            case {"number": str(text)}:
+                return fmpq(text)
+        return tuple(map(decoded, argument)) if isinstance(argument, list) else argument
+
+    for op, args, *label in document["terms"]:
+        value, sort = decoded(label) or (None, None)
+        terms.append(build(op, tuple(terms[i] for i in args), fmpq(value) if op == "number" else value, sort))
+    for name, *arguments in document["steps"]:
+        require(name in RULES, f"there is no rule {name!r}")
+        try:
+            steps.append(RULES[name](*decoded(arguments)))
+        except InputError as error:
+            raise InputError(f"step {len(steps) + 1} ({name}) is wrong: {error}") from None
+    statement = Statement(terms[document["claim"]], tuple(terms[i] for i in document["given"]))
+    if document["kind"] == "proved":
+        return proved(statement, steps[-1])
+    require(document["kind"] == "refuted", f"there is no kind of certificate called {document['kind']!r}")
+    return refuted(statement, {terms[x]: terms[value] for x, value in document["instance"]}, steps[-1])
+
+
+def verify(path: str | os.PathLike[str], timeout: float = 600) -> Any:
+    """Recheck a saved certificate with no search, and return its verdict.
+
+    Print the result to see which statement the file settles. A file that does not check raises `InputError`.
+    """
+    try:
+        if Path(path).stat().st_size > MAX_BYTES:
+            raise LimitError(f"it is larger than {MAX_BYTES // 2**20} MiB")
+        document = json.loads(Path(path).read_bytes())
+        require(isinstance(document, dict) and document.get("format") == FORMAT, "it is not a certificate")
+        version = document.get("version")
+        require(version == VERSION, f"it has format version {version!r}, and this release reads {VERSION}")
+        with time_limit(timeout):
+            if document["kind"] == "worst-case":
+                from .regret import verify_document
+
+                return verify_document(document)
+            return _replay(document)
+    except InputError as error:
+        raise type(error)(f"{path} is rejected: {error}") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except OutOfTime:
+        raise LimitError(f"{path} was not checked within {timeout} s") from None
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise InputError(f"{path} is rejected: it is malformed ({type(error).__name__}: {error})") from None

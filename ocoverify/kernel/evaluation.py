@@ -1,0 +1,215 @@
+"""The value of a term at a point or over a box, with rigorous rounding."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import reduce
+from typing import Any
+
+from flint import ctx, fmpq
+
+from ..limits import tick
+from . import intervals
+from .calculus import derivative, regularity
+from .intervals import Number, Span, Undecided, add, compare, ends, multiply
+from .normal import unfolded
+from .terms import VEC, KernelError, Term, cached, is_natural
+
+PRECISION = 256  # bits
+MAX_RANGE = 10**7
+_one_at_a_time = threading.RLock()  # Arb's precision is global; it affects only how tight results are
+Stack = tuple[Any, ...]  # the values of the bound variables, innermost first
+
+
+@contextmanager
+def high_precision() -> Iterator[None]:
+    with _one_at_a_time, ctx.workprec(PRECISION):
+        yield
+
+
+class Evaluator:
+    """Values are numbers or tuples of them (vectors). Truth is True, False or None (not certain)."""
+
+    def __init__(self, values: Mapping[Term, Any], dimension: int | None = None) -> None:
+        self._known: dict[Term, Any] = dict(values)
+        self._dimension = dimension
+
+    def value(self, term: Term, stack: Stack = ()) -> Any:
+        if term.loose:
+            return stack[term.value] if term.op == "bound" else self._compute(term, stack)
+        if term not in self._known:
+            self._known[term] = self._compute(term, ())
+        return self._known[term]
+
+    def _compute(self, term: Term, stack: Stack) -> Any:
+        tick()
+        match term.op, term.args:
+            case "number", _:
+                return term.value
+            case "add", parts:
+                return _total(term, [self.value(part, stack) for part in parts])
+            case "mul", parts:
+                scale = reduce(multiply, [self.value(p, stack) for p in parts if p.sort != VEC] or [fmpq(1)])
+                vectors = [self.value(p, stack) for p in parts if p.sort == VEC]
+                return tuple(multiply(scale, x) for x in vectors[0]) if vectors else scale
+            case "pow", (base, exponent) if base.op == "norm" and is_natural(exponent):
+                return intervals.power(self._squared(base.args[0], stack), exponent.value / 2)
+            case op, parts if op in intervals.OPERATIONS:
+                return intervals.OPERATIONS[op](*[self.value(part, stack) for part in parts])
+            case "norm", (v,):
+                return intervals.sqrt(self._squared(v, stack))
+            case "inner", (v, w):
+                return reduce(add, map(multiply, self.value(v, stack), self.value(w, stack)))
+            case "dim", _ if self._dimension:
+                return fmpq(self._dimension)
+            case "zero", _ if self._dimension:
+                return (fmpq(0),) * self._dimension
+            case "unit", (i,) if self._dimension and 1 <= (k := self._integer(i, stack)) <= self._dimension:
+                return tuple(fmpq(int(j == k)) for j in range(1, self._dimension + 1))
+            case "table", _:
+                return self.value(
+                    term.args[min(max(self._integer(term.args[0], stack), 1), len(term.args) - 1)], stack
+                )
+            case "if", (test, a, b) if (outcome := self.truth(test, stack)) is not None:
+                return self.value(a if outcome else b, stack)
+            case "sum" | "product", (low, high, each) if each.op == "lambda":
+                parts = (self.value(each.args[0], (i, *stack)) for i in self._range(low, high, stack))
+                if term.op == "product":
+                    return reduce(multiply, parts, fmpq(1))
+                return _total(
+                    term, parts, (fmpq(0),) * (self._dimension or 0) if term.sort == VEC else fmpq(0)
+                )
+        if (meaning := _unfolded(term)) is None:
+            raise Undecided
+        return self.value(meaning, stack)
+
+    def _squared(self, vector: Term, stack: Stack) -> Number:
+        return reduce(add, [intervals.power(x, fmpq(2)) for x in self.value(vector, stack)])
+
+    def _integer(self, term: Term, stack: Stack) -> int:
+        if type(value := self.value(term, stack)) is not fmpq:
+            raise Undecided
+        return int(value)
+
+    def _range(self, low: Term, high: Term, stack: Stack) -> Iterable[fmpq]:
+        first, last = self._integer(low, stack), self._integer(high, stack)
+        if last - first > MAX_RANGE:
+            raise Undecided
+        return map(fmpq, range(first, last + 1))
+
+    def truth(self, formula: Term, stack: Stack = ()) -> bool | None:
+        tick()
+        try:
+            match formula.op, formula.args:
+                case "le" | "lt" | "eq", (a, b) if not isinstance(a.sort, tuple):
+                    left, right = self.value(a, stack), self.value(b, stack)
+                    if a.sort == VEC:
+                        return _all(compare("eq", p, q) for p, q in zip(left, right, strict=True))
+                    return compare(formula.op, left, right)
+                case "not", (a,):
+                    return _not(self.truth(a, stack))
+                case "implies", (a, b):
+                    premise = self.truth(a, stack)
+                    return premise is False or _any((_not(premise), self.truth(b, stack)))
+                case "and" | "or", parts:
+                    return (_all if formula.op == "and" else _any)(self.truth(part, stack) for part in parts)
+                case "forall" | "exists", (predicate,) if limits := _limits(formula):
+                    # The limits do not mention index 0, so any value can stand in for it.
+                    indices = self._range(*limits, (None, *stack))
+                    truths = (self.truth(predicate.args[0], (i, *stack)) for i in indices)
+                    return (_all if formula.op == "forall" else _any)(truths)
+        except Undecided:
+            pass
+        return None
+
+
+_unfolded = cached(unfolded)
+
+
+def _total(term: Term, parts: Iterable[Any], *start: Any) -> Any:
+    if term.sort != VEC:
+        return reduce(add, parts, *start)
+    if start == ((),):
+        raise Undecided
+    return reduce(lambda v, w: tuple(map(add, v, w)), parts, *start)
+
+
+def _not(truth: bool | None) -> bool | None:
+    return None if truth is None else not truth
+
+
+def _all(truths: Iterable[bool | None]) -> bool | None:
+    certain = True
+    for truth in truths:
+        if truth is False:
+            return False
+        certain = certain and truth is True
+    return certain or None
+
+
+def _any(truths: Iterable[bool | None]) -> bool | None:
+    return _not(_all(map(_not, truths)))
+
+
+@cached
+def _limits(quantified: Term) -> tuple[Term, Term] | None:
+    """The range outside which `forall i: low <= i <= high implies ...` or its `exists` twin is idle."""
+    body = quantified.args[0].args[0]
+    if quantified.args[0].sort[0] != "integer" or body.op != (
+        "implies" if quantified.op == "forall" else "and"
+    ):
+        return None
+    guards = [body.args[0]] if quantified.op == "forall" else list(body.args)
+    for guard in guards:
+        guards += guard.args if guard.op == "and" else ()
+
+    def limit(side: int) -> Term | None:
+        pairs = ((guard.args[side], guard.args[1 - side]) for guard in guards if guard.op == "le")
+        found = (end for end, index in pairs if index.op == "bound" and index.value == 0)
+        return next((e for e in found if e.sort == "integer" and all(i > 0 for i, _ in e.loose)), None)
+
+    low, high = limit(0), limit(1)
+    return None if low is None or high is None else (low, high)
+
+
+@cached
+def _gradient(comparison: Term) -> list[tuple[Term, Term, Term]] | None:
+    gap = comparison.args[1] - comparison.args[0]
+    try:
+        return [(x, derivative(gap, x), regularity(gap, x, smooth=True)) for x in sorted(gap.free, key=repr)]
+    except KernelError:
+        return None
+
+
+def holds_on(formula: Term, box: Mapping[Term, tuple[fmpq, fmpq]]) -> bool:
+    """Whether `formula` is certainly true throughout a box of real variables."""
+    whole = Evaluator({x: low if low == high else Span(low, high) for x, (low, high) in box.items()})
+    if whole.truth(formula):
+        return True
+    return formula.free <= box.keys() and any(
+        part.op in ("le", "lt") and _holds_by_slopes(part, box, whole)
+        for part in (formula.args if formula.op == "or" else (formula,))
+    )
+
+
+def _holds_by_slopes(comparison: Term, box: Mapping[Term, tuple[fmpq, fmpq]], whole: Evaluator) -> bool:
+    """The mean value form: a value at one point, plus slopes over the box times distances from the point."""
+    if (gradient := _gradient(comparison)) is None or not all(
+        whole.truth(smooth) for _, _, smooth in gradient
+    ):
+        return False
+    point, change = {}, fmpq(0)
+    try:
+        for x, partial, _ in gradient:
+            (low, high), slope = box[x], whole.value(partial)
+            if ends(slope)[0] >= 0 or ends(slope)[1] <= 0:  # then moving from the lower end only adds
+                point[x] = low if ends(slope)[0] >= 0 else high
+            else:
+                point[x] = (low + high) / 2
+                change = add(change, multiply(slope, Span(low - point[x], high - point[x])))
+        left, right = map(Evaluator(point).value, comparison.args)
+    except Undecided:
+        return False
+    return compare(comparison.op, left, add(right, change)) is True

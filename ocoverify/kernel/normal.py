@@ -1,0 +1,371 @@
+"""Normal forms. Terms with one normal form are equal for all values of their variables.
+
+A number or vector becomes a polynomial in atoms (its parts that are not sums or products), and a
+statement has its negations pushed down to comparisons with zero. Only identities with no side condition
+are used, so x * (1/x) is not 1 here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import attrgetter, mul
+from types import MappingProxyType
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from ..errors import LimitError
+from ..limits import tick
+from .terms import (
+    FALSE,
+    INT,
+    ONE,
+    PROP,
+    REAL,
+    TRUE,
+    VEC,
+    Sort,
+    Term,
+    build,
+    cached,
+    equal,
+    make,
+    number,
+    shifted,
+    zero_of,
+)
+
+Monomial = tuple[Term, ...]  # atoms in key order, repeated for powers; at most one is a vector
+MAX_PRODUCTS, MAX_DEGREE, MAX_BITS = 250_000, 1000, 1_000_000
+_MAX_FACTORED = 60  # terms and degree: larger denominators stay whole, as factoring cannot be interrupted
+_by_key = attrgetter("key")
+
+
+class Poly:
+    """A polynomial in atoms with rational coefficients."""
+
+    __slots__ = ("terms",)
+    terms: Mapping[Monomial, fmpq]
+
+    def __init__(self, parts: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
+        total: dict[Monomial, fmpq] = {}
+        for monomial, coefficient in parts:
+            total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
+        self.terms = MappingProxyType({monomial: c for monomial, c in total.items() if c})
+
+    @staticmethod
+    def of(*atoms: Term, times: Any = 1) -> Poly:
+        return Poly([(atoms, fmpq(times))])
+
+    @staticmethod
+    def sum(polys: Iterable[Poly]) -> Poly:
+        return Poly(part for p in polys for part in p.terms.items())
+
+    def __add__(self, other: Poly) -> Poly:
+        return Poly.sum((self, other))
+
+    def __sub__(self, other: Poly) -> Poly:
+        return self + other.scaled(-1)
+
+    def __mul__(self, other: Poly) -> Poly:
+        if len(self.terms) * len(other.terms) > MAX_PRODUCTS:
+            raise LimitError(f"expanding a product would take more than {MAX_PRODUCTS:,} terms")
+        tick()
+        return Poly(
+            part
+            for m, a in self.terms.items()
+            for n, b in other.terms.items()
+            for part in _times(m, n, a * b)
+        )
+
+    def __pow__(self, exponent: int) -> Poly:
+        if exponent * max((c.height_bits() - 1 for c in self.terms.values()), default=0) > MAX_BITS:
+            raise LimitError(f"a power would have more than {MAX_BITS:,} bits")
+        if (value := self.constant()) is not None:
+            return Poly.of(times=value**exponent)
+        if exponent * max(map(len, self.terms)) > MAX_DEGREE:
+            raise LimitError(f"a power would have a degree above {MAX_DEGREE}")
+        if exponent < 2:
+            return self if exponent else Poly.of()
+        half = self ** (exponent // 2)
+        return half * half * self if exponent % 2 else half * half
+
+    def scaled(self, factor: Any) -> Poly:
+        return Poly((monomial, c * factor) for monomial, c in self.terms.items())
+
+    def constant(self) -> fmpq | None:
+        return None if any(self.terms) else self.terms.get((), fmpq(0))
+
+    def atoms(self) -> list[Term]:
+        return sorted({atom for monomial in self.terms for atom in monomial}, key=_by_key)
+
+    def content(self, signed: bool = False) -> fmpq:
+        """Dividing by it leaves coprime integers; if `signed`, with the last one positive."""
+        content = reduce(fmpq.gcd, self.terms.values(), fmpq(0))
+        if not content:
+            return fmpq(1)
+        return -content if signed and self.terms[max(self.terms, key=_order)] < 0 else content
+
+    def term(self, sort: Sort = REAL) -> Term:
+        """`sort` says which zero an empty polynomial is."""
+        parts = []
+        for monomial in sorted(self.terms, key=_order):
+            c = self.terms[monomial]
+            factors = monomial if c == 1 and monomial else (number(c), *monomial)
+            parts.append(build("mul", factors) if len(factors) > 1 else factors[0])
+        return build("add", tuple(parts)) if len(parts) > 1 else parts[0] if parts else zero_of(sort)
+
+
+def _order(monomial: Monomial) -> tuple[int, list[int]]:
+    return len(monomial), [atom.key for atom in monomial]
+
+
+def _times(left: Monomial, right: Monomial, coefficient: fmpq) -> Iterable[tuple[Monomial, fmpq]]:
+    """The product of two monomials, with exponentials merged and squares of norms and roots taken."""
+    if not left or not right:
+        return ((left or right, coefficient),)
+    atoms = sorted(left + right, key=_by_key)
+    for atom in left:
+        if atom.op == "exp" and (twin := next((a for a in right if a.op == "exp"), None)) is not None:
+            merged = _exp(poly(atom.args[0]) + poly(twin.args[0]))
+        elif atom.op in ("norm", "abs", "sqrt") and atom in right and (square := _square(atom)) is not None:
+            merged, twin = square, atom
+        else:
+            continue
+        atoms.remove(atom)
+        atoms.remove(twin)
+        rest = reduce(mul, map(Poly.of, atoms), Poly.of(times=coefficient))
+        return (rest * merged).terms.items()
+    return ((tuple(atoms), coefficient),)
+
+
+@cached
+def _square(atom: Term) -> Poly | None:
+    inside = poly(argument := atom.args[0])
+    if atom.op == "sqrt":
+        return inside if argument.op == "number" and argument.value > 0 else None
+    return inner(inside, inside) if atom.op == "norm" else inside * inside
+
+
+def _exp(exponent: Poly) -> Poly:
+    return Poly.of(make("exp", exponent.term())) if exponent.terms else Poly.of()
+
+
+def _sqrt(radicand: Poly) -> Poly:
+    value = radicand.constant()
+    if value is not None and value >= 0 and (value.p * value.q).is_square():
+        return Poly.of(times=fmpq((value.p * value.q).isqrt(), value.q))
+    return Poly.of(make("sqrt", radicand.term()))
+
+
+def inner(left: Poly, right: Poly) -> Poly:
+    def by_vector(p: Poly) -> dict[Term, Poly]:
+        parts: dict[Term, list[tuple[Monomial, fmpq]]] = {}
+        for monomial, c in p.terms.items():
+            (vector,) = (atom for atom in monomial if atom.sort == VEC)
+            parts.setdefault(vector, []).append((tuple(atom for atom in monomial if atom is not vector), c))
+        return {vector: Poly(part) for vector, part in parts.items()}
+
+    lefts, rights = by_vector(left).items(), by_vector(right).items()
+    return Poly.sum(
+        a * b * Poly.of(make("inner", *sorted((v, w), key=_by_key))) for v, a in lefts for w, b in rights
+    )
+
+
+def factored(p: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
+    """A number and factors with multiplicities, whose product is `p`."""
+    atoms, degree = p.atoms(), max(map(len, p.terms), default=0)
+    if len(p.terms) == 1:
+        ((monomial, c),) = p.terms.items()
+        return c, [(Poly.of(atom), monomial.count(atom)) for atom in atoms]
+    if degree < 2 or max(degree, len(p.terms)) > _MAX_FACTORED:
+        return fmpq(1), [(p, 1)]
+    ring = fmpq_mpoly_ctx.get(("x", len(atoms)))
+    c, factors = ring.from_dict({tuple(map(m.count, atoms)): c for m, c in p.terms.items()}).factor()
+
+    def monomial_of(powers: tuple[int, ...]) -> Monomial:
+        return tuple(atom for atom, power in zip(atoms, powers, strict=True) for _ in range(power))
+
+    return c, [(Poly((monomial_of(e), a) for e, a in f.to_dict().items()), int(k)) for f, k in factors]
+
+
+def _inverse(p: Poly) -> Poly:
+    """As 1/0 is 0, inverses distribute over products and undo each other."""
+    if not p.terms:
+        return p
+    c, factors = factored(p)
+    result = Poly.of(times=1 / c)
+    for factor, power in factors:
+        content = factor.content(signed=True)
+        base = factor.scaled(1 / content).term()
+        if is_inverse(base):
+            inverse = poly(base.args[0])
+        elif base.op == "exp":
+            inverse = _exp(poly(base.args[0]).scaled(-1))
+        elif base.op == "sqrt" and _square(base) is not None:
+            inverse = Poly.of(base, times=1 / base.args[0].value)
+        else:
+            inverse = Poly.of(base**-1)
+        result *= inverse.scaled(1 / content) ** power
+    return result
+
+
+def is_inverse(atom: Term) -> bool:
+    return atom.op == "pow" and atom.args[1].op == "number" and atom.args[1].value == -1
+
+
+def _power(base: Poly, exponent: Poly) -> Poly:
+    e = exponent.constant()
+    if e is None or e.q > 2:
+        return base if base.constant() == 1 else Poly.of(base.term() ** exponent.term())
+    root = _sqrt(base) if e.q == 2 else base
+    return (_inverse(root) if e < 0 else root) ** abs(int(e.p))
+
+
+def _sum(low: Term, high: Term, summand: Term) -> Poly:
+    """A sum splits over its summand's monomials, and factors without the index move out."""
+    parts = []
+    for monomial, c in poly(_body(summand)).terms.items():
+        inside = [atom for atom in monomial if any(index == 0 for index, _ in atom.loose)]
+        outside = [poly(shifted(atom, -1)) for atom in monomial if atom not in inside]
+        total = make("sum", low, high, build("lambda", (Poly.of(*inside).term(),), "", summand.sort))
+        parts.append(reduce(mul, outside, Poly.of(total, times=c)))
+    return Poly.sum(parts)
+
+
+def _body(function: Term) -> Term:
+    """A function's value at de Bruijn index 0."""
+    if function.op == "lambda":
+        return function.args[0]
+    return shifted(function, 1)(build("bound", (), 0, function.sort[0]))
+
+
+def unfolded(term: Term) -> Term | None:
+    """What an abbreviation stands for."""
+    match term.op, term.args:
+        case "min", (a, b):
+            return -make("max", -a, -b)
+        case "cosh", (a,):
+            return (make("exp", a) + make("exp", -a)) / 2
+        case "sinh", (a,):
+            return (make("exp", a) - make("exp", -a)) / 2
+        case "tanh", (a,):
+            return 1 - 2 / (1 + make("exp", 2 * a))
+        case "xlogx", (a,):
+            return a * make("log", a)
+        case "gamma", (a,):
+            return make("exp", make("loggamma", a))
+    return None
+
+
+@cached
+def poly(term: Term) -> Poly:
+    """The normal form of a number or a vector."""
+    tick()
+    if (meaning := unfolded(term)) is not None:
+        return poly(meaning)
+    match term.op, term.args:
+        case "number" | "zero", _:
+            return Poly.of(times=term.value or 0)
+        case "add", parts:
+            return Poly.sum(map(poly, parts))
+        case "mul", parts:
+            return reduce(mul, map(poly, parts))
+        case "pow", (base, exponent):
+            return _power(poly(base), poly(exponent))
+        case "inner", (a, b):
+            return inner(poly(a), poly(b))
+        case "exp", (a,):
+            return _exp(poly(a))
+        case "sqrt", (a,):
+            return _sqrt(poly(a))
+        case "log", (a,) if normal(a) is ONE:
+            return Poly()
+        case "abs" | "norm", (a,):
+            if (value := poly(a).constant()) is not None:
+                return Poly.of(times=abs(value))
+            content = poly(a).content(signed=True)
+            return Poly.of(make(term.op, poly(a).scaled(1 / content).term()), times=abs(content))
+        case "floor", (a,) if (value := poly(a).constant()) is not None:
+            return Poly.of(times=value.floor())
+        case "max", (a, b):
+            if (gap := (poly(a) - poly(b)).constant()) is not None:
+                return poly(a if gap >= 0 else b)
+            return Poly.of(make("max", *sorted((normal(a), normal(b)), key=_by_key)))
+        case "if", (test, a, b) if normal(test) in (TRUE, FALSE):
+            return poly(a if normal(test) is TRUE else b)
+        case "table", (index, *entries) if (value := poly(index).constant()) is not None:
+            return poly(entries[min(max(int(value), 1), len(entries)) - 1])
+        case "sum", (low, high, summand):
+            return _sum(normal(low), normal(high), summand)
+    return Poly.of(_with_normal_arguments(term))
+
+
+def _with_normal_arguments(term: Term) -> Term:
+    if term.op == "apply":
+        return _with_normal_arguments(term.args[0])(normal(term.args[1]))
+    return build(term.op, tuple(map(normal, term.args)), term.value, term.sort)
+
+
+def _comparison(op: str, gap: Poly, sort: Sort) -> Term:
+    """The normal form of `0 op gap`."""
+    if (value := gap.constant()) is not None:
+        return TRUE if {"le": value >= 0, "lt": value > 0, "eq": value == 0}[op] else FALSE
+    if op != "eq" and all(atom.sort == INT for monomial in gap.terms for atom in monomial):
+        # Between integers, 0 < 2n - 1 is 0 <= n - 1.
+        varying = Poly(part for part in gap.terms.items() if part[0])
+        offset = gap.terms.get((), fmpq(0)) / varying.content()
+        rounded = offset.floor() if op == "le" else offset.ceil() - 1
+        return make("le", 0, (varying.scaled(1 / varying.content()) + Poly.of(times=rounded)).term())
+    return make(op, zero_of(sort), gap.scaled(1 / gap.content(signed=op == "eq")).term())
+
+
+def _connective(op: str, parts: Iterable[Term]) -> Term:
+    flat = {leaf for part in parts for leaf in (part.args if part.op == op else (part,))}
+    if (absorbing := FALSE if op == "and" else TRUE) in flat:
+        return absorbing
+    return flat.pop() if len(flat) == 1 else make(op, *sorted(flat, key=_by_key))
+
+
+def _quantifier(op: str, predicate: Term, body: Term) -> Term:
+    return body if body in (TRUE, FALSE) else make(op, build("lambda", (body,), "", predicate.sort))
+
+
+@cached
+def normal(term: Term) -> Term:
+    if isinstance(term.sort, tuple):
+        return build("lambda", (normal(_body(term)),), "", term.sort)
+    if term.sort != PROP:
+        return poly(term).term(term.sort)
+    match term.op, term.args:
+        case "not", (a,):
+            return negation(a)
+        case "implies", (a, b):
+            return _connective("or", (negation(a), normal(b)))
+        case "and" | "or", parts:
+            return _connective(term.op, map(normal, parts))
+        case "forall" | "exists", (predicate,):
+            return _quantifier(term.op, predicate, normal(predicate.args[0]))
+        case "eq", (a, b) if isinstance(a.sort, tuple):
+            return TRUE if normal(a) is normal(b) else equal(*sorted((normal(a), normal(b)), key=_by_key))
+        case "le" | "lt" | "eq", (a, b):
+            return _comparison(term.op, poly(b) - poly(a), a.sort)
+    return _with_normal_arguments(term)
+
+
+@cached
+def negation(formula: Term) -> Term:
+    """The normal form of `not formula`."""
+    formula = normal(formula)
+    match formula.op, formula.args:
+        case "not", (a,):
+            return a
+        case "and" | "or", parts:
+            return _connective("or" if formula.op == "and" else "and", map(negation, parts))
+        case "forall" | "exists", (predicate,):
+            dual = "exists" if formula.op == "forall" else "forall"
+            return _quantifier(dual, predicate, negation(predicate.args[0]))
+        case "le" | "lt", (_, gap):
+            return _comparison("lt" if formula.op == "le" else "le", poly(gap).scaled(-1), REAL)
+    return ~formula

@@ -1,0 +1,42 @@
+"""z3 as a last resort. The kernel asks it directly, so that no certificate can put words in its mouth."""
+
+from typing import Any
+
+from ..limits import seconds_left
+from .normal import normal, poly
+from .terms import INT, REAL, Term
+
+MAX_SECONDS = 60
+
+
+def z3_proves(formula: Term) -> bool:
+    """Whether `formula` holds for all real values of its atoms and all truth values of its other parts."""
+    import z3
+
+    context = z3.Context()  # contexts are not shared between threads
+    names: dict[Term, str] = {}
+
+    def name(part: Term) -> str:
+        return names.setdefault(part, f"v{len(names)}")
+
+    def translated(part: Term) -> Any:
+        if part.op in ("and", "or"):
+            return (z3.And if part.op == "and" else z3.Or)(*map(translated, part.args), context)
+        if part.op == "not":
+            return z3.Not(translated(part.args[0]))
+        if part.op not in ("le", "lt", "eq") or part.args[1].sort not in (INT, REAL):
+            return z3.Bool(name(part), context)
+        gap = z3.Sum(
+            [
+                z3.Product(
+                    [z3.RealVal(str(c), context), *(z3.Real(name(atom), context) for atom in monomial)]
+                )
+                for monomial, c in poly(part.args[1]).terms.items()
+            ]
+        )
+        return gap >= 0 if part.op == "le" else gap > 0 if part.op == "lt" else gap == 0
+
+    solver = z3.SolverFor("QF_NRA", ctx=context)
+    solver.set("timeout", max(1, int(1000 * min(seconds_left(), MAX_SECONDS))))
+    solver.add(z3.Not(translated(normal(formula))))
+    return bool(solver.check() == z3.unsat)

@@ -1,0 +1,282 @@
+"""The rules of proof. Each compares statements up to their normal forms.
+
+Disjunction, existence and proof by contradiction need no rules: `convert` moves negations about.
+"""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from .axioms import AXIOMS
+from .calculus import derivative, regularity
+from .evaluation import Evaluator, high_precision, holds_on
+from .normal import Poly, inner, is_inverse, normal, poly
+from .oracle import z3_proves
+from .terms import (
+    DIM,
+    INT,
+    ONE,
+    PROP,
+    REAL,
+    VEC,
+    KernelError,
+    Term,
+    all_of,
+    between,
+    equal,
+    exists,
+    fits,
+    forall,
+    fresh,
+    implies,
+    make,
+    require,
+    zero_of,
+)
+from .theorem import Step, Theorem, rule
+
+MAX_DIMENSION = 10_000
+
+# Logic
+
+
+def _proves(theorem: Theorem, formula: Term) -> None:
+    same = theorem.conclusion is formula or normal(theorem.conclusion) is normal(formula)
+    require(same, "the theorem given does not prove the statement needed")
+
+
+def _parts(theorem: Theorem, *ops: str) -> tuple[Term, ...]:
+    require(theorem.conclusion.op in ops, f"the theorem given is not of the form {' or '.join(ops)}")
+    return theorem.conclusion.args
+
+
+@rule
+def assume(formula: Term) -> Step:
+    """p, under the hypothesis p."""
+    return Step(formula, assumes=normal(formula))
+
+
+@rule
+def discharge(formula: Term, theorem: Theorem) -> Step:
+    """From q, perhaps under the hypothesis p: p implies q."""
+    return Step(implies(formula, theorem.conclusion), discharges=normal(formula))
+
+
+@rule
+def modus_ponens(implication: Theorem, premise: Theorem) -> Term:
+    antecedent, consequent = _parts(implication, "implies")
+    _proves(premise, antecedent)
+    return consequent
+
+
+@rule
+def convert(theorem: Theorem, formula: Term) -> Term:
+    """The same statement, written another way."""
+    _proves(theorem, formula)
+    return formula
+
+
+@rule
+def conjoin(*theorems: Theorem) -> Term:
+    return all_of(*(theorem.conclusion for theorem in theorems))
+
+
+@rule
+def conjunct(theorem: Theorem, position: int) -> Term:
+    parts = _parts(theorem, "and")
+    require(0 <= position < len(parts), "the conjunction has no such part")
+    return parts[position]
+
+
+@rule
+def generalize(variable: Term, theorem: Theorem) -> Term:
+    require(not any(variable in h.free for h in theorem.hypotheses), f"a hypothesis constrains {variable}")
+    return forall(variable, theorem.conclusion)
+
+
+@rule
+def specialize(theorem: Theorem, value: Term) -> Term:
+    return _parts(theorem, "forall")[0](value)
+
+
+@rule
+def rewrite(equality: Theorem, context: Term, theorem: Theorem) -> Term:
+    """From a = b and context(a): context(b)."""
+    a, b = _parts(equality, "eq")
+    _proves(theorem, context(a))
+    return context(b)
+
+
+@rule
+def extensionality(f: Term, g: Term) -> Term:
+    """Functions that agree everywhere are equal."""
+    x = fresh("x", f.sort[0], f, g)
+    return implies(forall(x, equal(f(x), g(x))), equal(f, g))
+
+
+@rule
+def choice(theorem: Theorem) -> Term:
+    """From `forall x, exists y: p(x, y)`: `exists f, forall x: p(x, f(x))`."""
+    (outer,) = _parts(theorem, "forall")
+    x = fresh("x", outer.sort[0], outer)
+    require(outer(x).op == "exists", "choice needs a statement of the form forall, exists")
+    (predicate,) = outer(x).args
+    f = fresh("f", (x.sort, predicate.sort[0]), outer, x)
+    return exists(f, forall(x, predicate(f(x))))
+
+
+@rule
+def induction(predicate: Term, start: Term) -> Term:
+    require(predicate.sort == (INT, PROP), "induction is over the integers")
+    n = fresh("n", INT, predicate, start)
+    step = forall(n, implies(n >= start, predicate(n), predicate(n + 1)))
+    return implies(predicate(start), step, forall(n, implies(n >= start, predicate(n))))
+
+
+@rule
+def recursion(first: Term, step: Term) -> Term:
+    """Some sequence has f(0) = first, and f(n + 1) = step(n, f(n)) for n >= 0."""
+    n = fresh("n", INT, first, step)
+    state = step(n).sort[0]
+    f = fresh("f", (INT, state), first, step, n)
+    following = step(n, f(n))
+    require(fits(first.sort, state) and fits(following.sort, state), "a recursion must keep to one sort")
+    return exists(f, all_of(equal(f(0), first), forall(n, implies(n >= 0, equal(f(n + 1), following)))))
+
+
+@rule
+def axiom(name: str) -> Step:
+    require(name in AXIOMS, f"there is no axiom {name!r}")
+    return Step(AXIOMS[name].statement, trusts=name)
+
+
+@rule
+def definition(term: Term) -> Term:
+    """What the outermost operation of `term` means."""
+    match term.op, term.args:
+        case "sum" | "product", (low, high, each):
+            empty, join = (zero_of(term.sort), "add") if term.op == "sum" else (ONE, "mul")
+            last_apart = make(join, make(term.op, low, high - 1, each), each(high))
+            return all_of(
+                implies(high < low, equal(term, empty)), implies(low <= high, equal(term, last_apart))
+            )
+        case "abs", (a,):
+            return all_of(implies(a >= 0, equal(term, a)), implies(a <= 0, equal(term, -a)))
+        case "max", (a, b):
+            return all_of(implies(a >= b, equal(term, a)), implies(a <= b, equal(term, b)))
+        case "if", (test, a, b):
+            return all_of(implies(test, equal(term, a)), implies(~test, equal(term, b)))
+        case "table", (i, first, *rest):
+            return equal(term, make("if", i <= 1, first, make("table", i - 1, *rest)) if rest else first)
+        case "floor", (a,):
+            return all_of(term <= a, a < term + 1)
+        case "sqrt", (a,):
+            return implies(a >= 0, all_of(term >= 0, equal(term * term, a)))
+        case "pow", (a, _) if is_inverse(term):
+            return implies(~equal(a, 0), equal(a * term, 1))
+        case "norm", (v,):  # the normal form knows its square
+            return all_of(term >= 0, implies(term <= 0, equal(v, zero_of(VEC))))
+        case "dim", _:
+            return term >= 1
+    raise KernelError(f"{term.op} has no definition to unfold")
+
+
+# Arithmetic. The gap of a comparison is its right side minus its left side.
+
+
+@rule
+def square(term: Term) -> Term:
+    return (make("inner", term, term) if term.sort == VEC else term * term) >= 0
+
+
+@rule
+def multiply(*theorems: Theorem) -> Term:
+    """A product of nonnegative gaps is nonnegative, and of positive gaps positive."""
+    sides = [_parts(theorem, "le", "lt") for theorem in theorems]
+    product = make("mul", 1, *(right - left for left, right in sides))
+    return product > 0 if all(theorem.conclusion.op == "lt" for theorem in theorems) else product >= 0
+
+
+@rule
+def combine(goal: Term, *weighted: tuple[Term, Theorem]) -> Term:
+    """Prove a comparison whose gap is a weighted sum of known gaps, plus a nonnegative number.
+
+    An inequality takes a nonnegative number as its weight. An equality takes any term, and a vector
+    times a vector is their inner product.
+    """
+    require(goal.op in ("le", "lt", "eq") and goal.args[0].sort in (INT, REAL, VEC), "not a comparison")
+    parts, strict = [poly(goal.args[1] - goal.args[0])], False
+    for weight, theorem in weighted:
+        left, right = _parts(theorem, "le", "lt", "eq")
+        if theorem.conclusion.op != "eq":
+            require(goal.op != "eq", "an equality follows only from equalities")
+            require(weight.op == "number" and weight.value >= 0, "an inequality needs a weight >= 0")
+            strict = strict or (theorem.conclusion.op == "lt" and weight.value > 0)
+        vectors = (weight.sort, left.sort).count(VEC)
+        require((vectors == 1) == (goal.args[0].sort == VEC), "vectors and numbers cannot be added")
+        parts.append((inner if vectors == 2 else Poly.__mul__)(poly(-weight), poly(right - left)))
+    rest = Poly.sum(parts).constant()
+    require(rest is not None, "the weighted facts do not add up to the goal")
+    enough = rest == 0 if goal.op == "eq" else rest >= 0 if goal.op == "le" or strict else rest > 0
+    require(enough, "the weighted facts fall short of the goal")
+    return goal
+
+
+# Analysis
+
+
+@rule
+def mean_value(f: Term, a: Term, b: Term) -> Term:
+    """If a < b, f is continuous on [a, b] and smooth inside, then f(b) - f(a) = f'(x) (b - a) somewhere."""
+    x = fresh("x", REAL, f, a, b)
+    inside = all_of(a < x, x < b)
+    return implies(
+        a < b,
+        forall(x, implies(between(a, x, b), regularity(f(x), x, smooth=False))),
+        forall(x, implies(inside, regularity(f(x), x, smooth=True))),
+        exists(x, all_of(inside, equal(f(b) - f(a), _real(derivative(f(x), x)) * (b - a)))),
+    )
+
+
+def _real(term: Term) -> Term:
+    require(fits(term.sort, REAL), "the mean value theorem is about real functions")
+    return term
+
+
+@rule
+def evaluate(formula: Term, dimension: int = 0) -> Step:
+    """Compute that a formula is true. A positive `dimension` becomes the hypothesis dim = dimension."""
+    require(type(dimension) is int and 0 <= dimension <= MAX_DIMENSION, "not a dimension")
+    with high_precision():
+        require(Evaluator({}, dimension).truth(formula) is True, "the formula does not evaluate to true")
+    return Step(formula, assumes=normal(equal(DIM, dimension)) if dimension else None)
+
+
+@rule
+def enclose(formula: Term, box: tuple[tuple[Term, fmpq, fmpq], ...], cuts: tuple[int, ...]) -> Term:
+    """A formula holds on a box, given as (variable, low, high), because it does on every piece.
+
+    Pieces are visited depth first, lower half first. A cut i >= 0 halves the current piece along the
+    i-th variable, and a cut of -1 checks it by interval arithmetic.
+    """
+    require(all(x.op == "var" and x.sort == REAL for x, _, _ in box), "a box has real variables")
+    require(all(fmpq(low) <= fmpq(high) for _, low, high in box), "a box cannot be empty")
+    pending = [{x: (fmpq(low), fmpq(high)) for x, low, high in box}]
+    for cut in cuts:
+        require(bool(pending) and -1 <= cut < len(box), "a cut does not fit the box")
+        piece = pending.pop()
+        if cut == -1:
+            with high_precision():
+                require(holds_on(formula, piece), "the formula is not certain on some piece of the box")
+        else:
+            low, high = piece[x := box[cut][0]]
+            pending += [{**piece, x: ((low + high) / 2, high)}, {**piece, x: (low, (low + high) / 2)}]
+    require(not pending, "the pieces do not cover the box")
+    return implies(all_of(*(between(low, x, high) for x, low, high in box)), formula)
+
+
+@rule
+def ask_z3(formula: Term) -> Step:
+    """Take z3's word that a formula is true as polynomial arithmetic in its atoms."""
+    require(z3_proves(formula), "z3 does not confirm the formula")
+    return Step(formula, trusts="z3")

@@ -1,0 +1,96 @@
+"""Verdicts. A proved or refuted one exists only together with a theorem that says so."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any
+
+from ..errors import InputError
+from .meaning import Statement
+from .normal import normal, poly
+from .terms import DIM, Frozen, Term, equal, require
+from .theorem import Theorem
+
+Narrator = Callable[["Verdict"], str]  # untrusted: it words a proof, and cannot change a status
+
+
+class Verdict(Frozen):
+    """The outcome of a check. Only a proved verdict is truthy."""
+
+    __slots__ = ("dimension", "instance", "narrator", "reason", "statement", "status", "theorem")
+    status: str  # "proved", "refuted" or "unknown"
+    statement: Statement
+    theorem: Theorem | None
+    instance: Mapping[Term, Term]  # the variables' values, if refuted
+    dimension: int | None  # of that instance, if it matters
+    reason: str  # why it is unknown
+    narrator: Narrator | None
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"
+
+    @property
+    def trusts(self) -> frozenset[str]:
+        """The axioms used, and "z3" if its word was taken."""
+        return frozenset() if self.theorem is None else self.theorem.trusts
+
+    @property
+    def counterexample(self) -> dict[str, Any] | None:
+        """Exact values by name: a list for a vector, and a list from index 1 for a sequence."""
+        from .display import counterexample
+
+        return counterexample(self) if self.status == "refuted" else None
+
+    def explain(self) -> str:
+        """The statement and its verdict, followed by the proof if the search left an account of it."""
+        account = self.narrator(self) if self.narrator else ""
+        return f"{self}\n\n{account}" if account else str(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a certificate that `verify` rechecks without any search."""
+        from .certificate import save
+
+        if self.theorem is None:
+            raise InputError("an unknown verdict has no certificate to save")
+        save(self, path)
+
+    def __repr__(self) -> str:
+        from .display import summary
+
+        return summary(self)
+
+
+def _verdict(status: str, statement: Statement, **fields: Any) -> Verdict:
+    require(type(statement) is Statement, "a verdict is about a Statement")
+    absent = {"theorem": None, "instance": {}, "dimension": None, "reason": "", "narrator": None}
+    return Verdict._build(status=status, statement=statement, **(absent | fields))
+
+
+def _concludes(theorem: Theorem, formula: Term) -> bool:
+    require(type(theorem) is Theorem, "a verdict needs a Theorem")
+    return theorem.conclusion is formula or normal(theorem.conclusion) is normal(formula)
+
+
+def proved(statement: Statement, theorem: Theorem, narrator: Narrator | None = None) -> Verdict:
+    require(_concludes(theorem, statement.goal()), "the theorem is not the statement")
+    require(not theorem.hypotheses, "the theorem rests on a hypothesis that the statement lacks")
+    return _verdict("proved", statement, theorem=theorem, narrator=narrator)
+
+
+def refuted(statement: Statement, instance: Mapping[Term, Term], theorem: Theorem) -> Verdict:
+    """`theorem` shows `statement.failure(instance)`. It may assume that dim is one given number."""
+    instance = MappingProxyType(dict(instance))
+    require(_concludes(theorem, statement.failure(instance)), "the theorem is not the statement's failure")
+    require(len(theorem.hypotheses) <= 1, "a refutation may assume only the dimension")
+    dimension = None
+    for hypothesis in theorem.hypotheses:
+        require(hypothesis.op == "eq" and hypothesis.args[1].sort == "integer", "not a dimension")
+        dimension = -int(poly(hypothesis.args[1]).terms.get((), 0))
+        require(dimension >= 1 and hypothesis is normal(equal(DIM, dimension)), "not a dimension")
+    return _verdict("refuted", statement, theorem=theorem, instance=instance, dimension=dimension)
+
+
+def unknown(statement: Statement, reason: str) -> Verdict:
+    return _verdict("unknown", statement, reason=reason)
