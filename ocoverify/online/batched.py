@@ -12,6 +12,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 _FOUR_OPERATIONS = (np.add, np.subtract, np.multiply, np.divide)
+_PRODUCTS: dict[Any, str] = {(1, 1): "i,i,", (2, 1): "ij,j,i", (1, 2): "i,ij,j", (2, 2): "ij,jk,ik"}
 
 
 class CannotBatch(BaseException):
@@ -38,7 +39,7 @@ def _refuse(*arguments: Any, **options: Any) -> NoReturn:
     raise CannotBatch
 
 
-def _method(function: Callable[..., Any]) -> Callable[..., Any]:
+def _method(function: Any) -> Callable[..., Any]:
     return lambda self, *arguments, **options: function(self, *arguments, **options)
 
 
@@ -134,7 +135,7 @@ class Batched(NDArrayOperatorsMixin):
     __array__ = __float__ = __int__ = __index__ = __complex__ = __round__ = _refuse
     __hash__ = __setitem__ = __format__ = __str__ = __reduce_ex__ = _refuse
     __add__, __sub__, __mul__, __truediv__ = map(_arithmetic, _FOUR_OPERATIONS)
-    __radd__, __rsub__, __rmul__, __rtruediv__ = (_arithmetic(f, reflected=True) for f in _FOUR_OPERATIONS)
+    __radd__, __rsub__, __rmul__, __rtruediv__ = map(partial(_arithmetic, reflected=True), _FOUR_OPERATIONS)
     __iadd__, __isub__, __imul__, __itruediv__, __ipow__ = map(_in_place, (*_FOUR_OPERATIONS, np.power))
     sum, mean, prod, dot, clip = map(_method, (np.sum, np.mean, np.prod, np.dot, np.clip))
     max, min, argmax, argmin = map(_method, (np.max, np.min, np.argmax, np.argmin))
@@ -142,10 +143,10 @@ class Batched(NDArrayOperatorsMixin):
 
 
 def per_sequence(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-    """Call the function once for each active sequence. This is the meaning that every faster rule must keep."""
+    """Call the function once for each active sequence. Every faster rule must keep this meaning."""
     found: list[Batched] = []
 
-    def pick(value: Any, lane: int) -> Any:
+    def pick(value: Any, lane: Any) -> Any:
         if isinstance(value, Batched):
             found[:] = [value]
             return value.stacked[lane].copy()
@@ -189,7 +190,7 @@ def _elementwise(function: Callable[..., np.ndarray], *operands: Any) -> Batched
 def _product(function: Callable[..., Any], *operands: Any, **options: Any) -> Any:
     """Products of vectors and matrices."""
     ranks = tuple(map(_rank, operands))
-    subscripts = {(1, 1): "i,i,", (2, 1): "ij,j,i", (1, 2): "i,ij,j", (2, 2): "ij,jk,ik"}.get(ranks)
+    subscripts = _PRODUCTS.get(ranks)
     if function is np.outer:
         subscripts = "i,j,ij" if ranks == (1, 1) else None
     elif function not in (np.matmul, np.dot) and (ranks != (1, 1) or function not in (np.inner, np.vdot)):

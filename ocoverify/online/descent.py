@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..errors import InputError
 from . import inputs
 from .domains import Simplex
@@ -70,7 +72,7 @@ class OMD(PointLearner):
 
 
 def check_interior(regularizer: Any, x1: Array) -> None:
-    if isinstance(regularizer, Entropy) and hasattr(x1, "min") and x1.min() <= 0:
+    if isinstance(regularizer, Entropy) and isinstance(x1, np.ndarray) and x1.min() <= 0:
         raise InputError("the entropy needs a start x1 whose coordinates are all positive")
 
 

@@ -10,10 +10,12 @@ from ..errors import InputError
 from . import inputs, iterative
 from .batched import Batched, per_sequence
 from .inputs import Array
-from .losses import LogisticLoss, Loss, LossSum, total
+from .losses import LogisticLoss, Loss, LossSum, apply, total
 from .regularizers import Entropy, Euclidean, Regularizer
 
 _FLOAT = np.dtype(float)
+_LARGEST_DENSE_NEWTON = 50
+_NO_LOSS = LossSum()
 
 
 class Domain(ABC):
@@ -65,21 +67,23 @@ class Domain(ABC):
         if not isinstance(weight, Batched):
             weight = inputs.nonnegative(weight, "the weight of the regularizer")
         centre = self.centre if centre is None else self._checked(centre, "the centre")
-        objective = LossSum() if loss is None else loss.as_sum()
-        slope = objective.linear + (
-            np.zeros(self.dimension) if linear is None else self._checked(linear, "linear")
-        )
-        objective = LossSum(objective.curvature, slope, 0.0, objective.terms)
+        if loss is not None and loss.dimension not in (None, self.dimension):
+            raise InputError(f"the loss has dimension {loss.dimension}, but the domain has {self.dimension}")
+        parts = _NO_LOSS if loss is None else loss.as_sum()
+        slope = parts.linear if linear is None else parts.linear + self._checked(linear, "the linear part")
+        if type(slope) is float:
+            slope = np.zeros(self.dimension)
+        is_linear = not parts.terms and type(parts.curvature) is float and not parts.curvature
+        if is_linear and weight:
+            step = slope if weight == 1 else slope / weight
+            return (
+                self.project(centre - step)
+                if regularizer is None
+                else self._mirror_step(step, centre, regularizer)
+            )
+        objective = LossSum(parts.curvature, slope, 0.0, parts.terms)
         if not weight:
             return self._minimise(objective, centre)
-        if regularizer is None or isinstance(regularizer, Euclidean):
-            if regularizer is None:
-                pull = LossSum(weight, -weight * centre)
-            else:
-                pull = LossSum(weight * regularizer.matrix, -weight * regularizer.gradient(centre))
-            return self._minimise(total((objective, pull)), centre)
-        if not objective.terms and not np.any(objective.curvature):
-            return self._mirror_step(slope / weight, centre, regularizer)
         return self._minimise_regularized(objective, centre, weight, regularizer)
 
     def argmin_quadratic(self, A: Array, b: Array) -> Array:
@@ -103,10 +107,10 @@ class Domain(ABC):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "compiled"}
 
-    def _project(self, y: np.ndarray) -> np.ndarray:
+    def _project(self, y: np.ndarray, /) -> np.ndarray:
         return self._solve(LossSum(1.0, -y))
 
-    def _project_rows(self, Y: np.ndarray) -> np.ndarray:
+    def _project_rows(self, Y: np.ndarray, /) -> np.ndarray:
         return np.apply_along_axis(self._project, -1, Y)
 
     def _argmin_linear_rows(self, directions: np.ndarray) -> np.ndarray:
@@ -140,18 +144,30 @@ class Domain(ABC):
         return iterative.by_subgradients(self, objective, self.project(near))
 
     def _minimise_regularized(
-        self, objective: LossSum, centre: Array, weight: float, psi: Regularizer
+        self, objective: LossSum, centre: Array, weight: float, psi: Regularizer | None
     ) -> Array:
+        if psi is None or isinstance(psi, Euclidean):
+            matrix = weight if psi is None else weight * psi.matrix
+            return self._minimise(total((objective, LossSum(matrix, -apply(matrix, centre)))), centre)
         with np.errstate(all="ignore"):
             # An entropic iterate may have rounded to 0, where the gradient is infinite.
             slope = psi.gradient(np.maximum(centre, 1e-300) if isinstance(psi, Entropy) else centre)
         if not np.isfinite(slope).all():
             raise InputError(f"the regularizer has no gradient at {centre}: start inside its domain")
         objective = total((objective, LossSum(0.0, -weight * slope)))
-        if self._expressible([psi, *(term for _, term in objective.terms)]):
-            return self._solve(objective, psi, weight)
-        return iterative.by_subgradients(
-            self, total((objective, weight * psi.as_loss())), self.project(centre)
+        whole = total((objective, weight * psi.as_loss()))
+        expressible = self._expressible([psi, *(term for _, term in objective.terms)])
+        start = centre if self.contains(centre, 1e-12) else self.project(centre)
+        if not objective.terms and (not expressible or self.dimension <= _LARGEST_DENSE_NEWTON):
+            x = iterative.mirror_newton(
+                whole, self._direct_quadratic if expressible else self.argmin_quadratic, start
+            )
+            if x is not None:
+                return x
+        return (
+            self._solve(objective, psi, weight)
+            if expressible
+            else iterative.by_subgradients(self, whole, start)
         )
 
     def _expressible(self, functions: Any) -> bool:
@@ -166,7 +182,7 @@ class Domain(ABC):
             raise InputError("a step was asked for with NaN or infinity in it")
         return self._tidy(minimise(self, objective, psi, weight))
 
-    def _tidy(self, x: np.ndarray) -> np.ndarray:
+    def _tidy(self, x: np.ndarray, /) -> np.ndarray:
         """Remove a solver's slight infeasibility, where that is cheap."""
         return x
 

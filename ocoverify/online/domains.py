@@ -36,7 +36,7 @@ class Reals(Domain):
     def constraints(self, X: Any) -> list[Any]:
         return []
 
-    def _project(self, y: np.ndarray) -> np.ndarray:
+    def _project(self, y: np.ndarray, /) -> np.ndarray:
         return y
 
     _project_rows = _project
@@ -73,7 +73,7 @@ class Ball(Domain):
     def min_linear(self, direction: Array) -> Array:
         return direction @ self.centre - self.radius * row_norms(np.asarray(direction))
 
-    def _project(self, y: np.ndarray) -> np.ndarray:
+    def _project(self, y: np.ndarray, /) -> np.ndarray:
         offset = y - self.centre if self._shifted else y
         norm = math.sqrt(offset.dot(offset))
         if norm <= self.radius:
@@ -81,7 +81,7 @@ class Ball(Domain):
         offset = offset * (self.radius / (norm if norm < math.inf else row_norms(offset)))
         return offset + self.centre if self._shifted else offset
 
-    def _project_rows(self, Y: np.ndarray) -> np.ndarray:
+    def _project_rows(self, Y: np.ndarray, /) -> np.ndarray:
         offsets = Y - self.centre if self._shifted else Y
         shrink = (self.radius / np.maximum(row_norms(offsets), self.radius))[..., None]
         return np.where(shrink < 1, offsets * shrink + self.centre, Y) if self._shifted else Y * shrink
@@ -130,7 +130,7 @@ class Box(Domain):
     def project_in(self, A: Array, y: Array) -> Array:
         return self.project(y) if A.ndim == 1 else super().project_in(A, y)
 
-    def _project(self, y: np.ndarray) -> np.ndarray:
+    def _project(self, y: np.ndarray, /) -> np.ndarray:
         return np.minimum(np.maximum(y, self.lower), self.upper)
 
     _project_rows = _tidy = _project
@@ -161,7 +161,7 @@ class Simplex(Domain):
     def min_linear(self, direction: Array) -> Array:
         return np.min(direction, axis=-1)
 
-    def _project(self, y: np.ndarray) -> np.ndarray:
+    def _project(self, y: np.ndarray, /) -> np.ndarray:
         descending = np.sort(y)[..., ::-1]
         top = descending[..., :1]  # Measuring from the top keeps the digits that matter when y is huge.
         level = (((descending - top).cumsum(axis=-1) - 1) / self._ranks).max(axis=-1, keepdims=True)
@@ -169,7 +169,7 @@ class Simplex(Domain):
 
     _project_rows = _project
 
-    def _tidy(self, x: np.ndarray) -> np.ndarray:
+    def _tidy(self, x: np.ndarray, /) -> np.ndarray:
         return np.abs(x) / np.abs(x).sum()
 
     def _argmin_linear_rows(self, directions: np.ndarray) -> np.ndarray:
@@ -215,7 +215,7 @@ class Hull(Domain):
     def min_linear(self, direction: Array) -> Array:
         return (direction @ self.vertices.T).min(axis=-1)
 
-    def _project(self, y: np.ndarray) -> np.ndarray:
+    def _project(self, y: np.ndarray, /) -> np.ndarray:
         x = quadratics.nearest_in_hull(self.vertices, y) if np.isfinite(y).all() else None
         return super()._project(y) if x is None else x
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,8 +16,42 @@ if TYPE_CHECKING:
     from .domain import Domain
 
 
+def _newton(
+    value: Callable[[np.ndarray], float],
+    derivatives: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]],
+    minimise_model: Callable[[np.ndarray, np.ndarray], np.ndarray | None],
+    settled: Callable[[np.ndarray, np.ndarray, np.ndarray], bool],
+    x: np.ndarray,
+) -> np.ndarray | None:
+    """Projected Newton steps with a line search, or None if they do not settle.
+
+    `settled` is given the point, the model's minimiser, and the model's gradient there.
+    """
+    current = value(x)
+    for _ in range(60):
+        tick()
+        gradient, hessian = derivatives(x)
+        if not np.isfinite(hessian).all():
+            return None
+        try:
+            target = minimise_model(hessian, gradient - hessian @ x)
+        except (Unbounded, SolverError):
+            return None
+        if target is None or settled(x, target, gradient + hessian @ (target - x)):
+            return target
+        step = target - x
+        for _ in range(40):
+            if (lower := value(x + step)) <= current + 0.25 * (gradient @ step) + 1e-14 * (1 + abs(current)):
+                break
+            step /= 2
+        else:
+            return None
+        x, current = x + step, lower
+    return None
+
+
 def logistic_newton(V: "Domain", objective: LossSum, x: np.ndarray) -> np.ndarray | None:
-    """Projected Newton steps on logistic terms plus a quadratic, or None if they do not settle."""
+    """Minimise logistic terms plus a quadratic."""
     from scipy.special import expit
 
     weights = np.array([weight for weight, _ in objective.terms])
@@ -27,24 +62,47 @@ def logistic_newton(V: "Domain", objective: LossSum, x: np.ndarray) -> np.ndarra
     def value(point: np.ndarray) -> float:
         return quadratic.value(point) + weights @ np.logaddexp(0, -(signed @ point))
 
-    current = value(x)
-    for _ in range(50):
-        miss = expit(-(signed @ x))
-        gradient = quadratic.subgradient(x) - (weights * miss) @ signed
-        hessian = curvature + (signed.T * (weights * miss * (1 - miss))) @ signed
-        try:
-            step = V.argmin_quadratic(hessian, gradient - hessian @ x) - x
-        except (Unbounded, SolverError):
-            return None
-        # The quadratic model is exact to second order in the change of the margins.
-        if np.abs(signed @ step).max() <= 1e-6:
-            return x + step
-        for _ in range(40):
-            if (lower := value(x + step)) <= current + 1e-4 * (gradient @ step) + 1e-14 * abs(current):
-                break
-            step /= 2
-        x, current = x + step, lower
-    return None
+    def derivatives(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        miss = expit(-(signed @ point))
+        gradient = quadratic.subgradient(point) - (weights * miss) @ signed
+        return gradient, curvature + (signed.T * (weights * miss * (1 - miss))) @ signed
+
+    def settled(point: np.ndarray, target: np.ndarray, predicted: np.ndarray) -> bool:
+        """The quadratic model is exact to second order in the change of the margins."""
+        return np.abs(signed @ (target - point)).max() <= 1e-6
+
+    return _newton(value, derivatives, V.argmin_quadratic, settled, x)
+
+
+def mirror_newton(
+    objective: LossSum, minimise_model: Callable[[np.ndarray, np.ndarray], np.ndarray | None], x: np.ndarray
+) -> np.ndarray | None:
+    """Minimise a regularizer plus a quadratic, with a Hessian from differences of gradients.
+
+    Unlike a conic solver, this gets tiny coordinates right to many digits, which later mirror steps need.
+    """
+    slope = objective.subgradient
+
+    def value(point: np.ndarray) -> float:
+        return objective.value(point) if np.isfinite(slope(point)).all() else math.inf
+
+    def derivatives(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        gradient = slope(point)
+        # A small coordinate may be near the edge of the regularizer's domain, so it moves away from 0.
+        shifts = np.where(point != 0, 1e-6 * point, 1e-8)
+        hessian = (np.array([slope(point + shift) for shift in np.diag(shifts)]) - gradient) / shifts[:, None]
+        # Of the two estimates of an entry, the one with the longer shift has less rounding error.
+        longer = np.abs(shifts)[:, None] - np.abs(shifts)
+        hessian = np.where(longer > 0, hessian, np.where(longer < 0, hessian.T, (hessian + hessian.T) / 2))
+        return gradient, hessian
+
+    def settled(point: np.ndarray, target: np.ndarray, predicted: np.ndarray) -> bool:
+        """The target is optimal for the model, so it is for the objective if their gradients agree there."""
+        scale = np.abs(objective.linear).max() + np.abs(predicted).max()
+        return np.abs(slope(target) - predicted).max() <= 1e-12 * scale
+
+    with np.errstate(all="ignore"):
+        return _newton(value, derivatives, minimise_model, settled, x)
 
 
 def by_subgradients(V: "Domain", objective: LossSum, x: np.ndarray) -> np.ndarray:
@@ -60,8 +118,8 @@ def _spectral_gradient(V: "Domain", objective: LossSum, x: np.ndarray) -> tuple[
     """Barzilai-Borwein steps. A point is settled if a projected step at the first rate does not move it."""
     gradient = objective.subgradient(x)
     recent = deque([objective.value(x)], maxlen=10)
-    reach = min(V.diameter, 1 + np.linalg.norm(x))
-    rate = first_rate = reach / max(np.linalg.norm(gradient), 1e-300)
+    reach = min(V.diameter, 1 + float(np.linalg.norm(x)))
+    rate = first_rate = reach / max(float(np.linalg.norm(gradient)), 1e-300)
     for _ in range(500):
         tick()
         if np.linalg.norm(V.project(x - first_rate * gradient) - x) <= 1e-10 * reach:

@@ -57,7 +57,7 @@ def between_bounds(
 
     at_lower, at_upper = guess <= lower, (guess >= upper) & (guess > lower)
     sides = np.ones((2, len(b)))
-    slack = 1e-13 * (np.abs(b) + A.diagonal() * np.abs(guess).max())
+    noise_of_A, noise_of_b = 1e-13 * np.abs(A), 1e-13 * np.abs(b)
     fewest, patience = len(b) + 1, 0
     for _ in range(30 + 5 * len(b)):
         (free,) = (~(at_lower | at_upper)).nonzero()
@@ -72,10 +72,10 @@ def between_bounds(
                 sums = solved.sum(axis=0)
                 multiplier = (x.sum() - total - sums[0]) / sums[1]
             x[free] = solved @ (-1.0, -multiplier)
-        slope = A @ x + b + multiplier
+        slope, slack = A @ x + b + multiplier, noise_of_A @ np.abs(x) + noise_of_b
         below, above = x < lower, x > upper
         wrong = below | above | (at_lower & (slope < -slack)) | (at_upper & (slope > slack))
-        if not (errors := np.count_nonzero(wrong)):
+        if not (errors := int(np.count_nonzero(wrong))):
             return x if total is None or abs(x.sum() - total) <= 1e-11 else None
         fewest, patience = (errors, 5) if errors < fewest else (fewest, patience - 1)
         if patience < 0:

@@ -1,6 +1,7 @@
 """Playing one sequence, a block of rounds at a time, so that checks and sums are vectorised."""
 
 import copy
+import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -65,11 +66,7 @@ class _Player:
             """Each loss is measured before the learner sees it, so that a bad one is named as the cause."""
             for row, loss in enumerate(block):
                 x = _point(self.learner.predict(self.state), d, first + row)
-                check_finite(x[None], "the learner's point", first + row)
-                gradients[row] = inputs.vector(
-                    loss.subgradient(x), f"the subgradient in round {first + row}", d
-                )
-                values[row] = inputs.number(loss.value(x), f"the loss in round {first + row}")
+                gradients[row], values[row] = _measure(loss, x, first + row)
                 yield loss
 
         self._advance(measured(), iterates)
@@ -89,6 +86,22 @@ class _Player:
         self.rounds += len(iterates)
 
 
+def _measure(loss: Loss, x: np.ndarray, t: int) -> tuple[np.ndarray, float]:
+    """The subgradient and the value. One product finds NaN or infinity, and only then is it looked for."""
+    g, value = loss.subgradient(x), loss.value(x)
+    if (
+        type(g) is np.ndarray
+        and g.shape == x.shape
+        and isinstance(value, float)
+        and math.isfinite(g.dot(x) + value)
+    ):
+        return g, value
+    check_finite(x[None], "the learner's point", t)
+    return inputs.vector(g, f"the subgradient in round {t}", len(x)), inputs.number(
+        value, f"the loss in round {t}"
+    )
+
+
 def _snapshot(state: Any) -> Any:
     """A state that a later update in place cannot change."""
     if isinstance(state, tuple):
@@ -98,6 +111,8 @@ def _snapshot(state: Any) -> Any:
 
 
 def _point(x: Any, d: int, t: int) -> np.ndarray:
+    if type(x) is np.ndarray and x.shape == (d,) and x.dtype == float:
+        return x
     if x is None:
         raise InputError(f"the learner's point in round {t} is None: do its methods all return a value?")
     point = np.atleast_1d(inputs.floats(x, f"the learner's point in round {t}"))

@@ -173,3 +173,12 @@ def test_a_solver_that_stops_early_gives_no_step(monkeypatch):
 def test_bad_input_names_its_cause(action, message):
     with pytest.raises(ov.InputError, match=message):
         action()
+
+
+def test_a_users_mirror_map_keeps_the_digits_of_tiny_weights():
+    psi, g = (
+        ov.MirrorMap(lambda x: x @ np.log(x), lambda x: 1 + np.log(x)),
+        [[1, 0, 0.5]] * 40 + [[0, 1, 0.5]] * 40,
+    )
+    expected = ov.play(ov.Hedge(1), g, ov.Simplex(3)).iterates
+    np.testing.assert_allclose(ov.play(ov.OMD(1, psi), g, ov.Simplex(3)).iterates, expected, rtol=1e-7)
