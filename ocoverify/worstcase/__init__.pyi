@@ -1,0 +1,4 @@
+from .adversary import Adversary as Adversary
+from .analysis import worst_case as worst_case
+from .result import WorstCase as WorstCase
+from .traced import AnyRegularizer as AnyRegularizer

@@ -1,0 +1,90 @@
+"""A checked bracket on the worst-case regret of a trace."""
+
+import math
+import threading
+from dataclasses import InitVar, dataclass
+from typing import Any, ClassVar
+
+from flint import arb, ctx
+
+from ...errors import InputError
+from ...language.trace import Trace
+from .checks import check_setting, lower_bound, upper_bound
+from .model import require
+from .problem import Problem
+
+HEADER = {"format": "ocoverify", "version": 1, "kind": "worst-case"}
+_CHECKED = object()
+_PRECISION = threading.Lock()  # Arb's precision is global
+
+
+@dataclass(frozen=True)
+class Bracket:
+    """No run of the trace has regret above `upper`, and one has at least `lower`. Either may be infinite."""
+
+    problem: Problem
+    trace: Trace
+    lower: float
+    upper: float
+    trusts: frozenset[str]
+    seal: InitVar[object]
+    status: ClassVar[str] = "proved"
+
+    def __post_init__(self, seal: object) -> None:
+        if seal is not _CHECKED:
+            raise TypeError("only the kernel's check can make a Bracket")
+
+    def __repr__(self) -> str:
+        return f"Bracket(lower={self.lower!r}, upper={self.upper!r})"
+
+    def __str__(self) -> str:
+        claim = f"proved: {self.lower!r} <= worst-case regret <= {self.upper!r}"
+        steps = ["  " + line for line in self.trace.lines()]
+        ties = "learner (the adversary chooses subgradients and breaks ties):"
+        return "\n".join(
+            [str(self.problem), ties, *steps, "trusts: " + ", ".join(sorted(self.trusts)), claim]
+        )
+
+
+def _rounded_up(value: arb) -> float:
+    require(value.is_finite(), "the bound is not a finite number")
+    nearest = float(value.upper())
+    return nearest if arb(nearest) >= value else math.nextafter(nearest, math.inf)
+
+
+def certify(problem: Problem, trace: Trace, proof: Any = None, instance: Any = None) -> Bracket:
+    """Check whichever ends are given."""
+    lower, upper = -math.inf, math.inf
+    trusts = {"subgradient-inequality", "first-order-optimality"}
+    # A recurrence that no projection interrupts can widen a ball by a bit or two a round.
+    with _PRECISION, ctx.workprec(128 + min(2 * len(trace.plays), 4096)):
+        check_setting(problem, trace)
+        if proof is not None:
+            upper = _rounded_up(upper_bound(problem, trace, proof))
+        if instance is not None:
+            lower = 0.0 - _rounded_up(-lower_bound(problem, trace, instance))
+    if instance is not None or problem.smoothness is not None:
+        trusts.add("convex-interpolation")
+    if problem.path_length is not None:
+        trusts.add("cauchy-schwarz")
+    return Bracket(problem, trace, lower, upper, frozenset(trusts), _CHECKED)
+
+
+def verify_document(document: dict[str, Any]) -> Bracket:
+    """Check a saved worst case, with no solver. Anything wrong with it raises InputError."""
+    try:
+        for key, expected in HEADER.items():
+            require(document[key] == expected, f"its {key} is {str(document[key])[:40]}, not {expected}")
+        require(document["proof"] is not None, "it has no proof")
+        problem, trace = Problem.from_json(document["problem"]), Trace.from_json(document["trace"])
+        bracket = certify(problem, trace, document["proof"], document["instance"])
+        # The file states its bracket for readers, so that must follow from what was checked.
+        require(arb(bracket.upper) <= arb(document["upper"]), f"it only proves upper = {bracket.upper!r}")
+        if document["lower"] is not None:
+            require(arb(document["lower"]) <= arb(bracket.lower), f"it only proves lower = {bracket.lower!r}")
+        return bracket
+    except InputError as error:
+        raise type(error)(f"the worst-case certificate is rejected: {error}") from None
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise InputError(f"the worst-case certificate is malformed: {cause[:200]}") from None

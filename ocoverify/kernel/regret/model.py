@@ -1,0 +1,241 @@
+"""The inequalities that every run of a trace obeys, over any arithmetic of vectors.
+
+With x_t the point played and g_t a subgradient there, each loss is written
+
+    f_t(p) = f_t(x_t) + <g_t, p - x_t> + mu/2 |p - x_t|^2 + gap(t, p),        gap(t, p) >= 0,
+
+and its subgradient at p as slope(t, p) + mu (p - x_t). A Bregman divergence is written
+B(p; q) = |p - q|^2/2 + excess(p, q), and a bound on the comparator's j-th move is length(j).
+Gaps, excesses and lengths are the scalar unknowns: all are nonnegative. Points are numbered by
+their step of the trace, and the comparators -1, -2, ...
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations, permutations, product
+from typing import Any, NamedTuple
+
+from ...errors import InputError
+from ...language.trace import Combination, Minimiser, Subgradient, Trace
+from .problem import Problem
+
+Name = tuple[Any, ...]
+
+
+class Form(NamedTuple):
+    """constant + sum(c <a, b> for c, a, b in products) + sum(c * unknown for c, unknown in scalars)."""
+
+    constant: Any
+    products: list[tuple[Any, Any, Any]]
+    scalars: list[tuple[Any, Name]]
+
+
+class Sparse(dict[Name, Any]):
+    """A linear combination of unknown vectors, by name."""
+
+    def __add__(self, other: "Sparse") -> "Sparse":
+        total = Sparse(self)
+        for name, c in other.items():
+            total[name] = total[name] + c if name in total else c
+        return total
+
+    def __mul__(self, factor: Any) -> "Sparse":
+        return Sparse({name: c * factor for name, c in self.items()})
+
+    def __sub__(self, other: "Sparse") -> "Sparse":
+        return self + other * -1
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Restrictions to some of the runs. An instance may use any. A proof may only use `free`, on R^d."""
+
+    free: frozenset[int] = frozenset()  # minimisers that V does not constrain
+    simple: bool = False  # every gap is 0: the losses are linear, plus mu/2 |x|^2
+    instance: bool = False  # every excess is 0, and the oracle returns the slopes that make steps stationary
+    switches: tuple[int, ...] | None = None  # the only rounds in which the comparator changes
+
+
+class Model:
+    """`number` converts an exact coefficient, and `unknown` gives the vector of a name."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        trace: Trace,
+        shape: Shape,
+        number: Callable[[Any], Any],
+        unknown: Callable[[Name], Any],
+        zero: Any,
+    ) -> None:
+        self.problem, self.trace, self.shape = problem, trace, shape
+        self.number, self.unknown, self.zero = number, unknown, zero
+        self.G, self.D, self.one = number(problem.G), number(problem.D), number(problem.G**0)
+        self.curved = problem.strong_convexity is not None
+        self.mu = number(problem.strong_convexity) if self.curved else self.one * 0
+        self.played = dict(enumerate(trace.plays, 1))
+        self.rounds = range(problem.interval[0], problem.interval[1] + 1)
+        self.switches = () if problem.path_length is None else self.rounds[1:]
+        if shape.switches is not None:
+            self.switches = sorted(set(self.switches) & set(shape.switches))
+        self.comparators = range(-1, -2 - len(self.switches), -1)
+        self.at = {u: unknown(("point", u)) for u in self.comparators}
+        self.at[0] = zero if problem.start_norm is None else unknown(("point", 0))
+        self.members = dict.fromkeys([0, *self.comparators])  # an ordered set: the points known to lie in V
+        self.probes = {t: {x: None} for t, x in self.played.items()}  # where the learner meets each loss
+        self.asked: set[tuple[int, int]] = set()
+        self.minimisers: dict[int, Minimiser] = {}
+        for k, step in enumerate(trace.steps):
+            if isinstance(step, Combination):
+                self.at[k] = sum((self.at[i] * number(c) for i, c in step.terms), zero)
+            elif isinstance(step, Subgradient):
+                self.asked.add((step.round, step.at))
+                self.probes[step.round][step.at] = None
+                self.at[k] = self.gradient(step.round, step.at)
+            elif isinstance(step, Minimiser):
+                self.minimisers[k], self.members[k] = step, None
+                for t, _ in step.losses:
+                    self.probes[t][k] = None
+                self.at[k] = self._stationary_point(k) if k in shape.free else unknown(("point", k))
+        self.comparator, switches, u = {}, set(self.switches), -1
+        for t in self.rounds:
+            self.comparator[t] = u = u - (t in switches)
+        self._normals: dict[tuple[int, bool], Any] = {}
+
+    def slope(self, t: int, p: int) -> Any:
+        """The oracle's if it was asked at p; else the one that makes p stationary; else any."""
+        return self.unknown(("slope", t, self.played[t] if self.shape.simple else p))
+
+    def gradient(self, t: int, p: int) -> Any:
+        slope = self.slope(t, p)
+        return slope + (self.at[p] - self.at[self.played[t]]) * self.mu if self.curved else slope
+
+    def _gap(self, c: Any, t: int, p: int) -> list[tuple[Any, Name]]:
+        return [] if self.shape.simple or p == self.played[t] else [(c, ("gap", t, p))]
+
+    def _excess(self, c: Any, p: int, q: int) -> list[tuple[Any, Name]]:
+        return [] if self.shape.instance or p == q else [(c, ("excess", p, q))]
+
+    def _derivative(self, k: int, by_slopes: bool) -> tuple[Any, Any]:
+        """The gradient of minimiser k's objective at x, as (offset, curvature): offset + curvature * x."""
+        step = self.minimisers[k]
+        curvature = self.number(step.weight)
+        offset = self.at[step.linear] - self.at[step.centre] * curvature
+        for t, exact in step.losses:
+            c, x = self.number(exact), self.played[t]
+            offset = offset + self.slope(t, k if by_slopes else x) * c
+            if self.curved:
+                offset, curvature = offset - self.at[x] * (c * self.mu), curvature + c * self.mu
+        return offset, curvature
+
+    def _stationary_point(self, k: int) -> Any:
+        offset, curvature = self._derivative(k, True)
+        require(curvature > 0, f"step {k} may have no minimiser without a constraint")
+        return offset * (-1 / curvature)
+
+    def has_own_slopes(self, k: int) -> bool:
+        """At a kink, the oracle's subgradient need not be the one that makes k stationary."""
+        return all((t, k) not in self.asked for t, _ in self.minimisers[k].losses)
+
+    def normal(self, k: int, by_slopes: bool = True) -> Any:
+        if (k, by_slopes) not in self._normals:
+            offset, curvature = self._derivative(k, by_slopes)
+            self._normals[k, by_slopes] = offset + self.at[k] * curvature
+        return self._normals[k, by_slopes]
+
+    def regret(self) -> Form:
+        total = Form(0, [], [])
+        for t, u in self.comparator.items():
+            x = self.played[t]
+            difference = self.at[x] - self.at[u]
+            total.products.append((1, self.slope(t, x), difference))
+            total.products.extend([(-self.mu / 2, difference, difference)] * self.curved)
+            total.scalars.extend(self._gap(-1, t, u))
+        return total
+
+    def bounded(self, name: Name) -> tuple[Any, Any]:
+        """A vector and a bound on its norm."""
+        problem = self.problem
+        match name:
+            case ("gradient", t, p) if not self.curved or p in self.probes[t]:
+                return self.gradient(t, p), self.G
+            case ("distance", p, q) if self.is_bounded_pair(p, q):
+                return self.at[p] - self.at[q], self.D
+            case ("path", p, q) if problem.path_length is not None and max(p, q) < 0:
+                return self.at[p] - self.at[q], self.number(problem.path_length)
+            case ("start",) if problem.start_norm is not None:
+                return self.at[0], self.number(problem.start_norm)
+        raise InputError(f"{list(name)} is not an inequality of this problem")
+
+    def is_bounded_pair(self, p: int, q: int) -> bool:
+        return p in self.members and q in self.members and (self.problem.constrained or (p < 0 and q == 0))
+
+    def inequality(self, name: Name) -> Form:
+        """The form that this name says is nonnegative."""
+        at, problem = self.at, self.problem
+        match name:
+            case ("optimal" | "minimal" as kind, k, z) if k in self.minimisers and z in self.members:
+                return self._optimality(k, z, by_slopes=kind == "optimal")
+            case ("convex", t, p, q) if p in at and q in at:  # f_t(q) is above the tangent at p
+                change = self.slope(t, self.played[t]) - self.slope(t, p)
+                form = Form(0, [(1, change, at[q] - at[p])], self._gap(1, t, q) + self._gap(-1, t, p))
+                if problem.smoothness is not None:
+                    jump = self.slope(t, q) - self.slope(t, p)
+                    form.products.append((-1 / (2 * (self.number(problem.smoothness) - self.mu)), jump, jump))
+                return form
+            case ("divergence", p, q) if problem.divergence is not None and self.is_bounded_pair(p, q):
+                square = (-self.one / 2, at[p] - at[q], at[p] - at[q])
+                return Form(self.number(problem.divergence), [square], self._excess(-1, p, q))
+            case ("move", u, 1 | -1 as sign, *other) if u in self.comparators[1:]:  # Cauchy-Schwarz
+                vector, radius = self.bounded(tuple(other))
+                return Form(0, [(sign, at[u] - at[u + 1], vector)], [(radius, ("length", u))])
+            case ("budget",) if problem.path_length is not None:
+                lengths = [(-1, ("length", u)) for u in self.comparators[1:]]
+                return Form(self.number(problem.path_length), [], list(lengths))
+        vector, radius = self.bounded(name)
+        return Form(radius * radius, [(-1, vector, vector)], [])
+
+    def _optimality(self, k: int, z: int, by_slopes: bool) -> Form:
+        """First-order optimality of k against z. Without slopes, convexity from k to z is added to it."""
+        step = self.minimisers[k]
+        form = Form(0, [(1, self.normal(k, by_slopes), self.at[z] - self.at[k])], [])
+        if by_slopes:
+            require(self.shape.instance or self.has_own_slopes(k), f"step {k} is also queried: use 'minimal'")
+        else:
+            for t, exact in step.losses:
+                c = self.number(exact)
+                form.scalars.extend(self._gap(c, t, z) + self._gap(-c, t, k))
+        if step.bregman:  # the three-point identity
+            w, centre = self.number(step.weight), step.centre
+            form.scalars.extend(
+                self._excess(w, z, centre) + self._excess(-w, k, centre) + self._excess(-w, z, k)
+            )
+        return form
+
+    def set_conditions(self) -> Iterator[Name]:
+        """With these, the hull of the members (or R^d) is a domain on which each minimiser is one."""
+        if self.problem.constrained:
+            yield from (("distance", p, q) for p, q in combinations(self.members, 2))
+            held = [k for k in self.minimisers if k not in self.shape.free]
+            yield from (("optimal", k, z) for k, z in product(held, self.members) if k != z)
+        else:
+            yield from (("distance", u, 0) for u in self.comparators)
+
+    def loss_conditions(self) -> Iterator[Name]:
+        """With these, losses of the class interpolate the slopes and gaps (Taylor, Hendrickx, Glineur 2017)."""
+        smooth = self.problem.smoothness is not None
+        for t, probes in self.probes.items():
+            comparator = [self.comparator[t]] if t in self.rounds else []
+            sloped: Iterable[int] = [*probes, *comparator] if smooth else probes
+            if self.shape.simple:
+                yield from (("gradient", t, p) for p in (probes if self.curved else [self.played[t]]))
+            else:
+                yield from (("gradient", t, p) for p in (probes if self.curved else sloped))
+                yield from (
+                    ("convex", t, p, q) for p, q in permutations([*probes, *comparator], 2) if p in sloped
+                )
+
+
+def require(condition: Any, cause: str) -> None:
+    if not condition:
+        raise InputError(cause)

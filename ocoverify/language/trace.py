@@ -1,0 +1,200 @@
+"""What a learner does in T rounds, as plain data: a straight-line program over vectors.
+
+Step i defines vector i from earlier vectors. Coefficients are exact SymPy expressions. Rounds count from 1.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from ..errors import InputError, LimitError
+
+Terms = tuple[tuple[int, sympy.Expr], ...]
+
+MAX_NESTING = 100
+_OPERATIONS = {
+    "add": sympy.Add,
+    "mul": sympy.Mul,
+    "pow": sympy.Pow,
+    "log": sympy.log,
+    "exp": sympy.exp,
+    "sin": sympy.sin,
+    "cos": sympy.cos,
+}
+_OPERATION_NAMES = {operation: name for name, operation in _OPERATIONS.items()}
+_CONSTANTS = {"pi": sympy.pi, "E": sympy.E}
+_FRACTION = re.compile(r"(-?[0-9]{1,4000})(?:/([1-9][0-9]{0,3999}))?")
+
+
+@dataclass(frozen=True)
+class Start:
+    """The first point, x1."""
+
+
+@dataclass(frozen=True)
+class Combination:
+    """The sum of coefficient * vector over `terms`."""
+
+    terms: Terms
+
+
+@dataclass(frozen=True)
+class Subgradient:
+    """A subgradient of one round's loss at a vector."""
+
+    round: int
+    at: int
+
+
+@dataclass(frozen=True)
+class Minimiser:
+    """A minimiser over V of sum(c * loss_t(x) for t, c in losses) + <linear, x> + weight * B(x; centre).
+
+    B is |x - centre|^2/2, or with `bregman` the divergence of an unknown 1-strongly convex regularizer.
+    """
+
+    losses: Terms
+    linear: int
+    centre: int
+    weight: sympy.Expr
+    bregman: bool = False
+
+
+Step = Start | Combination | Subgradient | Minimiser
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The steps, and for each round the vector that was played."""
+
+    steps: tuple[Step, ...]
+    plays: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        if not self.plays or self.steps[:1] != (Start(),) or Start() in self.steps[1:]:
+            raise InputError("a trace needs at least one round, and one start as its first step")
+        if not all(is_index(play, len(self.steps)) for play in self.plays):
+            raise InputError("the trace plays a vector that it does not define")
+        for index, step in enumerate(self.steps):
+            vectors, rounds = _references(step)
+            if not all(is_index(vector, index) for vector in vectors):
+                raise InputError(f"step {index} of the trace uses a vector that is not defined before it")
+            known = (is_index(t, len(self.plays) + 1) and t > 0 and self.plays[t - 1] < index for t in rounds)
+            if not all(known) or len(set(rounds)) < len(rounds):
+                raise InputError(
+                    f"step {index} of the trace uses a loss twice, or before its round is played"
+                )
+
+    def lines(self) -> list[str]:
+        """One line for each step, and for each round's play."""
+        played: dict[int, list[int]] = {}
+        for t, play in enumerate(self.plays, 1):
+            played.setdefault(play, []).append(t)
+        lines = []
+        for index, step in enumerate(self.steps):
+            lines.append(f"v{index} = {_describe(step)}")
+            lines += [f"round {t} plays v{index}" for t in played.get(index, [])]
+        return lines
+
+    def to_json(self) -> dict[str, Any]:
+        return {"steps": [_step_to_json(step) for step in self.steps], "plays": list(self.plays)}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Trace":
+        return cls(tuple(_step_from_json(step) for step in data["steps"]), tuple(data["plays"]))
+
+
+def is_index(value: Any, size: int) -> bool:
+    return type(value) is int and 0 <= value < size
+
+
+def number_to_json(number: sympy.Expr) -> Any:
+    """A fraction as "p/q", a constant by name, anything else as [operation, arguments...]."""
+    if number.is_Rational or number in _CONSTANTS.values():
+        return str(number)
+    if number.func not in _OPERATION_NAMES:
+        raise InputError(f"{number} is not a number built from fractions, pi, E and {', '.join(_OPERATIONS)}")
+    return [_OPERATION_NAMES[number.func], *map(number_to_json, number.args)]
+
+
+def number_from_json(data: Any, depth: int = 0) -> sympy.Expr:
+    if depth > MAX_NESTING:
+        raise LimitError(f"a number is nested more than {MAX_NESTING} deep")
+    match data:
+        case str() if data in _CONSTANTS:
+            return _CONSTANTS[data]
+        case str() if fraction := _FRACTION.fullmatch(data):
+            return sympy.Rational(int(fraction[1]), int(fraction[2] or 1))
+        case [str(name), *arguments] if name in _OPERATIONS and arguments:
+            # Left unevaluated, so that a tower of powers costs nothing.
+            return _OPERATIONS[name](*(number_from_json(a, depth + 1) for a in arguments), evaluate=False)
+    raise InputError(f"{str(data)[:60]} is not an exact number")
+
+
+def show_number(number: sympy.Expr) -> str:
+    """Exactly, but a fraction that came from a float is shown as that float."""
+    if number.is_Rational and number.q > 2**20 and float(number).as_integer_ratio() == (number.p, number.q):
+        return repr(float(number))
+    return f"({number})" if number.is_Add else sympy.sstr(number, order="none")
+
+
+def _references(step: Step) -> tuple[list[int], list[int]]:
+    """The vectors and the rounds that a step uses."""
+    match step:
+        case Combination(terms):
+            return [vector for vector, _ in terms], []
+        case Subgradient(t, at):
+            return [at], [t]
+        case Minimiser(losses, linear, centre):
+            return [linear, centre], [t for t, _ in losses]
+    return [], []
+
+
+def _show_terms(terms: Terms, name: str) -> str:
+    parts = [name.format(i) if c == 1 else f"{show_number(c)} {name.format(i)}" for i, c in terms]
+    return " + ".join(parts).replace("+ -", "- ")
+
+
+def _describe(step: Step) -> str:
+    match step:
+        case Combination(terms):
+            return _show_terms(terms, "v{}") or "0"
+        case Subgradient(t, at):
+            return f"a subgradient of f{t} at v{at}"
+        case Minimiser(losses, linear, centre, weight, bregman):
+            distance = f"B(x; v{centre})" if bregman else f"|x - v{centre}|^2/2"
+            parts = [_show_terms(losses, "f{}(x)"), f"<v{linear}, x>"]
+            parts += [f"{show_number(weight)} {distance}"] * (weight != 0)
+            return "argmin over V of " + " + ".join(filter(None, parts))
+    return "the start"
+
+
+def _step_to_json(step: Step) -> list[Any]:
+    match step:
+        case Combination(terms):
+            return ["combination", [[i, number_to_json(c)] for i, c in terms]]
+        case Subgradient(t, at):
+            return ["subgradient", t, at]
+        case Minimiser(losses, linear, centre, weight, bregman):
+            weighted = [[t, number_to_json(c)] for t, c in losses]
+            return ["minimiser", weighted, linear, centre, number_to_json(weight), bregman]
+    return ["start"]
+
+
+def _terms_from_json(data: list[Any]) -> Terms:
+    return tuple((index, number_from_json(coefficient)) for index, coefficient in data)
+
+
+def _step_from_json(data: Any) -> Step:
+    match data:
+        case ["start"]:
+            return Start()
+        case ["combination", list(terms)]:
+            return Combination(_terms_from_json(terms))
+        case ["subgradient", t, at]:
+            return Subgradient(t, at)
+        case ["minimiser", list(losses), linear, centre, weight, bool(bregman)]:
+            return Minimiser(_terms_from_json(losses), linear, centre, number_from_json(weight), bregman)
+    raise InputError(f"{str(data)[:60]} is not a step of a trace")

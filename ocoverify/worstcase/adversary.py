@@ -1,0 +1,127 @@
+"""A checked instance as a set and losses that `play` accepts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..kernel.regret.checks import instance_shape
+from ..kernel.regret.model import Model
+from ..kernel.regret.problem import Problem
+from ..language.trace import Trace
+from ..online.domain import Domain
+from ..online.domains import Hull, Reals, Simplex
+from ..online.losses import LinearLoss, Loss, MaxLoss, QuadraticLoss
+from ..online.playing import play
+from .traced import as_float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Adversary:
+    """`ov.play(learner, a.losses, a.domain, x1=a.start)` replays the worst case, as does `a.play(learner)`."""
+
+    losses: tuple[Loss, ...]
+    domain: Domain
+    start: np.ndarray
+    comparator: np.ndarray
+    """One point, or for dynamic regret a row for each round of the interval."""
+    vertices: np.ndarray
+    """The domain is their hull, unless there is no constraint."""
+    iterates: np.ndarray
+    gradients: np.ndarray
+    """Each loss's subgradient at the point played. If `linear`, these are the losses."""
+    interval: tuple[int, int]
+
+    @property
+    def dimension(self) -> int:
+        return len(self.start)
+
+    @property
+    def linear(self) -> bool:
+        return all(isinstance(loss, LinearLoss) for loss in self.losses)
+
+    def play(self, learner: Any) -> Any:
+        return play(learner, list(self.losses), self.domain, x1=self.start)
+
+    def regret(self, learner: Any) -> float:
+        """Any learner's regret on the interval, against the comparator."""
+        rounds = slice(self.interval[0] - 1, self.interval[1])
+        losses = self.losses[rounds]
+        comparators = np.broadcast_to(self.comparator, (len(losses), self.dimension))
+        best = sum(loss.value(u) for loss, u in zip(losses, comparators, strict=True))
+        return float(self.play(learner).losses[rounds].sum() - best)
+
+    def __repr__(self) -> str:
+        return (
+            f"Adversary({len(self.losses)} {'linear' if self.linear else 'convex'} losses on {self.domain!r})"
+        )
+
+
+class SmoothedMax(Loss):
+    """The Moreau envelope of max(slopes @ x + intercepts): its gradient is `smoothness`-Lipschitz."""
+
+    def __init__(self, slopes: np.ndarray, intercepts: np.ndarray, smoothness: float) -> None:
+        self.slopes, self.intercepts, self.smoothness = slopes, intercepts, smoothness
+        self.dimension = slopes.shape[1]
+
+    def _mixture(self, x: np.ndarray) -> np.ndarray:
+        curvature = self.slopes @ self.slopes.T / self.smoothness
+        return Simplex(len(curvature)).argmin_quadratic(curvature, -(self.slopes @ x + self.intercepts))
+
+    def value(self, x: np.ndarray) -> float:
+        mixture = self._mixture(x)
+        slope = mixture @ self.slopes
+        return slope @ x + mixture @ self.intercepts - slope @ slope / (2 * self.smoothness)
+
+    def subgradient(self, x: np.ndarray) -> np.ndarray:
+        return self._mixture(x) @ self.slopes
+
+    def expression(self, x: Any) -> Any:
+        import cvxpy as cp
+
+        shift = cp.Variable(self.dimension)  # minimised along with x
+        return cp.max(self.slopes @ (x - shift) + self.intercepts) + self.smoothness / 2 * cp.sum_squares(
+            shift
+        )
+
+
+def build_adversary(problem: Problem, trace: Trace, instance: dict[str, Any]) -> Adversary:
+    vectors = {tuple(name): np.array(row) for name, row in instance["vectors"]}
+    gaps = {tuple(name): gap for name, gap in instance["gaps"]}
+    zero = np.zeros_like(vectors["point", -1])
+    model = Model(problem, trace, instance_shape(instance), as_float, vectors.__getitem__, zero)
+    # Hull breaks ties towards its first vertex, so a step that ties everything goes first.
+    ties = {k for k in model.minimisers if k not in model.shape.free and not model.normal(k).any()}
+    vertices = np.array([model.at[p] for p in sorted(model.members, key=lambda p: p not in ties)])
+    path = np.array([model.at[u] for u in model.comparator.values()])
+    return Adversary(
+        losses=tuple(_loss(model, gaps, t) for t in model.played),
+        domain=Hull(vertices) if problem.constrained else Reals(len(zero)),
+        start=model.at[0],
+        comparator=path[0] if problem.path_length is None else path,
+        vertices=vertices,
+        iterates=np.array([model.at[x] for x in trace.plays]),
+        gradients=np.array([model.slope(t, x) for t, x in model.played.items()]),
+        interval=problem.interval,
+    )
+
+
+def _loss(model: Model, gaps: dict[Any, float], t: int) -> Loss:
+    x, smoothness = model.at[model.played[t]], model.problem.smoothness
+    gradient, probes = model.slope(t, model.played[t]), list(model.probes[t])
+    if smoothness is not None and t in model.rounds:
+        probes.append(model.comparator[t])
+    loss: Loss = LinearLoss(gradient)
+    if not model.shape.simple and len(probes) > 1:
+        points, slopes = (
+            np.array([model.at[p] for p in probes]),
+            np.array([model.slope(t, p) for p in probes]),
+        )
+        values = points @ gradient + [gaps.get(("gap", t, p), 0.0) for p in probes]
+        intercepts = values - (slopes * points).sum(axis=1)
+        if smoothness is None:
+            loss = MaxLoss.affine(slopes, intercepts)
+        else:
+            spare = as_float(smoothness) - model.mu
+            loss = SmoothedMax(slopes, intercepts + (slopes**2).sum(axis=1) / (2 * spare), spare)
+    return loss + QuadraticLoss(x, model.mu) if model.curved else loss

@@ -1,0 +1,155 @@
+"""`worst_case`: a certified bracket on a learner's regret over a class of problems."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+
+from ..errors import InputError
+from ..kernel.regret.checks import check_setting
+from ..kernel.regret.problem import Problem
+from ..language.trace import Minimiser, Trace
+from ..limits import OutOfTime, time_limit
+from ..online import inputs
+from ..online.failures import SolverError
+from .result import WorstCase
+from .search import WIDTH, Search
+from .size import require_room
+from .traced import as_float, exact
+from .tracing import MAX_TRACE_SIZE, ignores_origin, trace_learner
+
+LONGEST_ADVERSARY = 2000
+
+
+def worst_case(
+    learner: Any,
+    T: int,
+    G: Any = 1,
+    D: Any = 1,
+    *,
+    strong_convexity: Any = 0,
+    smoothness: Any = None,
+    constrained: bool = True,
+    interval: tuple[int, int] | None = None,
+    path_length: Any = 0,
+    divergence: Any = None,
+    start_norm: Any = None,
+    adversary: bool | None = None,
+    solver: str | None = None,
+    timeout: float | None = None,
+    max_memory: float = 4e9,
+    progress: Callable[[str], None] | None = None,
+) -> WorstCase:
+    """The largest regret in T rounds, in any dimension, bracketed by two checked bounds.
+
+    The losses are convex and G-Lipschitz, and optionally strongly convex or smooth. The domain has diameter D;
+    if not `constrained`, it is R^d and D bounds the distance from the start to the comparator. Regret is
+    counted on the rounds `interval` = (first, last), against comparators that move at most `path_length`.
+    `divergence` bounds the Bregman divergence of `AnyRegularizer`. `start_norm` bounds |x1|, for a learner
+    that depends on the origin. `adversary=False` gives the upper end alone, the default past T = 2,000.
+    `solver` names a cvxpy solver to use for every program. After `timeout` seconds the bracket so far is returned.
+    """
+    T = inputs.count(T, "T")
+    if T > MAX_TRACE_SIZE:
+        raise InputError(f"T may be at most {MAX_TRACE_SIZE:,}")
+    problem = Problem(
+        G=_constant(G, "G"),
+        D=_constant(D, "D"),
+        interval=_interval(interval, T),
+        constrained=constrained,
+        strong_convexity=_optional(strong_convexity, "strong_convexity"),
+        smoothness=None if smoothness in (None, math.inf) else _constant(smoothness, "smoothness"),
+        path_length=_optional(path_length, "path_length"),
+        divergence=None if divergence is None else _constant(divergence, "divergence"),
+        start_norm=_optional(start_norm, "start_norm"),
+    )
+    seconds = math.inf if timeout is None else inputs.positive(timeout, "timeout")
+    max_memory = inputs.positive(max_memory, "max_memory")
+    solver, search = _installed(solver), None
+    try:
+        with time_limit(seconds):
+            trace = trace_learner(learner, T, constrained)
+            _check_pairing(problem, trace, knows_origin=start_norm is not None)
+            require_room(trace, 1 if problem.path_length is None else T, max_memory)
+            wanted = T <= LONGEST_ADVERSARY if adversary is None else bool(adversary)
+            search = Search(problem, trace, wanted, solver, max_memory, progress or (lambda message: None))
+            search.run()
+    except OutOfTime:
+        if timeout is None:
+            raise  # the limit is a caller's
+        if search is None or search.upper.certificate is None:
+            raise SolverError(f"no bound was certified in {seconds:g} seconds") from None
+        search.notes.append("Time ran out, so the upper end may be a relaxation.")
+    return _result(search)
+
+
+def _result(search: Search) -> WorstCase:
+    lower, upper, notes = search.lower, search.upper, search.notes
+    if upper.certificate is None:
+        raise SolverError(
+            " ".join(
+                ["the solver found no proof that the kernel accepts; the regret may be unbounded.", *notes]
+            )
+        )
+    if not search.adversary:
+        notes.append("No adversary was sought; adversary=True looks for one.")
+    elif lower.certificate is None:
+        notes.append("No instance passed the check, so there is no lower end.")
+    elif not notes and upper.value - lower.value > 10 * WIDTH * max(abs(upper.value), search.unit):
+        notes.append("The solver stopped short of full accuracy, so the bracket is wider than usual.")
+    return WorstCase(
+        search.problem,
+        search.trace,
+        lower.value,
+        upper.value,
+        lower.trusts | upper.trusts,
+        tuple(dict.fromkeys(notes)),
+        upper.certificate,
+        lower.certificate,
+    )
+
+
+def _constant(value: Any, name: str) -> sympy.Expr:
+    number = exact(value, name)
+    if not number.is_number or not number.is_real or not 1e-50 < as_float(number) < 1e50:
+        raise InputError(f"{name} must be a positive number between 1e-50 and 1e50, not {value}")
+    return number
+
+
+def _optional(value: Any, name: str) -> sympy.Expr | None:
+    return None if value is None or exact(value, name) == 0 else _constant(value, name)
+
+
+def _interval(interval: Any, T: int) -> tuple[int, int]:
+    if interval is None:
+        return 1, T
+    if not isinstance(interval, tuple | list) or len(interval) != 2:
+        raise InputError(f"interval must be a pair of rounds (first, last), not {interval!r}")
+    first, last = (inputs.count(t, "a round of the interval") for t in interval)
+    return first, last
+
+
+def _installed(solver: str | None) -> str | None:
+    if solver is None:
+        return None
+    import cvxpy
+
+    if str(solver).upper() not in cvxpy.installed_solvers():
+        raise InputError(f"cvxpy has no solver {solver!r}; it has {', '.join(cvxpy.installed_solvers())}")
+    return solver.upper()
+
+
+def _check_pairing(problem: Problem, trace: Trace, knows_origin: bool) -> None:
+    """Refuse a learner and a class that do not fit each other."""
+    is_bregman = any(isinstance(step, Minimiser) and step.bregman for step in trace.steps)
+    if is_bregman != (problem.divergence is not None):
+        raise InputError("divergence= and a learner that uses AnyRegularizer() go together: one is missing")
+    if is_bregman and as_float(problem.divergence) < as_float(problem.D) ** 2 / 2:
+        raise InputError("divergence must be at least D^2/2, as a 1-strongly convex regularizer's is")
+    check_setting(problem, trace)
+    if not knows_origin and not ignores_origin(trace):
+        raise InputError(
+            "the learner's steps depend on where the origin is, so the problem must say: "
+            "pass start_norm=0 to start at the origin, or start_norm=R for any start with |x1| <= R"
+        )

@@ -1,0 +1,138 @@
+"""Looking for a worst case in few dimensions, from the weights of a proof.
+
+The regret falls short of the proof's bound by <S, X> + sum(weight * row), where S is the dual matrix. Both
+parts vanish at a worst case, so with X = Z Z' this is nearly a least-squares problem with a zero residual,
+and damped Gauss-Newton steps on Z solve it quickly. A rising penalty enforces the inequalities.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import splu
+
+from ..kernel.regret.model import Name
+from ..limits import tick
+from .program import Program, Rows
+from .traced import as_float
+
+_NO_SCALARS = np.zeros(0)
+_PENALTIES = (1.0, 30.0, 1e3, 3e4, 1e6)
+_LARGEST_DENSE = 1500
+
+
+class Flattening:
+    """Searches on one program without scalars. `names` and `weights` are its proof."""
+
+    def __init__(self, program: Program, names: list[Name], weights: np.ndarray, margin: float) -> None:
+        self.program, self.margin = program, margin
+        rows = program.rows(names)
+        self.dual = -program.objective.matrix(np.ones(1)) - rows.matrix(weights)
+        self.bound = float(rows.constant @ weights)
+        self.proof = {name: w for name, w in zip(names, weights, strict=True) if w > 1e-7 * weights.max()}
+
+    def search(self, Z: np.ndarray, allowance: float, steps: int) -> tuple[np.ndarray, set[int]] | None:
+        """From Z, a strictly feasible point within `allowance` of the bound, and its unconstrained minimisers."""
+        self.names, self.free, self.slack, self.damping = list(self.proof), set[int](), 0.0, 1e-2
+        self._prepare()
+        for stage, penalty in enumerate(_PENALTIES):
+            Z, shortfall = self._descend(Z, penalty, allowance / 4, steps)
+            if shortfall > allowance:
+                return None
+            if stage == 0:
+                self.free, self.slack = self._unconstrained(Z, shortfall), self.margin
+                self._prepare()
+            elif self._is_feasible(Z):
+                return Z, self.free
+        return None
+
+    def _unconstrained(self, Z: np.ndarray, shortfall: float) -> set[int]:
+        """A step whose normal is 0 cannot meet its inequalities strictly, so it is held at exactly 0."""
+        model, lengths = self.program.model, np.linalg.norm(self.program.normals @ Z, axis=1)
+        small = (k for k, length in zip(self.program.held, lengths, strict=True) if length < 1e-3)
+        steps = model.minimisers
+        return {k for k in small if as_float(steps[k].weight) > 0 or (model.curved and steps[k].losses)}
+
+    def _is_feasible(self, Z: np.ndarray) -> bool:
+        drift = np.linalg.norm(self.normals @ Z, axis=1).sum()
+        return drift < self.margin / 8 and not self.program.violated(
+            Z, _NO_SCALARS, self.margin / 4, 1, self.free
+        )
+
+    def _prepare(self) -> None:
+        self.rows: Rows = self.program.rows(self.names)
+        self.weights = np.array([self.proof.get(name, 0.0) for name in self.names])
+        self.is_void = np.array([name[0] == "optimal" and name[1] in self.free for name in self.names])
+        self.normals = self.program.normals[[i for i, k in enumerate(self.program.held) if k in self.free]]
+        self.normal_square = (self.normals.T @ self.normals).tocsr()
+
+    def _merit(self, Z: np.ndarray, penalty: float) -> tuple[float, np.ndarray, np.ndarray]:
+        """The penalised shortfall, and for each row its derivative and a curvature that majorises it."""
+        room = self.rows.values(Z, _NO_SCALARS) - self.slack * ~self.is_void
+        is_near = (room < self.weights / penalty) & ~self.is_void
+        offset = self.weights**2 / (2 * penalty) * ~self.is_void
+        terms = np.where(is_near, penalty / 2 * room**2, self.weights * room - offset)
+        slopes = np.where(is_near, penalty * room, self.weights)
+        curvatures = np.where(is_near, penalty, ~self.is_void * self.weights / np.maximum(abs(room), 1e-12))
+        quadratic = (Z * (self.dual @ Z)).sum() + penalty * ((self.normals @ Z) ** 2).sum()
+        return float(terms.sum() + quadratic), slopes, curvatures
+
+    def _descend(self, Z: np.ndarray, penalty: float, goal: float, steps: int) -> tuple[np.ndarray, float]:
+        history: list[float] = []
+        for _ in range(steps):
+            tick()
+            known = set(self.names)
+            if new := [
+                n for n in self.program.violated(Z, _NO_SCALARS, self.slack, 2, self.free) if n not in known
+            ]:
+                self.names += new
+                self._prepare()
+            merit, slopes, curvatures = self._merit(Z, penalty)
+            history.append(merit)
+            if merit < goal and (self._is_feasible(Z) if self.slack else merit < goal / 100):
+                break
+            if len(history) > 4 and not new and 0 <= history[-5] - merit < 0.1 * abs(merit):
+                break
+            Z = self._step(Z, penalty, merit, slopes, curvatures)
+        return Z, history[-1]
+
+    def _step(self, Z: np.ndarray, penalty: float, merit: float, slopes: Any, curvatures: Any) -> np.ndarray:
+        n, rank = Z.shape
+        quadratic = 2 * (self.dual + penalty * self.normal_square)
+        J = _jacobian(self.rows, Z)
+        gradient = (quadratic @ Z).ravel() + J.T @ slopes
+        active = np.flatnonzero(curvatures)
+        J = sparse.diags_array(np.sqrt(curvatures[active])) @ J[active]
+        if Z.size <= _LARGEST_DENSE:
+            J = J.toarray()
+            hessian = np.kron(quadratic.toarray(), np.eye(rank)) + J.T @ J
+        else:
+            hessian = sparse.kron(quadratic, sparse.eye_array(rank)) + J.T @ J
+        for _ in range(8):
+            moved = Z - _solve(hessian, self.damping, gradient).reshape(n, rank)
+            if self._merit(moved, penalty)[0] < merit:
+                self.damping = max(self.damping / 5, 1e-9)
+                return moved
+            self.damping *= 6
+        return Z
+
+
+def _jacobian(rows: Rows, Z: np.ndarray) -> sparse.csr_array:
+    rank, total = Z.shape[1], 0
+    for factor, other in ((rows.left, rows.right), (rows.right, rows.left)):
+        data = factor.data[:, None] * np.repeat(other @ Z, np.diff(factor.indptr), axis=0)
+        columns = factor.indices[:, None] * rank + np.arange(rank)
+        parts = (data.ravel(), columns.ravel(), factor.indptr * rank)
+        total = total + rows.owner @ sparse.csr_array(parts, shape=(factor.shape[0], Z.size))
+    return total
+
+
+def _solve(hessian: Any, damping: float, right: np.ndarray) -> np.ndarray:
+    """A zero step if the damped matrix is singular, which makes the caller damp it more."""
+    try:
+        if sparse.issparse(hessian):
+            damped = (hessian + damping * sparse.eye_array(len(right))).tocsc()
+            return splu(damped, "COLAMD", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve(right)
+        return linalg.cho_solve(linalg.cho_factor(hessian + damping * np.eye(len(right))), right)
+    except (RuntimeError, ValueError):
+        return np.zeros_like(right)

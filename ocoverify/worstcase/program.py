@@ -1,0 +1,287 @@
+"""The kernel's inequalities in floats: which ones a program may use, and their matrices.
+
+The variables are the Gram matrix X of the unknown vectors and the nonnegative scalars s, in units of G and D.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..kernel.regret.model import Form, Model, Name, Shape, Sparse
+from ..kernel.regret.problem import Problem
+from ..language.trace import Trace
+from ..limits import tick
+from .traced import as_float
+
+_MOST_LISTED_PAIRS = 25_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Row i is constant[i] + sum over k of owner[i, k] <left[k], X right[k]>, plus <scalars[i], s>."""
+
+    constant: np.ndarray
+    left: sparse.csr_array
+    right: sparse.csr_array
+    owner: sparse.csr_array
+    scalars: sparse.csr_array
+    scale: np.ndarray  # what each of the kernel's forms was divided by
+
+    def values(self, Z: np.ndarray, s: np.ndarray) -> np.ndarray:
+        """At X = Z Z'."""
+        products = np.einsum("ij,ij->i", self.left @ Z, self.right @ Z)
+        return self.constant + self.owner @ products + self.scalars @ s
+
+    def matrix(self, weights: np.ndarray) -> sparse.csr_array:
+        """The symmetric matrix of the weighted sum of the rows."""
+        half = self.left.T @ (self.right * (self.owner.T @ weights / 2)[:, None]).tocsr()
+        return (half + half.T).tocsr()
+
+
+class Program:
+    """Maximise the regret over the `listed` inequalities and the pairs that `violated` screens.
+
+    With `by_values`, minimisers are compared by function values, which needs no subgradients at them.
+    """
+
+    def __init__(self, problem: Problem, trace: Trace, shape: Shape, by_values: bool = False) -> None:
+        self.problem, self.shape, self.by_values = problem, shape, by_values
+        G, D = as_float(problem.G), as_float(problem.D)
+        self.units = {"point": D, "slope": G, "gap": G * D, "excess": D * D, "length": D}
+        self.model = model = Model(problem, trace, shape, as_float, self._unknown, Sparse())
+        self.members = list(model.members)
+        self.held = [k for k in model.minimisers if k not in shape.free]
+        self._forms: dict[Name, Form] = {}
+        self._is_screened = not any(self.form(self._optimality(k, -1)).scalars for k in self.held)
+        first = list(dict.fromkeys(self._first_names()))
+        self.listed = self._without_useless(list(dict.fromkeys([*first, *self._other_names()])))
+        useful = set(self.listed)
+        forms = [model.regret(), *map(self.form, self.listed)]
+        vectors = {name for form in forms for _, a, b in form.products for name in (*a, *b)}
+        self.vectors = {name: i for i, name in enumerate(sorted(vectors, key=_chain_order))}
+        self.scalars = {
+            n: i for i, n in enumerate(dict.fromkeys(n for form in forms for _, n in form.scalars))
+        }
+        self.objective = self._rows(forms[:1], np.array([G * D]))
+        self.seeds = self.bounding([name for name in first if name in useful])
+
+    def _unknown(self, name: Name) -> Sparse:
+        return Sparse({name: self.units[name[0]]})
+
+    def form(self, name: Name) -> Form:
+        if name not in self._forms:
+            tick()
+            self._forms[name] = self._equal_moves() if name == ("moves",) else self.model.inequality(name)
+        return self._forms[name]
+
+    def _equal_moves(self) -> Form:
+        """A convex restriction of the path budget, exact when all moves are equally long."""
+        at, later = self.model.at, self.model.comparators[1:]
+        moves = [at[u] - at[u + 1] for u in later]
+        return Form(as_float(self.problem.path_length) ** 2 / len(later), [(-1, m, m) for m in moves], [])
+
+    def _optimality(self, k: int, z: int) -> Name:
+        by_values = self.by_values and self.model.minimisers[k].losses
+        unusable = not self.shape.instance and not self.model.has_own_slopes(k)
+        return ("minimal" if by_values or unusable else "optimal", k, z)
+
+    def norm_bounds(self) -> Iterator[Name]:
+        """Inequalities that together bound every unknown vector, where the problem has such."""
+        model = self.model
+        if self.problem.start_norm is not None:
+            yield ("start",)
+        yield from (("distance", u, 0) for u in model.comparators)
+        if self.problem.constrained:
+            yield from (("distance", -1, k) for k in model.minimisers)
+        for t, probes in model.probes.items():
+            for p in probes:
+                is_asked = p == model.played[t] or (t, p) in model.asked
+                if (
+                    model.curved
+                    if self.shape.simple and p != model.played[t]
+                    else is_asked or not self.by_values
+                ):
+                    yield ("gradient", t, p)
+
+    def _first_names(self) -> Iterator[Name]:
+        """What short proofs use: each point against the comparator and its neighbours."""
+        model = self.model
+        yield from self.norm_bounds()
+        points = [0, *model.minimisers]
+        reach = -(-len(model.minimisers) // len(model.played))
+        rounds = np.searchsorted(np.maximum.accumulate(model.trace.plays), points)
+        for i, k in enumerate(points):
+            if i and k not in self.shape.free:
+                t = min(max(int(rounds[i]), model.rounds[0]), model.rounds[-1])
+                near = [*points[max(0, i - reach) : i + reach + 1], model.comparator[t]]
+                yield from (self._optimality(k, z) for z in near if z != k)
+        if len(model.comparators) > 1:
+            yield ("moves",) if self.shape.instance else ("budget",)
+        yield from (name for name in self._convexity() if self._is_near(*name[1:]))
+
+    def _is_near(self, t: int, p: int, q: int) -> bool:
+        return min(p, q) < 0 or self.model.played[t] in (p, q)
+
+    def _convexity(self) -> Iterator[Name]:
+        model = self.model
+        if self.shape.simple:
+            return
+        for name in model.loss_conditions():
+            if name[0] == "convex":
+                _, t, p, q = name
+                sloped = [p] if self.problem.smoothness is None else [p, q]
+                if not self.by_values or all(x == model.played[t] or (t, x) in model.asked for x in sloped):
+                    yield name
+
+    def _other_names(self) -> Iterator[Name]:
+        model, problem = self.model, self.problem
+        yield from self._convexity()
+        if not (self.shape.simple or self.by_values):
+            yield from (name for name in model.loss_conditions() if name[0] == "gradient")
+        if not self._is_screened and len(self.held) * len(self.members) <= _MOST_LISTED_PAIRS:
+            yield from (self._optimality(k, z) for k, z in product(self.held, self.members) if k != z)
+        if self.shape.instance:
+            return
+        if problem.divergence is not None:
+            centres = {step.centre for step in model.minimisers.values() if step.bregman} & set(self.members)
+            pairs = product(self.members, sorted(centres))
+            yield from (("divergence", p, q) for p, q in pairs if p != q and model.is_bounded_pair(p, q))
+        if len(model.comparators) > 1:
+            yield from (("path", p, q) for p, q in combinations(model.comparators, 2))
+            yield from self._moves()
+
+    def _moves(self) -> Iterator[Name]:
+        model = self.model
+        gradients = [("gradient", t, x) for t, x in model.played.items()]
+        for u in model.comparators[1:]:
+            pairs = [
+                (v, z) for v in (u, u + 1) for z in self.members if v != z and model.is_bounded_pair(v, z)
+            ]
+            bounded = [("path", u, u + 1), *gradients, *(("distance", *pair) for pair in pairs)]
+            yield from (("move", u, sign, *name) for name in bounded for sign in (1, -1))
+
+    def _costly(self, names: Iterable[Name]) -> set[Name]:
+        """The scalars that cannot grow for free."""
+        forms = [self.model.regret(), *map(self.form, names)]
+        return {scalar for form in forms for scalar, c in _collected(form).items() if c < 0}
+
+    def _without_useless(self, names: list[Name]) -> list[Name]:
+        """An inequality that a free scalar can always meet has weight 0 in every proof."""
+        while not self.shape.instance:
+            costly = self._costly(names)
+            kept = [name for name in names if costly.issuperset(_collected(self.form(name)))]
+            if len(kept) == len(names):
+                break
+            names = kept
+        return names
+
+    def bounding(self, names: list[Name]) -> list[Name]:
+        """The names, and enough others that no scalar can grow for free."""
+        free = set(self.scalars) - self._costly(names) if self.scalars else set()
+        extra = []
+        for name in self.listed if free else []:
+            if caught := {scalar for scalar, c in _collected(self.form(name)).items() if c < 0} & free:
+                extra.append(name)
+                free -= caught
+        return names + extra
+
+    def _matrix(self, combinations: list[dict[Name, float]], index: dict[Name, int]) -> sparse.csr_array:
+        columns = [index[name] for combination in combinations for name in combination]
+        entries = [c for combination in combinations for c in combination.values()]
+        starts = np.cumsum([0, *map(len, combinations)])
+        data = (np.array(entries, float), np.array(columns, int), starts)
+        return sparse.csr_array(data, shape=(len(combinations), len(index)))
+
+    def combinations(self, vectors: list[Any]) -> sparse.csr_array:
+        return self._matrix(vectors, self.vectors)
+
+    def rows(self, names: list[Name]) -> Rows:
+        return self._rows([self.form(name) for name in names])
+
+    def _rows(self, forms: list[Form], scale: np.ndarray | None = None) -> Rows:
+        products = [product for form in forms for product in form.products]
+        left, right = (self.combinations([product[side] for product in products]) for side in (1, 2))
+        starts = np.cumsum([0, *(len(form.products) for form in forms)])
+        data = (np.array([product[0] for product in products], float), np.arange(len(products)), starts)
+        owner = sparse.csr_array(data, shape=(len(forms), len(products)))
+        in_units = [{n: c * self.units[n[0]] for n, c in _collected(form).items()} for form in forms]
+        scalars = self._matrix(in_units, self.scalars)
+        constant = np.array([form.constant for form in forms], float)
+        if scale is None:
+            size = abs(owner) @ (row_norms(left) * row_norms(right)) + row_norms(scalars)
+            scale = np.where(constant > 0, constant, np.where(size > 0, size, 1))
+        shrink = sparse.diags_array(1 / scale)
+        return Rows(
+            constant / scale, left, right, (shrink @ owner).tocsr(), (shrink @ scalars).tocsr(), scale
+        )
+
+    @cached_property
+    def _listed_rows(self) -> Rows:
+        return self.rows(self.listed)
+
+    @cached_property
+    def _points(self) -> sparse.csr_array:
+        return self.combinations([self.model.at[p] for p in self.members]) / self.units["point"]
+
+    @cached_property
+    def normals(self) -> sparse.csr_array:
+        """The gradient at each held minimiser of what it minimises, with coefficients of norm 1."""
+        by_slopes = {k: self._optimality(k, -1)[0] == "optimal" for k in self.held}
+        normals = self.combinations([self.model.normal(k, by_slopes[k]) for k in self.held])
+        return (sparse.diags_array(1 / np.maximum(row_norms(normals), 1e-300)) @ normals).tocsr()
+
+    def violated(self, Z: np.ndarray, s: np.ndarray, below: float, each: int, skip: Any = ()) -> list[Name]:
+        """Inequalities whose value at X = Z Z' is under `below`: worst first, at most `each` a point.
+
+        The optimality of the minimisers in `skip` is not looked at.
+        """
+        values = self._listed_rows.values(Z, s)
+        found = [(values[i], self.listed[i]) for i in np.flatnonzero(values < below)]
+        points = self._points @ Z
+        if self.problem.constrained:
+            squares = np.einsum("ij,ij->i", points, points)
+            room = 1 + 2 * points @ points.T - squares - squares[:, None]
+            for value, i, j in _lowest(room, below, each):
+                found.append((value, ("distance", self.members[min(i, j)], self.members[max(i, j)])))
+        looked_at = [i for i, k in enumerate(self.held) if k not in skip]
+        if self._is_screened and looked_at:
+            position = {p: j for j, p in enumerate(self.members)}
+            own = (np.arange(len(looked_at)), [position[self.held[i]] for i in looked_at])
+            room = (self.normals @ Z)[looked_at] @ points.T
+            room -= room[own][:, None]
+            room[own] = np.inf
+            for value, i, j in _lowest(room, below, each):
+                found.append((value, self._optimality(self.held[looked_at[i]], self.members[j])))
+        found.sort(key=lambda pair: pair[0])
+        return list(
+            dict.fromkeys(name for _, name in found if not (name[0] == "optimal" and name[1] in skip))
+        )
+
+
+def _lowest(room: np.ndarray, below: float, each: int) -> Iterator[tuple[float, int, int]]:
+    for i in np.flatnonzero(room.min(axis=1) < below):
+        for j in np.argsort(room[i])[:each]:
+            if room[i, j] < below:
+                yield room[i, j], i, j
+
+
+def _collected(form: Form) -> dict[Name, float]:
+    total: dict[Name, float] = defaultdict(float)
+    for c, name in form.scalars:
+        total[name] += c
+    return {name: c for name, c in total.items() if c}
+
+
+def _chain_order(name: Name) -> tuple[bool, int, int]:
+    """As the learner meets them, and comparators last: eliminating in this order keeps a chain sparse."""
+    return name[-1] < 0, abs(name[-1]), name[1] if name[0] == "slope" else 0
+
+
+def row_norms(matrix: sparse.csr_array) -> np.ndarray:
+    return np.sqrt(matrix.power(2).sum(axis=1))

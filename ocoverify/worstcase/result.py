@@ -1,0 +1,118 @@
+"""What `worst_case` returns."""
+
+import json
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+from ..files import write_atomically
+from ..kernel.regret.bracket import HEADER
+from ..kernel.regret.problem import Problem
+from ..language.trace import Trace
+from .adversary import Adversary, build_adversary
+
+
+class Inequality(NamedTuple):
+    """One inequality of the proof. `name` is as in the saved file."""
+
+    weight: float
+    text: str
+    name: tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class WorstCase:
+    """The worst-case regret lies in [lower, upper]. The kernel has checked both ends."""
+
+    problem: Problem
+    trace: Trace
+    lower: float
+    upper: float
+    trusts: frozenset[str]
+    notes: tuple[str, ...]
+    """Why the bracket may be wide."""
+    proof: dict[str, Any]
+    instance: dict[str, Any] | None
+    status: ClassVar[str] = "proved"
+
+    @property
+    def relaxation(self) -> bool:
+        """Whether the upper end came from a relaxed program, so that no instance need reach it."""
+        return any("relaxation" in note for note in self.notes)
+
+    @cached_property
+    def adversary(self) -> Adversary | None:
+        """The instance whose regret is at least `lower`, or None if none was sought or found."""
+        return None if self.instance is None else build_adversary(self.problem, self.trace, self.instance)
+
+    @cached_property
+    def inequalities(self) -> list[Inequality]:
+        """The inequalities that the proof adds up, heaviest first. Many have only a trace of weight."""
+        labels = _labels(self.trace, self.problem)
+        used = [
+            Inequality(weight, _text(name, labels), tuple(name)) for name, weight in self.proof["weights"]
+        ]
+        return sorted(used, key=lambda inequality: -inequality.weight)
+
+    def document(self) -> dict[str, Any]:
+        """The contents of the saved file."""
+        return {
+            **HEADER,
+            "lower": None if self.instance is None else self.lower,
+            "upper": self.upper,
+            "problem": self.problem.to_json(),
+            "trace": self.trace.to_json(),
+            "proof": self.proof,
+            "instance": self.instance,
+        }
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a file that `ov.verify` rechecks without a solver."""
+        write_atomically(path, json.dumps(self.document(), allow_nan=False) + "\n")
+
+    def __repr__(self) -> str:
+        return f"WorstCase(lower={self.lower!r}, upper={self.upper!r})"
+
+    def __str__(self) -> str:
+        lines = [f"proved: {self.lower!r} <= worst-case regret <= {self.upper!r}", str(self.problem)]
+        if self.adversary is not None:
+            kind = "linear" if self.adversary.linear else "convex"
+            lines.append(f"adversary: {kind} losses in dimension {self.adversary.dimension}")
+        return "\n".join([*lines, *self.notes])
+
+
+def _labels(trace: Trace, problem: Problem) -> dict[int, str]:
+    """A played point is called x_t, a comparator u or u_t, and any other vector by its step."""
+    labels = {k: f"v{k}" for k in range(len(trace.steps))}
+    labels |= {x: f"x{t}" for t, x in reversed(list(enumerate(trace.plays, 1)))}
+    if problem.path_length is None:
+        return labels | {-1: "u"}
+    first, last = problem.interval
+    return labels | {first - 1 - t: f"u{t}" for t in range(first, last + 1)}
+
+
+def _bounded(name: Any, labels: dict[int, str]) -> tuple[str, str]:
+    if name[0] == "start":
+        return "x1", "start_norm"
+    if name[0] == "gradient":
+        return f"f{name[1]}'({labels[name[2]]})", "G"
+    return f"{labels[name[1]]} - {labels[name[2]]}", "D" if name[0] == "distance" else "path_length"
+
+
+def _text(name: Any, labels: dict[int, str]) -> str:
+    match name:
+        case ("optimal", k, z):
+            return f"first-order optimality of {labels[k]} against {labels[z]}"
+        case ("minimal", k, z):
+            return f"minimality of {labels[k]} against {labels[z]}"
+        case ("convex", t, p, q):
+            return f"f{t}({labels[q]}) is above the tangent at {labels[p]}"
+        case ("divergence", p, q):
+            return f"B({labels[p]}; {labels[q]}) <= divergence"
+        case ("budget",):
+            return "the comparator's moves add up to at most path_length"
+        case ("move", u, sign, *other):
+            (vector, radius), move = _bounded(other, labels), f"{labels[u]} - {labels[u + 1]}"
+            return f"{'-' * (sign > 0)}<{move}, {vector}> <= {radius} |{move}|"
+    return "|{}|^2 <= {}^2".format(*_bounded(name, labels))

@@ -1,0 +1,261 @@
+"""Which programs to solve, and how. Nothing here is trusted: the kernel checks each end that is offered."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..kernel.regret.bracket import certify
+from ..kernel.regret.model import Name, Shape
+from ..kernel.regret.problem import Problem
+from ..language.trace import Minimiser, Subgradient, Trace
+from . import conic, interior
+from .certificates import make_instance, make_proof
+from .flatten import Flattening
+from .interior import Iterate
+from .program import Program, Rows
+from .traced import as_float
+
+WIDTH = 1e-5  # relative: a bracket this narrow ends the search
+_SMALLEST_CHAIN = 400  # vectors
+_SAFETY = (2e-8, 1e-6, 1e-4)  # room left for a solver's errors, tried in turn
+_RANKS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
+
+
+class End(NamedTuple):
+    value: float
+    certificate: dict[str, Any] | None = None
+    trusts: frozenset[str] = frozenset()
+
+
+@dataclass
+class Search:
+    problem: Problem
+    trace: Trace
+    adversary: bool
+    solver: str | None
+    max_memory: float
+    progress: Callable[[str], None]
+    flatten: bool = True
+    lower: End = End(-math.inf)
+    upper: End = End(math.inf)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def unit(self) -> float:
+        return as_float(self.problem.G * self.problem.D)
+
+    def run(self) -> None:
+        problem, steps = self.problem, self.trace.steps
+        minimisers = {k: step for k, step in enumerate(steps) if isinstance(step, Minimiser)}
+        asked = {(step.round, step.at) for step in steps if isinstance(step, Subgradient)}
+        minimised = {(t, k) for k, step in minimisers.items() for t, _ in step.losses}
+        first_order = not minimised and all(at == self.trace.plays[t - 1] for t, at in asked)
+        free = frozenset(() if problem.constrained else minimisers)
+        bregman = {k for k, step in minimisers.items() if step.bregman}
+        if bregman:
+            self.notes.append("The upper end is a relaxation; the lower end uses the Euclidean regularizer.")
+        if problem.path_length is not None:
+            self.notes.append(
+                "The upper end is a relaxation; the lower end moves the comparator at even intervals."
+            )
+        is_exact = not bregman and problem.path_length is None
+        if first_order and is_exact:
+            self._solve(Shape(free, simple=True, instance=True), prove=True)
+            return
+        if self.adversary:
+            for switches in self._switch_patterns():
+                self._solve(Shape(free, True, True, switches), prove=False)
+        if minimised:
+            self._solve(Shape(), prove=True, by_values=True)
+            if self._is_narrow():
+                return
+        provably_free = free - bregman - {k for _, k in asked & minimised}
+        if is_exact and not asked & minimised:
+            self._solve(Shape(free, instance=True), prove=True)
+            return
+        self._solve(Shape(provably_free), prove=True)
+        if self.adversary and not first_order and not self._is_narrow():
+            self._solve(Shape(free, False, True, self._switch_patterns()[0]), prove=False)
+
+    def _is_narrow(self) -> bool:
+        return self.upper.value - self.lower.value <= WIDTH * abs(self.lower.value) < math.inf
+
+    def _switch_patterns(self) -> list[tuple[int, ...]]:
+        if self.problem.path_length is None:
+            return [()]
+        first, last = self.problem.interval
+        moves = as_float(self.problem.path_length / self.problem.D)
+        counts = (
+            math.ceil(moves),
+            math.floor(moves),
+            math.ceil(moves) + 1,
+            math.ceil(2 * moves),
+            last - first,
+        )
+        length = last - first + 1
+        return [
+            tuple(first + j * length // (count + 1) for j in range(1, count + 1))
+            for count in dict.fromkeys(min(count, last - first) for count in counts)
+        ]
+
+    def _solve(self, shape: Shape, prove: bool, by_values: bool = False) -> None:
+        self.progress("building the program")
+        program = Program(self.problem, self.trace, shape, by_values)
+        attain = self.adversary and shape.instance
+        names = program.seeds
+        if len(program.vectors) >= _SMALLEST_CHAIN and self._solve_chain(program, prove, attain):
+            return
+        for safety in _SAFETY:
+            names, solution, attained = self._grow(program, names, safety, attain)
+            if solution is None:
+                continue
+            prove = prove and not self._offer_proof(program, names, solution.weights)
+            attain = attain and not attained and not self._offer_solution(program, names, solution, safety)
+            if not prove and not attain:
+                return
+
+    def _solve_chain(self, program: Program, prove: bool, attain: bool) -> bool:
+        """Whether the inequalities between neighbours settled the matter, or nothing larger would fit."""
+        rows = program.rows(program.seeds)
+        blocks = conic.chain_blocks(program.objective, rows)
+        if blocks is None:
+            return False
+        self.progress(f"solving a chain of {len(blocks):,} blocks")
+        solution = conic.solve(program.objective, rows, 0, 2e-9, self.solver or "CLARABEL", blocks)
+        if solution is None:
+            return not self._fits(program, len(program.seeds))
+        proved = not prove or self._offer_proof(program, program.seeds, solution.weights)
+        if proved and (
+            not attain or self._offer_flat(program, program.seeds, solution, 3e-8, _RANKS[1:5], 8e-5)
+        ):
+            if not self.adversary:
+                self.notes.append(
+                    "The upper end is a relaxation: it compares each point with its neighbours only."
+                )
+            return True
+        return not self._fits(program, len(program.seeds))
+
+    def _fits(self, program: Program, rows: int) -> bool:
+        fits = interior.bytes_needed(len(program.vectors), rows) <= self.max_memory
+        if not fits:
+            self.notes.append(
+                f"The upper end is a relaxation: {rows:,} inequalities do not fit in max_memory."
+            )
+        return fits
+
+    def _grow(
+        self, program: Program, names: list[Name], safety: float, attain: bool
+    ) -> tuple[list[Name], Iterate | None, bool]:
+        """Add violated inequalities until none is left, or until an instance shows that none matters."""
+        margin, previous, flat_tries = safety * attain, math.inf, 2
+        if not self._fits(program, len(names)):
+            return names, None, False
+        while True:
+            rows = program.rows(names)
+            self.progress(f"solving for {len(program.vectors):,} vectors and {len(names):,} inequalities")
+            solution = self._optimise(program, names, rows, margin, safety, previous)
+            if solution is None:
+                return names, None, False
+            value = float(rows.constant @ solution.weights)
+            new = self._violated(program, names, solution, margin / 4 if attain else -1e-7)
+            if not new:
+                return names, solution, False
+            if attain and flat_tries and abs(previous - value) < WIDTH / 10 * abs(value):
+                flat_tries -= 1
+                if self._offer_flat(program, names, solution, safety, _RANKS[:4], WIDTH / 2):
+                    return names, solution, True
+            grown = program.bounding(names + new[: max(len(names), 200)])
+            if not self._fits(program, len(grown)):
+                return names, solution, False
+            names, previous = grown, value
+
+    def _violated(self, program: Program, names: list[Name], solution: Iterate, below: float) -> list[Name]:
+        known = set(names)
+        each = max(4, len(names) // len(program.members))
+        return [name for name in program.violated(solution.Z, solution.s, below, each) if name not in known]
+
+    def _optimise(
+        self, program: Program, names: list[Name], rows: Rows, margin: float, safety: float, previous: float
+    ) -> Iterate | None:
+        reward = safety / 4
+        if self.solver is not None:
+            return conic.solve(program.objective, rows, margin, reward, self.solver)
+        best, stalled, looked = None, 0, False
+        for iterate in interior.iterates(program.objective, rows, margin, reward):
+            stalled += iterate.error < 1e-6
+            if best is None or iterate.error < best.error:
+                best, stalled = iterate, 0
+            if iterate.error < safety / 4 or stalled > 2:
+                break
+            if iterate.error < 1e-3 and not looked:
+                looked = True
+                is_falling = rows.constant @ iterate.weights < previous * (1 - 3e-3)
+                if is_falling and len(names) > 600 and self._violated(program, names, iterate, -1e-2):
+                    break  # more digits would be wasted on a program that is about to grow
+        return best if best is not None and math.isfinite(best.error) else None
+
+    def _offer_proof(self, program: Program, names: list[Name], weights: np.ndarray) -> bool:
+        self.progress("checking the proof")
+        proof = make_proof(program, names, weights)
+        try:
+            bracket = certify(self.problem, self.trace, proof=proof)
+        except InputError:
+            return False
+        if bracket.upper < self.upper.value:
+            self.upper = End(bracket.upper, proof, bracket.trusts)
+        return proof is not None
+
+    def _offer_instance(self, instance: dict[str, Any]) -> bool:
+        self.progress("checking the instance")
+        try:
+            bracket = certify(self.problem, self.trace, instance=instance)
+        except InputError:
+            return False
+        if bracket.lower > self.lower.value:
+            self.lower = End(bracket.lower, instance, bracket.trusts)
+        return True
+
+    def _offer_solution(self, program: Program, names: list[Name], solution: Iterate, margin: float) -> bool:
+        """The solver's own point, in as few dimensions as keep its regret."""
+        Z, s = _principal(solution.Z), solution.s
+        regret = program.objective.values(Z, s)[0]
+        low, high = 0, Z.shape[1]
+        while high - low > 1:
+            cut = Z[:, : (low + high) // 2]
+            keeps = program.objective.values(cut, s)[0] >= regret - abs(regret) * WIDTH / 10
+            if keeps and not program.violated(cut, s, margin / 4, 1):
+                high = cut.shape[1]
+            else:
+                low = cut.shape[1]
+        ranks = [rank for rank in _RANKS if rank < high and rank * len(Z) <= 300] if self.flatten else []
+        return self._offer_flat(program, names, solution, margin, ranks, WIDTH / 2) or self._offer_instance(
+            make_instance(program, Z[:, :high], s)
+        )
+
+    def _offer_flat(
+        self, program: Program, names: list[Name], solution: Iterate, margin: float, ranks: Any, width: float
+    ) -> bool:
+        if program.scalars or not ranks:
+            return False
+        flattening = Flattening(program, names, solution.weights, margin)
+        principal = None if solution.Z is None else _principal(solution.Z)
+        random = np.random.default_rng(0)
+        for rank in ranks:
+            self.progress(f"looking for a worst case in dimension {rank}")
+            Z = random.normal(size=(len(program.vectors), rank)) * 0.02
+            if principal is not None:
+                Z[:, : len(principal)] += principal[:, :rank]
+            found = flattening.search(Z, width * abs(flattening.bound), 30 if principal is not None else 200)
+            if found and self._offer_instance(make_instance(program, found[0], solution.s, found[1])):
+                return True
+        return False
+
+
+def _principal(Z: Any) -> np.ndarray:
+    """The same Gram matrix, with the columns in order of size."""
+    U, sizes, _ = np.linalg.svd(Z)
+    return U * sizes
