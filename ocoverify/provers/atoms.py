@@ -1,0 +1,115 @@
+"""The basic facts about each kind of atom, which every search starts from."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from ..kernel import rules
+from ..kernel.normal import is_inverse, normal
+from ..kernel.terms import ONE, Term, equal, make, var
+from ..kernel.theorem import Theorem
+from .linear import IMPOSSIBLE, linearly
+from .logic import absurd, antisymmetric, applied, by_cases, clash, conjuncts, generalized, instance
+
+_x, _y = var("x"), var("y")
+
+
+def _by_sign(goal: Term, atom: Term) -> Theorem:
+    """A linear fact about an absolute value or a maximum, from its two defining cases."""
+    first, second = conjuncts(rules.definition(atom))
+    test, opposite = first.conclusion.args[0], second.conclusion.args[0]
+    holds, fails = rules.assume(test), rules.assume(~test)
+    fails = rules.convert(fails, normal(~test))
+    otherwise = applied(second, linearly(opposite, fails))
+    return by_cases(test, linearly(goal, holds, applied(first, holds)), linearly(goal, fails, otherwise))
+
+
+@cache
+def _abs_bounds() -> Theorem:
+    a = make("abs", _x)
+    return generalized(rules.conjoin(*(_by_sign(goal, a) for goal in (a >= _x, a >= -_x, a >= 0))), _x)
+
+
+@cache
+def _max_bounds() -> Theorem:
+    m = make("max", _x, _y)
+    return generalized(rules.conjoin(_by_sign(m >= _x, m), _by_sign(m >= _y, m)), _x, _y)
+
+
+@cache
+def _positive_inverse() -> Theorem:
+    """For x > 0: x (1/x) = 1 and 1/x > 0."""
+    positive, inverse = rules.assume(_x > 0), _x**-1
+    nonzero = absurd(linearly(IMPOSSIBLE, positive, rules.assume(equal(_x, 0))), ~equal(_x, 0))
+    cancels = applied(rules.definition(inverse), nonzero)
+    product = rules.multiply(positive, rules.assume(inverse <= 0))
+    sign = absurd(linearly(IMPOSSIBLE, product, cancels), inverse > 0)
+    return generalized(rules.discharge(_x > 0, rules.conjoin(cancels, sign)), _x)
+
+
+@cache
+def _positive_root() -> Theorem:
+    positive, root = rules.assume(_x > 0), make("sqrt", _x)
+    sign, squared = conjuncts(applied(rules.definition(root), linearly(_x >= 0, positive)))
+    product = rules.multiply(sign, rules.assume(root <= 0))
+    result = absurd(linearly(IMPOSSIBLE, product, squared, positive), root > 0)
+    return generalized(rules.discharge(_x > 0, result), _x)
+
+
+@cache
+def _positive_exp() -> Theorem:
+    """If exp(x) <= 0, then 1 = exp(x) exp(-x/2)^2 <= 0."""
+    e = make("exp", _x)
+    product = rules.multiply(rules.assume(e <= 0), rules.square(make("exp", -_x / 2)))
+    return generalized(absurd(product, e > 0), _x)
+
+
+def positive_exp(exponent: Term) -> Theorem:
+    return instance(_positive_exp(), exponent)
+
+
+@cache
+def _pi_bounds() -> Theorem:
+    return rules.evaluate(make("and", make("pi") > ONE * 314159 / 100000, make("pi") < ONE * 314160 / 100000))
+
+
+def basic_facts(atom: Term) -> list[Theorem]:
+    """True statements that tie an atom to its arguments."""
+    match atom.op, atom.args:
+        case "abs", (a,):
+            return [instance(_abs_bounds(), a), rules.definition(atom)]
+        case "max", (a, b):
+            return [instance(_max_bounds(), a, b), rules.definition(atom)]
+        case "sqrt", (a,):
+            return [rules.definition(atom), instance(_positive_root(), a)]
+        case "pow", (a, _) if is_inverse(atom):
+            return [
+                rules.definition(atom),
+                instance(_positive_inverse(), a),
+                instance(_positive_inverse(), -a),
+            ]
+        case "exp", (a,):
+            return [positive_exp(a)]
+        case "inner", (a, b) if a is b:
+            return [rules.square(a)]
+        case "norm", _:
+            return [rules.conjunct(rules.definition(atom), 0)]
+        case "pi", _:
+            return [_pi_bounds()]
+        case "floor" | "if" | "dim" | "table", _:
+            return [rules.definition(atom)]
+    return []
+
+
+def apart(disequality: Theorem) -> Theorem:
+    """From `not 0 = p`: p < 0 or p > 0 for a number, and a positive norm and square for a vector."""
+    equality = disequality.conclusion.args[0]
+    p = equality.args[1]
+    if p.sort == "vector":
+        length = make("norm", p)
+        vanishes = applied(rules.conjunct(rules.definition(length), 1), rules.assume(length <= 0))
+        positive = absurd(clash(vanishes, disequality), length > 0)
+        return rules.conjoin(positive, rules.multiply(positive, positive))
+    both = rules.assume(make("and", p >= 0, p <= 0))
+    same = antisymmetric(rules.conjunct(both, 0), rules.conjunct(both, 1), equality)
+    return absurd(clash(same, disequality), make("or", p < 0, p > 0))

@@ -1,0 +1,46 @@
+"""The automatic prover: every method in turn, from the cheapest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+
+from ..errors import LimitError
+from ..kernel.terms import Term
+from ..kernel.theorem import Theorem
+from ..limits import OutOfTime, seconds_left, tick, time_limit
+from .refutation import decomposed, prove_basic
+
+QUICK, NORMAL, THOROUGH = 0, 1, 2
+
+# Each package has attempt(facts, goal, effort), which returns None at once for a goal that is not its kind.
+_METHODS = ("sums", "analysis", "algebra")
+_BASIC_SECONDS = (1.0, 2.0, 4.0)
+
+
+def prove(facts: Sequence[Theorem], goal: Term, effort: int = NORMAL) -> Theorem | None:
+    """A theorem that concludes `goal` and has no hypotheses beyond those of `facts`, or None.
+
+    It raises `OutOfTime` when the enclosing `time_limit` passes.
+    """
+    return decomposed(facts, goal, partial(_any_method, effort=effort))
+
+
+def within(seconds: float, search: partial[Theorem | None]) -> Theorem | None:
+    """Run a search, and give up on it after `seconds` or when its terms grow too large."""
+    try:
+        with time_limit(seconds):
+            return search()
+    except (OutOfTime, LimitError):
+        tick()  # an enclosing limit still ends the caller
+        return None
+
+
+def _any_method(facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | None:
+    theorem = within(min(_BASIC_SECONDS[effort], seconds_left() / 3), partial(prove_basic, facts, goal))
+    for name in _METHODS:
+        if theorem is None:
+            attempt = import_module(f"{__package__}.{name}").attempt
+            theorem = within(seconds_left(), partial(attempt, facts, goal, effort))
+    return theorem

@@ -1,0 +1,185 @@
+"""A growing set of facts, sorted by logical shape and simplified by the equalities among them."""
+
+from __future__ import annotations
+
+from copy import copy
+from enum import IntEnum
+
+from ..kernel import rules
+from ..kernel.normal import Poly, negation, normal, poly
+from ..kernel.terms import FALSE, INT, REAL, TRUE, VEC, KernelError, Term, cached, equal, fits, make, subterms
+from ..kernel.theorem import Theorem
+from ..limits import tick
+from .atoms import apart, basic_facts
+from .logic import bound_variable, clash, conjuncts, eliminated, normalised, restated, rewritten
+
+_ELIMINABLE = ("var", "apply", "sum", "product", "if", "table", "abs", "max", "dim")
+_NOT_ATOMS = ("number", "var", "add", "mul", "apply", "and", "or", "not", "le", "lt", "eq", "lambda")
+
+
+class Origin(IntEnum):
+    """Where a fact comes from. Cases are split in this order."""
+
+    GOAL = 0
+    GIVEN = 1
+    ATOM = 2
+    INSTANCE = 3
+
+
+@cached
+def atoms_in(formula: Term) -> list[Term]:
+    """The atoms outside quantifiers and sums, nested ones included."""
+    inside = [] if formula.op == "lambda" else [atom for part in formula.args for atom in atoms_in(part)]
+    return list(dict.fromkeys(inside if formula.op in _NOT_ATOMS else [*inside, formula]))
+
+
+@cached
+def _squared_in(formula: Term) -> list[Term]:
+    """Sums and differences whose squares are written out, which the normal form would hide."""
+    found = []
+    for part in subterms(formula):
+        if part.op == "pow" and part.args[1].op == "number" and part.args[1].value == 2:
+            found.append(part.args[0].args[0] if part.args[0].op == "norm" else part.args[0])
+        elif part.op == "inner" and part.args[0] is part.args[1]:
+            found.append(part.args[0])
+    return [term for term in found if not term.loose and len(poly(term).terms) > 1]
+
+
+class Facts:
+    def __init__(self) -> None:
+        self.known: dict[Term, tuple[Theorem, Origin]] = {}  # by normal form
+        self.falsity: Theorem | None = None
+        self._solved: list[Theorem] = []  # atom = value, for atoms that no other fact mentions any more
+        self._seen: set[Term] = set()
+        self._opened: list[tuple[Theorem, Term]] = []  # existence statements, with the names of their objects
+
+    def branch(self) -> Facts:
+        twin = copy(self)
+        twin.known, twin._solved, twin._seen, twin._opened = (
+            dict(self.known),
+            [*self._solved],
+            {*self._seen},
+            [],
+        )
+        return twin
+
+    def closed(self, theorem: Theorem) -> Theorem:
+        """`theorem` without the hypotheses that came from naming objects that exist."""
+        for existence, variable in reversed(self._opened):
+            theorem = eliminated(existence, variable, theorem)
+        return theorem
+
+    def of_shape(self, *ops: str) -> list[Theorem]:
+        """The facts whose normal form has one of these operations on top, the most important last."""
+        entries = [entry for formula, entry in self.known.items() if formula.op in ops]
+        return [theorem for theorem, _ in sorted(entries, key=lambda entry: -entry[1])]
+
+    def comparisons(self) -> list[Theorem]:
+        """The scalar comparisons. A vector equality gives its inner product with each vector in sight."""
+        found = self.of_shape("le", "lt", "eq")
+        scalar = [theorem for theorem in found if theorem.conclusion.args[1].sort in (INT, REAL)]
+        for theorem in found:
+            if (p := theorem.conclusion.args[1]).sort == VEC:
+                products = [a for t in scalar for a in atoms_in(t.conclusion) if a.op == "inner"]
+                for v in dict.fromkeys([*(v for atom in products for v in atom.args), p]):
+                    dotted = normalised(rules.combine(equal(0, make("inner", v, p)), (v, theorem)))
+                    scalar[:0] = [dotted] if dotted.conclusion.op == "eq" else []
+        return scalar
+
+    def forget(self, theorem: Theorem) -> None:
+        self.known.pop(theorem.conclusion, None)
+
+    def solved_atoms(self) -> list[Term]:
+        return [solution.conclusion.args[0] for solution in self._solved]
+
+    def add(self, theorem: Theorem, origin: Origin = Origin.GIVEN) -> bool:
+        """Record a fact, and say whether anything in it was new."""
+        before = len(self._seen)
+        for base in _squared_in(theorem.conclusion):
+            self._add(rules.square(base), max(origin, Origin.GIVEN))
+        self._add(theorem, origin)
+        return len(self._seen) > before or self.falsity is not None
+
+    def _add(self, theorem: Theorem, origin: Origin) -> None:
+        tick()
+        if self.falsity is not None:
+            return
+        theorem = self._simplified(theorem)
+        formula = theorem.conclusion
+        if formula is FALSE:
+            self.falsity = theorem
+        elif formula.op == "and":
+            for part in conjuncts(theorem):
+                self._add(part, origin)
+        elif (denial := self.known.get(negation(formula))) is not None:
+            self.falsity = clash(theorem, denial[0])
+        elif formula not in self._seen and formula is not TRUE:
+            self._seen.add(formula)
+            self._store(theorem, origin)
+
+    def _store(self, theorem: Theorem, origin: Origin) -> None:
+        formula = theorem.conclusion
+        if formula.op == "eq" and (solution := _solved_for_an_atom(theorem)) is not None:
+            self._substitute(solution)
+        else:
+            self.known[formula] = theorem, origin
+        if formula.op == "exists":
+            variable = bound_variable(formula)
+            self._opened.append((theorem, variable))
+            self._add(rules.assume(formula.args[0](variable)), origin)
+        elif formula.op == "not" and formula.args[0].op == "eq" and formula.args[0].args[0].op != "lambda":
+            self._add(apart(theorem), origin)
+        for atom in atoms_in(formula):
+            if atom not in self._seen:
+                self._seen.add(atom)
+                for fact in basic_facts(atom):
+                    self._add(fact, Origin.ATOM)
+
+    def _simplified(self, theorem: Theorem) -> Theorem:
+        theorem = normalised(theorem)
+        for solution in self._solved:
+            theorem = _substituted(theorem, solution)
+        return theorem
+
+    def _substitute(self, solution: Theorem) -> None:
+        self._solved.append(solution)
+        changed = []
+        for formula, (theorem, origin) in list(self.known.items()):
+            if (new := _substituted(theorem, solution)).conclusion is not formula:
+                del self.known[formula]
+                changed.append((new, origin))
+        for theorem, origin in changed:
+            self._add(theorem, origin)
+
+
+def _substituted(theorem: Theorem, solution: Theorem) -> Theorem:
+    if solution.conclusion.args[0] not in _parts(theorem.conclusion):
+        return theorem
+    try:
+        return normalised(rewritten(theorem, solution))
+    except KernelError:  # a real value cannot stand where an integer must
+        return theorem
+
+
+@cached
+def _parts(formula: Term) -> frozenset[Term]:
+    return frozenset(subterms(formula))
+
+
+def _solved_for_an_atom(equality: Theorem) -> Theorem | None:
+    """`0 = p` as `atom = value`, for an atom that the value does not mention."""
+    side = equality.conclusion.args[1]
+    if isinstance(side.sort, tuple):
+        return None
+    p = poly(side)
+    alone = [m[0] for m in p.terms if len(m) == 1 and m[0].op in _ELIMINABLE]
+    for atom in sorted(alone, key=lambda a: (a.sort == INT, a.op != "var", -a.depth, a.key)):
+        value = (Poly.of(atom) - p.scaled(1 / p.terms[atom,])).term(side.sort)
+        solved = equal(atom, value)
+        if (
+            atom not in _parts(value)
+            and fits(value.sort, atom.sort)
+            and normal(solved) is equality.conclusion
+        ):
+            return restated(equality, solved)
+    return None
