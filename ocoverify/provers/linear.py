@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from flint import fmpq
 
 from ..kernel import rules
-from ..kernel.normal import Monomial, Poly, negation, normal, poly
+from ..kernel.normal import Monomial, Poly, negation, poly
 from ..kernel.terms import FALSE, ZERO, Term, number
 from ..kernel.theorem import Theorem
 from ..limits import seconds_left, tick
@@ -156,10 +156,8 @@ def linear_contradiction(*comparisons: Theorem) -> Theorem | None:
 
 def linearly(goal: Term, *comparisons: Theorem) -> Theorem:
     """An inequality that is known to follow from the comparisons by linear arithmetic."""
-    denial = rules.assume(negation(goal))
-    if normal(denial.conclusion) is FALSE:
-        return absurd(denial, goal)
-    tightened = [c for c in map(normalised, comparisons) if c.conclusion.op in ("le", "lt", "eq")]
-    falsity = linear_contradiction(denial, *comparisons, *tightened)
+    known = [rules.assume(negation(goal)), *comparisons, *map(normalised, comparisons)]
+    falsity = next((theorem for theorem in known if theorem.conclusion is FALSE), None)
+    falsity = falsity or linear_contradiction(*(c for c in known if c.conclusion.op in ("le", "lt", "eq")))
     assert falsity is not None, f"{goal} does not follow linearly"
     return absurd(falsity, goal)
