@@ -1,0 +1,100 @@
+"""The values of a counterexample, as Python data and as words."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+import sympy
+from sympy import Add, Lambda, Mul, Rational
+
+from ..errors import InputError
+from . import nodes
+from .nodes import Expr
+from .printing import to_text
+from .sorts import INT, REAL, VEC, Sort
+from .trees import opened
+
+_SHOWN = 8  # entries of a long list
+
+
+def _ordinary(expr: Expr) -> Expr:
+    """Let SymPy tidy a constant: 2*(1/4) is 1/2."""
+    if not expr.args or isinstance(expr, nodes.Node | Lambda | sympy.Sum | sympy.Product):
+        return expr
+    args = [_ordinary(arg) for arg in expr.args]
+    is_costly = type(expr) not in (Add, Mul) and any(
+        arg.is_Rational and abs(arg) > 10**4 for arg in args[-1:]
+    )
+    return expr if is_costly else type(expr)(*args)
+
+
+def _number(expr: Expr) -> Any:
+    value = _ordinary(expr)
+    if isinstance(value, Rational):
+        return value.p if value.q == 1 else Fraction(value.p, value.q)
+    return value
+
+
+def _coordinate(vector: Expr, index: int) -> Expr:
+    if vector == nodes.zero_vector:
+        return sympy.S.Zero
+    if isinstance(vector, nodes.unit) and isinstance(vector.args[0], sympy.Integer):
+        return sympy.Integer(int(vector.args[0] == index))
+    if isinstance(vector, Add):
+        return Add(*(_coordinate(term, index) for term in vector.args))
+    if isinstance(vector, Mul):
+        is_vector = [factor.has(nodes.unit, nodes.ZeroVector) for factor in vector.args]
+        if sum(is_vector) == 1:
+            parts = zip(vector.args, is_vector, strict=True)
+            return Mul(*(_coordinate(factor, index) if flag else _ordinary(factor) for factor, flag in parts))
+    return nodes.coord(vector, index)
+
+
+def plain_value(value: Expr, sort: Sort, dimension: int) -> Any:
+    """A number, a list of coordinates, a list from index 1, a dict by index, or else SymPy."""
+    if sort in (INT, REAL):
+        return _number(value)
+    if sort == VEC:
+        return [_number(_coordinate(value, index + 1)) for index in range(dimension)]
+    if not (isinstance(value, Lambda) and sort[0] == INT):
+        return value
+    index, _, body = opened(value)
+    if not isinstance(body, nodes.table) or any(entry.has(index) for entry in body.args[1:]):
+        return value
+    if not isinstance(shift := _ordinary(body.args[0]) - index, sympy.Integer):
+        return value
+    by_entry = {entry: plain_value(entry, sort[1], dimension) for entry in set(body.args[1:])}
+    entries = [by_entry[entry] for entry in body.args[1:]]
+    return entries if shift == 0 else dict(enumerate(entries, start=1 - int(shift)))
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, list | dict):
+        items = list(value.items()) if isinstance(value, dict) else [(None, item) for item in value]
+        kept = items if len(items) <= _SHOWN else [*items[: _SHOWN - 2], items[-1]]
+        parts = [("" if index is None else f"{index}: ") + _written(item) for index, item in kept]
+        if len(kept) < len(items):
+            parts.insert(-1, f"... {len(items) - len(kept):,} more ...")
+        return ("{{{}}}" if isinstance(value, dict) else "[{}]").format(", ".join(parts))
+    text = to_text(nodes.as_node(value))
+    return text if len(text) <= 200 else f"{text[:150]} ... {text[-30:]}"
+
+
+def _sides(claim: Expr, values: dict[str, Any], dimension: int) -> list[str]:
+    from .numeric import precise_failure
+
+    try:
+        failure = precise_failure(claim, values, dimension)
+    except InputError:
+        return []
+    return [] if failure is None else [failure]
+
+
+def describe_instance(claim: Expr, instance: dict[Expr, Expr], dimension: int | None) -> list[str]:
+    """The lines that give a counterexample and the values of the claim's sides at it."""
+    values = {v.name: plain_value(x, nodes.sort_of(v), dimension or 1) for v, x in instance.items()}
+    written = ", ".join(f"{name} = {_written(value)}" for name, value in sorted(values.items()))
+    where = "" if dimension is None else f" in dimension {dimension}"
+    lines = [f"counterexample{where}: {written}".rstrip(": ")] if written or where else []
+    return lines

@@ -1,0 +1,306 @@
+"""The SymPy nodes that SymPy lacks. None of them evaluates anything on construction."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import sympy
+from sympy.core.function import UndefinedFunction
+from sympy.logic.boolalg import Boolean
+
+from ..errors import InputError
+from .sorts import INT, REAL, VEC, Sort, curried
+
+Expr = Any  # a SymPy object; SymPy has no usable annotations
+_serials = itertools.count(1)
+
+
+class Applicable:
+    """`g[t]`, `x[i, t]` and `f(x)`."""
+
+    __iter__ = None  # or Python would iterate through __getitem__ for ever
+    _iterable = False
+
+    def __getitem__(self, index: Any) -> Expr:
+        return applied(entry, self, *(index if isinstance(index, tuple) else (index,)))
+
+    def __call__(self, *arguments: Any) -> Expr:
+        return applied(call, self, *arguments)
+
+    def contains(self, point: Any) -> Expr:
+        return member(point, self)
+
+
+class Variable(Applicable, sympy.Symbol):
+    """A symbol that knows its sort, or whose sort is still to be inferred (None)."""
+
+    sort: Sort | None
+    serial: int  # nonzero for a bound variable that must differ from all others of its name
+
+    def __new__(cls, name: str, sort: Sort | None = None, serial: int = 0) -> Variable:
+        self = sympy.Symbol.__xnew__(cls, name)
+        self.sort, self.serial = sort, serial
+        return self
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.name, self.serial
+
+    def renewed(self) -> Variable:
+        return Variable(self.name, self.sort, next(_serials))
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return self.name, str(self.sort), self.serial
+
+    def __getnewargs_ex__(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        return (self.name, self.sort, self.serial), {}
+
+
+def symbol(name: str, sort: Sort = REAL) -> Expr:
+    """The symbol of this name and sort. Reals and integers are SymPy's own symbols."""
+    if sort == REAL:
+        return sympy.Symbol(name)
+    return sympy.Symbol(name, integer=True) if sort == INT else Variable(name, sort)
+
+
+def vector(name: str) -> Expr:
+    return symbol(name, VEC)
+
+
+def sequence(name: str, of: Sort = REAL, indices: int = 1) -> Expr:
+    return symbol(name, curried(*[INT] * indices, of))
+
+
+def sort_of(variable: Expr) -> Sort:
+    if isinstance(variable, Variable):
+        return variable.sort or REAL
+    return INT if variable.is_integer else REAL
+
+
+def as_node(value: Any) -> Expr:
+    """A Python number, tuple or SymPy object as a SymPy object. Text is never evaluated."""
+    if isinstance(value, sympy.Basic):
+        return value
+    if isinstance(value, UndefinedFunction):
+        return Variable(value.__name__)
+    if isinstance(value, tuple | list):
+        return sympy.Tuple(*map(as_node, value))
+    try:
+        return sympy.sympify(value, strict=True)
+    except sympy.SympifyError:
+        raise InputError(f"expected a SymPy object or a number, not {value!r}") from None
+
+
+class Node(sympy.Basic):
+    arity: ClassVar[range] = range(1, 2)
+    is_number = False
+
+    def __new__(cls, *args: Any) -> Expr:
+        check_arity(cls.__name__, cls.arity, len(args))
+        return sympy.Basic.__new__(cls, *map(as_node, args))
+
+    def _sympystr(self, _: object) -> str:
+        from .printing import to_text
+
+        return to_text(self)
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer.emptyPrinter(self)
+
+    def _latex(self, _: object) -> str:
+        from .typesetting import to_latex
+
+        return to_latex(self)
+
+
+def exactly(count: int) -> range:
+    return range(count, count + 1)
+
+
+def at_least(count: int) -> range:
+    return range(count, 10**9)
+
+
+def check_arity(name: str, arity: range, count: int) -> None:
+    if count not in arity:
+        low, high = arity[0], arity[-1]
+        wanted = str(low) if low == high else f"{low} to {high}" if high < 100 else f"at least {low}"
+        raise InputError(f"{name} takes {wanted} argument{'s' * (high != 1)}, not {count}")
+
+
+class Value(Node, sympy.Expr):
+    """A scalar or a vector."""
+
+    is_commutative = True
+
+
+class Formula(Node, Boolean):
+    """A statement."""
+
+    def __bool__(self) -> bool:
+        raise TypeError("a statement has no truth value in Python; pass it to check")
+
+
+class call(Applicable, Value):
+    """A function at one argument."""
+
+    arity = exactly(2)
+
+
+class entry(Applicable, Value):
+    """A sequence at one index."""
+
+    arity = exactly(2)
+
+
+def applied(node: Callable[[Any, Any], Expr], head: Any, *arguments: Any) -> Expr:
+    for argument in arguments:
+        head = node(head, argument)
+    return head
+
+
+class inner(Value):
+    arity = exactly(2)
+
+
+class norm(Value):
+    """The Euclidean norm."""
+
+
+class pairing(Value):
+    """`inner` of vectors or the product of scalars, whichever its arguments turn out to be."""
+
+    arity = exactly(2)
+
+
+class magnitude(Value):
+    """`norm` of a vector or `Abs` of a scalar, whichever its argument turns out to be."""
+
+
+class xlogx(Value):
+    """x log x, which is 0 at 0."""
+
+
+class unit(Value):
+    """The standard basis vector of an index from 1 to `dim`."""
+
+
+class ite(Value):
+    """ite(test, a, b) is a if the test holds, and else b."""
+
+    arity = exactly(3)
+
+
+class table(Value):
+    """table(i, a, b, ...) is entry i of the list, counted from 1, and the nearer end outside it."""
+
+    arity = at_least(2)
+
+
+class Dimension(Value):
+    arity = exactly(0)
+    is_integer = True
+
+
+class ZeroVector(Value):
+    arity = exactly(0)
+
+
+dim, zero_vector = Dimension(), ZeroVector()
+
+
+def coord(v: Any, i: Any) -> Expr:
+    return inner(v, unit(i))
+
+
+class member(Formula):
+    """member(x, V) is `x in V`."""
+
+    arity = exactly(2)
+
+
+class all_of(Formula):
+    """Unlike SymPy's And, it keeps its parts and their order."""
+
+    arity = at_least(0)
+
+
+class any_of(Formula):
+    arity = at_least(0)
+
+
+class negation(Formula):
+    pass
+
+
+class implies(Formula):
+    arity = exactly(2)
+
+
+class Quantifier(Formula):
+    """The body, then `y`, `(t, low, high)` or `member(y, V)` for each variable, outermost first."""
+
+    arity = at_least(2)
+
+    def __new__(cls, *args: Any) -> Expr:
+        check_arity(cls.__name__, cls.arity, len(args))
+        body, *ranges = map(as_node, args)
+        for over in reversed(ranges):
+            split_range(over)
+            body = sympy.Basic.__new__(cls, body, over)
+        return body
+
+    @property
+    def free_symbols(self) -> set[Expr]:
+        variable, limits = split_range(self.args[1])
+        return (self.args[0].free_symbols - {variable}).union(*(limit.free_symbols for limit in limits))
+
+    def _eval_subs(self, old: Expr, new: Expr) -> Expr:
+        variable, (*limits,) = split_range(self.args[1])
+        if variable in new.free_symbols and old in self.args[0].free_symbols - {variable}:
+            raise InputError(f"substituting {new} would capture the bound variable {variable}")
+        if variable in old.free_symbols:
+            return type(self)(self.args[0], join_range(variable, [x._subs(old, new) for x in limits]))
+        return None
+
+
+class forall(Quantifier):
+    pass
+
+
+class exists(Quantifier):
+    pass
+
+
+def split_range(over: Expr) -> tuple[Expr, tuple[Expr, ...]]:
+    """The variable and its limits: none, one set, or the lowest and the highest integer."""
+    has_limits = isinstance(over, member | sympy.Contains) or (
+        isinstance(over, sympy.Tuple) and len(over) == 3
+    )
+    variable, *limits = over.args if has_limits else (over,)
+    if not isinstance(variable, sympy.Symbol | sympy.IndexedBase | sympy.Idx):
+        raise InputError("a range is written as a name `y`, as `(t, low, high)` or as `y in V`")
+    return variable, tuple(limits)
+
+
+def join_range(variable: Expr, limits: Any) -> Expr:
+    if not limits:
+        return variable
+    return member(variable, *limits) if len(limits) == 1 else sympy.Tuple(variable, *limits)
+
+
+class Notion(Formula):
+    """A word of the vocabulary. It means its definition and nothing else."""
+
+    @classmethod
+    def template(cls, count: int) -> tuple[tuple[Variable, ...], Expr]:
+        """The parameters and the body of the form with `count` arguments, before sorts are inferred."""
+        raise NotImplementedError
+
+    def definition(self) -> Expr:
+        """The same statement, with this word unfolded."""
+        from .inference import unfolded
+
+        return unfolded(self)

@@ -1,0 +1,263 @@
+"""Text to a SymPy tree whose sorts are still open. Nothing is evaluated, by Python or by SymPy."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Container
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import lark
+import sympy
+from sympy import Add, Eq, Ge, Gt, Le, Lt, Ne, Pow, S
+
+from ..errors import InputError, LimitError
+from . import nodes
+from .functions import DERIVED, apply_builtin, builtin, constant, interval
+from .names import NAME, SAME_CHARACTER
+from .nodes import Expr, Variable, applied, call, entry, member
+from .sorts import INT, PROP, REAL, VEC, Sort
+from .trees import MAX_NESTING, Budget, build, conjunction, negative, product, reciprocal
+
+MAX_LENGTH = 50_000
+MAX_DIGITS = 4_000
+
+_GRAMMAR = rf"""
+?start: formula
+?formula: either | either _IMPLIES formula -> implies
+?either: both (_OR both)*
+?both: negated (_AND negated)*
+?negated: _NOT negated -> negation | chain
+?chain: sum (RELATION sum)* | sum _IN sum -> member | sum _NOT_IN sum -> outside | sum _NOT _IN sum -> outside
+?sum: term (SIGN term)*
+?term: signed (TIMES signed)*
+?signed: SIGN signed | power
+?power: postfix | postfix _POWER signed | ROOT signed -> root
+?postfix: atom
+    | postfix "(" arguments ")" -> call
+    | postfix "[" arguments "]" -> entry
+    | postfix SUPERSCRIPT -> superscript
+    | postfix "!" -> factorial
+?atom: NUMBER -> number
+    | NAME -> name
+    | "(" arguments ")" -> brackets
+    | "[" arguments "]" -> closed
+    | "(" arguments "]" -> left_open
+    | "[" arguments ")" -> right_open
+    | "⟨" arguments "⟩" -> inner
+    | "|" sum "|" -> absolute
+    | "‖" sum "‖" -> norm
+arguments: argument ("," argument)*
+?argument: formula | NAME ":" sort -> sorted_name
+?sort: simple_sort | simple_sort _IMPLIES sort -> function_sort
+?simple_sort: NAME -> sort_name | "(" sort ")"
+
+_IMPLIES.2: "==>" | "->" | "⇒" | "⟹" | "→"
+_OR.2: /or(?![\w'])|∨/
+_AND.2: /and(?![\w'])|&&?|∧/
+_NOT.2: /not(?![\w'])|[~¬]/
+_IN.2: /in(?![\w'])|∈/
+_NOT_IN: "∉"
+_POWER.2: "**" | "^"
+RELATION: /<=|>=|==|!=|[<>=≤≥≠]/
+SIGN: /[-+]/
+TIMES: /[*\/%]/
+ROOT: "√"
+SUPERSCRIPT: /⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+/
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
+NAME: /{NAME.pattern}/
+%ignore /\s+/
+"""
+RELATIONS = {"<=": Le, "≤": Le, "<": Lt, ">=": Ge, "≥": Ge, ">": Gt, "=": Eq, "==": Eq, "!=": Ne, "≠": Ne}
+_SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+
+
+@cache
+def _parser() -> lark.Lark:
+    return lark.Lark(_GRAMMAR, parser="lalr", lexer="basic")
+
+
+def number(text: str) -> Expr:
+    """A decimal numeral, exactly."""
+    digits, _, exponent = text.lower().partition("e")
+    if len(text) > MAX_DIGITS or len(digits) + abs(int(exponent or 0)) > MAX_DIGITS:
+        raise LimitError(f"a number has more than {MAX_DIGITS:,} digits")
+    return sympy.Rational(*Fraction(text).as_integer_ratio())
+
+
+def check_size(text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise LimitError(f"the formula is longer than {MAX_LENGTH:,} characters")
+    if max(itertools.accumulate((c in "([{") - (c in ")]}") for c in text), default=0) > MAX_NESTING:
+        raise LimitError(f"the formula is nested more than {MAX_NESTING} deep")
+
+
+def pointing_at(text: str, position: int) -> str:
+    """Two lines: the text around a position, and a caret under it."""
+    start = max(0, position - 50)
+    shown = "".join(c if c.isprintable() else " " for c in text[start : position + 30])
+    return f"\n    {shown}\n    {' ' * (position - start)}^"
+
+
+def _syntax_error(text: str, error: lark.UnexpectedInput) -> InputError:
+    token = getattr(error, "token", None)
+    if token is not None and token.type == "$END":
+        hint = "; a bracket is still open" if sum(map(text.count, "([")) > sum(map(text.count, ")]")) else ""
+        position, problem = len(text.rstrip()), f"the formula ends too soon{hint}"
+    else:
+        position = error.pos_in_stream or 0
+        found = str(token or text[position])
+        problem = f"unexpected {found!r}"
+        if "|" in text and (found == "|" or "|" in text[:position]):
+            problem += "; write norm(x) for ||x||, and `or` between statements"
+        elif token is not None and token.type in ("NAME", "NUMBER", "ROOT"):
+            problem += "; a product needs a * and a function needs brackets"
+        elif found in "\\{":
+            problem += "; LaTeX is read by read_latex"
+    return InputError(f"syntax error at column {position + 1}: {problem}{pointing_at(text, position)}")
+
+
+class _Reader:
+    """One method for each rule of the grammar. It is given the children already read."""
+
+    def __init__(self, defined: Container[str]) -> None:
+        self.defined, self.budget = defined, Budget()
+
+    def read(self, tree: Any) -> Any:
+        if not isinstance(tree, lark.Tree):
+            return str(tree)
+        if tree.data == "arguments":
+            return [self.read(child) for child in tree.children]
+        with self.budget.step():
+            head = tree.children[0]
+            if tree.data == "call" and head.data == "name":
+                name = "gamma" if head.children[0] == "Γ" else str(head.children[0])
+                if name not in self.defined and builtin(name):
+                    return apply_builtin(name, *self.read(tree.children[1]))
+            return getattr(self, tree.data)(*map(self.read, tree.children))
+
+    implies, either, both, negation = nodes.implies, nodes.any_of, nodes.all_of, nodes.negation
+    number = staticmethod(number)
+
+    def chain(self, *parts: Any) -> Expr:
+        links = zip(parts[::2], parts[1::2], parts[2::2], strict=False)
+        return conjunction(*(build(RELATIONS[relation], a, b) for a, relation, b in links))
+
+    def member(self, point: Expr, among: Expr) -> Expr:
+        return member(
+            point, self.interval(list(among), True, True) if isinstance(among, sympy.Tuple) else among
+        )
+
+    def outside(self, point: Expr, among: Expr) -> Expr:
+        return nodes.negation(self.member(point, among))
+
+    def sum(self, first: Expr, *rest: Any) -> Expr:
+        return build(Add, first, *map(self.signed, rest[::2], rest[1::2]))
+
+    def term(self, first: Expr, *rest: Any) -> Expr:
+        factors = [first]
+        for operator, factor in zip(rest[::2], rest[1::2], strict=True):
+            if operator == "%":
+                factors = [DERIVED["mod"](product(*factors), factor)]
+            else:
+                factors.append(factor if operator == "*" else reciprocal(factor))
+        return product(*factors)
+
+    def signed(self, sign: str, value: Expr) -> Expr:
+        return negative(value) if sign == "-" else value
+
+    def power(self, base: Expr, exponent: Expr) -> Expr:
+        return build(Pow, base, exponent)
+
+    def root(self, _: str, value: Expr) -> Expr:
+        return build(Pow, value, S.Half)
+
+    def superscript(self, base: Expr, exponent: str) -> Expr:
+        return build(Pow, base, number(exponent.translate(_SUPERSCRIPTS)))
+
+    def factorial(self, value: Expr) -> Expr:
+        if isinstance(value, sympy.factorial):
+            raise InputError("n!! is ambiguous; write factorial(factorial(n)) if that is meant")
+        return build(sympy.factorial, value)
+
+    def call(self, head: Expr, arguments: list[Expr]) -> Expr:
+        return self.apply(call, head, arguments)
+
+    def entry(self, head: Expr, indices: list[Expr]) -> Expr:
+        return self.apply(entry, head, indices)
+
+    def apply(self, node: Any, head: Expr, arguments: list[Expr]) -> Expr:
+        if not isinstance(head, Variable | call | entry | sympy.Lambda):
+            raise InputError("only a name can be applied or indexed; a product needs a *, as in 2*(x + 1)")
+        if len(arguments) > MAX_NESTING:
+            raise LimitError(f"a function has more than {MAX_NESTING} arguments")
+        return applied(node, head, *arguments)
+
+    def name(self, name: str) -> Expr:
+        if name in ("oo", "inf", "nan", "infinity") and name not in self.defined:
+            raise InputError(f"{name} is not a real number; leave out a bound that is infinite")
+        meant = None if name in self.defined else constant(name)
+        return Variable(name) if meant is None else meant
+
+    def brackets(self, items: list[Expr]) -> Expr:
+        return items[0] if len(items) == 1 else sympy.Tuple(*items)
+
+    def interval(self, ends: list[Expr], open_low: bool, open_high: bool) -> Expr:
+        if len(ends) != 2:
+            raise InputError("square brackets hold an index or an interval [a, b]; group with round ones")
+        return interval(ends[0], ends[1], open_low, open_high)
+
+    def closed(self, ends: list[Expr]) -> Expr:
+        return self.interval(ends, False, False)
+
+    def left_open(self, ends: list[Expr]) -> Expr:
+        return self.interval(ends, True, False)
+
+    def right_open(self, ends: list[Expr]) -> Expr:
+        return self.interval(ends, False, True)
+
+    def inner(self, arguments: list[Expr]) -> Expr:
+        return nodes.inner(*arguments)
+
+    def absolute(self, value: Expr) -> Expr:
+        if isinstance(value, sympy.Abs):
+            return nodes.norm(value.args[0])  # ||x||
+        return build(sympy.Abs, value)
+
+    norm = nodes.norm
+
+    def sorted_name(self, name: str, sort: Sort) -> Expr:
+        return Variable(name, sort)
+
+    def function_sort(self, argument: Sort, result: Sort) -> Sort:
+        return argument, result
+
+    def sort_name(self, name: str) -> Sort:
+        if name not in (INT, REAL, VEC, PROP):
+            raise InputError(f"{name} is not a sort; the sorts are {INT}, {REAL}, {VEC} and {PROP}")
+        return name
+
+
+def parse(text: str, defined: Container[str] = ()) -> Expr:
+    """`defined` holds the names that are abbreviations, and so hide a built-in name."""
+    check_size(text)
+    if not text.strip():
+        raise InputError("the formula is empty")
+    try:
+        tree = _parser().parse(text.translate(SAME_CHARACTER))
+    except lark.UnexpectedInput as error:
+        raise _syntax_error(text, error) from None
+    return _Reader(defined).read(tree)
+
+
+def parse_head(text: str) -> tuple[str, list[Variable]]:
+    """The name and the parameters of `B(a, b)`, `F[t](y)` or `S`."""
+    written = NAME.match(text.strip().translate(SAME_CHARACTER))
+    head, parameters = parse(text, [written[0]] if written else []), []
+    while isinstance(head, call | entry) and isinstance(parameter := head.args[1], Variable):
+        parameters.append(Variable(parameter.name, INT) if isinstance(head, entry) else parameter)
+        head = head.args[0]
+    if not isinstance(head, Variable) or len({p.name for p in parameters}) < len(parameters):
+        raise InputError(f"cannot define {text!r}: write a name with distinct parameters, such as B(a, b)")
+    return head.name, parameters[::-1]

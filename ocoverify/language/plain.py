@@ -1,0 +1,177 @@
+"""Plain SymPy input, rewritten in the few nodes that the rest of the package handles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sympy
+from sympy import Add, Eq, Ge, Gt, Lambda, Le, Lt, Mul, Ne, Pow, Product, Rational, S, Sum
+from sympy.core.function import AppliedUndef
+
+from ..errors import InputError
+from . import nodes
+from .functions import DERIVED, SCALAR_FUNCTIONS, interval
+from .nodes import Expr, Variable, all_of, any_of, applied, as_node, call, entry, implies, ite, member
+from .sorts import INT, REAL, Sort, curried
+from .trees import Budget, bind, build, conjunction, function_of, quotient
+
+RELATIONS = (Eq, Ne, Le, Lt, Ge, Gt)
+_KEPT = (Add, Mul, Pow, sympy.Min, sympy.Max, *RELATIONS, *SCALAR_FUNCTIONS)
+_CONNECTIVES = {sympy.And: all_of, sympy.Or: any_of, sympy.Not: nodes.negation, sympy.Implies: implies}
+_SIGNS = {"zero": Eq, "positive": Gt, "negative": Lt, "nonnegative": Ge, "nonpositive": Le, "nonzero": Ne}
+_UNDEFINED = sympy.Pow(0, -1, evaluate=False)
+Fact = Callable[[Expr], Expr]
+
+
+def _is_whole(x: Expr) -> Expr:
+    return build(Eq, build(sympy.floor, x), x)
+
+
+def _facts(name: str, stated: Mapping[str, bool]) -> tuple[bool, list[Fact]]:
+    """Whether SymPy's assumptions make a value an integer, and what else they say of it."""
+    if len(stated) <= 1 and stated.get("commutative", True) and set(stated) <= {"commutative"}:
+        return False, []
+    refusal = InputError(f"the assumptions on {name} cannot be used; state a sign, parity or integer=True")
+    try:
+        x = sympy.Symbol("x", **{**stated, "real": True})
+    except ValueError:
+        raise refusal from None
+    unusual = x.is_prime or x.is_composite or x.is_irrational or (x.is_algebraic and not x.is_integer)
+    if unusual or stated.get("real") is False or (stated.get("complex") and not stated.get("real")):
+        raise refusal
+    signs = [relation for sign, relation in _SIGNS.items() if getattr(x, f"is_{sign}")]
+    facts: list[Fact] = [lambda value: build(signs[0], value, S.Zero)] if signs else []
+    if x.is_odd or (x.is_even and not x.is_zero):
+        facts.append(lambda value: _is_whole(quotient(build(Add, value, S(int(bool(x.is_odd)))), S(2))))
+    if x.is_integer is False:
+        facts.append(lambda value: nodes.negation(_is_whole(value)))
+    return bool(x.is_integer), facts
+
+
+class Adoption:
+    """Rewrites the parts of one statement, and gathers what their symbols' assumptions say."""
+
+    def __init__(self) -> None:
+        self._assumed: dict[tuple[str, int], list[Expr]] = {}
+        self._meant: dict[str, object] = {}
+        self._dummies: dict[Expr, Variable] = {}
+
+    @property
+    def hypotheses(self) -> list[Expr]:
+        return [fact for key in sorted(self._assumed) for fact in self._assumed[key]]
+
+    def adopt(self, value: Any) -> Expr:
+        if isinstance(value, bool):
+            raise InputError(
+                f"got Python's {value}, not a statement; `==` and `!=` compare the form of SymPy objects, "
+                "so write Eq(a, b) or Ne(a, b)"
+            )
+        self._budget = Budget()
+        return self._visit(as_node(value), {})
+
+    def _variable(self, origin: Expr, stated: Any, bound: Mapping[Expr, Variable], *takes: Sort) -> Variable:
+        name = origin.name
+        if origin not in bound and name in ("pi", "dim"):
+            raise InputError(f"{name} is reserved, so a symbol cannot have that name")
+        is_integer, facts = _facts(name, stated)
+        sort = getattr(origin, "sort", None) or (curried(*takes, INT) if is_integer else None)
+        if origin in bound:
+            variable = Variable(name, sort, bound[origin].serial)
+        elif isinstance(origin, sympy.Dummy):
+            variable = self._dummies.setdefault(origin, Variable(f"{name}_{origin.dummy_index}", sort))
+        else:
+            variable = Variable(name, sort)
+        if facts and variable.key not in self._assumed:
+            arguments = [Variable("_i", INT if taken == INT else None).renewed() for taken in takes]
+            value = applied(entry if INT in takes else call, variable, *arguments)
+            said = [fact(value) for fact in facts]
+            self._assumed[variable.key] = [nodes.forall(s, *arguments) for s in said] if takes else said
+        # A bare sequence or function does not yet show how many arguments it takes.
+        if origin not in bound and type(origin) in (sympy.Symbol, Variable) and not takes:
+            meaning = sort, tuple(fact(variable) for fact in facts)
+            is_open = isinstance(origin, Variable) and sort is None
+            if not is_open and self._meant.setdefault(name, meaning) != meaning:
+                raise InputError(f"two different symbols are named {name}: their sorts or assumptions differ")
+        return variable
+
+    def _binder(self, kind: Any, ranges: list[Expr], body: Expr, bound: Mapping[Expr, Variable]) -> Expr:
+        if not ranges:
+            return self._visit(body, bound)
+        with self._budget.step():
+            origin, limits = nodes.split_range(ranges[0])
+            if any(limit.is_infinite for limit in limits if limit.is_Atom):
+                raise InputError("the limits of a sum, a product or a quantifier must be finite")
+            inside = {**bound, origin: Variable(origin.name).renewed()}
+            body = self._binder(kind, ranges[1:], body, inside)
+            variable = self._visit(origin, inside)
+            guards = self._assumed.pop(variable.key, [])
+            # Counting from 1 already says that the index is positive.
+            if len(limits) == 2 and limits[0].is_Integer:
+                guards = [g for g in guards if not (type(g) in (Gt, Ge) and type(g)(limits[0], 0))]
+            if guards and kind is nodes.forall:
+                body = implies(conjunction(*guards), body)
+            elif guards and kind is nodes.exists:
+                body = all_of(*guards, body)
+            return bind(kind, variable, [self._visit(limit, bound) for limit in limits], body)
+
+    def _visit(self, expr: Expr, bound: Mapping[Expr, Variable]) -> Expr:
+        if isinstance(expr, Lambda):
+            return self._binder(Lambda, list(expr.args[0]), expr.args[1], bound)
+        if isinstance(expr, Sum | Product | nodes.Quantifier):
+            return self._binder(type(expr), list(expr.args[:0:-1]), expr.args[0], bound)
+        with self._budget.step():
+            if isinstance(expr, sympy.Symbol | sympy.IndexedBase):
+                stated = {} if isinstance(expr, sympy.IndexedBase) else expr.assumptions0
+                return self._variable(expr, stated, bound)
+            if isinstance(expr, sympy.Idx):
+                return self._variable(expr, {"integer": True}, bound)
+            if isinstance(expr, sympy.Indexed):
+                head = self._variable(expr.base, expr.base.assumptions0, bound, *[INT] * len(expr.indices))
+                return applied(entry, head, *(self._visit(index, bound) for index in expr.indices))
+            if isinstance(expr, AppliedUndef):
+                stated = dict(type(expr).default_assumptions)
+                head = self._variable(Variable(expr.name), stated, bound, *[REAL] * len(expr.args))
+                return applied(call, head, *(self._visit(arg, bound) for arg in expr.args))
+            if isinstance(expr, sympy.Piecewise):
+                result = _UNDEFINED
+                for value, test in reversed(
+                    [[self._visit(x, bound) for x in case.args] for case in expr.args]
+                ):
+                    result = value if test is S.true else ite(test, value, result)
+                return result
+            if isinstance(expr, sympy.Interval):
+                low, high = (None if end.is_infinite else self._visit(end, bound) for end in expr.args[:2])
+                return interval(low, high, bool(expr.left_open), bool(expr.right_open))
+            return _rewritten(expr, [self._visit(arg, bound) for arg in expr.args])
+
+
+def _rewritten(expr: Expr, args: list[Expr]) -> Expr:
+    kind = type(expr)
+    if isinstance(expr, Rational) or expr in (S.true, S.false, S.Pi):
+        return expr
+    if isinstance(expr, sympy.Float):
+        return Rational(repr(float(expr)) if expr._prec == 53 and 1e-300 < abs(expr) < 1e300 else str(expr))
+    if expr is S.Exp1:
+        return build(sympy.exp, S.One)
+    if expr is S.Integers:
+        return function_of([x := Variable("_x").renewed()], _is_whole(x))
+    if kind is sympy.polygamma and args[0] in (0, 1):
+        return build((sympy.digamma, sympy.trigamma)[args[0]], args[1])
+    if kind is sympy.Equivalent and len(args) == 2:
+        return DERIVED["iff"](*args)
+    if kind is sympy.ITE:
+        return all_of(implies(args[0], args[1]), any_of(args[0], args[2]))
+    if kind is sympy.Contains:
+        return member(*args)
+    if kind is sympy.UnevaluatedExpr:
+        return args[0]
+    if kind in (sympy.log, sympy.sign, sympy.Mod):
+        return DERIVED[kind.__name__.lower()](*args)
+    if kind in _CONNECTIVES:
+        return _CONNECTIVES[kind](*args)
+    if kind in _KEPT or isinstance(expr, nodes.Node):
+        return build(kind, *args)
+    if expr in (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
+        raise InputError(f"the formula contains {expr}, which is not a real number")
+    raise InputError(f"SymPy's {kind.__name__} is not part of the claim language")

@@ -1,0 +1,82 @@
+"""The wording of a verdict."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..errors import InputError
+from .functions import builtin, constant, refuse_well_known
+from .names import KEYWORDS, NAME, spelt_out
+from .nodes import Expr, sort_of
+from .printing import to_text
+from .sorts import INT, REAL, VEC, Sort, result_of, spell
+
+
+def _is_reserved(name: str, sort: Sort) -> bool:
+    if name in (*KEYWORDS, "oo", "inf", "nan", "infinity") or constant(name) is not None:
+        return True
+    if not isinstance(sort, tuple):
+        return False
+    try:
+        refuse_well_known(name, 2 if isinstance(sort[1], tuple) else 1)
+    except InputError:
+        return True
+    takes_brackets = sort[0] == INT and not isinstance(sort[1], tuple)
+    return not takes_brackets and (name == "Γ" or builtin(name) is not None)
+
+
+def printable_name(name: str, sort: Sort, taken: set[str]) -> str:
+    """`name`, changed if it would read as anything else or as one of `taken`, which it then joins."""
+    if not NAME.fullmatch(name):
+        name = "_".join(re.findall("[A-Za-z0-9]+", name))[:20]
+        name = name if NAME.fullmatch(name) else f"v{name}"
+    while spelt_out(name) in taken or _is_reserved(name, sort):
+        name += "'"
+    taken.add(spelt_out(name))
+    return name
+
+
+def one_line(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+@dataclass(frozen=True)
+class Account:
+    """A statement in SymPy, with the values that refute it if there are any."""
+
+    claim: Expr
+    given: list[Expr]
+    symbols: list[Expr]
+    values: dict[Expr, Expr]
+    dimension: int | None
+
+    def declarations(self) -> list[str]:
+        """Which names are not plain reals or sequences of them."""
+        groups: dict[str, list[str]] = {}
+        for symbol in self.symbols:
+            sort = sort_of(symbol)
+            if sort in (INT, VEC):
+                groups.setdefault(f"{sort}s", []).append(symbol.name)
+            elif sort in ((INT, INT), (INT, VEC)):
+                groups.setdefault(f"sequences of {result_of(sort)}s", []).append(symbol.name)
+            elif sort not in (REAL, (INT, REAL)):
+                kind = f"sets of {spell(sort[0])}s" if sort in _SETS else f"arbitrary functions {spell(sort)}"
+                groups.setdefault(kind, []).append(symbol.name)
+        return [f"{kind}: {', '.join(names)}" for kind, names in sorted(groups.items())]
+
+    def summary(self, status: str, trusts: Iterable[str], reason: str) -> str:
+        from .instances import describe_instance
+
+        lines = [f"given {to_text(hypothesis)}" for hypothesis in self.given] + self.declarations()
+        if status == "refuted":
+            lines += describe_instance(self.claim, self.values, self.dimension)
+        if trusts:
+            lines.append(f"trusts: {', '.join(sorted(trusts))}")
+        if reason:
+            lines.append(f"reason: {one_line(reason)}")
+        return "\n  ".join([f"{status}: {to_text(self.claim)}", *lines])
+
+
+_SETS = [(sort, "statement") for sort in (INT, REAL, VEC)]

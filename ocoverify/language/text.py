@@ -1,0 +1,152 @@
+"""Reading statements from text, in a scope that knows the sorts of names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import sympy
+
+from ..errors import InputError
+from .inference import with_sorts
+from .names import SAME_CHARACTER, spelt_out
+from .nodes import Expr, Node, Variable, ite
+from .parser import parse, parse_head
+from .plain import Adoption
+from .sorts import INT, VEC, Sort, result_of
+from .trees import build, function_of, mentions, substitute
+
+
+def _names(declared: Any) -> list[str]:
+    """From "x y", "x, y", a symbol, or several of these."""
+    if declared is None:
+        return []
+    if isinstance(declared, str):
+        return re.findall(r"[^\s,;]+", declared.translate(SAME_CHARACTER))
+    if isinstance(name := getattr(declared, "name", None), str):
+        return [name]
+    if not isinstance(declared, Iterable) or isinstance(declared, bytes):
+        raise InputError(f"vectors and integers are lists of names, and {declared!r} is not a name")
+    return [name for each in declared for name in _names(each)]
+
+
+def listed(given: Any) -> list[Any]:
+    """Hypotheses as a list, from one of them, several, or None."""
+    if given is None or (isinstance(given, str) and not given.strip()):
+        return []
+    if isinstance(given, Mapping):
+        return list(given.values())
+    is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes | sympy.Basic)
+    return list(given) if is_several else [given]
+
+
+class Scope:
+    """Declarations, abbreviations, and the sorts of the names read so far.
+
+    >>> scope = Scope(vectors=["g"])
+    >>> scope.define("S", "Sum(g[t], (t, 1, T))")
+    >>> print(scope.read("norm(S) <= T"))
+    norm(Sum(g[t], (t, 1, T))) <= T
+    """
+
+    def __init__(self, vectors: Any = (), integers: Any = ()) -> None:
+        self.sorts: dict[str, Sort] = {}
+        self.declared: dict[str, str] = {}  # what a name is, or gives when it is applied
+        self.abbreviations: dict[str, Expr] = {}
+        self.declare(vectors, integers)
+
+    def declare(self, vectors: Any = (), integers: Any = (), sorts: Mapping[str, Sort] | None = None) -> None:
+        """Say which names are, or give, vectors or integers. `sorts` gives whole sorts by name."""
+        for result, names in ((VEC, vectors), (INT, integers)):
+            for name in _names(names):
+                if self.declared.setdefault(name, result) != result:
+                    raise InputError(f"{name} is declared both a vector and an integer")
+                if name in self.sorts and result_of(self.sorts[name]) != result:
+                    del self.sorts[name]
+        self.sorts.update(sorts or {})
+
+    def copy(self) -> Scope:
+        other = Scope()
+        other.sorts, other.declared = dict(self.sorts), dict(self.declared)
+        other.abbreviations = dict(self.abbreviations)
+        return other
+
+    def define(self, head: str, body: Any) -> None:
+        """Let `B(a, b)`, `F[t](y)` or `S` stand for `body` in all that is read from now on."""
+        name, parameters = parse_head(head)
+        if name in ("pi", "dim"):
+            raise InputError(f"{name} is reserved, so it cannot be defined")
+        meaning = self.expand(function_of(parameters, self._tree(body, Adoption())))
+        if mentions(meaning, Variable(name)):
+            raise InputError(f"{name} is defined by itself; state a recursion as a hypothesis")
+        self.abbreviations[name] = meaning
+
+    def read(self, text: Any) -> Expr:
+        """A formula or a statement as a SymPy object, exactly as written."""
+        return self.read_all([text])[0]
+
+    def read_all(self, texts: Iterable[Any]) -> list[Expr]:
+        """Several texts or SymPy objects, with their sorts inferred jointly."""
+        return self.read_with_assumptions(texts)[0]
+
+    def read_with_assumptions(self, texts: Iterable[Any]) -> tuple[list[Expr], list[Expr]]:
+        """As `read_all`, and also what the assumptions of SymPy symbols among them say."""
+        adoption = Adoption()
+        trees = [self._tree(text, adoption) for text in listed(texts)]
+        finished = self.settle([*trees, *adoption.hypotheses])
+        return finished[: len(trees)], finished[len(trees) :]
+
+    def expand(self, tree: Expr) -> Expr:
+        return substitute(tree, {(name, 0): meaning for name, meaning in self.abbreviations.items()})
+
+    def settle(self, trees: Iterable[Expr]) -> list[Expr]:
+        """Finish what a parser has built: expand the abbreviations and infer the sorts."""
+        sorts = dict(self.sorts)
+        finished = with_sorts([self.expand(tree) for tree in trees], sorts, self.declared)
+        for name in sorts:
+            if (spelt := spelt_out(name)) != name and spelt in sorts:
+                raise InputError(f"both {name} and {spelt} are used; write one name in one way")
+        self.sorts = sorts
+        return finished
+
+    def _tree(self, text: Any, adoption: Adoption) -> Expr:
+        return parse(text, self.abbreviations) if isinstance(text, str) else adoption.adopt(text)
+
+
+def read_claim(claim: Any, given: Any = (), vectors: Any = (), integers: Any = ()) -> tuple[Expr, list[Expr]]:
+    """The claim and its hypotheses, from text or SymPy objects. Symbols' assumptions become hypotheses."""
+    (claim, *given), assumed = Scope(vectors, integers).read_with_assumptions([claim, *listed(given)])
+    return claim, [*given, *assumed]
+
+
+def read_formula(text: str, variables: Iterable[str] = ("t",)) -> Expr:
+    """A numeric formula such as `1/sqrt(t)`, as an ordinary SymPy expression in plain symbols."""
+    allowed = _names(variables)
+    scope = Scope()
+    formula = scope.read(text)
+    if others := [
+        name for name, sort in scope.sorts.items() if name not in allowed or isinstance(sort, tuple)
+    ]:
+        may_use = f"only {', '.join(allowed)}" if allowed else "no name"
+        raise InputError(f"the formula {text!r} may use {may_use}, but it uses {', '.join(others)}")
+    if not isinstance(formula, sympy.Expr) or isinstance(formula, sympy.Lambda):
+        raise InputError(f"{text!r} is not a formula for a number")
+    return _ordinary(formula)
+
+
+def _ordinary(expr: Expr) -> Expr:
+    if isinstance(expr, sympy.Symbol):
+        return sympy.Symbol(expr.name)
+    args = [_ordinary(arg) for arg in expr.args]
+    if isinstance(expr, ite):
+        return sympy.Piecewise((args[1], args[0]), (args[2], True))
+    if isinstance(expr, Node):
+        raise InputError(f"{type(expr).__name__} cannot be used in a numeric formula")
+    # Evaluating a function of a constant, such as factorial(10**9), could take for ever.
+    if isinstance(expr, sympy.Function | sympy.Pow) and any(a.is_Number and abs(a) > 1000 for a in args):
+        return build(type(expr), *args)
+    try:
+        return type(expr)(*args) if args else expr
+    except (TypeError, ValueError, AttributeError):
+        raise InputError("this is not a formula for a real number") from None

@@ -1,0 +1,146 @@
+"""Building, taking apart and substituting in SymPy trees, without letting SymPy evaluate them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import sympy
+from sympy import Add, Lambda, Max, Min, Mul, Pow, Product, Rational, S, Sum
+
+from ..errors import LimitError
+from .nodes import Expr, Quantifier, Variable, all_of, call, entry, join_range, member, split_range
+
+MAX_NESTING = 100
+MAX_NODES = 50_000
+MAX_EXPONENT = 10**6
+MAX_BITS = 400_000  # of a power of constants
+BINDERS = (Sum, Product, Lambda, Quantifier)
+
+
+def build(kind: Any, *args: Expr) -> Expr:
+    """The node with exactly these arguments."""
+    if kind in (Add, Mul):
+        return kind._from_args(args, is_commutative=True)
+    if issubclass(kind, sympy.Function) and kind not in (Min, Max):
+        return kind(*args, evaluate=False)
+    node = sympy.Basic.__new__(kind, *args)
+    if kind in (Pow, Sum, Product):
+        node.is_commutative = True
+    elif kind in (Min, Max):
+        node._argset = frozenset(args)
+    return node
+
+
+def negative(expr: Expr) -> Expr:
+    return -expr if isinstance(expr, Rational) else build(Mul, S.NegativeOne, expr)
+
+
+def reciprocal(expr: Expr) -> Expr:
+    return 1 / expr if isinstance(expr, Rational) and expr != 0 else build(Pow, expr, S.NegativeOne)
+
+
+def product(*factors: Expr) -> Expr:
+    """A fraction such as 3/2 becomes one number, so that it can be an exponent."""
+    if len(factors) <= 3 and all(isinstance(factor, Rational) for factor in factors):
+        return Mul(*factors)
+    return build(Mul, *(factors[1:] if factors[0] is S.One else factors))
+
+
+def quotient(top: Expr, bottom: Expr) -> Expr:
+    return product(top, reciprocal(bottom))
+
+
+def conjunction(*parts: Expr) -> Expr:
+    parts = tuple(part for part in parts if part is not S.true)
+    return S.true if not parts else parts[0] if len(parts) == 1 else all_of(*parts)
+
+
+def opened(binder: Expr) -> tuple[Expr, tuple[Expr, ...], Expr]:
+    """The variable, limits and body of a binder of one variable."""
+    if isinstance(binder, Lambda):
+        return binder.args[0][0], (), binder.args[1]
+    return *split_range(binder.args[1]), binder.args[0]
+
+
+def bind(kind: Any, variable: Expr, limits: Sequence[Expr], body: Expr) -> Expr:
+    if issubclass(kind, Lambda):
+        return build(Lambda, sympy.Tuple(variable), body)
+    if len(limits) == 1 and isinstance(limits[0], Lambda) and limits[0].args[1] is S.true:
+        limits = ()
+    return build(kind, body, join_range(variable, limits))
+
+
+def function_of(variables: Sequence[Expr], body: Expr) -> Expr:
+    for variable in reversed(variables):
+        body = bind(Lambda, variable, (), body)
+    return body
+
+
+def spine(expr: Expr) -> tuple[Expr, list[Expr]]:
+    """For l[t](x), the head l and the applications l[t] and l[t](x)."""
+    steps: list[Expr] = []
+    while isinstance(expr, call | entry):
+        steps.insert(0, expr)
+        expr = expr.args[0]
+    return expr, steps
+
+
+def mentions(expr: Expr, variable: Variable) -> bool:
+    """Whether the variable is free in a tree whose sorts are not yet inferred."""
+    marker = variable.renewed()
+    return marker in sympy.preorder_traversal(substitute(expr, {variable.key: marker}))
+
+
+class Budget:
+    """Refuses a walk that goes too deep or too far."""
+
+    def __init__(self) -> None:
+        self.depth = self.nodes = 0
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        self.depth += 1
+        self.nodes += 1
+        if self.depth > MAX_NESTING:
+            raise LimitError(f"the formula is nested more than {MAX_NESTING} deep")
+        if self.nodes > MAX_NODES:
+            raise LimitError(f"the formula has more than {MAX_NODES:,} parts")
+        yield
+        self.depth -= 1
+
+
+def substitute(expr: Expr, values: Mapping[tuple[str, int], Expr], budget: Budget | None = None) -> Expr:
+    """Replace variables by key and reduce applied lambdas. Every binder is renewed, so none captures."""
+    budget = budget or Budget()
+    with budget.step():
+        if isinstance(expr, Variable):
+            return values.get(expr.key, expr)
+        if not expr.args:
+            return expr
+        if isinstance(expr, BINDERS):
+            variable, limits, body = opened(expr)
+            renewed = variable.renewed()
+            body = substitute(body, {**values, variable.key: renewed}, budget)
+            return bind(type(expr), renewed, [substitute(limit, values, budget) for limit in limits], body)
+        args = [substitute(arg, values, budget) for arg in expr.args]
+        if isinstance(expr, call | entry | member):
+            head, argument = reversed(args) if isinstance(expr, member) else args
+            if isinstance(head, Lambda):
+                variable, _, body = opened(head)
+                return substitute(body, {variable.key: argument}, budget)
+        return conjunction(*args) if isinstance(expr, all_of) else build(type(expr), *args)
+
+
+def constant_value(kind: Any, values: Sequence[Rational | None]) -> Rational | None:
+    """The value of a node, if its arguments are rational constants. Refuses a power that is too large."""
+    if kind is Pow and (exponent := values[1]) is not None and abs(exponent) > MAX_EXPONENT:
+        raise LimitError(f"an exponent is larger than {MAX_EXPONENT:,}")
+    known = [value for value in values if value is not None]
+    if kind not in (Add, Mul, Pow) or len(known) < len(values):
+        return None
+    bits = [max(abs(value.p), value.q).bit_length() - 1 for value in known]
+    if (bits[0] * abs(known[1]) if kind is Pow else sum(bits)) > MAX_BITS:
+        raise LimitError(f"a constant has more than {MAX_BITS:,} binary digits")
+    return None if kind is Pow and (known[1].q != 1 or known[0] == 0) else kind(*known)
