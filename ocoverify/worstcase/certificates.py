@@ -1,18 +1,21 @@
 """From a solver's numbers to the proof and the instance that the kernel checks."""
 
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
 
 from ..kernel.regret.model import Name
 from .program import Program
 
+Blocks = list[tuple[list[int], np.ndarray]]  # rows of a factor, on these columns
 _REPAIRS = (0.0, *(10.0 ** np.arange(-9, 3, 0.5)))
 
 
-def make_proof(program: Program, names: list[Name], weights: np.ndarray) -> dict[str, Any] | None:
+def make_proof(
+    program: Program, names: list[Name], weights: np.ndarray, is_chain: bool
+) -> dict[str, Any] | None:
     """Raise the weights of the norm bounds until the dual matrix is definite, then write it as squares."""
     rows, objective = program.rows(names), program.objective
     bounds = set(program.norm_bounds())
@@ -22,24 +25,18 @@ def make_proof(program: Program, names: list[Name], weights: np.ndarray) -> dict
         raised = weights + repair * is_bound
         matrix = -objective.matrix(np.ones(1)) - rows.matrix(raised)
         # What the squares leave on the diagonal must dominate their rounding errors.
-        spare = 1e-14 * (np.diff(matrix.indptr) + 10) * (1 + abs(matrix.diagonal()))
-        factor = _cholesky(matrix - sparse.diags_array(spare))
-        if factor is not None:
+        entries = np.diff(matrix.indptr) if is_chain else matrix.shape[0]
+        matrix = matrix - sparse.diags_array(2e-15 * (entries + 20) * (1 + abs(matrix.diagonal())))
+        if blocks := (_chain_factor(matrix) if is_chain else _dense_factor(matrix)):
             break
     else:
         return None
-    unit = objective.scale[0]
-    factor = (factor * (np.sqrt(unit) / _units(program))).tocsr()
-    vectors = [list(name) for name in program.vectors]
-    if factor.nnz > len(vectors) ** 2 / 20:
-        squares = [{"vectors": vectors, "rows": factor.toarray().tolist()}]
-    else:
-        parts = zip(
-            *(np.split(part, factor.indptr[1:-1]) for part in (factor.indices, factor.data)), strict=True
-        )
-        squares = [
-            {"vectors": [vectors[i] for i in columns], "rows": [row.tolist()]} for columns, row in parts
-        ]
+    unit, vectors = objective.scale[0], [list(name) for name in program.vectors]
+    scale = np.sqrt(unit) / _units(program)
+    squares = [
+        {"vectors": [vectors[i] for i in columns], "rows": (block * scale[columns]).tolist()}
+        for columns, block in blocks
+    ]
     weighted = zip(names, (raised * unit / rows.scale).tolist(), strict=True)
     return {
         "free": sorted(program.shape.free),
@@ -48,16 +45,30 @@ def make_proof(program: Program, names: list[Name], weights: np.ndarray) -> dict
     }
 
 
-def _cholesky(matrix: Any) -> Any:
-    """A sparse upper triangular R with R'R = matrix, or None if the matrix is not positive definite."""
+def _dense_factor(matrix: Any) -> Blocks | None:
     try:
-        lu = splu(matrix.tocsc(), "NATURAL", diag_pivot_thresh=0, options={"SymmetricMode": True})
-    except RuntimeError:
+        factor = np.linalg.cholesky(matrix.toarray()).T
+    except np.linalg.LinAlgError:
         return None
-    pivots = lu.U.diagonal()
-    if not ((pivots > 0).all() and np.isfinite(pivots).all() and np.array_equal(lu.perm_r, lu.perm_c)):
-        return None
-    return (sparse.diags_array(pivots**-0.5) @ sparse.csr_array(lu.U)).tocsr()[:, lu.perm_c]
+    return [(list(range(len(factor))), factor)] if np.isfinite(factor).all() else None
+
+
+def _chain_factor(matrix: Any) -> Blocks | None:
+    """A row of the Cholesky factor in each block. SciPy's sparse LU is not symmetric enough near singularity."""
+    upper = sparse.triu(matrix, format="lil")
+    rows = [
+        dict(zip(columns, entries, strict=True))
+        for columns, entries in zip(upper.rows, upper.data, strict=True)
+    ]
+    blocks = []
+    for i, row in enumerate(rows):
+        if not 0 < row.get(i, 0) < np.inf:
+            return None
+        factor = {j: entry / row[i] ** 0.5 for j, entry in row.items()}
+        for j, k in combinations_with_replacement(sorted(factor)[1:], 2):
+            rows[j][k] = rows[j].get(k, 0) - factor[j] * factor[k]
+        blocks.append((list(factor), np.array([list(factor.values())])))
+    return blocks
 
 
 def _units(program: Program) -> np.ndarray:

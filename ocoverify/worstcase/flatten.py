@@ -17,15 +17,15 @@ from .program import Program, Rows
 from .traced import as_float
 
 _NO_SCALARS = np.zeros(0)
-_PENALTIES = (1.0, 30.0, 1e3, 3e4, 1e6)
+_PENALTIES = (1.0, 1e2, 1e4, 1e6, 1e7)
 _LARGEST_DENSE = 1500
 
 
 class Flattening:
     """Searches on one program without scalars. `names` and `weights` are its proof."""
 
-    def __init__(self, program: Program, names: list[Name], weights: np.ndarray, margin: float) -> None:
-        self.program, self.margin = program, margin
+    def __init__(self, program: Program, names: list[Name], weights: np.ndarray) -> None:
+        self.program = program
         rows = program.rows(names)
         self.dual = -program.objective.matrix(np.ones(1)) - rows.matrix(weights)
         self.bound = float(rows.constant @ weights)
@@ -33,20 +33,21 @@ class Flattening:
 
     def search(self, Z: np.ndarray, allowance: float, steps: int) -> tuple[np.ndarray, set[int]] | None:
         """From Z, a strictly feasible point within `allowance` of the bound, and its unconstrained minimisers."""
-        self.names, self.free, self.slack, self.damping = list(self.proof), set[int](), 0.0, 1e-2
+        self.names, self.free, self.margin, self.damping = list(self.proof), set[int](), 0.0, 1e-2
         self._prepare()
         for stage, penalty in enumerate(_PENALTIES):
             Z, shortfall = self._descend(Z, penalty, allowance / 4, steps)
             if shortfall > allowance:
                 return None
             if stage == 0:
-                self.free, self.slack = self._unconstrained(Z, shortfall), self.margin
+                self.free = self._unconstrained(Z)
                 self._prepare()
+                self.margin = allowance / (10 * (1 + self.weights.sum()))
             elif self._is_feasible(Z):
                 return Z, self.free
         return None
 
-    def _unconstrained(self, Z: np.ndarray, shortfall: float) -> set[int]:
+    def _unconstrained(self, Z: np.ndarray) -> set[int]:
         """A step whose normal is 0 cannot meet its inequalities strictly, so it is held at exactly 0."""
         model, lengths = self.program.model, np.linalg.norm(self.program.normals @ Z, axis=1)
         small = (k for k, length in zip(self.program.held, lengths, strict=True) if length < 1e-3)
@@ -55,25 +56,25 @@ class Flattening:
 
     def _is_feasible(self, Z: np.ndarray) -> bool:
         drift = np.linalg.norm(self.normals @ Z, axis=1).sum()
-        return drift < self.margin / 8 and not self.program.violated(
-            Z, _NO_SCALARS, self.margin / 4, 1, self.free
+        return drift < self.margin / 4 and not self.program.violated(
+            Z, _NO_SCALARS, self.margin / 2, 1, self.free
         )
 
     def _prepare(self) -> None:
+        self.names = [name for name in self.names if name[0] != "optimal" or name[1] not in self.free]
         self.rows: Rows = self.program.rows(self.names)
         self.weights = np.array([self.proof.get(name, 0.0) for name in self.names])
-        self.is_void = np.array([name[0] == "optimal" and name[1] in self.free for name in self.names])
         self.normals = self.program.normals[[i for i, k in enumerate(self.program.held) if k in self.free]]
         self.normal_square = (self.normals.T @ self.normals).tocsr()
 
     def _merit(self, Z: np.ndarray, penalty: float) -> tuple[float, np.ndarray, np.ndarray]:
         """The penalised shortfall, and for each row its derivative and a curvature that majorises it."""
-        room = self.rows.values(Z, _NO_SCALARS) - self.slack * ~self.is_void
-        is_near = (room < self.weights / penalty) & ~self.is_void
-        offset = self.weights**2 / (2 * penalty) * ~self.is_void
+        room = self.rows.values(Z, _NO_SCALARS) - self.margin
+        is_near = room < self.weights / penalty
+        offset = self.weights**2 / (2 * penalty)
         terms = np.where(is_near, penalty / 2 * room**2, self.weights * room - offset)
         slopes = np.where(is_near, penalty * room, self.weights)
-        curvatures = np.where(is_near, penalty, ~self.is_void * self.weights / np.maximum(abs(room), 1e-12))
+        curvatures = np.where(is_near, penalty, self.weights / np.maximum(abs(room), 1e-12))
         quadratic = (Z * (self.dual @ Z)).sum() + penalty * ((self.normals @ Z) ** 2).sum()
         return float(terms.sum() + quadratic), slopes, curvatures
 
@@ -83,13 +84,13 @@ class Flattening:
             tick()
             known = set(self.names)
             if new := [
-                n for n in self.program.violated(Z, _NO_SCALARS, self.slack, 2, self.free) if n not in known
+                n for n in self.program.violated(Z, _NO_SCALARS, self.margin, 2, self.free) if n not in known
             ]:
                 self.names += new
                 self._prepare()
             merit, slopes, curvatures = self._merit(Z, penalty)
             history.append(merit)
-            if merit < goal and (self._is_feasible(Z) if self.slack else merit < goal / 100):
+            if merit < goal and (self._is_feasible(Z) if self.margin else merit < goal / 10):
                 break
             if len(history) > 4 and not new and 0 <= history[-5] - merit < 0.1 * abs(merit):
                 break

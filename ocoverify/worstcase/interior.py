@@ -50,12 +50,11 @@ def iterates(objective: Rows, rows: Rows, margin: float, reward: float) -> Itera
         dual = -frame.T @ C @ frame - _adjoint(rows, A, B, weights) - np.diag(sigma)
         dual_scalar = -c - E.T @ weights - z
         gap = sigma @ sigma + x @ z
-        errors = (
-            (gap + abs(np.diag(dual) @ sigma)) / (1 + abs(b @ weights)),
-            abs(primal).max(),
-            abs(dual_scalar).max(),
-        )
-        yield Iterate(frame * np.sqrt(sigma), x[:q], z[q:], float(np.max(errors)))
+        relative_gap = (gap + abs(np.diag(dual) @ sigma)) / (1 + abs(b @ weights))
+        # A residual matters only where it could use up the slack.
+        shortfalls = np.append(-primal - x[q:] / 2, -dual_scalar[:q] - z[:q] / 2)
+        error = np.max([relative_gap, abs(primal).max(), 1e4 * shortfalls.max() * (relative_gap < 1e-5)])
+        yield Iterate(frame * np.sqrt(sigma), x[:q], z[q:], float(error))
         try:
             solve = _factor(schur, rows, A, B, E, x / z)
             newton = _Newton(rows, A, B, E, x / z, solve, primal, dual, dual_scalar)

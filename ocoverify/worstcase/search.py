@@ -21,7 +21,9 @@ from .traced import as_float
 
 WIDTH = 1e-5  # relative: a bracket this narrow ends the search
 _SMALLEST_CHAIN = 400  # vectors
-_SAFETY = (2e-8, 1e-6, 1e-4)  # room left for a solver's errors, tried in turn
+_SAFETY = (2e-9, 1e-7, 1e-5)  # room left for a solver's errors, tried in turn
+_STRICT = 1e-12  # an inequality with less room than this may not survive rounding
+_LARGE = 1500  # inequalities
 _RANKS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 
 
@@ -39,7 +41,6 @@ class Search:
     solver: str | None
     max_memory: float
     progress: Callable[[str], None]
-    flatten: bool = True
     lower: End = End(-math.inf)
     upper: End = End(math.inf)
     notes: list[str] = field(default_factory=list)
@@ -106,71 +107,69 @@ class Search:
         self.progress("building the program")
         program = Program(self.problem, self.trace, shape, by_values)
         attain = self.adversary and shape.instance
-        names = program.seeds
         if len(program.vectors) >= _SMALLEST_CHAIN and self._solve_chain(program, prove, attain):
             return
+        names = program.seeds
         for safety in _SAFETY:
-            names, solution, attained = self._grow(program, names, safety, attain)
-            if solution is None:
-                continue
-            prove = prove and not self._offer_proof(program, names, solution.weights)
-            attain = attain and not attained and not self._offer_solution(program, names, solution, safety)
-            if not prove and not attain:
+            if not self._fits(program, len(names)):
+                return
+            names, solution, attained = self._grow(program, names, safety, prove, attain)
+            if solution is not None:
+                prove = prove and not self._offer_proof(program, names, solution)
+                attain = attain and not attained and not self._offer_solution(program, names, solution)
+            if not prove and (not attain or self._is_narrow()):
                 return
 
     def _solve_chain(self, program: Program, prove: bool, attain: bool) -> bool:
-        """Whether the inequalities between neighbours settled the matter, or nothing larger would fit."""
-        rows = program.rows(program.seeds)
+        """Whether the inequalities between neighbours settle the matter."""
+        names = program.seeds
+        rows = program.rows(names)
         blocks = conic.chain_blocks(program.objective, rows)
         if blocks is None:
             return False
         self.progress(f"solving a chain of {len(blocks):,} blocks")
         solution = conic.solve(program.objective, rows, 0, 2e-9, self.solver or "CLARABEL", blocks)
-        if solution is None:
-            return not self._fits(program, len(program.seeds))
-        proved = not prove or self._offer_proof(program, program.seeds, solution.weights)
-        if proved and (
-            not attain or self._offer_flat(program, program.seeds, solution, 3e-8, _RANKS[1:5], 8e-5)
-        ):
-            if not self.adversary:
-                self.notes.append(
-                    "The upper end is a relaxation: it compares each point with its neighbours only."
-                )
+        if solution is None or (prove and not self._offer_proof(program, names, solution)):
+            return False
+        if not self.adversary:
+            self.notes.append(
+                "The upper end is a relaxation: it compares each point with its neighbours only."
+            )
             return True
-        return not self._fits(program, len(program.seeds))
+        return attain and self._offer_flat(program, names, solution, _RANKS[1:5], 8 * WIDTH)
 
     def _fits(self, program: Program, rows: int) -> bool:
         fits = interior.bytes_needed(len(program.vectors), rows) <= self.max_memory
         if not fits:
-            self.notes.append(
-                f"The upper end is a relaxation: {rows:,} inequalities do not fit in max_memory."
-            )
+            self.notes.append("The upper end is a relaxation: more inequalities do not fit in max_memory.")
         return fits
 
     def _grow(
-        self, program: Program, names: list[Name], safety: float, attain: bool
+        self, program: Program, names: list[Name], safety: float, prove: bool, attain: bool
     ) -> tuple[list[Name], Iterate | None, bool]:
         """Add violated inequalities until none is left, or until an instance shows that none matters."""
-        margin, previous, flat_tries = safety * attain, math.inf, 2
-        if not self._fits(program, len(names)):
-            return names, None, False
+        previous, may_flatten = math.inf, attain
         while True:
             rows = program.rows(names)
             self.progress(f"solving for {len(program.vectors):,} vectors and {len(names):,} inequalities")
-            solution = self._optimise(program, names, rows, margin, safety, previous)
+            solution = self._optimise(program, names, rows, safety * attain, safety / 4, previous)
             if solution is None:
                 return names, None, False
             value = float(rows.constant @ solution.weights)
-            new = self._violated(program, names, solution, margin / 4 if attain else -1e-7)
+            new = self._violated(program, names, solution, _STRICT if attain else -1e-7)
             if not new:
                 return names, solution, False
-            if attain and flat_tries and abs(previous - value) < WIDTH / 10 * abs(value):
-                flat_tries -= 1
-                if self._offer_flat(program, names, solution, safety, _RANKS[:4], WIDTH / 2):
+            has_settled = abs(previous - value) < WIDTH / 10 * abs(value)
+            is_first_chain = previous == math.inf and conic.chain_blocks(program.objective, rows)
+            if may_flatten and (has_settled or is_first_chain):
+                may_flatten = not has_settled
+                if self._offer_flat(program, names, solution._replace(Z=None), _RANKS[:4], WIDTH / 2):
                     return names, solution, True
             grown = program.bounding(names + new[: max(len(names), 200)])
             if not self._fits(program, len(grown)):
                 return names, solution, False
+            if prove and len(grown) > _LARGE and not has_settled:
+                self._offer_proof(program, names, solution)  # so that a timeout has something to return
             names, previous = grown, value
 
     def _violated(self, program: Program, names: list[Name], solution: Iterate, below: float) -> list[Name]:
@@ -179,28 +178,27 @@ class Search:
         return [name for name in program.violated(solution.Z, solution.s, below, each) if name not in known]
 
     def _optimise(
-        self, program: Program, names: list[Name], rows: Rows, margin: float, safety: float, previous: float
+        self, program: Program, names: list[Name], rows: Rows, margin: float, reward: float, previous: float
     ) -> Iterate | None:
-        reward = safety / 4
         if self.solver is not None:
             return conic.solve(program.objective, rows, margin, reward, self.solver)
         best, stalled, looked = None, 0, False
         for iterate in interior.iterates(program.objective, rows, margin, reward):
-            stalled += iterate.error < 1e-6
+            stalled += best is not None and best.error < WIDTH
             if best is None or iterate.error < best.error:
                 best, stalled = iterate, 0
-            if iterate.error < safety / 4 or stalled > 2:
+            if iterate.error < WIDTH / 40 or stalled > 1:
                 break
             if iterate.error < 1e-3 and not looked:
                 looked = True
-                is_falling = rows.constant @ iterate.weights < previous * (1 - 3e-3)
-                if is_falling and len(names) > 600 and self._violated(program, names, iterate, -1e-2):
+                is_falling = rows.constant @ iterate.weights < previous * (1 - 3e-3) < math.inf
+                if is_falling and self._violated(program, names, iterate, -1e-2):
                     break  # more digits would be wasted on a program that is about to grow
         return best if best is not None and math.isfinite(best.error) else None
 
-    def _offer_proof(self, program: Program, names: list[Name], weights: np.ndarray) -> bool:
+    def _offer_proof(self, program: Program, names: list[Name], solution: Iterate) -> bool:
         self.progress("checking the proof")
-        proof = make_proof(program, names, weights)
+        proof = make_proof(program, names, solution.weights, is_chain=solution.Z is None)
         try:
             bracket = certify(self.problem, self.trace, proof=proof)
         except InputError:
@@ -219,7 +217,7 @@ class Search:
             self.lower = End(bracket.lower, instance, bracket.trusts)
         return True
 
-    def _offer_solution(self, program: Program, names: list[Name], solution: Iterate, margin: float) -> bool:
+    def _offer_solution(self, program: Program, names: list[Name], solution: Iterate) -> bool:
         """The solver's own point, in as few dimensions as keep its regret."""
         Z, s = _principal(solution.Z), solution.s
         regret = program.objective.values(Z, s)[0]
@@ -227,21 +225,21 @@ class Search:
         while high - low > 1:
             cut = Z[:, : (low + high) // 2]
             keeps = program.objective.values(cut, s)[0] >= regret - abs(regret) * WIDTH / 10
-            if keeps and not program.violated(cut, s, margin / 4, 1):
+            if keeps and not program.violated(cut, s, _STRICT, 1):
                 high = cut.shape[1]
             else:
                 low = cut.shape[1]
-        ranks = [rank for rank in _RANKS if rank < high and rank * len(Z) <= 300] if self.flatten else []
-        return self._offer_flat(program, names, solution, margin, ranks, WIDTH / 2) or self._offer_instance(
+        ranks = [rank for rank in _RANKS if rank < high and rank * len(Z) <= 300]
+        return self._offer_flat(program, names, solution, ranks, WIDTH / 2) or self._offer_instance(
             make_instance(program, Z[:, :high], s)
         )
 
     def _offer_flat(
-        self, program: Program, names: list[Name], solution: Iterate, margin: float, ranks: Any, width: float
+        self, program: Program, names: list[Name], solution: Iterate, ranks: Any, width: float
     ) -> bool:
         if program.scalars or not ranks:
             return False
-        flattening = Flattening(program, names, solution.weights, margin)
+        flattening = Flattening(program, names, solution.weights)
         principal = None if solution.Z is None else _principal(solution.Z)
         random = np.random.default_rng(0)
         for rank in ranks:
@@ -249,7 +247,7 @@ class Search:
             Z = random.normal(size=(len(program.vectors), rank)) * 0.02
             if principal is not None:
                 Z[:, : len(principal)] += principal[:, :rank]
-            found = flattening.search(Z, width * abs(flattening.bound), 30 if principal is not None else 200)
+            found = flattening.search(Z, width * abs(flattening.bound), 30 + len(Z) // 10)
             if found and self._offer_instance(make_instance(program, found[0], solution.s, found[1])):
                 return True
         return False
