@@ -1,0 +1,181 @@
+"""Deciding a claim: the searches for a counterexample and for a proof take turns."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
+from numbers import Real
+from typing import Any, TypeVar
+
+from ..errors import InputError, LimitError
+from ..kernel import rules
+from ..kernel.display import show
+from ..kernel.meaning import Statement, true
+from ..kernel.normal import normal
+from ..kernel.terms import FALSE, Term, all_of
+from ..kernel.theorem import Theorem
+from ..kernel.translate import to_statement
+from ..kernel.verdict import Verdict, proved, unknown
+from ..language.text import read_claim
+from ..limits import OutOfTime, seconds_left, tick, time_limit
+from . import auto, logic
+from .counterexamples.search import Search
+from .counterexamples.undefined import domain_statements
+
+_log = logging.getLogger(__name__)
+_Found = TypeVar("_Found")
+
+# Seconds of looking for a counterexample, then the effort of a proof and its share of the time left.
+_ROUNDS = ((0.012, auto.QUICK, 0.15), (0.2, auto.NORMAL, 0.5), (0.8, auto.THOROUGH, 0.7))
+_GRACE = 0.5  # seconds past the timeout in which the hypotheses of a late proof are still examined
+_VACUITY_SECONDS = 2.0
+_AFTER_UNDEFINED = 0.5  # seconds of looking for a counterexample once no proof is possible
+
+
+def check(
+    claim: Any,
+    given: Any = (),
+    vectors: Any = (),
+    integers: Any = (),
+    timeout: float = 10,
+    using: Any = (),
+) -> Verdict:
+    """Prove `claim` wherever the hypotheses in `given` hold, or find a counterexample.
+
+    Claims are text or SymPy objects. A name is a real number, or a sequence if it is indexed, unless it is
+    listed in `vectors` or `integers`. `using` lists proved verdicts that the proof may cite.
+
+    >>> check("a*b <= a**2/(2*eta) + eta*b**2/2", given=["eta > 0"]).status
+    'proved'
+    >>> check("x**2 >= x").status
+    'refuted'
+    """
+    with time_limit(seconds(timeout) + _GRACE):
+        try:
+            statement = to_statement(*read_claim(claim, given, vectors, integers))
+        except OutOfTime:
+            raise LimitError(f"the claim could not be read within {timeout:g} s") from None
+        return decide(statement, max(min(timeout, seconds_left() - _GRACE), 1e-3), using)
+
+
+def decide(statement: Statement, timeout: float = 10, using: Any = ()) -> Verdict:
+    """`check`, for a statement that is already in the kernel's terms."""
+    decision = _Decision(statement, cited(using))
+    try:
+        with time_limit(seconds(timeout) + _GRACE):
+            with time_limit(timeout):
+                verdict = decision.search()
+            return decision.unless_vacuous(verdict) if verdict else verdict
+    except OutOfTime:
+        return decision.undecided(f"no proof and no counterexample was found within {timeout:g} s")
+
+
+def seconds(timeout: Any) -> float:
+    if isinstance(timeout, bool) or not isinstance(timeout, Real) or not 0 < float(timeout) < math.inf:
+        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    return float(timeout)
+
+
+def cited(using: Any) -> list[Theorem]:
+    """Proved verdicts, or objects that have one as `.verdict`, as theorems about all values of their variables."""
+    facts = []
+    for lemma in using if isinstance(using, Iterable) and not isinstance(using, str) else [using]:
+        verdict = getattr(lemma, "verdict", lemma)
+        if not isinstance(verdict, Verdict):
+            raise InputError(f"`using` takes proved verdicts, and {lemma!r} is not a verdict")
+        if not verdict or verdict.theorem is None:
+            raise InputError(f"only a proved claim can be cited, and this one is {verdict}")
+        theorem = logic.restated(verdict.theorem, verdict.statement.goal())
+        facts.append(logic.generalized(theorem, *verdict.statement.variables))
+    return facts
+
+
+def _narrate(verdict: Verdict) -> str:
+    from .explain import narrate
+
+    return narrate(verdict)
+
+
+class _Decision:
+    def __init__(self, statement: Statement, facts: list[Theorem]) -> None:
+        self.statement, self.facts = statement, facts
+        self.crash = ""
+        self.undefined = ""  # names a term and a point where the claim has no value
+        self.refutation = Search(statement, facts)
+        self.domains: list[tuple[Term, Search]] | None = None
+
+    def guarded(self, step: Callable[[], _Found | None], limit: float = math.inf) -> _Found | None:
+        """Searches are untrusted, so one that crashes or runs out of time has only found nothing."""
+        try:
+            with time_limit(limit):
+                return step()
+        except OutOfTime:
+            pass
+        except Exception as error:
+            _log.debug("a search failed", exc_info=True)
+            self.crash = f"{type(error).__name__}: {error}"
+        return None
+
+    def search(self) -> Verdict:
+        for work, effort, share in _ROUNDS:
+            work = min(work, seconds_left() / 8)
+            if (verdict := self.guarded(partial(self.refutation.run, work))) is not None:
+                return verdict
+            tick()
+            if effort == auto.QUICK:
+                normal(self.statement.goal())  # a statement too large to expand is refused here
+            elif self.guarded(partial(self.find_undefined, work / 3)):
+                break
+            if (verdict := self.guarded(partial(self.prove, effort), share * seconds_left())) is not None:
+                return verdict
+        while not self.undefined and not self.refutation.is_over:
+            tick()
+            if (verdict := self.guarded(partial(self.refutation.run, 0.5))) is not None:
+                return verdict
+            self.guarded(partial(self.find_undefined, 0.1))
+        if (verdict := self.guarded(partial(self.refutation.run, _AFTER_UNDEFINED))) is not None:
+            return verdict
+        return self.undecided("no proof and no counterexample was found")
+
+    def prove(self, effort: int) -> Verdict | None:
+        theorem = auto.prove(self.facts, self.statement.goal(), effort)
+        return None if theorem is None else proved(self.statement, theorem, _narrate)
+
+    def find_undefined(self, work: float) -> bool:
+        if self.domains is None:
+            self.domains = [(term, Search(inside)) for term, inside in domain_statements(self.statement)]
+        for term, search in self.domains:
+            if (found := search.run(work / len(self.domains))) is not None:
+                point = ", ".join(
+                    f"{name} = {_written(x)}" for name, x in (found.counterexample or {}).items()
+                )
+                where = f" at {point}" + ", where the hypotheses hold" * bool(self.statement.given)
+                self.undefined = f"{show(term)} is undefined" + where * bool(point)
+                return True
+        return False
+
+    def unless_vacuous(self, verdict: Verdict) -> Verdict:
+        """Anything follows from contradictory hypotheses, so such a proof is withheld."""
+        if not self.statement.given:
+            return verdict
+        example = Search(Statement(FALSE, self.statement.given))
+        assumed = [*self.facts, rules.assume(all_of(*map(true, self.statement.given)))]
+        with time_limit(_VACUITY_SECONDS):
+            for work, effort in ((0.02, auto.QUICK), (0.1, auto.NORMAL)):
+                if self.guarded(partial(example.run, work), seconds_left() / 3) is not None:
+                    break
+                if self.guarded(partial(auto.prove, assumed, FALSE, effort), 0.7 * seconds_left()):
+                    return unknown(
+                        self.statement, "the hypotheses are contradictory, so the claim says nothing"
+                    )
+        return verdict
+
+    def undecided(self, reason: str) -> Verdict:
+        crash = f" (one search failed with {self.crash[:200]})" if self.crash else ""
+        return unknown(self.statement, self.undefined or reason + crash)
+
+
+def _written(value: Any) -> str:
+    return f"[{', '.join(map(_written, value))}]" if isinstance(value, list) else str(value)

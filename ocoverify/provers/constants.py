@@ -1,0 +1,195 @@
+"""The best value of one constant in a claim, between a value that is proved and one that is refuted."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from ..errors import InputError
+from ..kernel.meaning import Statement, defined, true
+from ..kernel.terms import FALSE, INT, REAL, TRUE, Term, number, substitute
+from ..kernel.normal import normal
+from ..kernel.translate import to_statement
+from ..kernel.verdict import Verdict
+from ..language.text import read_claim
+from ..limits import OutOfTime, seconds_left, tick, time_limit
+from .checking import cited, decide, seconds
+from .counterexamples.rationals import simplest_between
+from .counterexamples.search import Search
+
+_PROBES = [
+    Fraction(p) for p in ("1", "2", "1/2", "10", "1/10", "1000", "1/1000", "0", "-1", "-1000", "1e6", "-1e6")
+]
+_LOOK = 0.1  # seconds of searching, after which a value is worth trying to prove
+_MARGINS = (1e-2, 1e-1, 1.0)  # how far from the last refuted value a first proof is sought
+
+
+@dataclass(frozen=True, repr=False)
+class BestConstant:
+    """The claim is proved with the constant at `holds`, and refuted with it at `fails`.
+
+    If the claim only gets weaker as the constant moves from `fails` to `holds` and beyond, the best constant
+    lies between `lower` and `upper`. An end that was not found is None, and then the bracket is false.
+    """
+
+    name: str
+    holds: Fraction | None
+    fails: Fraction | None
+    proved: Verdict | None
+    refuted: Verdict | None
+
+    def __bool__(self) -> bool:
+        return self.holds is not None and self.fails is not None
+
+    @property
+    def lower(self) -> Fraction | float:
+        return -math.inf if self.holds is None or self.fails is None else min(self.holds, self.fails)
+
+    @property
+    def upper(self) -> Fraction | float:
+        return math.inf if self.holds is None or self.fails is None else max(self.holds, self.fails)
+
+    def __repr__(self) -> str:
+        head = f"in [{float(self.lower):.10g}, {float(self.upper):.10g}]" if self else "is not bracketed"
+        ends = (("proved", self.holds), ("refuted", self.fails))
+        lines = [
+            f"{word} for no value" if at is None else f"{word} at {self.name} = {at}" for word, at in ends
+        ]
+        return "\n  ".join([f"the best {self.name} {'is ' * bool(self)}{head}", *lines])
+
+
+class _Bracketing:
+    def __init__(self, statement: Statement, constant: Term, tolerance: float, using: Any) -> None:
+        self.statement, self.constant, self.tolerance, self.using = statement, constant, tolerance, using
+        self.proofs: dict[Fraction, Verdict] = {}
+        self.refutations: dict[Fraction, Verdict] = {}
+        self.holds: Fraction | None = None
+        self.fails: Fraction | None = None
+
+    def at(self, value: Fraction) -> Statement:
+        fixed = {self.constant: number(value)}
+        given = (substitute(hypothesis, fixed) for hypothesis in self.statement.given)
+        return Statement(
+            substitute(self.statement.claim, fixed), tuple(h for h in given if normal(true(h)) is not TRUE)
+        )
+
+    def is_refuted(self, value: Fraction) -> bool:
+        with suppress(OutOfTime), time_limit(seconds_left() / 6):
+            if (verdict := Search(self.at(value)).run(_LOOK)) is not None:
+                self.refutations[value], self.fails = verdict, value
+        tick()
+        return value in self.refutations
+
+    def is_proved(self, value: Fraction) -> bool:
+        if value not in self.proofs and value not in self.refutations:
+            tick()
+            verdict = decide(self.at(value), max(seconds_left() / 3, 1e-3), self.using)
+            if verdict:
+                self.proofs[value], self.holds = verdict, value
+            elif verdict.status == "refuted":
+                self.refutations[value], self.fails = verdict, value
+        return value in self.proofs
+
+    def crossing(self) -> Fraction | None:
+        """A value that seems to hold, next to `fails` among the values probed."""
+        tried = []
+        for value in _PROBES:
+            if self.constant.sort == INT and value.denominator > 1:
+                continue
+            statement = self.at(value)
+            if any(normal(part) is FALSE for part in (defined(statement.claim), *map(true, statement.given))):
+                continue
+            self.is_refuted(value)
+            tried.append(value)
+            for pair in pairwise(sorted(tried)):
+                if (pair[0] in self.refutations) != (pair[1] in self.refutations):
+                    hopeful, self.fails = sorted(pair, key=self.refutations.__contains__)
+                    return hopeful
+        if tried and not self.refutations:
+            any(self.is_proved(value) for value in tried[:3])
+        return None
+
+    def beside(self, start: Fraction, step: Fraction) -> Fraction:
+        """The simplest allowed value from `start` to `start + step`, or else the next one past `start`."""
+        value = simplest_between(*sorted((start, start + step)))
+        return (
+            value if self.constant.sort == REAL else Fraction((math.ceil if step > 0 else math.floor)(value))
+        )
+
+    def narrowed(self, hopeful: Fraction) -> Fraction:
+        """Bisect by counterexamples alone, which is far quicker than proving."""
+        assert self.fails is not None
+        while abs(gap := hopeful - self.fails) > self.tolerance * max(abs(hopeful), self.tolerance) / 2:
+            middle = self.beside(self.fails + gap / 3, gap / 3)
+            if middle in (hopeful, self.fails):
+                break
+            hopeful = hopeful if self.is_refuted(middle) else middle
+        return hopeful
+
+    def run(self) -> None:
+        if (far := self.crossing()) is None:
+            return
+        edge = None
+        while edge is None or (
+            self.fails is not None and (self.fails - edge) * (far - edge) >= 0 and far != edge
+        ):
+            edge = far
+            with suppress(OutOfTime), time_limit(seconds_left() / 2):
+                edge = self.narrowed(far)
+            assert self.fails is not None
+            unit = (abs(edge) or 1) * (1 if far > self.fails else -1)
+            start = self.fails + (edge - self.fails) / 1000
+            coarse = [self.beside(start, edge - start + unit * Fraction(margin)) for margin in _MARGINS]
+            if not any(map(self.is_proved, dict.fromkeys([*coarse, far]))):
+                return
+            for margin in (1e-3, 1e-4, self.tolerance / 2):
+                assert self.holds is not None
+                value = self.beside(start, edge - start + unit * Fraction(margin))
+                if (
+                    (self.holds - value) * unit > 0
+                    and not self.is_proved(value)
+                    and value not in self.refutations
+                ):
+                    return
+            far = self.holds
+
+
+def best_constant(
+    claim: Any,
+    name: Any,
+    given: Any = (),
+    vectors: Any = (),
+    integers: Any = (),
+    timeout: float = 30,
+    using: Any = (),
+    tolerance: float = 1e-6,
+) -> BestConstant:
+    """Bracket the best value of the constant `name`, to the relative `tolerance` if time allows.
+
+    >>> best_constant("(a + b)**2 <= c*(a**2 + b**2)", "c").holds
+    Fraction(2, 1)
+    """
+    statement, name = to_statement(*read_claim(claim, given, vectors, integers)), str(name)
+    numbers = {x.value: x for x in statement.variables if x.sort in (INT, REAL)}
+    if name not in numbers:
+        raise InputError(
+            f"{name} is not one of the claim's numbers, which are: {', '.join(numbers) or 'none'}"
+        )
+    if not (isinstance(tolerance, float) and 1e-12 <= tolerance < 1):
+        raise InputError(f"tolerance must be a float from 1e-12 up to 1, not {tolerance!r}")
+    cited(using)
+    search = _Bracketing(statement, numbers[name], tolerance, using)
+    with suppress(OutOfTime), time_limit(seconds(timeout)):
+        search.run()
+    holds, fails = search.holds, search.fails
+    return BestConstant(
+        name,
+        holds,
+        fails,
+        None if holds is None else search.proofs[holds],
+        None if fails is None else search.refutations[fails],
+    )

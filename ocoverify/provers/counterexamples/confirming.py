@@ -1,0 +1,207 @@
+"""Having the kernel confirm that a statement fails at an instance."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq
+
+from ...errors import InputError
+from ...kernel import rules
+from ...kernel.evaluation import Evaluator, high_precision
+from ...kernel.intervals import Undecided
+from ...kernel.meaning import Statement, true
+from ...kernel.normal import normal
+from ...kernel.terms import (
+    FALSE,
+    INT,
+    REAL,
+    TRUE,
+    VEC,
+    KernelError,
+    Term,
+    equal,
+    fits,
+    number,
+    substitute,
+    subterms,
+)
+from ...kernel.theorem import Theorem
+from ...kernel.verdict import Verdict, refuted
+from .. import auto, logic
+from .floats import Unsupported
+from .formulas import as_range, negated, positive
+from .grounding import probes, sequence_term, uses_dimension, vector_term
+
+_MAX_CASES = 200
+
+
+class _Demonstration:
+    """Proves closed formulas by computing. What cannot be computed goes to the prover, in small pieces."""
+
+    def __init__(self, dimension: int, facts: Sequence[Theorem], effort: int) -> None:
+        self.dimension, self.facts, self.effort = dimension, facts, effort
+
+    def truth(self, formula: Term) -> bool | None:
+        with high_precision():
+            return Evaluator({}, self.dimension).truth(formula)
+
+    def __call__(self, formula: Term) -> Theorem | None:
+        with suppress(KernelError):
+            return rules.evaluate(formula, self.dimension)
+        if self.truth(formula) is False:
+            return None
+        theorem = self._by_parts(positive(formula)) or self._by_proof(formula)
+        return theorem and logic.restated(theorem, formula)
+
+    def _by_parts(self, formula: Term) -> Theorem | None:
+        if formula.op == "and":
+            parts = []
+            for part in formula.args:
+                if (theorem := self(part)) is None:
+                    return None
+                parts.append(theorem)
+            return rules.conjoin(*parts)
+        if formula.op == "or":
+            theorem = next(filter(None, map(self, formula.args)), None)
+            if theorem is None:
+                return None
+            denial = rules.assume(negated(formula))
+            position = [normal(part) for part in formula.args].index(normal(theorem.conclusion))
+            return logic.absurd(logic.clash(theorem, rules.conjunct(denial, position)), formula)
+        if formula.op == "forall" and as_range(formula):
+            return self._case_by_case(formula)
+        if formula.op == "exists":
+            with suppress(Unsupported):
+                for value in self._range(formula) or probes(formula.args[0].sort[0], self.dimension):
+                    if theorem := self(formula.args[0](value)):
+                        return logic.witnessed(formula, value, theorem)
+        return None
+
+    def _number(self, term: Term) -> Term | None:
+        with high_precision(), suppress(Undecided):
+            if type(value := Evaluator({}, self.dimension).value(term)) is fmpq:
+                return number(value)
+        return None
+
+    def _range(self, formula: Term) -> list[Term]:
+        inside = as_range(formula)
+        if (
+            inside
+            and (low := self._number(inside.low)) is not None
+            and (high := self._number(inside.high)) is not None
+        ):
+            if high.value - low.value < _MAX_CASES:
+                return [number(i) for i in range(int(low.value), int(high.value) + 1)]
+        return []
+
+    def _case_by_case(self, formula: Term) -> Theorem | None:
+        """Deny the formula at some i, and squeeze i past each value in its range."""
+        if not (values := self._range(formula)):
+            return None
+        (predicate,), i = formula.args, logic.bound_variable(formula)
+        guard = rules.conjunct(rules.assume(negated(predicate(i))), 0)
+        at_least = auto.prove([guard], i >= values[0], auto.QUICK)
+        for value in values:
+            if at_least is None or (case := self(predicate(value))) is None:
+                return None
+            same = logic.antisymmetric(at_least, rules.assume(i <= value), equal(value, i))
+            falsity = logic.clash(rules.rewrite(same, predicate, case), rules.assume(~predicate(i)))
+            at_least = logic.absurd(falsity, i >= value + 1)
+        assert at_least is not None
+        falsity = auto.prove([guard, at_least], FALSE, auto.QUICK)
+        return falsity and logic.generalized(logic.absurd(falsity, predicate(i)), i)
+
+    def _step(self, part: Term) -> Theorem | None:
+        """An equation that brings a closed term nearer to what the normal form can compare."""
+        if part.loose or part.free or part.op == "number" or part.sort not in (INT, REAL, VEC):
+            return None
+        if part.sort != VEC and (value := self._number(part)) is not None:
+            with suppress(KernelError):
+                return rules.evaluate(equal(part, value), self.dimension)
+        if part.op in ("sum", "product", "abs", "max", "if"):
+            for case in logic.conjuncts(rules.definition(part)):
+                if self.truth(test := case.conclusion.args[0]):
+                    return rules.modus_ponens(case, rules.evaluate(test, self.dimension))
+        return None
+
+    def _by_proof(self, formula: Term) -> Theorem | None:
+        if formula.op in ("and", "exists") and formula is not normal(formula):
+            return None
+        # Work on the denial, so that equations apply from left to right.
+        denial = logic.normalised(rules.assume(~formula))
+        for _ in range(_MAX_CASES):
+            if (equation := next(filter(None, map(self._step, subterms(denial.conclusion))), None)) is None:
+                break
+            denial = logic.normalised(logic.rewritten(denial, equation))
+        if denial.conclusion is FALSE:
+            return logic.absurd(denial, formula)
+        if (
+            denial.conclusion is TRUE
+            or (goal := auto.prove(self.facts, normal(~denial.conclusion), self.effort)) is None
+        ):
+            return None
+        return logic.absurd(logic.clash(goal, denial), formula)
+
+
+def confirm(
+    statement: Statement,
+    instance: Mapping[Term, Term],
+    dimension: int,
+    facts: Sequence[Theorem] = (),
+    effort: int = auto.QUICK,
+) -> Verdict | None:
+    """The refuted verdict, if the failure can be shown. `dimension` is 0 where it does not matter."""
+    theorem = _Demonstration(dimension, facts, effort)(statement.failure(instance))
+    return None if theorem is None else refuted(statement, instance, theorem)
+
+
+def _as_term(name: str, value: Any, sort: Any, lengths: set[int]) -> Term:
+    if isinstance(value, Term):
+        term = value
+    elif isinstance(value, list | tuple):
+        if not value or not (sort == VEC or (isinstance(sort, tuple) and sort[0] == INT)):
+            raise InputError(f"{name} cannot be {value!r}")
+        entries = [_as_term(name, entry, REAL if sort == VEC else sort[1], lengths) for entry in value]
+        lengths.update([len(entries)] if sort == VEC else [])
+        term = vector_term(entries) if sort == VEC else sequence_term(entries)
+    else:
+        try:
+            term = number(Fraction(str(value)))
+        except (ValueError, ZeroDivisionError):
+            raise InputError(f"the value of {name} is not a rational number: {value!r}") from None
+    if not fits(term.sort, sort):
+        raise InputError(f"{name} cannot be {value!r}")
+    return term
+
+
+def refute_at(
+    statement: Statement,
+    values: Mapping[Any, Any],
+    dimension: int | None = None,
+    facts: Sequence[Theorem] = (),
+) -> Verdict:
+    """The refuted verdict for an instance written by hand. One that does not refute raises `InputError`.
+
+    `values` maps each variable, or its name, to a number ("1/3" and 0.1 are exact), a list (a vector, or
+    a sequence from index 1) or a closed Term. The dimension defaults to the length of the listed vectors.
+    `facts` may help to prove hypotheses that quantify over all points.
+    """
+    named = {key.value if isinstance(key, Term) else str(key): value for key, value in values.items()}
+    if missing := [x.value for x in statement.variables if x.value not in named]:
+        raise InputError(f"the instance gives no value to {', '.join(missing)}")
+    lengths = {dimension} if dimension else set()
+    instance = {x: _as_term(x.value, named[x.value], x.sort, lengths) for x in statement.variables}
+    if len(lengths) > 1:
+        raise InputError(f"the instance mixes the dimensions {sorted(lengths)}")
+    dimension = max(lengths, default=int(uses_dimension(statement)))
+    if (verdict := confirm(statement, instance, dimension, facts, auto.NORMAL)) is not None:
+        return verdict
+    show = _Demonstration(dimension, facts, auto.QUICK)
+    for position, hypothesis in enumerate(statement.given, 1):
+        if show(substitute(true(hypothesis), instance)) is None:
+            raise InputError(f"hypothesis {position} could not be shown at the instance: {hypothesis!r}")
+    raise InputError("the claim could not be shown to fail at the instance")

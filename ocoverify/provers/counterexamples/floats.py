@@ -1,0 +1,226 @@
+"""Terms compiled to NumPy, to be evaluated at many points at once. Nothing computed here is a proof."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from ...kernel.normal import unfolded
+from ...kernel.terms import INT, Term, subterms
+from ...limits import tick
+from .formulas import COMPARISONS, as_range, positive
+
+# A value and its size: what the value would be if nothing cancelled. ROUNDING * size bounds its error.
+Sized = tuple[Any, Any]
+ROUNDING, TINY = 2.0**-50, 1e-300
+MAX_CELLS = 3_000_000
+
+
+class Unsupported(Exception):
+    """The term has a part that the search cannot give a value."""
+
+
+class TooLarge(Exception):
+    """A sum has too many terms for this many points."""
+
+
+def to_float(rational: Any) -> float:
+    try:
+        return int(rational.p) / int(rational.q)
+    except OverflowError:
+        return math.inf if rational > 0 else -math.inf
+
+
+def _add(*parts: Sized) -> Sized:
+    value, size = parts[0]
+    for v, s in parts[1:]:
+        value, size = value + v, size + s
+    return value, size
+
+
+def _multiply(a: Sized, b: Sized) -> Sized:
+    return a[0] * b[0], np.maximum(a[1] * abs(b[0]), b[1] * abs(a[0]))
+
+
+def _scale(factor: float, a: Sized) -> Sized:
+    return factor * a[0], abs(factor) * a[1]
+
+
+def _square(a: Sized) -> Sized:
+    return a[0] * a[0], a[1] * abs(a[0])
+
+
+def _power(whole: bool, base: Sized, exponent: Sized) -> Sized:
+    (a, size), (e, _) = base, exponent
+    value = np.where((a == 0) & (e < 0) if whole else (a < 0) | (a == 0) & (e < 0), np.nan, a**e)
+    return value, abs(value) * (1 + abs(e) * size / (abs(a) + TINY))
+
+
+def _smooth(function: Callable[..., Any], slope: Callable[..., Any], above: float | None = None) -> Any:
+    def apply(a: Sized) -> Sized:
+        value = function(a[0] if above is None else np.where(a[0] > above, a[0], np.nan))
+        return value, abs(value) + abs(slope(a[0], value)) * a[1]
+
+    return apply
+
+
+def _special(name: str, *first: int) -> Callable[[Any], Any]:
+    def apply(x: Any) -> Any:
+        from scipy import special
+
+        return getattr(special, name)(*first, x)
+
+    return apply
+
+
+def _choose(test: Any, a: Sized, b: Sized) -> Sized:
+    return np.where(test, a[0], b[0]), np.where(test, a[1], b[1])
+
+
+def _table(index: Sized, *entries: Sized) -> Sized:
+    return reduce(
+        lambda chosen, k: _choose(index[0] > k, entries[k], chosen), range(len(entries)), entries[0]
+    )
+
+
+def _margin(op: str, left: Sized, right: Sized) -> Sized:
+    """At least 0 where a strict comparison surely holds, or another one may."""
+    gap, size = right[0] - left[0], left[1] + right[1]
+    gap = {"eq": -abs(gap), "not": abs(gap)}.get(op, gap)
+    error = ROUNDING * size + TINY
+    return (gap + (error if op in ("le", "eq") else -error)) / (size + TINY), 1.0
+
+
+_OPERATIONS: dict[str, Callable[..., Sized]] = {
+    "add": _add,
+    "mul": lambda *factors: reduce(_multiply, factors),
+    "exp": _smooth(np.exp, lambda x, y: y),
+    "log": _smooth(np.log, lambda x, y: 1 / x, above=0),
+    "sqrt": _smooth(np.sqrt, lambda x, y: 0.5 / (y + 1e-150)),
+    "xlogx": _smooth(lambda x: x * np.log(np.where(x == 0, 1, x)), lambda x, y: 1 + abs(y) / (x + TINY)),
+    "sinh": _smooth(np.sinh, lambda x, y: 1 + abs(y)),
+    "tanh": _smooth(np.tanh, lambda x, y: 1 - y * y),
+    "loggamma": _smooth(_special("gammaln"), lambda x, y: 1 / x + np.log1p(x), above=0),
+    "digamma": _smooth(_special("digamma"), lambda x, y: (1 + x) / x**2, above=0),
+    "trigamma": _smooth(_special("polygamma", 1), lambda x, y: 2 * y / x, above=0),
+    "floor": _smooth(np.floor, lambda x, y: 0),
+    "abs": lambda a: (abs(a[0]), a[1]),
+    "max": lambda a, b: (np.maximum(a[0], b[0]), np.where(a[0] >= b[0], a[1], b[1])),
+    "if": lambda test, a, b: _choose(test[0] >= 0, a, b),
+    "table": _table,
+    "pi": lambda: (np.float64(np.pi), np.pi),
+    "and": lambda *parts: (reduce(np.minimum, [p[0] for p in parts], np.float64(1)), 1.0),
+    "or": lambda *parts: (reduce(np.fmax, [p[0] for p in parts] or [np.float64(-1)]), 1.0),
+}
+_REDUCTIONS = {
+    "sum": (np.add, 0.0),
+    "product": (np.multiply, 1.0),
+    "forall": (np.minimum, 1.0),
+    "exists": (np.maximum, -1.0),
+}
+
+
+class Program:
+    """Evaluates numeric terms and formulas on arrays, one array for each of `inputs`.
+
+    An input is a variable or any other term to be taken as given, such as `inner(g, x)` or `a[t]`.
+    A number is NaN where it is undefined. A formula's value is a margin, at least 0 where it holds.
+
+    >>> from ocoverify.kernel.terms import var
+    >>> x = var("x")
+    >>> Program([x * x + 1], [x]).values(np.array([0.0, 2.0]))
+    [array([1., 5.])]
+    """
+
+    def __init__(self, terms: Sequence[Term], inputs: Sequence[Term]) -> None:
+        self._slots = {term: slot for slot, term in enumerate(inputs)}
+        self._inputs = frozenset(inputs)
+        self._constants: list[Any] = [None] * len(inputs)
+        self._steps: list[tuple[int, Callable[..., Sized], list[int]]] = []
+        self.cost = 0  # operations at one point, a sum counting as a few of its terms
+        with np.errstate(all="ignore"):
+            self._outputs = [self._slot(term) for term in terms]
+
+    def values(self, *columns: Any) -> list[Any]:
+        return [value for value, _ in self.sized(*columns)]
+
+    def sized(self, *columns: Any) -> list[Sized]:
+        with np.errstate(all="ignore"):
+            return self._run([(column, abs(column)) for column in columns])
+
+    def _run(self, inputs: Sequence[Sized]) -> list[Sized]:
+        registers = [*inputs, *self._constants[len(inputs) :]]
+        for slot, operation, arguments in self._steps:
+            tick()
+            registers[slot] = operation(*[registers[i] for i in arguments])
+        return [registers[slot] for slot in self._outputs]
+
+    def _slot(self, term: Term) -> int:
+        if term not in self._slots:
+            tick()
+            operation, parts = self._operation(term)
+            arguments = [self._slot(part) for part in parts]
+            known = [self._constants[i] for i in arguments]
+            self._slots[term] = len(self._constants)
+            self._constants.append(operation(*known) if all(known) else None)
+            if not all(known):
+                self._steps.append((self._slots[term], operation, arguments))
+                self.cost += max(1, len(arguments) // 2)
+        return self._slots[term]
+
+    def _operation(self, term: Term) -> tuple[Callable[..., Sized], Sequence[Term]]:
+        match term.op, term.args:
+            case "number", _:
+                value = np.float64(to_float(term.value))
+                return lambda: (value, abs(value)), ()
+            case "mul", (factor, other) if factor.op == "number":
+                return partial(_scale, to_float(factor.value)), (other,)
+            case "pow", (base, exponent) if exponent.op == "number" and exponent.value == 2:
+                return _square, (base,)
+            case "pow", parts:
+                return partial(_power, parts[1].sort == INT), parts
+            case op, parts if op in COMPARISONS:
+                return partial(_margin, op), parts
+            case "not", (a,) if a.op == "eq":
+                return partial(_margin, "not"), a.args
+            case op, parts if op in _OPERATIONS:
+                return _OPERATIONS[op], parts
+        if inside := as_range(term):
+            captured = [part for part in subterms(term) if part in self._inputs]
+            body = Program([inside.body], [inside.index, *captured])
+            self.cost += 10 * body.cost
+            used = [i for i, part in enumerate(captured) if part in set(subterms(inside.body))]
+            return partial(_over_range, term.op, body, used), (inside.low, inside.high, *captured)
+        if (same := unfolded(term)) is None and (same := positive(term)) is term:
+            raise Unsupported(term.op)
+        return lambda a: a, (same,)
+
+
+def _over_range(op: str, body: Program, used: list[int], low: Sized, high: Sized, *captured: Sized) -> Sized:
+    """The index runs along a new first axis, so running totals serve every upper limit at once."""
+    first, last = np.min(low[0]), np.max(high[0])
+    join, empty = _REDUCTIONS[op]
+    varying = [np.shape(captured[i][0]) for i in used] + ([np.shape(low[0])] if np.ptp(low[0]) else [])
+    if np.ptp(low[0]):
+        varying.append(np.shape(high[0]))
+    if not max(last - first, 1) * math.prod(np.broadcast_shapes(*varying)) <= MAX_CELLS:
+        raise TooLarge
+    rank = max(np.ndim(part[0]) for part in (low, high, *captured))
+    index = np.arange(first, max(first, last) + 1).reshape((-1,) + (1,) * rank)
+    ((value, size),) = body._run([(index, abs(index)), *captured])
+
+    def total(terms: Any, join: np.ufunc, empty: float) -> Any:
+        if np.ptp(low[0]):
+            return join.reduce(np.where((low[0] <= index) & (index <= high[0]), terms, empty))
+        running = join.accumulate(np.broadcast_to(terms, np.broadcast_shapes(np.shape(terms), index.shape)))
+        position = np.maximum(high[0] - first, 0).astype(int) + np.zeros((1,) * (rank + 1), int)
+        return np.where(high[0] < first, empty, np.take_along_axis(running, position, 0)[0])
+
+    result = total(value, join, empty)
+    if op == "sum":
+        return result, total(size, np.add, 0.0)
+    return result, abs(result) * total(size / (abs(value) + TINY), np.add, 0.0) if op == "product" else 1.0
