@@ -15,10 +15,13 @@ from .nodes import table as table
 from .nodes import unit as unit
 from .nodes import vector as vector
 from .nodes import xlogx as xlogx
+from .numeric import evaluate as evaluate
+from .numeric import value_of as value_of
 from .printing import to_text as to_text
 from .text import Scope as Scope
 from .text import read_claim as read_claim
 from .text import read_formula as read_formula
+from .typesetting import to_latex as to_latex
 from .vocabulary import conjugate as conjugate
 from .vocabulary import convex as convex
 from .vocabulary import convex_set as convex_set

@@ -10,6 +10,8 @@ from sympy import Add, Lambda, Mul, Rational
 
 from ..errors import InputError
 from . import nodes
+from .arithmetic import Undefined, floats, many_digits
+from .evaluator import Evaluator
 from .nodes import Expr
 from .printing import to_text
 from .sorts import INT, REAL, VEC, Sort
@@ -81,14 +83,17 @@ def _written(value: Any) -> str:
     return text if len(text) <= 200 else f"{text[:150]} ... {text[-30:]}"
 
 
-def _sides(claim: Expr, values: dict[str, Any], dimension: int) -> list[str]:
-    from .numeric import precise_failure
-
-    try:
-        failure = precise_failure(claim, values, dimension)
-    except InputError:
-        return []
-    return [] if failure is None else [failure]
+def _sides(claim: Expr, instance: dict[Expr, Expr], dimension: int) -> list[str]:
+    """The comparison that fails, with its sides. Floats go first, and more digits if they are too close."""
+    for arithmetic, terms in ((floats, 2_000_000), (many_digits, 20_000)):
+        evaluator = Evaluator(arithmetic(), instance, dimension, most_terms=terms)
+        try:
+            failure = evaluator.statement(claim)({}, True)
+        except (InputError, Undefined):
+            return []
+        if failure and failure.left is not None and (arithmetic is many_digits or failure.is_clear):
+            return [f"there {failure.describe(name_it=failure.comparison != claim)}"]
+    return []
 
 
 def describe_instance(claim: Expr, instance: dict[Expr, Expr], dimension: int | None) -> list[str]:
@@ -97,4 +102,4 @@ def describe_instance(claim: Expr, instance: dict[Expr, Expr], dimension: int | 
     written = ", ".join(f"{name} = {_written(value)}" for name, value in sorted(values.items()))
     where = "" if dimension is None else f" in dimension {dimension}"
     lines = [f"counterexample{where}: {written}".rstrip(": ")] if written or where else []
-    return lines
+    return lines + _sides(claim, instance, dimension or 1)

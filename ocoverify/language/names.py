@@ -1,19 +1,14 @@
 """What a name may look like."""
 
 import re
+import unicodedata
 
 # Greek letters that look like Latin ones are left out, so that two names never look alike.
 GREEK = {
-    **dict(
-        zip(
-            "αβγδεζηθικλμ",
-            ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu"],
-            strict=True,
-        )
-    ),
-    **dict(zip("νξπρστυφχψω", ["nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega"], strict=True)),
-    **dict(zip("ΓΔΘΛΞΠΣΦΨΩℓ", ["Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega", "ell"], strict=True)),
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
 }
+GREEK |= {letter: GREEK[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΦΨΩ"} | {"ℓ": "ell"}
 _LETTERS = "A-Za-z_" + "".join(GREEK)
 NAME = re.compile(f"[{_LETTERS}][{_LETTERS}0-9₀-₉]*'*")
 KEYWORDS = ("and", "or", "not", "in")

@@ -87,6 +87,19 @@ def spine(expr: Expr) -> tuple[Expr, list[Expr]]:
     return expr, steps
 
 
+def free_symbols(expr: Expr) -> set[Expr]:
+    if isinstance(expr, sympy.Symbol):
+        return {expr}
+    if isinstance(expr, BINDERS):
+        variable, limits, body = opened(expr)
+        return (free_symbols(body) - {variable}).union(*map(free_symbols, limits))
+    return set().union(*map(free_symbols, expr.args))
+
+
+def free_names(expr: Expr) -> set[str]:
+    return {symbol.name for symbol in free_symbols(expr)}
+
+
 def mentions(expr: Expr, variable: Variable) -> bool:
     """Whether the variable is free in a tree whose sorts are not yet inferred."""
     marker = variable.renewed()

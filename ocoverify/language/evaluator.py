@@ -1,0 +1,309 @@
+"""Turning a SymPy tree with known sorts into Python closures that compute it.
+
+A statement's closure is asked for one truth value and gives None or a Failure, so that an undefined
+comparison is neither true nor false. Only what is asked to hold is given the tolerance.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Add, Eq, Ge, Gt, Lambda, Le, Lt, Mul, Ne, Pow, Product, Rational, S, Sum
+
+from ..errors import InputError, LimitError
+from ..limits import tick
+from . import nodes
+from .arithmetic import Arithmetic, Undefined
+from .failure import Failure
+from .mistakes import quoted
+from .nodes import Expr
+from .sorts import INT, result_of
+from .trees import free_names, opened, spine
+
+Bound = dict[str, Any]  # the bound variables' values, by name
+Compute = Callable[[Bound], Any]
+Check = Callable[[Bound, bool], Failure | None]
+_ORDER = {Le: operator.le, Lt: operator.lt, Ge: operator.ge, Gt: operator.gt}
+_REMEMBERED_SUMS = 256  # of one Sum node, for different values of the other bound variables
+
+
+def _is_whole(expr: Expr) -> bool:
+    """Whether the sort is integer, which decides if a negative base has a power."""
+    if isinstance(expr, Rational | sympy.floor | sympy.ceiling | nodes.Dimension):
+        return not isinstance(expr, Rational) or expr.q == 1
+    if isinstance(head := spine(expr)[0], sympy.Symbol):
+        return result_of(nodes.sort_of(head)) == INT
+    if isinstance(expr, Pow):
+        return _is_whole(expr.base) and isinstance(expr.exp, sympy.Integer) and expr.exp.p >= 0
+    if isinstance(expr, Sum | Product):
+        return _is_whole(expr.args[0])
+    parts = expr.args[1:] if isinstance(expr, nodes.ite | nodes.table) else expr.args
+    keeps = isinstance(expr, Add | Mul | sympy.Abs | sympy.Min | sympy.Max | nodes.ite | nodes.table)
+    return keeps and all(map(_is_whole, parts))
+
+
+def _key(value: Any) -> Any:
+    return tuple(value.tolist()) if isinstance(value, np.ndarray) else value
+
+
+def first_failure(outcomes: Iterable[Failure | None]) -> Failure | None:
+    return next(filter(None, outcomes), None)
+
+
+def unless_any_holds(outcomes: Iterable[Failure | None], otherwise: Failure) -> Failure | None:
+    """None if one outcome is None, and else the last failure."""
+    for outcome in outcomes:
+        if outcome is None:
+            return None
+        otherwise = outcome
+    return otherwise
+
+
+class Evaluator:
+    """Handles all that needs no sample points. `values` maps symbols to SymPy objects."""
+
+    def __init__(
+        self,
+        arithmetic: Arithmetic,
+        values: Mapping[Expr, Expr],
+        dimension: int | None,
+        tolerance: float = 0.0,
+        most_terms: int = 100_000_000,
+    ) -> None:
+        self.arithmetic, self.functions = arithmetic, arithmetic.functions()
+        self.dimension, self.tolerance = dimension, tolerance
+        self.terms_left = self.most_terms = most_terms
+        self.written = {symbol.name: value for symbol, value in values.items()}
+        self.values: dict[str, Any] = {}
+
+    def spend(self, terms: int) -> None:
+        tick()
+        self.terms_left -= terms
+        if self.terms_left < 0:
+            raise LimitError(f"evaluating this takes more than {self.most_terms:,} terms")
+
+    def free_value(self, name: str) -> Any:
+        if name not in self.values:
+            if name not in self.written:
+                raise InputError(f"no value is given for {name}")
+            self.values[name] = self.value(self.written[name])({})
+        return self.values[name]
+
+    def known_dimension(self) -> int:
+        if self.dimension is None:
+            raise InputError("no vector shows the dimension, so pass it as dimension=")
+        return self.dimension
+
+    def basis(self, index: int | None) -> Any:
+        """A unit vector, or the zero vector for None."""
+        vector = np.zeros(self.known_dimension(), dtype=float if self.arithmetic.real is float else object)
+        if index is not None:
+            if not 1 <= index <= len(vector):
+                raise Undefined
+            vector[index - 1] = 1
+        return vector
+
+    def value(self, expr: Expr) -> Compute:
+        kind = type(expr)
+        if isinstance(expr, sympy.Symbol):
+            name, values = expr.name, self.values
+            return lambda b: (
+                b[name] if name in b else values[name] if name in values else self.free_value(name)
+            )
+        if isinstance(expr, Rational) or expr is S.Pi:
+            arithmetic = self.arithmetic
+            number = (
+                +arithmetic.library.pi
+                if expr is S.Pi
+                else expr.p
+                if expr.q == 1
+                else arithmetic.ratio(expr.p, expr.q)
+            )
+            return lambda _: number
+        if kind in (Sum, Product):
+            return self.accumulation(expr)
+        if kind is Lambda:
+            variable, _, body = opened(expr)
+            inside = self.value(body)
+            return lambda b: _closure(variable.name, inside, dict(b))
+        if isinstance(expr, nodes.Formula | sympy.Rel) or expr is S.true or expr is S.false:
+            return self.test(expr)
+        args = [self.value(arg) for arg in expr.args]
+        if kind is nodes.ite:
+            return lambda b: args[1](b) if args[0](b) else args[2](b)
+        if kind is nodes.table:
+            return lambda b: args[min(max(args[0](b), 1), len(args) - 1)](b)
+        return self.operation(expr, args)
+
+    def operation(self, expr: Expr, args: list[Compute]) -> Compute:
+        kind, first, last = type(expr), args[:1], args[-1:]
+        if kind in (Add, Mul):
+            combine = operator.add if kind is Add else operator.mul
+            if len(args) != 2:
+                return lambda b: reduce(combine, [arg(b) for arg in args])
+        if kind in (Add, Mul, nodes.call, nodes.entry):
+            left, right = first[0], last[0]
+            combine = {Add: operator.add, Mul: operator.mul}.get(kind, operator.call)
+            return lambda b: combine(left(b), right(b))
+        if kind is Pow:
+            is_whole = _is_whole(expr.exp)
+            function: Callable[..., Any] = lambda x, y: self.arithmetic.power(x, y, is_whole)  # noqa: E731
+        else:
+            special = {nodes.unit: self.basis, nodes.ZeroVector: lambda: self.basis(None)}
+            function = (self.functions | special | {nodes.Dimension: self.known_dimension})[kind]
+
+        def compute(bound: Bound) -> Any:
+            values = [arg(bound) for arg in args]
+            try:
+                return function(*values)
+            except (Undefined, OverflowError):
+                raise Undefined(expr) from None
+            except (TypeError, AttributeError, ValueError) as error:
+                if isinstance(error, InputError):
+                    raise
+                if kind in (nodes.inner, nodes.norm) and any(type(x) is int and x == 0 for x in values):
+                    return 0  # an empty sum of vectors
+                raise InputError(f"the values do not fit {quoted(expr)}: {error}") from None
+
+        return compute
+
+    def accumulation(self, expr: Expr) -> Compute:
+        """A sum or product. Its partial results are kept, so one nested in another stays linear."""
+        variable, limits, body = opened(expr)
+        (low, high), term, name = map(self.value, limits), self.value(body), variable.name
+        others = sorted(free_names(body) - {name})
+        combine, empty = (operator.add, 0) if isinstance(expr, Sum) else (operator.mul, 1)
+        low_names, high_names = map(free_names, limits)
+        remembered: dict[Any, list[Any]] = {}
+
+        def compute(bound: Bound) -> Any:
+            start, stop = low(bound), high(bound)
+            count, step = max(stop - start + 1, 0), 1
+            if high_names.isdisjoint(bound) and not low_names.isdisjoint(bound):
+                start, step = stop, -1  # it is the lower limit that moves
+            key = (start, *[_key(bound[other]) for other in others if other in bound])
+            if key not in remembered and len(remembered) >= _REMEMBERED_SUMS:
+                del remembered[next(iter(remembered))]
+            partial = remembered[key] = remembered.pop(key, None) or [empty]
+            if len(partial) <= count:
+                self.spend(count + 1 - len(partial))
+                inside = dict(bound)
+                for inside[name] in range(start + step * (len(partial) - 1), start + step * count, step):
+                    partial.append(combine(partial[-1], term(inside)))
+            return partial[count]
+
+        return compute
+
+    def test(self, expr: Expr) -> Compute:
+        """A statement's truth value, where a value is needed."""
+        check = self.statement(expr)
+
+        def compute(bound: Bound) -> bool:
+            if (failure := check(bound, False)) and failure.is_undefined and check(bound, True):
+                raise Undefined(expr)
+            return failure is not None
+
+        return compute
+
+    def statement(self, expr: Expr) -> Check:
+        kind = type(expr)
+        if expr is S.true or expr is S.false:
+            return lambda _, wanted: None if wanted == bool(expr) else Failure(expr)
+        if isinstance(expr, sympy.Rel | nodes.member | nodes.call | nodes.entry | sympy.Symbol):
+            return self.atom(expr)
+        if isinstance(expr, nodes.Notion):
+            return self.notion(expr)
+        if isinstance(expr, nodes.Quantifier):
+            return self.bounded(expr) if len(opened(expr)[1]) == 2 else self.unbounded(expr)
+        if kind not in (nodes.all_of, nodes.any_of, nodes.implies, nodes.negation):
+            raise InputError(f"{quoted(expr)} is not a statement")
+        flipped = [kind in (nodes.implies, nodes.negation), *[False] * len(expr.args)]
+        parts = list(zip(map(self.statement, expr.args), flipped, strict=False))
+        otherwise = Failure(expr)
+
+        def check(bound: Bound, wanted: bool) -> Failure | None:
+            outcomes = (part(bound, wanted != flip) for part, flip in parts)
+            needs_all = (kind is nodes.all_of) == wanted
+            return first_failure(outcomes) if needs_all else unless_any_holds(outcomes, otherwise)
+
+        return check
+
+    def atom(self, expr: Expr) -> Check:
+        is_relation = isinstance(expr, sympy.Rel)
+        parts = (
+            expr.args
+            if is_relation
+            else [nodes.call(*expr.args[::-1]) if type(expr) is nodes.member else expr]
+        )
+        sides = [self.value(part) for part in parts]
+
+        def check(bound: Bound, wanted: bool) -> Failure | None:
+            try:
+                values = [side(bound) for side in sides]
+                holds = (
+                    self.compare(type(expr), values[0], values[1], wanted) if is_relation else bool(values[0])
+                )
+            except (Undefined, OverflowError) as error:
+                culprit = error.args[0] if isinstance(error, Undefined) and error.args else expr
+                return Failure(culprit, reason="is undefined", is_undefined=True)
+            if holds == wanted:
+                return None
+            if not wanted:
+                return Failure(nodes.negation(expr), *(values if is_relation else ()))
+            return Failure(expr, *values) if is_relation else Failure(expr)
+
+        return check
+
+    def compare(self, kind: type, left: Any, right: Any, is_wanted: bool) -> bool:
+        if isinstance(left, np.ndarray) or isinstance(right, np.ndarray):
+            if kind in _ORDER:
+                raise InputError("vectors cannot be compared by size")
+            gap, size = (np.abs(x).max() for x in (left - right, np.maximum(np.abs(left), np.abs(right))))
+        elif callable(left) or callable(right):
+            raise InputError("functions cannot be compared on numbers; compare their values")
+        else:
+            gap, size = abs(left - right), max(abs(left), abs(right))
+        if gap != gap:
+            raise Undefined
+        is_exact = (type(left) is int and type(right) is int) or size == math.inf
+        is_lenient = is_wanted and kind in (Eq, Le, Ge)
+        is_close = gap <= (0 if is_exact else self.tolerance * (max(size, 1) if is_lenient else size))
+        if kind in _ORDER:
+            return bool(_ORDER[kind](left, right) or (is_lenient and is_close))
+        return bool(is_close) != (kind is Ne)
+
+    def bounded(self, expr: Expr) -> Check:
+        variable, limits, body = opened(expr)
+        (low, high), inside, name = map(self.value, limits), self.statement(body), variable.name
+        otherwise = Failure(expr)
+
+        def check(bound: Bound, wanted: bool) -> Failure | None:
+            indices, extended = range(low(bound), high(bound) + 1), dict(bound)
+            self.spend(max(indices.stop - indices.start, 0))
+            needs_all = isinstance(expr, nodes.forall) == wanted
+            for extended[name] in indices:
+                failure = inside(extended, wanted)
+                if needs_all == (failure is not None):
+                    return failure and failure.within({name: extended[name]})
+            return None if needs_all else otherwise
+
+        return check
+
+    def notion(self, expr: Expr) -> Check:
+        return self.statement(expr.definition())
+
+    def unbounded(self, expr: Expr) -> Check:
+        def check(*_: object) -> None:
+            raise InputError(f"{quoted(expr)} cannot be checked without sample points")
+
+        return check
+
+
+def _closure(name: str, body: Compute, bound: Bound) -> Callable[[Any], Any]:
+    return lambda argument: body({**bound, name: argument})

@@ -1,0 +1,61 @@
+"""Where and how a statement fails on numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import mpmath
+import numpy as np
+
+from .mistakes import quoted
+from .nodes import Expr
+
+
+def _written(value: Any, digits: int = 6) -> str:
+    if isinstance(value, np.ndarray):
+        more = ", ..." * (value.size > 8)
+        return f"[{', '.join(_written(x, digits) for x in value.flat[:8])}{more}]"
+    if callable(value):
+        return "a sample function"
+    if isinstance(value, int) and abs(value) < 10**15:
+        return str(value)
+    return mpmath.nstr(value if hasattr(value, "_mpf_") else mpmath.mpf(value), digits).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The comparison that failed, the bound variables' values there, and its two sides."""
+
+    comparison: Expr
+    left: Any = None
+    right: Any = None
+    reason: str = "does not hold"  # if there are no sides to show
+    at: dict[str, Any] = field(default_factory=dict)
+    is_undefined: bool = False
+
+    @property
+    def round(self) -> int | None:
+        """The value of the outermost integer variable."""
+        return next((value for value in self.at.values() if isinstance(value, int)), None)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the sides differ by more than floats can err."""
+        size = max(np.max(np.abs(self.left)), np.max(np.abs(self.right)), 1)
+        return bool(np.max(np.abs(self.left - self.right)) > 1e-7 * size)
+
+    def within(self, variables: dict[str, Any]) -> Failure:
+        return replace(self, at={**variables, **self.at})
+
+    def describe(self, name_it: bool = True) -> str:
+        place = ", ".join(f"{name} = {_written(value)}" for name, value in self.at.items())
+        place = place and f" at {place}"
+        if self.left is None:
+            return f"{quoted(self.comparison)} {self.reason}{place}"
+        differing = (n for n in (6, 10, 15, 25, 40, 60) if _written(self.left, n) != _written(self.right, n))
+        digits = next(differing, 6)
+        sides = f"the left side is {_written(self.left, digits)} and the right side is {_written(self.right, digits)}"
+        return f"{quoted(self.comparison)} fails{place}: {sides}" if name_it or place else sides
+
+    __str__ = describe
