@@ -1,0 +1,155 @@
+"""Convex analysis: what minimisers, projections and gradients satisfy."""
+
+from typing import Any
+
+from ..provers.tactics.lemma import Lemma
+from ..provers.tactics.proof import Proof
+from .norms import DUAL_PAIR, young
+
+squares_in_order = Lemma("squares-in-order", "a**2 <= b**2", given={"order": "0 <= a <= b"})
+
+limit_at_zero = Lemma(
+    "limit-at-zero",
+    "a <= 0",
+    given={"small": "forall(implies(0 < s <= 1, a <= s*b), s)"},
+)
+
+
+@limit_at_zero.proof
+def _(p: Proof, h: Any) -> None:
+    p.suppose_not()
+    p.have("b >= a", h.small.at("1"))
+    p.have("b > 0")
+    inside = p.have("0 < a/(2*b) <= 1")
+    p.conclude(h.small.at("a/(2*b)", using=[inside]))
+
+
+slope_above = Lemma(
+    "slope-above",
+    "inner(d, v) >= a",
+    given={
+        "gradient": "gradient(d, f, x)",
+        "rises": "forall(implies(0 < s <= 1, f(x + s*v) - f(x) >= s*a - s**2*b), s)",
+    },
+    vectors="d x v",
+)
+slope_below = Lemma(
+    "slope-below",
+    "inner(d, v) <= a",
+    given={
+        "gradient": "gradient(d, f, x)",
+        "rises": "forall(implies(0 < s <= 1, f(x + s*v) - f(x) <= s*a + s**2*b), s)",
+    },
+    vectors="d x v",
+)
+
+
+def _slope_proof(p: Proof, h: Any, excess: str) -> None:
+    """A bound on difference quotients passes to their limit."""
+    with p.show(f"forall(implies(0 < eps <= 1, {excess} <= eps*(1 + Abs(b))), eps)") as nearly:
+        close = p.obtain("delta", h.gradient.at("v", "eps"))
+        with p.show("exists(0 < s < delta and s <= eps, s)") as some_step:
+            p.witness("Min(delta/2, eps)")
+        short = p.obtain("s", some_step)
+        scaled = p.have(f"s*({excess}) <= s*(eps + s*b)", close.at("s"), h.rises.at("s"))
+        p.conclude(p.have(f"{excess} <= eps + s*b", scaled), p.have("s*b <= eps*Abs(b)", short))
+    p.conclude(p.cite(limit_at_zero, nearly, a=excess, b="1 + Abs(b)"))
+
+
+slope_above.proof(lambda p, h: _slope_proof(p, h, "a - inner(d, v)"))
+slope_below.proof(lambda p, h: _slope_proof(p, h, "inner(d, v) - a"))
+
+first_order_optimality = Lemma(
+    "first-order-optimality",
+    "inner(d + c, u - x) >= 0",
+    given={
+        "convex": "convex_set(V)",
+        "gradient": "gradient(d, f, x)",
+        "least": "minimizes(x, Lambda(y, f(y) + inner(c, y)), V)",
+        "inside": "u in V",
+    },
+    vectors="c d u x y",
+)
+
+
+@first_order_optimality.proof
+def _(p: Proof, h: Any) -> None:
+    with p.show("forall(implies(0 < s <= 1, f(x + s*(u - x)) - f(x) >= s*inner(c, x - u)), s)") as rises:
+        h.convex.at("u", "x", "s")
+        p.conclude(h.least.at("s*u + (1 - s)*x"))
+    p.conclude(p.cite(slope_above, rises, v="u - x", a="inner(c, x - u)", b="0"))
+
+
+above_tangent = Lemma(
+    "above-tangent",
+    "f(u) >= f(x) + inner(d, u - x) + lam/2*N(u - x)**2",
+    given={
+        "strong": "strongly_convex(f, lam, V, N)",
+        "gradient": "gradient(d, f, x)",
+        "inside": "x in V and u in V",
+    },
+    vectors="d u x",
+)
+
+
+@above_tangent.proof
+def _(p: Proof, h: Any) -> None:
+    p.define("bend", "lam/2*N(u - x)**2")
+    chords = "f(x + s*(u - x)) - f(x) <= s*(f(u) - f(x) - bend) + s**2*bend"
+    with p.show(f"forall(implies(0 < s <= 1, {chords}), s)") as rises:
+        h.strong.at("u", "x", "s")
+    p.conclude(p.cite(slope_below, rises, v="u - x", a="f(u) - f(x) - bend", b="bend"))
+
+
+above_subgradient = Lemma(
+    "above-subgradient",
+    "f(u) >= f(x) + inner(g, u - x) + lam/2*N(u - x)**2",
+    given={
+        "convex": "convex_set(V)",
+        "strong": "strongly_convex(f, lam, V, N)",
+        "subgradient": "subgradient(g, f, x, V)",
+        "inside": "x in V and u in V",
+    },
+    vectors="g u x",
+)
+
+
+@above_subgradient.proof
+def _(p: Proof, h: Any) -> None:
+    p.define("bend", "lam/2*N(u - x)**2")
+    p.define("excess", "f(x) + inner(g, u - x) + bend - f(u)")
+    with p.show("forall(implies(0 < s <= 1, excess <= s*bend), s)") as nearly:
+        h.convex.at("u", "x", "s")
+        chord, tangent = h.strong.at("u", "x", "s"), h.subgradient.at("s*u + (1 - s)*x")
+        p.conclude(p.have("s*excess <= s**2*bend", chord, tangent))
+    p.conclude(p.cite(limit_at_zero, nearly, a="excess", b="bend"))
+
+
+strong_convexity_gap = Lemma(
+    "strong-convexity-gap",
+    "f(x) - f(u) <= Nd(g)**2/(2*lam)",
+    given={**above_subgradient.given, **DUAL_PAIR, "positive": "lam > 0"},
+    vectors="g u x",
+)
+
+
+@strong_convexity_gap.proof
+def _(p: Proof, h: Any) -> None:
+    p.conclude(p.cite(above_subgradient), p.cite(young, x="x - u"), h.norm[1].at("-1", "x - u"))
+
+
+projection_angle = Lemma(
+    "projection-angle",
+    "inner(z - y, u - y) <= 0",
+    given={"convex": "convex_set(V)", "nearest": "projection(y, z, V)", "inside": "u in V"},
+    vectors="u y z",
+)
+
+
+@projection_angle.proof
+def _(p: Proof, h: Any) -> None:
+    with p.show("forall(implies(0 < s <= 1, 2*inner(z - y, u - y) <= s*norm(u - y)**2), s)") as nearly:
+        p.define("w", "s*u + (1 - s)*y")
+        h.convex.at("u", "y", "s")
+        p.conclude(p.cite(squares_in_order, h.nearest.at("w"), a="norm(y - z)", b="norm(w - z)"))
+    p.conclude(p.cite(limit_at_zero, nearly, a="2*inner(z - y, u - y)", b="norm(u - y)**2"))

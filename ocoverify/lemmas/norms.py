@@ -1,0 +1,61 @@
+"""Facts about any norm N and its dual Nd."""
+
+from typing import Any
+
+from ..provers.tactics.lemma import Lemma
+from ..provers.tactics.proof import Proof
+
+DUAL_PAIR = {"norm": "is_norm(N)", "dual": "dual_norm(Nd, N)"}
+
+norm_nonnegative = Lemma("norm-nonnegative", "N(x) >= 0", given={"norm": "is_norm(N)"}, vectors="x")
+
+
+@norm_nonnegative.proof
+def _(p: Proof, h: Any) -> None:
+    triangle, scaling = h.norm[0], h.norm[1]
+    p.conclude(triangle.at("x", "-x"), scaling.at("-1", "x"), scaling.at("0", "x"))
+
+
+holder = Lemma("holder", "inner(g, x) <= Nd(g)*N(x)", given=DUAL_PAIR, vectors="g x")
+
+
+@holder.proof
+def _(p: Proof, h: Any) -> None:
+    scaling, definite = h.norm[1], h.norm[2]
+    with p.show("implies(x != 0, inner(g, x) <= Nd(g)*N(x))") as nonzero:
+        p.have("N(x) > 0", definite.at("x"))
+        unit_length = p.have("N(x/N(x)) <= 1", scaling.at("1/N(x)", "x"))
+        p.conclude(h.dual.at("g", "x/N(x)", using=[unit_length]))
+    p.conclude(nonzero, scaling.at("0", "x"))
+
+
+young = Lemma(
+    "young",
+    "inner(g, x) <= Nd(g)**2/(2*lam) + lam/2*N(x)**2",
+    given={**DUAL_PAIR, "positive": "lam > 0"},
+    vectors="g x",
+)
+
+
+@young.proof
+def _(p: Proof, h: Any) -> None:
+    p.conclude(p.cite(holder), p.square("Nd(g) - lam*N(x)"))
+
+
+cauchy_schwarz = Lemma("cauchy-schwarz", "inner(g, x) <= norm(g)*norm(x)", vectors="g x")
+
+
+@cauchy_schwarz.proof
+def _(p: Proof, h: Any) -> None:
+    with p.show("implies(g != 0 and x != 0, inner(g, x) <= norm(g)*norm(x))") as nonzero:
+        p.have("norm(g)*norm(x) > 0")
+        p.square("norm(x)*g - norm(g)*x")
+    p.conclude(nonzero)
+
+
+triangle = Lemma("triangle", "norm(x + y) <= norm(x) + norm(y)", vectors="x y")
+
+
+@triangle.proof
+def _(p: Proof, h: Any) -> None:
+    p.conclude(p.have("norm(x + y)**2 <= (norm(x) + norm(y))**2", p.cite(cauchy_schwarz, g="y")))

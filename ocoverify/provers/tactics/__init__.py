@@ -1,0 +1,1 @@
+"""Proofs written by hand: the author gives the steps, and searches justify them."""

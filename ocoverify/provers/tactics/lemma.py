@@ -1,0 +1,107 @@
+"""A named statement with a written proof."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any, Self
+
+from ...kernel import rules
+from ...kernel.meaning import Statement, true
+from ...kernel.normal import normal
+from ...kernel.terms import all_of
+from ...kernel.translate import to_statement
+from ...kernel.verdict import Verdict, proved
+from ...language.text import Scope
+from ..explain import narrate
+from ..logic import conjuncts
+from .proof import Fact, Proof
+from .steps import ProofError, justified
+from .transfer import transferred
+
+Script = Callable[[Proof, Any], None]
+
+
+class Hypotheses(SimpleNamespace):
+    def __getattr__(self, name: str) -> Fact:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise ProofError(f"the proof uses the hypothesis {name}, which the statement does not have")
+
+
+@dataclass(eq=False)
+class Lemma:
+    """A statement with named hypotheses, proved when its verdict is first asked for.
+
+    >>> young = Lemma("young", "a*b <= a**2/(2*c) + c*b**2/2", given={"positive": "c > 0"})
+    >>> @young.proof
+    ... def _(p, h):
+    ...     p.conclude(p.square("a - c*b"), h.positive)
+    >>> young.verdict.status
+    'proved'
+    """
+
+    name: str
+    claim: Any
+    _: KW_ONLY
+    given: Mapping[str, Any] = field(default_factory=dict)
+    vectors: Any = ()
+    integers: Any = ()
+    define: Mapping[str, str] = field(default_factory=dict)  # abbreviations, such as {"B(a, b)": "..."}
+    script: Script | None = None  # without one, a search uses all the hypotheses
+
+    def proof(self, script: Script) -> Self:
+        """Decorate the function `script(p, h)` that proves it, with `h` holding the hypotheses by name."""
+        self.script = script
+        return self
+
+    @cached_property
+    def _read(self) -> tuple[Scope, list[Any]]:
+        scope = Scope(self.vectors, self.integers)
+        for head, body in self.define.items():
+            scope.define(head, body)
+        stated, assumed = scope.read_with_assumptions([self.claim, *self.given.values()])
+        return scope, stated + assumed
+
+    @property
+    def scope(self) -> Scope:
+        return self._read[0].copy()
+
+    @property
+    def expressions(self) -> list[Any]:
+        """The claim, then the hypotheses, as SymPy objects."""
+        return self._read[1]
+
+    @cached_property
+    def statement(self) -> Statement:
+        return to_statement(self.expressions[0], self.expressions[1:])
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """The proved verdict. A step that fails raises `ProofError`."""
+        claim, given = self.statement.claim, self.statement.given
+        assumed = [rules.assume(true(hypothesis)) for hypothesis in given]
+        plain = [transferred(source, h, [], justified) for source, h in zip(assumed, given, strict=True)]
+        domains = [
+            part
+            for source, h in zip(assumed, given, strict=True)
+            if normal(true(h)) is not normal(h)
+            for part in conjuncts(source)
+        ]
+        proof = Proof(self.scope, [*filter(None, plain), *domains], claim)
+        facts = [Fact(proof, theorem) for theorem in plain]
+        try:
+            if self.script is None:
+                proof.conclude(*facts)
+            else:
+                self.script(proof, Hypotheses(**dict(zip(self.given, facts, strict=False))))
+            theorem = proof.finished(true(claim))
+        except ProofError as error:
+            raise ProofError(f"in {self.name}: {error}") from error
+        together = rules.assume(all_of(*map(true, given)))
+        for position, hypothesis in enumerate(map(true, given)):
+            part = rules.conjunct(together, position) if len(given) > 1 else together
+            theorem = rules.modus_ponens(rules.discharge(hypothesis, theorem), part)
+        return proved(self.statement, rules.discharge(together.conclusion, theorem), narrate)

@@ -1,0 +1,393 @@
+"""The tactics. A proof is a list of statements, each with the earlier facts that it follows from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Protocol
+
+from ...kernel import rules
+from ...kernel.display import show
+from ...kernel.meaning import true
+from ...kernel.normal import normal
+from ...kernel.terms import (
+    INT,
+    PROP,
+    VEC,
+    ZERO,
+    ZERO_VECTOR,
+    Sort,
+    Term,
+    fits,
+    forall,
+    fresh,
+    function,
+    implies,
+    make,
+    substitute,
+    var,
+)
+from ...kernel.theorem import Theorem
+from ...kernel.translate import to_term
+from ...kernel.verdict import Verdict
+from ...language.text import Scope
+from ..logic import (
+    absurd,
+    applied,
+    congruent,
+    conjuncts,
+    eliminated,
+    generalized,
+    instance,
+    restated,
+    witnessed,
+)
+from ..notes import noted
+from ..refutation import decomposed
+from ..sums.induction import by_induction
+from ..sums.laws import summed, telescoping
+from .steps import ProofError, is_side_condition, justified, quickly
+from .transfer import transferred
+
+_RELATION = re.compile(r"\s*(<=|>=|==|<|>)(.*)", re.DOTALL)
+
+
+class Citable(Protocol):
+    @property
+    def verdict(self) -> Verdict: ...
+
+
+class Fact:
+    """Something known at a point of a proof. A block of steps becomes one when it ends."""
+
+    theorem: Theorem
+    assumed: list[Fact]  # in a block: the premises of its statement
+    previous: Fact  # in an induction: the induction hypothesis
+
+    def __init__(self, proof: Proof, theorem: Theorem | None = None) -> None:
+        self._proof = proof
+        if theorem is not None:
+            self.theorem = theorem
+
+    def at(self, *values: Any, using: Sequence[Fact] = ()) -> Fact:
+        """A universal fact at these values. Premises go where they are known or follow linearly from `using`."""
+        return self._proof.record(self._proof.specialised(self.theorem, values, using))
+
+    def under(self, context: str) -> Fact:
+        """From a == b: context(a) == context(b), for a context such as "Lambda(z, log(z))"."""
+        return self._proof.record(congruent(self._proof.term(context), self.theorem))
+
+    def summed(self) -> Fact:
+        """From a comparison for each t in a range: the comparison of the two sums."""
+        return self._proof.record(summed(self.theorem))
+
+    def __getitem__(self, position: int) -> Fact:
+        """One part of a conjunction."""
+        return Fact(self._proof, conjuncts(self.theorem)[position])
+
+    def __repr__(self) -> str:
+        return show(self.theorem.conclusion)
+
+
+@dataclass
+class _Block:
+    goal: Term
+    scope: Scope
+    inherited: list[Theorem]
+    local: list[Theorem] = field(default_factory=list)
+    closers: list[Callable[[Theorem], Theorem]] = field(
+        default_factory=list
+    )  # each undoes one change of goal
+    result: Theorem | None = None
+
+
+class Proof:
+    """The state of a proof in progress.
+
+    A step is justified by the facts passed to it, or else by all those of the current block. Side conditions
+    (signs, ranges, memberships) are always at hand.
+    """
+
+    def __init__(self, scope: Scope, hypotheses: Sequence[Theorem], goal: Term) -> None:
+        self._blocks = [_Block(goal, scope.copy(), list(hypotheses))]
+
+    @property
+    def goal(self) -> str:
+        return show(self._block.goal)
+
+    # Steps
+
+    def have(self, statement: Any, *using: Fact) -> Fact:
+        """State a step, and let a search justify it."""
+        return self.record(noted(self._prove(self.term(statement), using), "as the proof states"))
+
+    def chain(self, first: str, *steps: str | Fact) -> Fact:
+        """`chain("a", "<= b", fact, "== c")` proves each link from the facts after it, and gives a <= c."""
+        links: list[tuple[str, str, list[Fact]]] = []
+        for step in steps:
+            if isinstance(step, Fact) and links:
+                links[-1][2].append(step)
+            elif isinstance(step, str) and (match := _RELATION.fullmatch(step)):
+                links.append((match[1], match[2], []))
+            else:
+                raise ProofError(f"a link of a chain starts with <=, <, ==, >= or >, unlike {step!r}")
+        sides = [first, *(side for _, side, _ in links)]
+        proved = [
+            self.have(f"({left}) {relation} ({right})", *using)
+            for left, (relation, right, using) in zip(sides, links, strict=False)
+        ]
+        relations = {relation for relation, _, _ in links}
+        overall = next(relation for relation in ("<", ">", "<=", ">=", "==") if relation in relations)
+        return self.have(f"({first}) {overall} ({sides[-1]})", *proved)
+
+    def cite(self, lemma: Citable | Verdict, /, *using: Fact, **values: Any) -> Fact:
+        """A proved lemma's claim, at values for its variables (by default, the same names here)."""
+        verdict = lemma if isinstance(lemma, Verdict) else lemma.verdict
+        if not verdict or verdict.theorem is None:
+            raise ProofError(f"only a proved statement can be cited, and this one is {verdict.status}")
+        statement = verdict.statement
+        if unknown := values.keys() - {x.value for x in statement.variables}:
+            raise ProofError(f"the lemma has no variable {', '.join(sorted(unknown))}")
+        chosen = {x: self.term(values.get(x.value, x.value), x.sort) for x in statement.variables}
+        general = generalized(restated(verdict.theorem, statement.goal()), *chosen)
+        special = noted(instance(general, *chosen.values()), "by the lemma", whole=True)
+        premises = [
+            self._reshaped(self._prove(substitute(h, chosen), using), substitute(true(h), chosen), using)
+            for h in statement.given
+        ]
+        claim = self._reshaped(
+            applied(special, rules.conjoin(*premises)), substitute(statement.claim, chosen)
+        )
+        return self.record(noted(claim, f"by {getattr(lemma, 'name', 'a lemma')}"))
+
+    def use(self, law: Callable[..., Theorem], *arguments: Any, using: Sequence[Fact] = ()) -> Fact:
+        """Call a function that makes a theorem from terms, such as one in `provers.sums.laws`."""
+        return self.record(self.specialised(law(*map(self.term, arguments)), (), using))
+
+    def telescope(self, sequence: str, low: str, high: str) -> Fact:
+        """The sum of f(t + 1) - f(t) is f(high + 1) - f(low), for f such as "Lambda(t, x[t]**2)"."""
+        return self.use(telescoping, low, high, sequence)
+
+    def axiom(self, name: str) -> Fact:
+        return Fact(self, rules.axiom(name))
+
+    def square(self, term: Any) -> Fact:
+        """A hint: the square of this number or vector is nonnegative."""
+        return self.use(rules.square, term)
+
+    def define(self, head: str, body: str) -> None:
+        """An abbreviation for the rest of the block."""
+        self._block.scope.define(head, body)
+
+    def obtain(self, names: str, existence: Fact) -> Fact:
+        """Name the objects that a fact says exist, and return what it says of them."""
+        theorem = existence.theorem
+        for name in names.split():
+            theorem = next((part for part in conjuncts(theorem) if part.conclusion.op == "exists"), theorem)
+            if theorem.conclusion.op != "exists":
+                raise ProofError(f"{show(theorem.conclusion)} does not say that something exists")
+            x = self._new(name, theorem.conclusion.args[0].sort[0])
+            self._block.closers.append(partial(eliminated, theorem, x))
+            theorem = rules.assume(theorem.conclusion.args[0](x))
+        return self.record(theorem)
+
+    # Changing the goal
+
+    def intro(self, names: str = "") -> list[Fact]:
+        """Fix the goal's leading variables, under `names` or their own, and assume its premises."""
+        block, unused, assumed = self._block, names.split(), []
+        while (goal := block.goal).op in ("forall", "implies"):
+            if goal.op == "forall":
+                x = self._new(unused.pop(0) if unused else goal.args[0].value, goal.args[0].sort[0])
+                block.goal = goal.args[0](x)
+                block.closers.append(partial(rules.generalize, x))
+            else:
+                premise, block.goal = goal.args
+                assumed.append(self.record(rules.assume(premise)))
+                block.closers.append(partial(rules.discharge, premise))
+        return assumed
+
+    def witness(self, *values: Any) -> None:
+        """Say which objects show that the goal's `exists` holds."""
+        for text in values:
+            if (goal := self._block.goal).op != "exists":
+                raise ProofError(f"the goal {show(goal)} does not say that something exists")
+            value = self.term(text, goal.args[0].sort[0])
+            self._block.goal = goal.args[0](value)
+            self._block.closers.append(partial(witnessed, goal, value))
+
+    def suppose_not(self) -> Fact:
+        """Assume that the goal is false; a contradiction is then the goal."""
+        goal, self._block.goal = self._block.goal, ZERO < ZERO
+        self._block.closers.append(lambda falsity: absurd(falsity, goal))
+        return self.record(rules.assume(_denial(goal)))
+
+    def conclude(self, *using: Fact) -> None:
+        """Prove the block's goal from these facts. Without this call, all the block's facts are used."""
+        self._block.result = self._prove(self._block.goal, using)
+
+    # Blocks
+
+    @contextmanager
+    def show(self, statement: Any, names: str = "") -> Iterator[Fact]:
+        """A block that proves a statement, with its variables fixed and its premises assumed."""
+        fact = Fact(self)
+        with self._nested(self.term(statement), fact):
+            fact.assumed = self.intro(names)
+            yield fact
+        self.record(noted(fact.theorem, "by the steps above"))
+
+    @contextmanager
+    def induction(self, statement: Any, *base: Fact) -> Iterator[Fact]:
+        """A block for the step from t to t + 1 in `forall(P, (t, low, high))` or `forall(implies(t >= low, P), t)`.
+
+        The first case is proved from the facts in `base`.
+        """
+        fact, goal = Fact(self), self.term(statement)
+        t = var(goal.args[0].value, INT) if goal.op == "forall" and goal.args[0].sort == (INT, PROP) else None
+        if t is None or (body := goal.args[0](t)).op != "implies":
+            raise ProofError("induction needs a statement about all integers from some point on")
+        guard, predicate = body.args[0], function(t, body.args[1])
+        low, high = (
+            (guard.args[0].args[0], guard.args[1].args[1]) if guard.op == "and" else (guard.args[0], None)
+        )
+        bounds = [t >= low] if high is None else [t >= low, t + 1 <= high]
+        following = make("and", predicate(t + 1))  # the wrapper stops `intro` from opening it
+        with self._nested(forall(t, implies(*bounds, predicate(t), following)), fact):
+            fact.previous = self.intro()[-1]
+            self._block.goal = predicate(t + 1)
+            yield fact
+
+        def step(facts: Sequence[Theorem], _: Term) -> Theorem:
+            return applied(instance(fact.theorem, facts[0].conclusion.args[1]), *facts)
+
+        every = by_induction(
+            [], predicate, low, step, high, base=lambda more, first: self._prove(first, base, more)
+        )
+        assert every is not None
+        fact.theorem = restated(every, goal)
+        self.record(fact.theorem)
+
+    def induct(self, statement: Any, *using: Fact) -> Fact:
+        """An induction whose first case and step both follow from these facts."""
+        with self.induction(statement, *using) as fact:
+            self.conclude(fact.previous, *using)
+        return fact
+
+    # For tactics written elsewhere
+
+    def term(self, text: Any, sort: Sort | None = None) -> Term:
+        """Read text or a SymPy object in the current scope. `sort` is what the caller needs."""
+        scope = self._block.scope
+        if (
+            isinstance(text, str)
+            and sort is not None
+            and text.isidentifier()
+            and text not in scope.abbreviations
+        ):
+            scope.sorts.setdefault(text, sort)
+        term = text if isinstance(text, Term) else to_term(scope.read(text))
+        term = ZERO_VECTOR if term is ZERO and sort == VEC else term
+        if sort is not None and not fits(term.sort, sort):
+            raise ProofError(f"{text} is of sort {term.sort}, where {sort} is needed")
+        return term
+
+    def record(self, theorem: Theorem) -> Fact:
+        self._block.local.append(theorem)
+        return Fact(self, theorem)
+
+    def specialised(self, theorem: Theorem, values: Sequence[Any], using: Sequence[Fact] = ()) -> Theorem:
+        formula = theorem.conclusion
+        if formula.op == "forall" and values:
+            value = self.term(values[0], formula.args[0].sort[0])
+            return self.specialised(rules.specialize(theorem, value), values[1:], using)
+        if formula.op == "implies":
+            premise = formula.args[0]
+            facts = self._side_conditions() + [fact.theorem for fact in using]
+            known = self._known(premise) or decomposed(facts, premise, quickly)
+            result = self.specialised(applied(theorem, known or rules.assume(premise)), values, using)
+            return result if known else rules.discharge(premise, result)
+        if not values:
+            return theorem
+        for part in conjuncts(theorem) if formula.op == "and" else ():
+            if part.conclusion.op == "forall":
+                return self.specialised(part, values, using)
+        raise ProofError(f"{show(formula)} has no variable to take the value {values[0]}")
+
+    def finished(self, restatement: Term | None = None) -> Theorem:
+        """The current block's statement, or a `restatement` of it that spells out where it is defined."""
+        block = self._block
+        theorem = block.result or self._prove(block.goal, ())
+        for close in reversed(block.closers):
+            theorem = close(theorem)
+        if restatement is None:
+            return theorem
+        # Facts that rest on what the block assumed are no longer available.
+        given = frozenset().union(*(fact.hypotheses for fact in block.inherited))
+        block.local = [fact for fact in block.local if fact.hypotheses <= given]
+        return self._reshaped(theorem, restatement)
+
+    @property
+    def _block(self) -> _Block:
+        return self._blocks[-1]
+
+    @contextmanager
+    def _nested(self, goal: Term, fact: Fact) -> Iterator[None]:
+        self._blocks.append(_Block(goal, self._block.scope.copy(), self._everything()))
+        try:
+            yield
+            fact.theorem = restated(self.finished(), goal)
+        finally:
+            self._blocks.pop()
+
+    def _new(self, name: str, sort: Sort) -> Term:
+        formulas = [self._block.goal, *(fact.conclusion for fact in self._everything())]
+        if any(x.value == name for formula in formulas for x in formula.free):
+            raise ProofError(f"the name {name} is taken; pass another")
+        self._block.scope.declare(sorts={name: sort})
+        return var(name, sort)
+
+    def _everything(self) -> list[Theorem]:
+        return [part for fact in (*self._block.inherited, *self._block.local) for part in conjuncts(fact)]
+
+    def _side_conditions(self) -> list[Theorem]:
+        return [fact for fact in self._everything() if is_side_condition(fact.conclusion)]
+
+    def _known(self, goal: Term) -> Theorem | None:
+        return _looked_up(goal, {normal(fact.conclusion): fact for fact in self._everything()})
+
+    def _prove(self, goal: Term, using: Sequence[Fact], more: Sequence[Theorem] = ()) -> Theorem:
+        chosen = [fact.theorem for fact in using] or self._block.local
+        return self._known(goal) or justified([*self._side_conditions(), *more, *chosen], goal)
+
+    def _reshaped(self, theorem: Theorem, goal: Term, using: Sequence[Fact] = ()) -> Theorem:
+        def settle(facts: Sequence[Theorem], part: Term) -> Theorem:
+            slight = [fact for fact in facts if is_side_condition(fact.conclusion)]
+            return quickly([*self._side_conditions(), *slight], part) or self._prove(part, using, facts)
+
+        result = transferred(theorem, goal, [], settle)
+        assert result is not None
+        return result
+
+
+def _looked_up(goal: Term, facts: dict[Term, Theorem]) -> Theorem | None:
+    if (fact := facts.get(normal(goal))) is not None:
+        return restated(fact, goal)
+    parts = [_looked_up(part, facts) for part in goal.args] if goal.op == "and" else [None]
+    return restated(rules.conjoin(*filter(None, parts)), goal) if all(parts) else None
+
+
+def _denial(goal: Term) -> Term:
+    """`not goal`, in a shape that `Fact.at` can open."""
+    match goal.op, goal.args:
+        case "not", (a,):
+            return a
+        case "exists", (predicate,):
+            x = fresh(predicate.value, predicate.sort[0], goal)
+            return forall(x, _denial(predicate(x)))
+        case "and", (*premises, last):
+            return implies(*premises, _denial(last))
+    return ~goal

@@ -1,0 +1,68 @@
+"""The search that justifies one step of a written proof."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...errors import InputError
+from ...kernel.display import show
+from ...kernel.normal import normal, poly
+from ...kernel.terms import INT, VEC, Term, cached
+from ...kernel.theorem import Theorem
+from ...limits import OutOfTime, tick, time_limit
+from .. import auto
+from ..logic import conjuncts
+from ..refutation import decomposed, prove_basic
+from ..sums.laws import unfolding
+
+STEP_SECONDS = 60
+
+
+class ProofError(InputError):
+    """A step of a written proof could not be justified."""
+
+
+@cached
+def is_side_condition(formula: Term) -> bool:
+    """Whether a fact is slight enough to go without saying: a sign, a range, a membership."""
+    formula = normal(formula)
+    match formula.op, formula.args:
+        case "le" | "lt" | "eq", (_, gap):
+            atoms = poly(gap).atoms() if gap.op != "lambda" and gap.sort != VEC else None
+            whole = gap.sort == INT and all(atom.op in ("var", "bound") for atom in atoms or ())
+            return atoms is not None and (
+                whole or (len(atoms) <= 2 and len(poly(gap).terms) <= 2 and gap.depth < 8)
+            )
+        case "forall", (predicate,):
+            return predicate.sort[0] == INT and is_side_condition(predicate.args[0])
+        case "and" | "or" | "not", parts:
+            return all(map(is_side_condition, parts))
+    return formula.op == "apply"
+
+
+def quickly(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+    """For guards and other side conditions."""
+    return prove_basic(facts, goal, None)
+
+
+def _search(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+    return quickly(facts, goal) or auto.prove(facts, goal, auto.NORMAL)
+
+
+def justified(facts: Sequence[Theorem], goal: Term) -> Theorem:
+    """Prove a step, never on z3's word, or raise `ProofError` naming the part that fails."""
+
+    def or_fail(facts: Sequence[Theorem], part: Term) -> Theorem:
+        try:
+            with time_limit(STEP_SECONDS):
+                theorem = unfolding(_search)(facts, part)
+        except OutOfTime:
+            tick()
+            theorem = None
+        if theorem is None:
+            raise ProofError(f"no proof was found for the step {show(part)}")
+        return theorem
+
+    theorem = decomposed([part for fact in facts for part in conjuncts(fact)], goal, or_fail)
+    assert theorem is not None
+    return theorem

@@ -1,0 +1,51 @@
+"""Moving between a statement and its form with the conditions for being defined spelt out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...kernel import rules
+from ...kernel.normal import normal
+from ...kernel.terms import Term
+from ...kernel.theorem import Theorem
+from ..logic import bound_variable, conjuncts, eliminated, restated, witnessed
+from ..refutation import Prover, decomposed
+
+
+def transferred(source: Theorem, goal: Term, facts: Sequence[Theorem], prover: Prover) -> Theorem | None:
+    """`goal`, from a theorem with the same quantifiers. `prover` settles the places where the two differ."""
+    parts = conjuncts(source)
+    for part in (source, *parts):
+        if normal(part.conclusion) is normal(goal):
+            return restated(part, goal)
+    if goal.op == "and":
+        done = []
+        for wanted in goal.args:
+            done.append(transferred(source, wanted, facts, prover))
+            if done[-1] is None:
+                return None
+        return rules.conjoin(*filter(None, done))
+    for part in parts:
+        alike = part.conclusion.op == goal.op and goal.op in ("forall", "exists", "implies")
+        if alike and (theorem := _inside(part, goal, [*facts, *parts], prover)) is not None:
+            return restated(theorem, goal)
+    return decomposed([*facts, *parts], goal, prover)
+
+
+def _inside(source: Theorem, goal: Term, facts: Sequence[Theorem], prover: Prover) -> Theorem | None:
+    had, wanted = source.conclusion.args[0], goal.args[0]
+    if had.sort != wanted.sort:
+        return None
+    if goal.op == "implies":
+        assumed = rules.assume(wanted)
+        premise = transferred(assumed, had, facts, prover)
+        result = premise and transferred(
+            rules.modus_ponens(source, premise), goal.args[1], [*facts, assumed], prover
+        )
+        return result and rules.discharge(wanted, result)
+    x = bound_variable(goal)
+    if goal.op == "forall":
+        result = transferred(rules.specialize(source, x), wanted(x), facts, prover)
+        return result and rules.generalize(x, result)
+    result = transferred(rules.assume(had(x)), wanted(x), facts, prover)
+    return result and eliminated(source, x, witnessed(goal, x, result))
