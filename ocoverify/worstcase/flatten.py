@@ -17,7 +17,7 @@ from .program import Program, Rows
 from .traced import as_float
 
 _NO_SCALARS = np.zeros(0)
-_PENALTIES = (1.0, 1e2, 1e4, 1e6, 1e7)
+_PENALTIES = (1.0, 1.0, 1e2, 1e4, 1e6, 1e7)
 _LARGEST_DENSE = 1500
 
 
@@ -36,15 +36,18 @@ class Flattening:
         self.names, self.free, self.margin, self.damping = list(self.proof), set[int](), 0.0, 1e-2
         self._prepare()
         for stage, penalty in enumerate(_PENALTIES):
-            Z, shortfall = self._descend(Z, penalty, allowance / 4, steps)
+            # Until it is known which normals vanish, their inequalities would only be noise.
+            skip = self.free if stage else set(self.program.held)
+            Z, shortfall = self._descend(Z, penalty, skip, allowance / 4, steps)
             if shortfall > allowance:
                 return None
-            if stage == 0:
+            if stage > 1 and self._is_feasible(Z):
+                return Z, self.free
+            if stage < 2:
                 self.free = self._unconstrained(Z)
                 self._prepare()
+            if stage == 1:
                 self.margin = allowance / (10 * (1 + self.weights.sum()))
-            elif self._is_feasible(Z):
-                return Z, self.free
         return None
 
     def _unconstrained(self, Z: np.ndarray) -> set[int]:
@@ -78,13 +81,15 @@ class Flattening:
         quadratic = (Z * (self.dual @ Z)).sum() + penalty * ((self.normals @ Z) ** 2).sum()
         return float(terms.sum() + quadratic), slopes, curvatures
 
-    def _descend(self, Z: np.ndarray, penalty: float, goal: float, steps: int) -> tuple[np.ndarray, float]:
+    def _descend(
+        self, Z: np.ndarray, penalty: float, skip: set[int], goal: float, steps: int
+    ) -> tuple[np.ndarray, float]:
         history: list[float] = []
         for _ in range(steps):
             tick()
             known = set(self.names)
             if new := [
-                n for n in self.program.violated(Z, _NO_SCALARS, self.margin, 2, self.free) if n not in known
+                n for n in self.program.violated(Z, _NO_SCALARS, self.margin, 2, skip) if n not in known
             ]:
                 self.names += new
                 self._prepare()
@@ -93,6 +98,8 @@ class Flattening:
             if merit < goal and (self._is_feasible(Z) if self.margin else merit < goal / 10):
                 break
             if len(history) > 4 and not new and 0 <= history[-5] - merit < 0.1 * abs(merit):
+                break
+            if self.margin and len(history) > 1 and not new and 0 <= history[-2] - merit < goal / 1e4:
                 break
             Z = self._step(Z, penalty, merit, slopes, curvatures)
         return Z, history[-1]

@@ -24,12 +24,39 @@ class Iterate(NamedTuple):
     error: float  # the largest of the relative gap and the infeasibilities
 
 
+class Position(NamedTuple):
+    """X = frame diag(sigma) frame', and in that frame the dual matrix is diag(sigma) too."""
+
+    frame: np.ndarray
+    sigma: np.ndarray
+    x: np.ndarray  # the scalars s, then the slacks of the rows
+    z: np.ndarray  # their duals
+
+
+def _resume(path: list[Position], rows: Rows) -> Position | None:
+    """Cut a path back to the last position that rows added since then barely disturb, and extend that."""
+    q = rows.scalars.shape[1]
+    while path:
+        frame, sigma, x, z = path.pop()
+        mean = sigma @ sigma / len(sigma)
+        added = rows.values(frame * np.sqrt(sigma), x[:q])[len(x) - q :]
+        if added.min(initial=0) > -3 * mean**0.5 and mean > 2e-5:
+            slack = np.maximum(added, mean**0.5)
+            return Position(frame, sigma, np.append(x, slack), np.append(z, mean / slack))
+    return None
+
+
 def bytes_needed(vectors: int, rows: int) -> int:
-    return 8 * (rows**2 + 16 * vectors**2 + 6 * rows * vectors)
+    return 8 * (rows**2 + 40 * vectors**2 + 6 * rows * vectors)
 
 
-def iterates(objective: Rows, rows: Rows, margin: float, reward: float) -> Iterator[Iterate]:
-    """Maximise objective + reward * (trace X + sum s), with every row at least `margin`."""
+def iterates(
+    objective: Rows, rows: Rows, margin: float, reward: float, path: list[Position]
+) -> Iterator[Iterate]:
+    """Maximise objective + reward * (trace X + sum s), with every row at least `margin`.
+
+    `path` holds the positions of earlier solves with fewer rows, and receives this one's.
+    """
     (m, q), n = rows.scalars.shape, rows.left.shape[1]
     C = objective.matrix(np.ones(1)).toarray() + reward * np.eye(n)
     c = objective.scalars.toarray()[0] + reward
@@ -37,14 +64,12 @@ def iterates(objective: Rows, rows: Rows, margin: float, reward: float) -> Itera
     # The slacks w of the rows are scalars like s: the rows say b + A(X) + E x = 0 for x = (s, w).
     E = sparse.hstack([rows.scalars, -sparse.eye_array(m)], format="csr")
     c = np.append(c, np.zeros(m))
-    frame, sigma = (
-        np.eye(n),
-        np.ones(n),
-    )  # X = frame diag(sigma) frame', and the dual matrix is diag(sigma) in it
-    x, z, weights = np.ones(q + m), np.ones(q + m), np.ones(m)
+    frame, sigma, x, z = _resume(path, rows) or (np.eye(n), np.ones(n), np.ones(q + m), np.ones(q + m))
+    weights = z[q:]
     schur = np.empty((m, m))
     for _ in range(_MAX_ITERATIONS):
         tick()
+        path.append(Position(frame, sigma, x, z))
         A, B = rows.left @ frame, rows.right @ frame
         primal = b + rows.owner @ ((A * B) @ sigma) + E @ x
         dual = -frame.T @ C @ frame - _adjoint(rows, A, B, weights) - np.diag(sigma)

@@ -135,6 +135,8 @@ class Program:
         for name in model.loss_conditions():
             if name[0] == "convex":
                 _, t, p, q = name
+                if p == model.played[t] and self.problem.smoothness is None:
+                    continue  # this says gap >= 0, as every scalar is
                 sloped = [p] if self.problem.smoothness is None else [p, q]
                 if not self.by_values or all(x == model.played[t] or (t, x) in model.asked for x in sloped):
                     yield name

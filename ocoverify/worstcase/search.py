@@ -148,15 +148,18 @@ class Search:
         self, program: Program, names: list[Name], safety: float, prove: bool, attain: bool
     ) -> tuple[list[Name], Iterate | None, bool]:
         """Add violated inequalities until none is left, or until an instance shows that none matters."""
-        previous, may_flatten = math.inf, attain
+        previous, may_flatten, path = math.inf, attain, list[interior.Position]()
         while True:
-            rows = program.rows(names)
+            rows, is_warm = program.rows(names), bool(path)
             self.progress(f"solving for {len(program.vectors):,} vectors and {len(names):,} inequalities")
-            solution = self._optimise(program, names, rows, safety * attain, safety / 4, previous)
+            solution = self._optimise(program, names, rows, safety * attain, safety / 4, previous, path)
             if solution is None:
                 return names, None, False
             value = float(rows.constant @ solution.weights)
             new = self._violated(program, names, solution, _STRICT if attain else -1e-7)
+            if not new and solution.error > WIDTH / 5 and is_warm:
+                path.clear()  # a cold start often reaches more digits
+                continue
             if not new:
                 return names, solution, False
             has_settled = abs(previous - value) < WIDTH / 10 * abs(value)
@@ -178,16 +181,24 @@ class Search:
         return [name for name in program.violated(solution.Z, solution.s, below, each) if name not in known]
 
     def _optimise(
-        self, program: Program, names: list[Name], rows: Rows, margin: float, reward: float, previous: float
+        self,
+        program: Program,
+        names: list[Name],
+        rows: Rows,
+        margin: float,
+        reward: float,
+        previous: float,
+        path: list[interior.Position],
     ) -> Iterate | None:
         if self.solver is not None:
             return conic.solve(program.objective, rows, margin, reward, self.solver)
         best, stalled, looked = None, 0, False
-        for iterate in interior.iterates(program.objective, rows, margin, reward):
-            stalled += best is not None and best.error < WIDTH
+        for iterate in interior.iterates(program.objective, rows, margin, reward, path):
+            # Rounding ends progress for good near the optimum. Far from it, progress may pause.
+            stalled += 0 if best is None or best.error > 1e-2 else 3 if best.error < WIDTH / 5 else 1
             if best is None or iterate.error < best.error:
                 best, stalled = iterate, 0
-            if iterate.error < WIDTH / 40 or stalled > 1:
+            if iterate.error < WIDTH / 40 or stalled > 5:
                 break
             if iterate.error < 1e-3 and not looked:
                 looked = True
@@ -213,7 +224,8 @@ class Search:
             bracket = certify(self.problem, self.trace, instance=instance)
         except InputError:
             return False
-        if bracket.lower > self.lower.value:
+        # Earlier instances are simpler, so a later one must be clearly better.
+        if bracket.lower - WIDTH / 5 * abs(bracket.lower) > self.lower.value:
             self.lower = End(bracket.lower, instance, bracket.trusts)
         return True
 

@@ -202,6 +202,9 @@ class TracedDomain:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
 
+    def __repr__(self) -> str:
+        return "the arbitrary convex set of a worst-case program"
+
     def project(self, y: Any) -> Any:
         return self.argmin(centre=y, weight=1)
 
