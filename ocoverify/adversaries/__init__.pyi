@@ -1,0 +1,14 @@
+from . import constructions as constructions
+from . import games as games
+from .adapters import from_function as from_function
+from .adapters import from_object as from_object
+from .attacking import Attack as Attack
+from .attacking import attack as attack
+from .constructions import LowerBound as LowerBound
+from .files.sequences import LossSequence as LossSequence
+from .files.sequences import load_sequence as load_sequence
+from .measures import AdaptiveRegret as AdaptiveRegret
+from .measures import DynamicRegret as DynamicRegret
+from .measures import StaticRegret as StaticRegret
+from .sweeps import Sweep as Sweep
+from .sweeps import sweep as sweep

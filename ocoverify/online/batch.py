@@ -102,12 +102,6 @@ def _play_together(
     iterates, gradients, values = np.empty((kept, d, size)), np.empty((kept, d, size)), np.empty((kept, size))
     total_loss, gradient_sum = np.zeros(size), np.zeros((d, size))
 
-    def predicted(state: Any) -> np.ndarray:
-        x = _on_every_path(lanes, numeric.predict, state)
-        if np.shape(x) != (d,):
-            raise CannotBatch
-        return x.stacked if isinstance(x, Batched) else np.broadcast_to(x, (size, d))
-
     with np.errstate(all="ignore"):
         state = numeric.start(x1.copy(), V)
         for start in range(0, T, _BLOCK):
@@ -117,14 +111,14 @@ def _play_together(
             X, G = iterates[rows], gradients[rows]
             G[:] = np.ascontiguousarray(block).transpose(1, 2, 0)
             for row in range(len(G)):
-                X[row] = predicted(state).T
+                X[row] = predicted(numeric, state, lanes, d).T
                 loss = linear_loss(Batched(G[row].T if keep else G[row].T.copy(order="F"), lanes))
-                state = _on_every_path(lanes, numeric.update, state, loss, start + row + 1, V)
+                state = on_every_path(lanes, numeric.update, state, loss, start + row + 1, V)
             total_loss += np.einsum("tib,tib->tb", X, G, out=values[rows]).sum(axis=0)
             gradient_sum += G.sum(axis=0)
             if start == 0 and not np.allclose(X[: len(opening), :, 0], opening, rtol=1e-9, atol=1e-12):
                 raise CannotBatch
-        final = predicted(state)
+        final = predicted(numeric, state, lanes, d)
     # NaN or infinity in any point or gradient reaches the total.
     if not np.isfinite(total_loss).all() or not np.isfinite(final).all():
         raise CannotBatch
@@ -132,8 +126,7 @@ def _play_together(
     def run(i: int) -> Run:
         g = gradients[:, :, i]
         history = History(iterates[:, :, i], g, values[:, i], LinearLosses(g)) if keep else None
-        last = _map_arrays(lambda value: value.stacked[i] if isinstance(value, Batched) else value, state)
-        loss_sum = LossSum(0.0, gradient_sum[:, i])
+        last, loss_sum = state_of(state, i), LossSum(0.0, gradient_sum[:, i])
         return Run(learner, V, T, x1, final[i], last, float(total_loss[i]), loss_sum, history)
 
     batch = BatchRun([run(i) for i in range(size)], iterates.transpose(2, 0, 1) if keep else None)
@@ -141,18 +134,31 @@ def _play_together(
     return batch
 
 
-def _on_every_path(lanes: Lanes, method: Callable[..., Any], state: Any, *arguments: Any) -> Any:
+def predicted(learner: Learner, state: Any, lanes: Lanes, d: int) -> np.ndarray:
+    """The point that each sequence plays, one a row."""
+    x = on_every_path(lanes, learner.predict, state)
+    if np.shape(x) != (d,):
+        raise CannotBatch
+    return x.stacked if isinstance(x, Batched) else np.broadcast_to(x, (lanes.size, d))
+
+
+def state_of(state: Any, sequence: int) -> Any:
+    """One sequence's part of a batched state."""
+    return map_arrays(lambda value: value.stacked[sequence] if isinstance(value, Batched) else value, state)
+
+
+def on_every_path(lanes: Lanes, method: Callable[..., Any], state: Any, *arguments: Any) -> Any:
     """Call a pure method once for each way through its branches, and give each sequence its own result."""
     lanes.active = None
     # Each pass gets its own lists and dictionaries, in case the learner changes them in place.
-    result = method(state if type(state) is Batched else _map_arrays(_read_only, state), *arguments)
+    result = method(state if type(state) is Batched else map_arrays(_read_only, state), *arguments)
     if lanes.active is None:
         return result
     waiting = ~lanes.active
     for _ in range(_MOST_PATHS):
         lanes.active = waiting
-        other = method(_map_arrays(_read_only, state), *arguments)
-        result = _map_arrays(lambda old, new: _select(lanes, old, new), result, other)
+        other = method(map_arrays(_read_only, state), *arguments)
+        result = map_arrays(lambda old, new: _select(lanes, old, new), result, other)
         waiting = waiting & ~lanes.active
         if not waiting.any():
             return result
@@ -181,7 +187,7 @@ def _select(lanes: Lanes, old: Any, new: Any) -> Any:
     return np.where(Batched(lanes.active, lanes), new, old)
 
 
-def _map_arrays(function: Callable[..., Any], *states: Any) -> Any:
+def map_arrays(function: Callable[..., Any], *states: Any) -> Any:
     """Rebuild a state from the function's results on the matching leaves of states of one structure."""
     first = states[0]
     if type(first) is not tuple and isinstance(first, _LEAVES):
@@ -189,10 +195,10 @@ def _map_arrays(function: Callable[..., Any], *states: Any) -> Any:
     if len(set(map(type, states))) > 1:
         raise CannotBatch
     if isinstance(first, tuple | list):
-        items = [_map_arrays(function, *parts) for parts in zip(*states, strict=True)]
+        items = [map_arrays(function, *parts) for parts in zip(*states, strict=True)]
         return first._make(items) if hasattr(first, "_make") else type(first)(items)
     if type(first) is dict and all(list(state) == list(first) for state in states):
-        return {key: _map_arrays(function, *(state[key] for state in states)) for key in first}
+        return {key: map_arrays(function, *(state[key] for state in states)) for key in first}
     if isinstance(first, LinearLoss):
         names = ["gradient", "constant"]
     elif dataclasses.is_dataclass(first):
@@ -201,5 +207,5 @@ def _map_arrays(function: Callable[..., Any], *states: Any) -> Any:
         raise CannotBatch
     result = copy.copy(first)
     for name in names:
-        object.__setattr__(result, name, _map_arrays(function, *(getattr(state, name) for state in states)))
+        object.__setattr__(result, name, map_arrays(function, *(getattr(state, name) for state in states)))
     return result

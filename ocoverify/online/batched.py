@@ -25,6 +25,7 @@ class Lanes:
     def __init__(self, size: int) -> None:
         self.size = size
         self.active: np.ndarray | None = None  # None: all of them
+        self.loops = 0  # Calls that had to be made once for each sequence, which are the costly ones.
 
     def branch(self, condition: np.ndarray) -> bool:
         """Follow the sequences for which the condition holds, if any. The others wait for a later pass."""
@@ -154,6 +155,7 @@ def per_sequence(function: Callable[..., Any], *arguments: Any, **options: Any) 
 
     pick((arguments, list(options.values())), 0)
     lanes = found[0].lanes
+    lanes.loops += 1
     active = np.arange(lanes.size) if lanes.active is None else np.flatnonzero(lanes.active)
     results = [function(*pick(arguments, i), **{k: pick(v, i) for k, v in options.items()}) for i in active]
     if not all(isinstance(result, np.ndarray | np.generic | float) for result in results):

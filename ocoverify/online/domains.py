@@ -216,8 +216,8 @@ class Hull(Domain):
         return (direction @ self.vertices.T).min(axis=-1)
 
     def _project(self, y: np.ndarray, /) -> np.ndarray:
-        x = quadratics.nearest_in_hull(self.vertices, y) if np.isfinite(y).all() else None
-        return super()._project(y) if x is None else x
+        found = quadratics.nearest_in_hull(self.vertices, y) if np.isfinite(y).all() else None
+        return super()._project(y) if found is None else found[0]
 
     def _argmin_linear_rows(self, directions: np.ndarray) -> np.ndarray:
         return self.vertices.take((directions @ self.vertices.T).argmin(axis=-1), axis=0)

@@ -29,19 +29,25 @@ def play(
     A (batch, T, d) array, or a list of lists of losses, gives a `BatchRun`. Without `keep_iterates`,
     linear and quadratic losses take constant memory. Points outside the domain are recorded as played.
     """
+    start = checked_start(learner, domain, x1)
+    if keep_states and not keep_iterates:
+        raise InputError("keep_states needs keep_iterates")
+    losses, is_batch = _arranged(losses)
+    return (play_batch if is_batch else play_one)(learner, losses, domain, start, keep_iterates, keep_states)
+
+
+def checked_start(learner: Learner, domain: Domain, x1: Any) -> np.ndarray:
+    """The first point, once the learner, the domain and x1 are known to be usable."""
     if isinstance(learner, type) or not all(
         hasattr(learner, name) for name in ("start", "predict", "update")
     ):
         raise InputError(f"the learner must be an instance of a Learner, such as OGD(0.1), not {learner!r}")
     if not isinstance(domain, Domain):
         raise InputError(f"the domain must be a set such as Ball(d), not a {type(domain).__name__}")
-    if keep_states and not keep_iterates:
-        raise InputError("keep_states needs keep_iterates")
     start = domain.centre.copy() if x1 is None else inputs.vector(x1, "the start x1", domain.dimension)
     if x1 is not None and not domain.contains(start):
         raise InputError(f"the start x1 = {start} is outside the domain {domain!r}")
-    losses, is_batch = _arranged(losses)
-    return (play_batch if is_batch else play_one)(learner, losses, domain, start, keep_iterates, keep_states)
+    return start
 
 
 def _arranged(losses: Any) -> tuple[Any, bool]:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 _ROUNDING = np.finfo(float).eps
+_FEW_VERTICES = 64  # One solve with all of them is quicker than several with some.
 
 
 def _spectrum(A: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -85,15 +86,15 @@ def between_bounds(
     return None
 
 
-def nearest_in_hull(vertices: np.ndarray, y: np.ndarray) -> np.ndarray | None:
-    """The projection of y, by nonnegative least squares on a growing set of vertices."""
+def nearest_in_hull(vertices: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """The projection of y and the vertices of its face, by nonnegative least squares on a growing set."""
     from scipy.optimize import nnls
 
     offsets = vertices - y
     distances = np.einsum("ij,ij->i", offsets, offsets)
     working, weights = distances.argmin(keepdims=True), np.ones(1)
     if distances[working[0]] == 0:
-        return y
+        return y, vertices[working]
     offsets /= math.sqrt(distances.max())
     target = np.append(np.zeros(len(y)), 1.0)
     while True:
@@ -105,8 +106,11 @@ def nearest_in_hull(vertices: np.ndarray, y: np.ndarray) -> np.ndarray | None:
         excess[working] = 0
         violated = np.flatnonzero(excess > 4 * _ROUNDING * math.sqrt(gap @ gap))
         if not violated.size or gap @ gap <= _ROUNDING**2:
-            return weights @ vertices[working]
-        working = np.append(working, violated[np.argsort(-excess[violated])[: 8 + 2 * len(working)]])
+            return weights @ vertices[working], vertices[working[weights > 0]]
+        if len(vertices) <= _FEW_VERTICES and len(working) == 1:
+            working = np.arange(len(vertices))
+        else:
+            working = np.append(working, violated[np.argsort(-excess[violated])[: 8 + 2 * len(working)]])
         system = np.vstack([offsets[working].T, np.ones(len(working))])
         try:
             weights, _ = nnls(system, target, maxiter=30 * len(working))

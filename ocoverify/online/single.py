@@ -37,7 +37,7 @@ def play_one(
                 kept.append(rounds)
         if not player.rounds:
             raise InputError("there are no losses to play")
-        final = _point(player.learner.predict(player.state), V.dimension, player.rounds + 1)
+        final = as_point(player.learner.predict(player.state), V.dimension, player.rounds + 1)
     check_finite(final[None], "the learner's point", player.rounds + 1)
     history = _joined(kept, player.states) if keep_iterates else None
     return Run(learner, V, player.rounds, x1, final, player.state, float(total_loss), loss_sum, history)
@@ -47,7 +47,7 @@ class _Player:
     def __init__(self, learner: Learner, V: Domain, x1: np.ndarray, keep_states: bool) -> None:
         self.learner, self.V, self.rounds = with_floats(learner), V, 0
         self.state = self.learner.start(x1.copy(), V)
-        self.states = [_snapshot(self.state)] if keep_states else None
+        self.states = [snapshot(self.state)] if keep_states else None
 
     def play(self, block: Any) -> History:
         first, d = self.rounds + 1, self.V.dimension
@@ -65,7 +65,7 @@ class _Player:
         def measured() -> Iterator[Loss]:
             """Each loss is measured before the learner sees it, so that a bad one is named as the cause."""
             for row, loss in enumerate(block):
-                x = _point(self.learner.predict(self.state), d, first + row)
+                x = as_point(self.learner.predict(self.state), d, first + row)
                 gradients[row], values[row] = _measure(loss, x, first + row)
                 yield loss
 
@@ -78,11 +78,11 @@ class _Player:
         for row, loss in enumerate(losses):
             x = predict(self.state)
             iterates[row] = (
-                x if type(x) is np.ndarray and x.shape == shape else _point(x, shape[0], first + row)
+                x if type(x) is np.ndarray and x.shape == shape else as_point(x, shape[0], first + row)
             )
             self.state = update(self.state, loss, first + row, V)
             if states is not None:
-                states.append(_snapshot(self.state))
+                states.append(snapshot(self.state))
         self.rounds += len(iterates)
 
 
@@ -102,15 +102,15 @@ def _measure(loss: Loss, x: np.ndarray, t: int) -> tuple[np.ndarray, float]:
     )
 
 
-def _snapshot(state: Any) -> Any:
+def snapshot(state: Any) -> Any:
     """A state that a later update in place cannot change."""
     if isinstance(state, tuple):
-        items = map(_snapshot, state)
+        items = map(snapshot, state)
         return state._make(items) if hasattr(state, "_make") else tuple(items)
     return state if isinstance(state, Loss | Domain) else copy.deepcopy(state)
 
 
-def _point(x: Any, d: int, t: int) -> np.ndarray:
+def as_point(x: Any, d: int, t: int) -> np.ndarray:
     if type(x) is np.ndarray and x.shape == (d,) and x.dtype == float:
         return x
     if x is None:

@@ -1,0 +1,127 @@
+"""The rules of one game, and a learner that is played against round by round."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..limits import tick
+from ..online import inputs
+from ..online.domain import Domain
+from ..online.domains import Ball, Hull, Reals, row_norms
+from ..online.learner import Learner, with_floats
+from ..online.losses import Loss, linear_loss
+from ..online.playing import checked_start, play
+from ..online.run import Run
+from ..online.single import as_point, check_finite
+from .legal import Legal
+
+
+class Chord(NamedTuple):
+    """Two points of a set, and the legal swing h that is least at `low` and greatest at `high`."""
+
+    low: np.ndarray
+    high: np.ndarray
+    swing: np.ndarray
+
+    @property
+    def middle(self) -> np.ndarray:
+        return (self.low + self.high) / 2
+
+    @property
+    def length(self) -> float:
+        return float(np.linalg.norm(self.high - self.low))
+
+    @property
+    def stake(self) -> float:
+        """What the better end gains over the middle in one round: GD/2 for a diameter."""
+        return float(self.swing @ (self.high - self.low)) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Arena:
+    learner: Learner
+    V: Domain
+    x1: np.ndarray
+    T: int
+    legal: Legal
+    reach: Domain
+    """Where comparators lie: V if it is bounded, or else a ball around x1."""
+
+    @classmethod
+    def checked(
+        cls, learner: Any, V: Any, T: Any, G: Any = 1, norm: Any = 2, x1: Any = None, radius: Any = None
+    ) -> "Arena":
+        start = checked_start(learner, V, x1)
+        reach = comparator_set(V, start, radius)
+        return cls(learner, V, start, inputs.count(T, "T"), Legal.checked(G, norm, V), reach)
+
+    @property
+    def d(self) -> int:
+        return self.V.dimension
+
+    def play(self, losses: Any) -> Run:
+        return play(self.learner, losses, self.V, self.x1)
+
+    def chord(self, direction: np.ndarray) -> Chord:
+        swing = self.legal.steepest(direction)
+        return Chord(self.reach.argmin_linear(swing), self.reach.argmin_linear(-swing), swing)
+
+    @cached_property
+    def widest(self) -> Chord:
+        """The chord with the largest stake: a diameter, or on a `ConvexSet` a locally longest chord."""
+        starts = [np.eye(1, self.d)[0], np.ones(self.d), np.cos(np.arange(self.d) * 2.4 + 1)]
+        if isinstance(self.reach, Hull):
+            points = self.reach.vertices
+            farthest = (points[row_norms(points - point).argmax()] - point for point in points)
+            starts.append(max(farthest, key=lambda offset: offset @ offset))
+        best = self.chord(starts[0])
+        for direction in starts:
+            for _ in range(4):
+                chord = self.chord(direction)
+                best = chord if chord.stake > best.stake * (1 + 1e-9) else best
+                direction = chord.high - chord.low
+        return best
+
+
+def comparator_set(V: Domain, x1: np.ndarray, radius: Any) -> Domain:
+    if isinstance(V, Reals):
+        return Ball(V.dimension, 1 if radius is None else radius, x1)
+    if radius is not None:
+        raise InputError(f"a radius limits the comparator on Reals(d) only; on {V!r} it ranges over the set")
+    if V.diameter == math.inf:
+        raise InputError(f"linear losses have no best comparator on the unbounded {V!r}: bound the set")
+    return V
+
+
+def generator(seed: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"the seed must be a nonnegative integer, not {seed!r}") from None
+
+
+class Duel:
+    """An adaptive adversary reads `x`, the point about to be played, and answers with a loss."""
+
+    def __init__(self, arena: Arena) -> None:
+        self.arena, self._learner = arena, with_floats(arena.learner)
+        self._state = self._learner.start(arena.x1.copy(), arena.V)
+        self.losses: list[Any] = []
+
+    @property
+    def x(self) -> np.ndarray:
+        t = len(self.losses) + 1
+        x = as_point(self._learner.predict(self._state), self.arena.d, t)
+        check_finite(x[None], "the learner's point", t)
+        return x
+
+    def answer(self, loss: Loss | np.ndarray) -> None:
+        tick()
+        self.losses.append(loss)
+        seen = loss if isinstance(loss, Loss) else linear_loss(loss.copy())
+        with np.errstate(all="ignore"):
+            self._state = self._learner.update(self._state, seen, len(self.losses), self.arena.V)

@@ -1,0 +1,229 @@
+"""`attack`: the sequence of linear losses that hurts a learner most."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, LimitError
+from ..limits import OutOfTime, tick, time_limit
+from ..online import inputs
+from ..online.domain import Domain
+from ..online.domains import Reals
+from ..online.run import Run
+from .arena import Arena, generator
+from .claims import Claim, exceeds
+from .measures import CustomMeasure, Measure, StaticRegret, as_measure
+from .outcome import Outcome
+from .search import program as worst_case_program
+from .search.hunt import Found, Hunt
+from .search.schedule import WORK, Schedule, construct
+from .shrinking import Shrinker
+
+LARGEST_SEQUENCE = 10_000_000  # T times the dimension
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Violation(Outcome):
+    """A sequence on which the regret is above the claimed bound, in floating point."""
+
+    bound: float
+
+    def __repr__(self) -> str:
+        return f"Violation(T={self.run.T}: regret {self.regret:.6g} > bound {self.bound:.6g})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Attack(Outcome):
+    """The worst sequence found. Its regret is that of `run`, so the true worst case is at least as large."""
+
+    window: tuple[int, int]
+    """The first and last round that the regret counts."""
+    source: str
+    """The construction or method that found it."""
+    ceiling: float | None
+    """A certified upper bound over all domains of this diameter, if the worst-case program applied."""
+    finished: bool
+    """False if time ran out, in which case another call may give another result."""
+    bound: float | None
+    """The claimed bound on this sequence, if there was a claim."""
+    violation: Violation | None
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"Attack(T={self.run.T}: regret {self.regret:.6g}, by {self.source})"
+
+
+def attack(
+    learner: Any,
+    domain: Domain,
+    T: int,
+    G: float = 1,
+    seed: int = 0,
+    *,
+    measure: Measure | Callable[[Run], float] | None = None,
+    norm: Any = 2,
+    x1: Any = None,
+    bound: Any = None,
+    program: bool = True,
+    effort: float = 1,
+    timeout: float = 60,
+) -> Attack:
+    """Search for T gradients of norm at most G that make the measure (by default, regret) largest.
+
+    `learner` may be a function of T that returns one. `norm` is 2, "inf", or "experts" for losses in [0, G].
+    `bound` is a claim to break: a number, a formula in T, G, D, d, U, P and S, or a function of the run.
+    `program=False` leaves out the worst-case program. The search does an amount of work set by `effort`, and
+    the same seed gives the same result unless `timeout` seconds pass first. With `effort=math.inf` they do.
+    """
+    measure, claim = as_measure(measure), None if bound is None else Claim(bound)
+    work = WORK * (effort if effort == math.inf else inputs.positive(effort, "effort"))
+    seconds = timeout if timeout == math.inf != effort else inputs.positive(timeout, "timeout")
+    arena_for = _arenas(learner, domain, G, norm, x1, measure)
+    arena = arena_for(inputs.count(T, "T"))
+    if arena.T * arena.d > LARGEST_SEQUENCE:
+        raise LimitError(f"T times the dimension may be at most {LARGEST_SEQUENCE:,} in an attack")
+    clock = _Clock(seconds)
+    with np.errstate(all="ignore"):
+        hunt = _opened(arena, measure, seed)
+        claimed = claim and claim.at(
+            hunt.best.run, hunt.best.measured, arena.legal
+        )  # A bad claim fails early.
+        ceiling, schedule = None, Schedule(hunt)
+        with clock.until(0.6 if claim else 1):
+            schedule.run(min(work, WORK) / 5, math.inf)
+            ceiling = worst_case_program.consult(hunt) if program else None
+            schedule.run(work, math.inf if ceiling is None else ceiling * (1 - 1e-6))
+        violation = None
+        if claim:
+            claimed = claim.at(hunt.best.run, hunt.best.measured, arena.legal)
+            violation = _Refuter(claim, measure, arena_for, seed, clock).violation(hunt, min(work, 10 * WORK))
+    run, (regret, comparator, window), source = hunt.best
+    return Attack(
+        run, regret, comparator, window, source, ceiling, clock.finished, claimed, violation, _notes(hunt)
+    )
+
+
+class _Clock:
+    """Shares one time limit between stages, and remembers whether any of them was cut short."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds, self.start, self.finished = seconds, time.monotonic(), True
+
+    @contextmanager
+    def until(self, share: float) -> Iterator[None]:
+        try:
+            with time_limit(self.start + share * self.seconds - time.monotonic()):
+                yield
+        except OutOfTime:
+            tick()  # A limit of the caller's is passed on.
+            self.finished = False
+
+
+def _arenas(learner: Any, V: Domain, G: Any, norm: Any, x1: Any, measure: Measure) -> Callable[[int], Arena]:
+    is_recipe = callable(learner) and not isinstance(learner, type) and not hasattr(learner, "update")
+    radius = measure.radius if isinstance(measure, StaticRegret) else None
+    if isinstance(V, Reals) and not isinstance(measure, StaticRegret | CustomMeasure):
+        raise InputError(f"{measure} needs a bounded domain, not {V!r}")
+    if isinstance(V, Reals) and isinstance(measure, StaticRegret) and measure.comparator is not None:
+        u = inputs.vector(measure.comparator, "the comparator", V.dimension)
+        radius = float(np.linalg.norm(u - (0 if x1 is None else inputs.vector(x1, "x1", len(u))))) or None
+    return lambda T: Arena.checked(learner(T) if is_recipe else learner, V, T, G, norm, x1, radius)
+
+
+def _opened(arena: Arena, measure: Measure, seed: int) -> Hunt:
+    """A hunt that has tried every construction. These always run, however little time there is."""
+    hunt = Hunt(arena, measure, generator(seed))
+    construct(hunt, seed)
+    if not hunt.leaders:
+        raise hunt.error or InputError("the learner fails on every sequence tried")
+    return hunt
+
+
+def _notes(hunt: Hunt) -> tuple[str, ...]:
+    arena, run, notes = hunt.arena, hunt.best.run, []
+    if failure := hunt.meter.failure or (hunt.error and f"{type(hunt.error).__name__}: {hunt.error}"):
+        notes.append(f"The learner failed on some sequences, which were left out. {failure}")
+    if not np.allclose(arena.play(run.gradients).iterates, run.iterates, rtol=1e-6, atol=1e-9):
+        notes.append(
+            "A second replay differs: the learner is random, or keeps state outside its explicit state."
+        )
+    if not arena.V.contains(run.iterates, 1e-5):
+        notes.append("The learner plays points outside the domain on this sequence.")
+    if (
+        isinstance(arena.V, Reals)
+        and isinstance(hunt.measure, StaticRegret)
+        and hunt.measure.comparator is None
+    ):
+        notes.append(f"The comparator is kept within {arena.reach.diameter / 2:g} of the start.")
+    return tuple(notes)
+
+
+@dataclass(frozen=True)
+class _Refuter:
+    claim: Claim
+    measure: Measure
+    arena_for: Callable[[int], Arena]
+    seed: int
+    clock: _Clock
+
+    def violation(self, hunt: Hunt, work: float) -> Violation | None:
+        """A violation at the hunt's horizon, if one is found, made as short and simple as time allows."""
+        found = self._among(hunt.leaders)
+        if found is None and self.claim.varies:
+            with self.clock.until(0.8):
+                found = self._searched(hunt.arena, work / 2, hunt.leaders)
+        if found is None:
+            return None
+        shrinker = Shrinker(found.gradients, lambda g: self._replayed(g) is not None, hunt.arena.legal)
+        with self.clock.until(1):
+            shrinker.shrink()
+            # Deleting rounds cannot find a shorter violation of another shape, but a fresh search can.
+            for T in _shorter(len(shrinker.gradients)):
+                if shorter := self._shorter_violation(T):
+                    shrinker = Shrinker(shorter.gradients, shrinker.breaks, hunt.arena.legal)
+                    shrinker.shrink()
+                    break
+        return self._replayed(shrinker.gradients)
+
+    def _shorter_violation(self, T: int) -> Violation | None:
+        with suppress(InputError):  # The learner or the claim may not be defined for so few rounds.
+            return self._searched(self.arena_for(T), WORK / 50, [])
+        return None
+
+    def _searched(self, arena: Arena, work: float, seeds: list[Found]) -> Violation | None:
+        def excess(run: Run) -> float:
+            measured = self.measure.of(run)
+            return measured.regret - self.claim.at(run, measured, arena.legal)
+
+        hunt = _opened(arena, CustomMeasure(excess) if self.claim.varies else self.measure, self.seed)
+        for found in seeds:
+            for scale in (1, 0.1, 0.001):
+                hunt.offer(scale * found.run.gradients, found.source)
+        Schedule(hunt).run(work, 1e-6 * arena.legal.G if self.claim.varies else math.inf)
+        return self._among(hunt.leaders)
+
+    def _among(self, leaders: list[Found]) -> Violation | None:
+        return next(filter(None, (self._replayed(found.run.gradients) for found in leaders)), None)
+
+    def _replayed(self, gradients: np.ndarray) -> Violation | None:
+        try:
+            arena = self.arena_for(len(gradients))
+            run = arena.play(arena.legal.strictly(gradients))
+            measured = self.measure.of(run)
+            bound = self.claim.at(run, measured, arena.legal)
+        except (ArithmeticError, ValueError):
+            return None
+        return (
+            Violation(run, measured.regret, measured.comparator, bound)
+            if exceeds(run, measured.regret, bound)
+            else None
+        )
+
+
+def _shorter(T: int) -> list[int]:
+    return sorted({int(length) for length in np.geomspace(1, T, 10).round()} - {T})

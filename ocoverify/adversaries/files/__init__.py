@@ -1,0 +1,1 @@
+"""Sequences on disk: the saved formats, and tables as people make them."""

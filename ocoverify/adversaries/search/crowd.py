@@ -1,0 +1,189 @@
+"""Many copies of a learner, each in its own state, that can be stepped, cloned and nudged."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...limits import OutOfTime, tick
+from ...online.batch import map_arrays, on_every_path, predicted, state_of
+from ...online.batched import Batched, CannotBatch, Lanes
+from ...online.domain import Domain
+from ...online.learner import Learner
+from ...online.losses import linear_loss
+from ...online.single import as_point, snapshot
+
+
+@dataclass
+class Meter:
+    """Work, in rough microseconds that are counted and never timed, so that a search repeats exactly."""
+
+    per_round: float = 0.0
+    per_copy: float = 0.0
+    per_lone_copy: float = 0.0
+    spent: float = 0.0
+    failure: str | None = None
+    """The first error that a copy of the learner raised."""
+
+
+@dataclass(frozen=True, eq=False)
+class Crowd(ABC):
+    learner: Learner
+    V: Domain
+    meter: Meter
+    t: int
+    """The round about to be played."""
+    points: np.ndarray
+    """What each copy plays in it. A copy that has failed plays NaN."""
+
+    @abstractmethod
+    def step(self, gradients: np.ndarray) -> "Crowd": ...
+
+    @abstractmethod
+    def take(self, copies: np.ndarray) -> "Crowd": ...
+
+    @property
+    @abstractmethod
+    def numbers(self) -> np.ndarray:
+        """The real numbers in each copy's state, one copy a row. Raises `CannotBatch` if they are hidden."""
+
+    @abstractmethod
+    def with_numbers(self, numbers: np.ndarray) -> "Crowd":
+        """The crowd with these numbers in its states, to be stepped next."""
+
+    def times(self, count: int) -> "Crowd":
+        return self.take(np.repeat(np.arange(len(self.points)), count))
+
+    def follow(self, gradients: np.ndarray) -> np.ndarray:
+        """The iterates of one copy on each sequence of a (batch, T, d) array."""
+        crowd, iterates = self.times(len(gradients)), np.empty_like(gradients)
+        iterates[:, 0] = crowd.points
+        for row in range(1, gradients.shape[1]):
+            crowd = crowd.step(gradients[:, row - 1])
+            iterates[:, row] = crowd.points
+        return iterates
+
+
+@dataclass(frozen=True, eq=False)
+class Together(Crowd):
+    """One state whose arrays carry every copy."""
+
+    state: Any
+    lanes: Lanes
+
+    def step(self, gradients: np.ndarray) -> Crowd:
+        tick()
+        self.meter.spent += self.meter.per_round + self.meter.per_copy * len(gradients)
+        loss = linear_loss(Batched(np.array(gradients, order="F"), self.lanes))
+        try:
+            state = on_every_path(self.lanes, self.learner.update, self.state, loss, self.t, self.V)
+            points = predicted(self.learner, state, self.lanes, self.V.dimension)
+        except OutOfTime:
+            raise
+        except (CannotBatch, Exception):
+            states = [state_of(self.state, i) for i in range(self.lanes.size)]
+            return Apart(self.learner, self.V, self.meter, self.t, self.points, states).step(gradients)
+        return Together(self.learner, self.V, self.meter, self.t + 1, points, state, self.lanes)
+
+    def take(self, copies: np.ndarray) -> Crowd:
+        lanes = Lanes(len(copies))
+
+        def taken(value: Any) -> Any:
+            return Batched(value.stacked[copies], lanes) if type(value) is Batched else value
+
+        state = map_arrays(taken, self.state)
+        return Together(self.learner, self.V, self.meter, self.t, self.points[copies], state, lanes)
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        parts = [leaf.stacked.reshape(self.lanes.size, -1) for leaf in _leaves(self.state, _varies)]
+        return np.concatenate([np.empty((self.lanes.size, 0)), *parts], axis=1)
+
+    def with_numbers(self, numbers: np.ndarray) -> Crowd:
+        def rebuilt(leaf: Batched, columns: slice) -> Batched:
+            return leaf.like(numbers[:, columns].reshape(leaf.stacked.shape))
+
+        return replace(self, state=_refilled(self.state, _varies, rebuilt))
+
+
+_FAILED = object()
+
+
+@dataclass(frozen=True, eq=False)
+class Apart(Crowd):
+    """A state for each copy, for code that cannot run on a batch."""
+
+    states: list[Any]
+    in_place: bool = True
+    """Whether an update may change the state that it is given, which copies share."""
+
+    def step(self, gradients: np.ndarray) -> Crowd:
+        self.meter.spent += self.meter.per_lone_copy * len(gradients)
+        states, points = [_FAILED] * len(gradients), np.full(gradients.shape, np.nan)
+        for i, (state, g) in enumerate(zip(self.states, np.array(gradients), strict=True)):
+            tick()
+            if state is _FAILED:
+                continue
+            try:
+                own = snapshot(state) if self.in_place else state
+                state = self.learner.update(own, linear_loss(g), self.t, self.V)
+                points[i] = as_point(self.learner.predict(state), len(g), self.t + 1)
+                states[i] = state
+            except OutOfTime:
+                raise
+            except Exception as error:
+                self.meter.failure = self.meter.failure or f"{type(error).__name__}: {error}"
+        return Apart(self.learner, self.V, self.meter, self.t + 1, points, states, self.in_place)
+
+    def take(self, copies: np.ndarray) -> Crowd:
+        return replace(self, points=self.points[copies], states=[self.states[i] for i in copies])
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        rows = [np.concatenate([[], *map(np.ravel, _leaves(state, _is_real))]) for state in self.states]
+        if len(set(map(len, rows))) > 1:
+            raise CannotBatch
+        return np.array(rows)
+
+    def with_numbers(self, numbers: np.ndarray) -> Crowd:
+        def refilled(state: Any, row: np.ndarray) -> Any:
+            return _refilled(state, _is_real, lambda leaf, columns: row[columns].reshape(np.shape(leaf))[()])
+
+        return replace(self, states=list(map(refilled, self.states, numbers)))
+
+
+def _varies(leaf: Any) -> bool:
+    return type(leaf) is Batched and leaf.dtype == float
+
+
+def _is_real(leaf: Any) -> bool:
+    return isinstance(leaf, float) or (type(leaf) is np.ndarray and leaf.dtype == float)
+
+
+def _leaves(state: Any, wanted: Callable[[Any], bool]) -> list[Any]:
+    leaves: list[Any] = []
+
+    def visit(leaf: Any) -> Any:
+        if wanted(leaf):
+            leaves.append(leaf)
+        return leaf
+
+    map_arrays(visit, state)
+    return leaves
+
+
+def _refilled(state: Any, wanted: Callable[[Any], bool], rebuild: Callable[[Any, slice], Any]) -> Any:
+    """The state with each wanted leaf rebuilt from its columns of `numbers`."""
+    stop = 0
+
+    def visit(leaf: Any) -> Any:
+        nonlocal stop
+        if not wanted(leaf):
+            return leaf
+        start, stop = stop, stop + getattr(leaf, "size", 1)
+        return rebuild(leaf, slice(start, stop))
+
+    return map_arrays(visit, state)

@@ -1,0 +1,51 @@
+"""The worst-case program, as a source of sequences and of a ceiling on what any attack can reach."""
+
+import numpy as np
+
+from ...errors import InputError
+from ...online.domains import Hull, Reals
+from ...online.failures import SolverError
+from ..legal import unit
+from ..measures import StaticRegret
+from .hunt import Hunt
+
+_LONGEST = 200
+_MEMORY = 2e7  # It keeps to programs that take seconds, by a rule that does not depend on the clock.
+
+
+def consult(hunt: Hunt) -> float | None:
+    """Offer the program's adversary, turned to fit the domain. Returns its certified upper end, if any."""
+    arena, measure = hunt.arena, hunt.measure
+    fits = isinstance(measure, StaticRegret) and measure.comparator is None and arena.legal.euclidean
+    if not fits or arena.T > _LONGEST:
+        return None
+    from ...worstcase.analysis import worst_case
+
+    free = isinstance(arena.V, Reals)
+    D = arena.reach.diameter / 2 if free else arena.V.diameter
+    try:
+        worst = worst_case(arena.learner, arena.T, arena.legal.G, D, constrained=not free, max_memory=_MEMORY)
+    except (InputError, SolverError):
+        return None  # The learner is not linear, or its program is too large.
+    if (adversary := worst.adversary) is not None:
+        for gradients in _fitted(hunt, adversary.gradients, adversary.vertices, adversary.start):
+            hunt.offer(gradients, "the worst-case program")
+    return worst.upper
+
+
+def _fitted(hunt: Hunt, gradients: np.ndarray, vertices: np.ndarray, start: np.ndarray) -> list[np.ndarray]:
+    arena, fitted = hunt.arena, []
+    if isinstance(arena.V, Hull) and len(arena.V.vertices) == len(vertices):
+        # The rotation that best carries the program's hull onto this one, should they be the same shape.
+        left, _, right = np.linalg.svd(
+            (vertices - start).T @ (arena.V.vertices - arena.x1), full_matrices=False
+        )
+        fitted.append(gradients @ left @ right)
+    # Otherwise the sum goes along a diameter, and the other principal directions go across it.
+    own = np.linalg.svd(np.vstack([100 * unit(gradients.sum(axis=0)), unit(gradients)]), full_matrices=False)[
+        2
+    ]
+    k = min(len(own), arena.d)
+    frame = np.linalg.qr(np.column_stack([arena.widest.swing, np.eye(arena.d, k)]))[0].T
+    turned = gradients @ own[:k].T @ frame[:k]
+    return [*fitted, turned, -turned]
