@@ -36,14 +36,14 @@ def by_induction(
     def guarded(value: Term, theorem: Theorem) -> Theorem:
         return theorem if stop is None else rules.discharge(value <= stop, theorem)
 
-    if (first := (base or prover)([*facts, *limit(start)], predicate(start))) is None:
-        return None
     claim = function(n, predicate(n) if stop is None else implies(n <= stop, predicate(n)))
     previous = rules.assume(claim(n))
     if stop is not None:
         previous = applied(previous, linearly(n <= stop, *limit(n + 1)))
     following = prover([*facts, rules.assume(n >= start), *limit(n + 1), previous], predicate(n + 1))
     if following is None:
+        return None
+    if (first := (base or prover)([*facts, *limit(start)], predicate(start))) is None:
         return None
     step = rules.discharge(claim(n), guarded(n + 1, restated(following, predicate(n + 1))))
     every = applied(

@@ -1,0 +1,175 @@
+"""The terms from which a potential for round n is put together, the most natural first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, combinations_with_replacement
+
+from ...kernel.normal import is_inverse, normal, poly
+from ...kernel.terms import INT, ONE, REAL, VEC, Term, make, substitute
+from ...limits import tick
+from .dimensions import Dimensions, Units, units
+from .horizon import Claim
+
+Costs = dict[Term, float]
+_MAX_FACTORS = 30
+_WRAPPERS = ("sqrt", "log", "exp", "pow", "abs", "max", "norm", "product", "sum")
+
+
+@dataclass(frozen=True)
+class Feature:
+    factors: tuple[Term, ...]
+    cost: float
+
+
+def _offer(costs: Costs, term: Term, cost: float) -> None:
+    costs[term] = min(cost, costs.get(term, cost))
+
+
+class Vocabulary:
+    """The quantities of round n that the claim and its hypotheses speak of, each with a cost."""
+
+    def __init__(self, claim: Claim, n: Term) -> None:
+        self.claim, self.n = claim, n
+        self.dimensions = Dimensions(claim.formulas)
+
+    @cached_property
+    def parts(self) -> list[Term]:
+        """Every part of the statement as written, with n for the horizon and for each running index."""
+        found: dict[Term, None] = {}
+
+        def visit(term: Term, depth: int) -> None:
+            if term in found:
+                return
+            found[term] = None
+            for arg in term.args:
+                if arg.op != "lambda":
+                    visit(arg, depth)
+                elif arg.sort[0] == INT and depth < 3:
+                    visit(arg(self.n), depth + 1)
+
+        for formula in self.claim.formulas:
+            visit(substitute(formula, {self.claim.horizon: self.n}), 0)
+            visit(formula, 0)
+        return list(found)
+
+    def _near(self, term: Term) -> Iterator[tuple[Term, float]]:
+        """The term in the rounds around n."""
+        yield term, 0.0
+        if self.n in term.free:
+            for step in (1, -1):
+                yield substitute(term, {self.n: self.n + step}), 0.1 if step > 0 else 0.6
+
+    @cached_property
+    def basics(self) -> Costs:
+        """Variables, entries of sequences and partial sums."""
+        costs: Costs = {}
+        for part in self.parts:
+            if part.op == "var" and part.sort in (REAL, VEC):
+                _offer(costs, part, 1)
+            elif part.op == "apply" and part.sort in (INT, REAL, VEC) and self.n not in part.free:
+                if self.claim.horizon not in part.free:
+                    _offer(costs, normal(part), 1.5)
+            elif part.op == "apply" and part.sort in (INT, REAL, VEC):
+                for entry, extra in self._near(part):
+                    offset = abs(float(poly(entry.args[1]).terms.get((), 0)) - 0.5)
+                    _offer(costs, normal(entry), 1 + extra + 1.5 * (offset - 0.5))
+            elif part.op in ("sum", "product") and self.n in part.args[1].free - part.args[0].free:
+                _offer(costs, make(part.op, part.args[0], self.n, part.args[2]), 1.2)
+        return costs
+
+    @cached_property
+    def scalars(self) -> Costs:
+        costs = {term: cost for term, cost in self.basics.items() if term.sort != VEC}
+        for term, cost in list(costs.items()):
+            if term.op != "sum":
+                _offer(costs, normal(1 / term), cost + 0.8)
+        for part in self.parts:
+            if part.op in _WRAPPERS and part.op not in ("sum", "norm") and part.free:
+                for atom in poly(part).atoms():
+                    if atom.op in _WRAPPERS and any(v.sort != INT for v in atom.free):
+                        for near, extra in self._near(atom):
+                            if self.claim.horizon not in near.free or self.n not in near.free:
+                                _offer(costs, normal(near), (1.0 if is_inverse(atom) else 1.3) + extra)
+            elif part.op == "sqrt":
+                _offer(costs, normal(part), 0.7)
+        return dict(sorted(costs.items(), key=lambda entry: entry[1])[:_MAX_FACTORS])
+
+    @cached_property
+    def times(self) -> Costs:
+        """Functions of n and of the horizon alone."""
+        n, costs = self.n, {ONE: 0.0, self.n: 0.5, self.n * self.n: 1.2}
+        for part in self.parts:
+            if part.op in _WRAPPERS and part.free and all(v.sort == INT for v in part.free):
+                for atom in poly(part).atoms():
+                    for near, extra in self._near(atom):
+                        _offer(costs, normal(near), 0.8 + extra + 0.4 * (n not in near.free))
+                        if is_inverse(near := normal(near)) and near.args[0].op != "add":
+                            _offer(costs, near.args[0], 0.8 + extra + 0.4 * (n not in near.free))
+                    if n not in atom.free:
+                        _offer(costs, n * atom, 1.3)
+        _offer(costs, self.claim.horizon, 1.3)
+        return costs
+
+    @cached_property
+    def states(self) -> Costs:
+        """Squared lengths and inner products."""
+        costs: Costs = {ONE: 0.3}
+        for part in self.parts:
+            if part.op == "norm":
+                squared = part**2 in self.parts
+                for near, extra in self._near(part):
+                    _offer(costs, near**2, 0.2 + extra)
+                    _offer(costs, near, (2.5 if squared else 1.0) + extra)
+                if self.n not in part.free:  # such as |x[1] - u|, which may live on as |x[n + 1] - u|
+                    _offer(costs, _moved(part, self.n) ** 2, 0.0)
+        vectors = {term: cost - 1 for term, cost in self.basics.items() if term.sort == VEC}
+        paired = {
+            frozenset(v.free - {self.n}) for p in self.parts if p.op == "add" for v in [p] if p.sort == VEC
+        }
+        for a, cost in vectors.items():
+            _offer(costs, make("norm", a) ** 2, 1 + cost)
+        for (a, first), (b, second) in combinations(vectors.items(), 2):
+            _offer(costs, make("inner", a, b), 1.6 + first + second)
+            if self.dimensions.of(a) == self.dimensions.of(b):
+                familiar = (a.free | b.free) - {self.n} in paired
+                _offer(costs, make("norm", a - b) ** 2, (0.5 if familiar else 1.2) + first + second)
+        distinct: dict[Term, Term] = {}
+        for state in sorted(costs, key=costs.__getitem__):
+            distinct.setdefault(normal(state), state)
+        return {state: costs[state] for state in distinct.values()}
+
+    @cached_property
+    def _products(self) -> dict[Units, list[Feature]]:
+        products: dict[Units, list[Feature]] = {}
+        vectors = {term: self.dimensions.vector(term) for term in self.scalars}
+        inverses = {term: normal(1 / term) for term in self.scalars}
+        for count in range(4):
+            for factors in combinations_with_replacement(self.scalars, count):
+                if not any(inverses[factor] in factors for factor in factors):
+                    key = units(sum((vectors[factor] for factor in factors), self.dimensions.vector(ONE)))
+                    cost = sum(self.scalars[factor] for factor in factors)
+                    cost += 0.7 * max(0, sum(self.n in factor.free for factor in factors) - 1)
+                    products.setdefault(key, []).append(Feature(factors, cost))
+            tick()
+        return {key: sorted(found, key=lambda f: f.cost)[:60] for key, found in products.items()}
+
+    def features(self, gap: Term, count: int) -> list[Feature]:
+        """The cheapest products of a state, some scalars and a function of time with the units of the gap."""
+        target = self.dimensions.vector(gap)
+        found = [
+            Feature((time, *product.factors, state), time_cost + product.cost + cost)
+            for state, cost in self.states.items()
+            for product in self._products.get(units(target - self.dimensions.vector(state)), ())
+            for time, time_cost in self.times.items()
+        ]
+        return sorted(found, key=lambda feature: feature.cost)[:count]
+
+
+def _moved(term: Term, n: Term) -> Term:
+    """The term with each numeric index k replaced by n + k."""
+    if term.op == "apply" and term.args[1].op == "number":
+        return term.args[0](n + term.args[1])
+    return make(term.op, *(_moved(a, n) for a in term.args)) if term.args and term.op != "lambda" else term

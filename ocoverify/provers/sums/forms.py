@@ -1,0 +1,96 @@
+"""Ways to read a claim about the last round T as a claim about any round n."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...kernel.normal import Poly, is_inverse, normal, poly
+from ...kernel.terms import INT, ONE, Term, build, function, make, substitute, zero_of
+from .horizon import Claim, round_variable
+
+
+@dataclass(frozen=True)
+class Form:
+    """`0 op gap(n)`. If there is a `ratio`, the gap is expected to shrink by about ratio(n) in round n + 1."""
+
+    op: str
+    gap: Term
+    ratio: Term | None = None
+
+    def predicate(self, potential: Term | None = None) -> Term:
+        n = round_variable()
+        least = zero_of(self.gap(n).sort) if potential is None else potential(n)
+        return function(n, make("le" if self.ratio is not None else self.op, least, self.gap(n)))
+
+
+def _positions_only(term: Term, horizon: Term, n: Term) -> Term:
+    """The horizon becomes n in limits and indices outside summands, and stays where it sets a constant."""
+    if horizon not in term.free or term.op in ("var", "lambda"):
+        return term
+    if term.op in ("sum", "product"):
+        return make(term.op, *(substitute(end, {horizon: n}) for end in term.args[:2]), term.args[2])
+    if term.op == "apply" and term.args[1].sort == INT:
+        return substitute(term, {horizon: n})
+    return build(term.op, tuple(_positions_only(arg, horizon, n) for arg in term.args))
+
+
+def _outside_summands(term: Term, horizon: Term, n: Term) -> Term:
+    if horizon not in term.free or term.op == "lambda":
+        return term
+    return (
+        n if term is horizon else build(term.op, tuple(_outside_summands(a, horizon, n) for a in term.args))
+    )
+
+
+def without_denominators(gap: Term, n: Term) -> Term:
+    """The gap times those of its denominators that change with n."""
+    p = poly(gap)
+    for inverse in (atom for atom in p.atoms() if is_inverse(atom) and n in atom.free):
+        power, base = max(m.count(inverse) for m in p.terms), poly(inverse.args[0])
+        p = Poly.sum(
+            Poly.of(*(a for a in m if a is not inverse), times=c) * base ** (power - m.count(inverse))
+            for m, c in p.terms.items()
+        )
+    return p.term()
+
+
+def _ratios(gap: Term, n: Term) -> Iterator[Term]:
+    """The factors by which the geometric parts of the gap change in one round."""
+    for atom in poly(gap).atoms():
+        if atom.op in ("pow", "exp") and n in (exponent := atom.args[-1]).free:
+            slope = normal(substitute(exponent, {n: n + 1}) - exponent)
+            if n not in slope.free:
+                yield function(n, make(atom.op, *atom.args[:-1], slope))
+        elif atom.op == "product" and atom.args[1] is n:
+            yield function(n, atom.args[2](n + 1))
+
+
+def _sides(goal: Term) -> Iterator[Term]:
+    left, right = goal.args
+    if goal.op != "eq" and {left.op, right.op} & {"norm", "sqrt"}:
+        squares = [side.args[0] if side.op == "sqrt" else side**2 for side in (left, right)]
+        if left.op in ("norm", "sqrt"):
+            yield squares[1] - squares[0]
+    yield right - left
+
+
+def forms(claim: Claim) -> list[Form]:
+    """The goal must be a comparison."""
+    horizon, n, found = claim.horizon, round_variable(), {}
+
+    def add(gap: Term, ratio: Term | None = None) -> None:
+        found.setdefault((normal(gap), ratio), Form(claim.goal.op, function(n, gap), ratio))
+
+    for gap in _sides(claim.goal):
+        moving, fixed = substitute(gap, {horizon: n}), _positions_only(gap, horizon, n)
+        add(moving)
+        if claim.goal.op != "eq":
+            add(without_denominators(moving, n))
+            for ratio in _ratios(moving, n) if claim.has_sequences else ():
+                add(moving, ratio)
+        add(_outside_summands(gap, horizon, n))
+        add(fixed)
+        if claim.has_sequences and not any(atom.op == "sum" for atom in poly(gap).atoms()):
+            add(n * ONE * fixed)
+    return [form for (gap, _), form in found.items() if n in gap.free]

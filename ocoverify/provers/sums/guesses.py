@@ -1,0 +1,145 @@
+"""Antiderivatives, antidifferences and partial fractions, guessed by SymPy. Each guess is proved elsewhere."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from flint import fmpq
+
+from ...kernel.normal import Poly, normal, poly
+from ...kernel.terms import INT, ONE, REAL, Term, function, make, number, substitute, var
+from ...limits import OutOfTime, tick, time_limit
+from ..logic import new_variable
+
+_SECONDS = 1.5
+_FUNCTIONS = {"exp": sympy.exp, "log": sympy.log, "sqrt": sympy.sqrt}
+_OPERATIONS = {"add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow, **_FUNCTIONS}
+_OPS = {kind: op for op, kind in _OPERATIONS.items()}
+
+
+class _Foreign(Exception):
+    """One side has no word for something that the other said."""
+
+
+class _Exchange:
+    """Translates functions of one variable. SymPy sees every other atom as a positive constant."""
+
+    def __init__(self, variable: Term) -> None:
+        self.variable, self.x = variable, sympy.Dummy(positive=True)
+        self._symbols = {variable: self.x}
+
+    def out(self, term: Term) -> Any:
+        if term.op == "number":
+            return sympy.Rational(int(term.value.p), int(term.value.q))
+        if term.op in ("add", "mul") or (term.op in _OPERATIONS and self.variable in term.free):
+            return _OPERATIONS[term.op](*map(self.out, term.args))
+        if self.variable in term.free and term is not self.variable:
+            raise _Foreign
+        return self.constant(term)
+
+    def constant(self, term: Term) -> Any:
+        return self._symbols.setdefault(term, sympy.Dummy(positive=True))
+
+    def back(self, expr: Any) -> Term:
+        if isinstance(expr, sympy.Rational):
+            return number(fmpq(expr.p, expr.q))
+        if expr is sympy.E:
+            return make("exp", 1)
+        if isinstance(expr, sympy.Dummy):
+            return next(term for term, symbol in self._symbols.items() if symbol == expr)
+        if type(expr) not in _OPS:
+            raise _Foreign
+        return make(_OPS[type(expr)], *map(self.back, expr.args))
+
+
+def _guessed(variable: Term, guess: Callable[[_Exchange], Term]) -> Term | None:
+    """A function of the variable. SymPy has no time limit of its own, so each of its calls checks ours."""
+    calls, profiler = iter(range(sys.maxsize)), sys.getprofile()
+
+    def watch(*_: object) -> None:
+        if next(calls) % 2000 == 0:
+            tick()
+
+    try:
+        with time_limit(_SECONDS):
+            sys.setprofile(watch if profiler is None else profiler)
+            return function(variable, guess(_Exchange(variable)))
+    except (OutOfTime, _Foreign, NotImplementedError, sympy.PolynomialError):
+        return None
+    finally:
+        sys.setprofile(profiler)
+
+
+def as_real(each: Term) -> Term | None:
+    """A summand as a function of a real variable, unless it indexes a sequence."""
+    t = new_variable("t", INT)
+
+    def visit(part: Term) -> Term:
+        if t not in part.free or part is t:
+            return var("x#") if part is t else part
+        if part.op not in _OPERATIONS:
+            raise _Foreign
+        return make(part.op, *map(visit, part.args))
+
+    try:
+        return function(var("x#"), normal(visit(normal(each(t)))))
+    except _Foreign:
+        return None
+
+
+def antiderivative(f: Term) -> Term | None:
+    x = new_variable("x", REAL)
+
+    def guess(exchange: _Exchange) -> Term:
+        from sympy.integrals.manualintegrate import manualintegrate
+
+        found = manualintegrate(exchange.out(normal(f(x))), exchange.x)
+        generic = found.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[0].expr)
+        return normal(exchange.back(generic))
+
+    return _guessed(x, guess)
+
+
+def antidifference(each: Term) -> Term | None:
+    """G with G(t + 1) - G(t) = each(t), for a rational function times a geometric sequence."""
+    t = new_variable("t", INT)
+    terms = poly(each(t)).terms
+    if len(terms) != 1:
+        return None
+    ((monomial, c),) = terms.items()
+    geometric, ratio, rest = [ONE], ONE, []
+    for atom in monomial:
+        power = atom.args[0] if atom.op == "pow" and atom.args[1] is number(-1) else atom
+        if power.op in ("pow", "exp") and t in power.args[-1].free:
+            slope = normal(substitute(power.args[-1], {t: t + 1}) - power.args[-1])
+            geometric.append(atom)
+            ratio *= make(power.op, *power.args[:-1], slope) ** (1 if power is atom else -1)
+        else:
+            rest.append(atom)
+    if t in ratio.free:
+        return None
+
+    def guess(exchange: _Exchange) -> Term:
+        from sympy.concrete.gosper import gosper_term
+
+        x, rational = exchange.x, exchange.out(Poly.of(*rest, times=c).term())
+        q = exchange.out(normal(ratio)) if poly(ratio).constant() else exchange.constant(normal(ratio))
+        if not rational.is_rational_function(x) or (factor := gosper_term(rational * q**x, x)) is None:
+            raise _Foreign
+        return exchange.back(sympy.factor(factor * rational)) * make("mul", *geometric)
+
+    return _guessed(t, guess)
+
+
+def partial_fractions(each: Term) -> Term | None:
+    t = new_variable("t", INT)
+
+    def guess(exchange: _Exchange) -> Term:
+        if not (expr := exchange.out(normal(each(t)))).is_rational_function(exchange.x):
+            raise _Foreign
+        return exchange.back(sympy.apart(expr, exchange.x))
+
+    return _guessed(t, guess)

@@ -1,0 +1,166 @@
+"""Bounding a sum of explicit terms by an integral, after as many exact terms as the constant needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import ceil, floor
+
+import numpy as np
+
+from ...kernel import rules
+from ...kernel.normal import normal, poly
+from ...kernel.terms import INT, REAL, VEC, Term, function, make
+from ...kernel.theorem import Theorem
+from ..analysis.mean_value import Stuck, added
+from ..logic import applied, new_variable, trivially
+from ..notes import noted
+from . import laws
+from .guesses import antiderivative, as_real
+from .horizon import MAX_CASES, Claim
+from .induction import at_end, by_induction
+from .quadrature import RULES, Primitive, Quadrature
+from .samples import Samples
+from .signs import gathered
+from .steps import Step, prove_step
+
+_HEADS = (-1, 0, 2, 9, 29, 99, 299)  # how many terms after the first are added exactly
+_MAX_TRIES = 3
+
+
+class Comparison:
+    """The bound that a quadrature gives for one sum."""
+
+    def __init__(self, series: Term, quadrature: Quadrature) -> None:
+        self.series, self.quadrature = series, quadrature
+        self.reached = quadrature.first <= series.args[1]
+
+    def bound(self, n: Term) -> Term:
+        low, _, each = self.series.args
+        q = self.quadrature
+        estimate = laws.total(low, q.first, each) + q.rule.estimate(q.F, n) - q.rule.estimate(q.F, q.first)
+        partial = laws.total(low, n, each)
+        return partial <= estimate if q.side > 0 else partial >= estimate
+
+    def is_plausible(self, facts: Sequence[Theorem]) -> bool:
+        x, q = new_variable("x", REAL), self.quadrature
+        return not Step(
+            [*facts, rules.assume(q.inside(x))], make("and", q.smooth(x), q.bent(x)), (0,)
+        ).refuted
+
+    def prove(self, facts: Sequence[Theorem]) -> Theorem | None:
+        """The bound at the sum's upper limit, assuming `reached`."""
+        q, (low, high, each) = self.quadrature, self.series.args
+        facts = [*facts, rules.assume(self.reached)]
+        if (shape := q.shape(facts)) is None:
+            return None
+
+        def step(known: Sequence[Theorem], goal: Term) -> Theorem | None:
+            *_, after, before, previous = known
+            n = after.conclusion.args[1]
+            if (term := prove_step(known[:-1], q.side * (q.F(1, n + 1) - each(n + 1)) >= 0)) is None:
+                return None
+            peeled = applied(laws.peel_last(laws.total(low, n + 1, each)), added(low <= n + 1, after))
+            integers = [fact for fact in known[:-1] if fact.conclusion.op in ("le", "lt")]
+            return added(goal, q.one_round(shape, integers, n), term, peeled, previous)
+
+        n = new_variable("n", INT)
+        try:
+            every = by_induction(
+                facts, function(n, self.bound(n)), q.first, step, high, base=lambda _, g: trivially(g)
+            )
+        except Stuck:
+            return None
+        if every is None:
+            return None
+        at_high = at_end(every, high, rules.conjoin(facts[-1], trivially(high <= high)))
+        return noted(at_high, f"by comparing the sum with {q.rule.name}", whole=True)
+
+
+def _power_law(f: Term, first: Term, side: int) -> Term | None:
+    """The antiderivative of a c x^p that is above f after `first`, or below it if `side` is -1."""
+    x = new_variable("x", REAL)
+    if f.free or first.free or first.value < 1:
+        return None
+    points = np.concatenate([int(first.value) + np.arange(1.0, 500), np.geomspace(1e3, 1e7, 41)])
+    values = Samples(len(points), {x: points}).value(f(x))
+    if not np.isfinite(values).all() or values.min() * values.max() < 0:
+        return None
+    above = side * values[0] > 0
+    slope = np.log10(abs(values[-1] / values[-11])) if values[-1] else -np.inf
+    if slope < -6:
+        p = Fraction(-3)
+    elif abs(round(slope * 12) / 12 - slope) < 0.003:
+        p = Fraction(round(slope * 12), 12)
+    else:
+        p = Fraction((ceil if above else floor)(slope * 4), 4)
+    ratio = side * (side * values / points ** float(p)).max()
+    if not ratio or not np.isfinite(ratio):
+        return None
+    c = Fraction(ratio).limit_denominator(12)
+    if abs(c - ratio) > 1e-4 * abs(ratio) or side * (c - ratio) < -1e-12:
+        c = Fraction(f"{ratio + side * abs(ratio) / 500:.4g}")
+    return function(x, c * (make("log", x) if p == -1 else x ** (p + 1) / (p + 1)))
+
+
+def _comparisons(series: Term, heads: Sequence[int], sides: Sequence[int]) -> Iterator[Comparison]:
+    low, high, each = series.args
+    if series.sort == VEC or (f := as_real(each)) is None:
+        return
+    exact = None if (F := antiderivative(f)) is None else Primitive(F)
+    last = high if not each.free.isdisjoint(high.free) else None
+    for head in heads:
+        first = normal(low + head)
+        for side in sides:
+            guess = None if exact else _power_law(f, first, side)
+            for rule in RULES if exact else RULES[:4] if guess is not None else ():
+                yield Comparison(series, Quadrature(rule, exact or Primitive(guess), side, first, last))
+
+
+def _explicit_sums(goal: Term) -> list[Term]:
+    return [
+        s for s in laws.series_in(goal) if s.op == "sum" and s.sort != VEC and as_real(s.args[2]) is not None
+    ]
+
+
+def by_integral(claim: Claim) -> Theorem | None:
+    """For a goal with one explicit sum, or with several over one range that add up to one."""
+    sums = _explicit_sums(claim.goal)
+    if len(sums) > 1 and claim.goal.op in ("le", "lt"):
+        sums = gathered(poly(claim.goal.args[1] - claim.goal.args[0]))[0]
+    if len(sums) != 1:
+        return None
+    (series,), tries = sums, 0
+    low, high, each = series.args
+    lead = poly(high - claim.horizon).constant()
+    most = (
+        0 if lead is None or low.free else 2 if each.free else MAX_CASES if len(claim.goal.free) > 1 else 299
+    )
+    for comparison in _comparisons(series, [head for head in _HEADS if head <= most], (1, -1)):
+        reached = rules.assume(comparison.reached)
+        if not comparison.is_plausible([*claim.facts, reached]):
+            continue
+        ending = Step([*claim.facts, reached, rules.assume(comparison.bound(high))], claim.goal, (0,))
+        if ending.refuted:
+            continue
+        if (final := ending.prove()) is not None and (bound := comparison.prove(claim.facts)) is not None:
+            late = applied(rules.discharge(bound.conclusion, final), bound)
+            if (always := claim.integers.proves(comparison.reached)) is not None:
+                return applied(rules.discharge(comparison.reached, late), always)
+            if lead is not None:
+                return claim.from_round(normal(comparison.quadrature.first - lead), late)
+        if (tries := tries + 1) == _MAX_TRIES:
+            break
+    return None
+
+
+def integral_bounds(claim: Claim) -> list[Theorem]:
+    """The plain bounds on both sides of each explicit sum in the goal."""
+    found = []
+    for series in _explicit_sums(claim.goal):
+        for comparison in _comparisons(series, (0,), (1, -1)):
+            reached = claim.integers.proves(comparison.reached)
+            if comparison.quadrature.rule.bend == 2 and reached and comparison.is_plausible(claim.facts):
+                if (bound := comparison.prove(claim.facts)) is not None:
+                    found.append(applied(rules.discharge(comparison.reached, bound), reached))
+    return found

@@ -1,0 +1,67 @@
+"""Simple facts about the sequences that take an induction of their own: signs, order and bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...kernel import rules
+from ...kernel.normal import normal
+from ...kernel.terms import INT, ONE, REAL, ZERO, Term, between, function, number, substitute, subterms
+from ...kernel.theorem import Theorem
+from .features import Vocabulary
+from .horizon import Claim, Induction
+from .steps import Step
+
+
+def _ladders(claim: Claim, vocabulary: Vocabulary, start: Term) -> Iterator[list[Term]]:
+    """Lists of guesses about round n. Of each list, only the first that is true is worth proving."""
+    n, of = vocabulary.n, vocabulary.dimensions.of
+    entries = [part.args[0](n) for part in vocabulary.parts if part.op == "apply" and n in part.args[1].free]
+    scalars = [entry for entry in dict.fromkeys(entries) if entry.sort in (INT, REAL)]
+    lengths = [
+        part
+        for part in vocabulary.parts
+        if part.op == "norm" and n in part.free and all(p.op != "sum" for p in subterms(part))
+    ]
+    constants = [term for term in vocabulary.basics if term.op == "var" and term.sort == REAL]
+    for a in scalars:
+        yield [a >= n + 1, a >= n, a >= (n + 1) / 2, a >= n / 2, a >= 1, a > 0, a >= 0]
+    for a in scalars:
+        yield [a * (n + 1) <= 1, a * n <= 1, a * (n + 2) <= 2, a * (n + 1) <= 2, a < ONE, a <= ONE]
+    for a in (*scalars, *lengths):
+        initial = substitute(a, {n: start})
+        yield [a <= initial] if a.op != "norm" else [a**2 <= initial**2]
+        yield [a >= initial] if a.op != "norm" else []
+        for constant in constants:
+            if of(constant) == of(a):
+                yield from ([a <= constant], [a >= constant] if a.op != "norm" else [])
+    for a in scalars:
+        following = substitute(a, {n: n + 1})
+        yield from ([following <= a], [following >= a])
+
+
+def _start(claim: Claim, vocabulary: Vocabulary) -> Term:
+    indices = [p.args[1] for p in vocabulary.parts if p.op == "apply" and p.args[1].op == "number"]
+    return ZERO if ZERO in indices else claim.first if claim.first.free else ONE
+
+
+def auxiliary_invariants(claim: Claim, vocabulary: Vocabulary) -> list[Theorem]:
+    """Each is proved with the help of those before it."""
+    n, start, found = vocabulary.n, _start(claim, vocabulary), list[Theorem]()
+
+    def holds(guess: Term, extra: int) -> bool:
+        rounds = ((run, range(run.integer(start), run.length + 1 + extra)) for run in claim.runs)
+        return all(run.allows(substitute(guess, {n: number(k)})) for run, ks in rounds for k in ks)
+
+    for ladder in _ladders(claim, vocabulary, start) if claim.runs else ():
+        for guess in ladder:
+            extra = next((extra for extra in (1, 0, -1) if holds(guess, extra)), None)
+            if extra is None or not guess.free - {n}:
+                continue
+            stop, wiser = normal(claim.horizon + extra), claim.knowing(*found)
+            if not Step([*wiser.facts, rules.assume(between(start, n, stop))], guess, (0,)).refuted:
+                break  # any step that needs it can derive it
+            if (proof := Induction(wiser, function(n, guess), stop).prove(start)) is not None:
+                found.append(proof[1])
+                break
+    return found

@@ -1,0 +1,85 @@
+"""Simpler goals that imply a given one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ...kernel import rules
+from ...kernel.normal import Poly, normal, poly
+from ...kernel.terms import INT, Term, equal, function, make
+from ...kernel.theorem import Theorem
+from .. import auto
+from ..logic import bound_variable, replaced, restated, rewritten
+from . import laws
+from .grounding import flattened
+from .guesses import partial_fractions
+from .termwise import throughout
+
+
+def _reindexed(series: Term) -> Theorem | None:
+    """The sum in reverse, if its terms then no longer depend on its upper limit."""
+    law = laws.reverse(series)
+    moving = series.args[1].free - series.args[0].free
+    freed = all(moving.isdisjoint(one.args[2].free) for one in laws.series_in(law.conclusion.args[1] * 1))
+    return law if freed and not moving.isdisjoint(series.args[2].free) else None
+
+
+def _in_partial_fractions(facts: Sequence[Theorem], series: Term) -> Theorem | None:
+    _, high, each = series.args
+    if high.free.isdisjoint(each.free) or (parts := partial_fractions(each)) is None or normal(parts) is each:
+        return None
+    t = bound_variable(series)
+    every = throughout(facts, series, function(t, equal(each(t), parts(t))), auto.NORMAL)
+    return None if every is None else laws.summed(every)
+
+
+def _definitions(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
+    """variable = value, for the goal's variables that a hypothesis defines by a sum."""
+    for fact in flattened(facts):
+        if fact.conclusion.op == "eq" and laws.series_in(fact.conclusion):
+            side = fact.conclusion.args[1]
+            for x in sorted(goal.free, key=lambda v: v.value) if not isinstance(side.sort, tuple) else ():
+                if x.sort != INT and (c := poly(side).terms.get((x,))):
+                    value = (Poly.of(x) - poly(side).scaled(1 / c)).term(side.sort)
+                    if x not in value.free:
+                        yield restated(fact, equal(x, value))
+                        break
+
+
+def restatement(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+    """An equivalent goal with names replaced by their sums, and no horizon inside a summand that can lose it.
+
+    It is returned as its negation, under the assumption that `goal` is false.
+    """
+    denial = start = rules.assume(~goal)
+    for definition in _definitions(facts, goal):
+        denial = rewritten(denial, definition)
+    for change in (lambda series: _in_partial_fractions(facts, series), _reindexed):
+        for series in laws.series_in(denial.conclusion):
+            if series.op == "sum" and (equality := change(series)) is not None:
+                equality = restated(equality, equal(series, equality.conclusion.args[1]))
+                denial = rewritten(restated(denial, normal(denial.conclusion)), equality)
+    return None if denial is start else denial
+
+
+def sufficient_goals(facts: Sequence[Theorem], goal: Term) -> Iterator[list[Term]]:
+    """Lists of goals that may together imply this one, which has sums inside a function or only in the facts."""
+    if goal.op not in ("le", "lt"):
+        return
+    gap = normal(goal.args[1] - goal.args[0])
+    for atom in poly(gap).atoms():
+        cases: list[list[Term]] = []
+        if atom.op == "abs":
+            cases = [[atom.args[0], -atom.args[0]]]
+        elif atom.op == "max":
+            cases = [list(atom.args), *([arg] for arg in atom.args)]
+        elif atom.op == "log" and laws.series_in(atom):
+            cases = [[atom.args[0] - 1]]
+        yield from ([make(goal.op, 0, replaced(gap, atom, value)) for value in case] for case in cases)
+    for fact in flattened(facts):
+        if fact.conclusion.op in ("le", "lt") and laws.series_in(fact.conclusion):
+            known = poly(fact.conclusion.args[1])
+            for monomial, c in poly(gap).terms.items():
+                if monomial and (weight := c / known.terms.get(monomial, -c)) > 0:
+                    yield [make(goal.op, 0, (poly(gap) - known.scaled(weight)).term())]
+                    break

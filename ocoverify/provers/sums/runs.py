@@ -1,0 +1,111 @@
+"""Random sequences that satisfy the hypotheses over a few short horizons, on which guesses are tried."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, product
+
+from ...errors import LimitError
+from ...kernel.normal import normal, poly
+from ...kernel.terms import (
+    FALSE,
+    INT,
+    ONE,
+    Term,
+    all_of,
+    build,
+    make,
+    number,
+    substitute,
+    subterms,
+    zero_of,
+)
+from ...limits import tick
+from .samples import Array, Samples
+
+_LENGTHS = (3, 6)
+_MAX_TERMS = 150
+_MAX_ASSIGNMENTS = 400
+_POINTS = 400
+
+
+class Run:
+    """Many runs with the same values of the integer variables."""
+
+    def __init__(self, integers: Mapping[Term, Term], horizon: Term) -> None:
+        self._integers, self._reach = integers, max(int(value.value) for value in integers.values()) + 2
+        self._unrolled: dict[Term, Term] = {}
+        self.length = int(integers[horizon].value)
+        self.samples = Samples(_POINTS, seed=self.length)
+
+    def ground(self, term: Term) -> Term:
+        """The normal form with numbers for the integer variables, and sums and quantifiers written out."""
+        return normal(self._unroll(normal(substitute(term, self._integers))))
+
+    def integer(self, term: Term) -> int:
+        return int(self.ground(term).value)
+
+    def value(self, term: Term) -> Array:
+        return self.samples.value(self.ground(term))
+
+    def magnitude(self, term: Term) -> Array:
+        return self.samples.magnitude(self.ground(term))
+
+    def allows(self, formula: Term) -> bool:
+        return not self.samples.violations(self.ground(formula)).any()
+
+    def _unroll(self, term: Term) -> Term:
+        if term not in self._unrolled:
+            tick()
+            self._unrolled[term] = self._written_out(term)
+        return self._unrolled[term]
+
+    def _written_out(self, term: Term) -> Term:
+        if term.op == "lambda" or not term.args:
+            return term
+        if term.op in ("forall", "exists") and term.args[0].sort[0] == INT:
+            parts = self._each(term.args[0], range(-1, self._reach))
+            return make("and" if term.op == "forall" else "or", *parts)
+        if term.op in ("sum", "product") and None not in (
+            ends := [poly(e).constant() for e in term.args[:2]]
+        ):
+            parts = self._each(term.args[2], range(int(ends[0]), int(ends[1]) + 1))
+            return make("add", zero_of(term.sort), *parts) if term.op == "sum" else make("mul", ONE, *parts)
+        return build(term.op, tuple(map(self._unroll, term.args)), term.value, term.sort)
+
+    def _each(self, function: Term, indices: range) -> list[Term]:
+        if len(indices) > _MAX_TERMS:
+            raise LimitError("too many terms to try on numbers")
+        return [self._unroll(normal(function(index))) for index in indices]
+
+
+def _assignments(formulas: Sequence[Term], horizon: Term, length: int) -> Iterator[dict[Term, Term]]:
+    """Values for the integer variables that the formulas about them alone allow."""
+    free = {variable for formula in formulas for variable in formula.free}
+    others = sorted((v for v in free - {horizon} if v.sort == INT), key=lambda v: v.value)
+    about_integers = all_of(*(f for f in formulas if all(v.sort == INT for v in f.free)))
+    small = list(dict.fromkeys([2, length, 1, 3, length + 1, 0, 4, 2 * length]))
+    for values in islice(product(small, repeat=len(others)), _MAX_ASSIGNMENTS):
+        integers = {horizon: number(length), **dict(zip(others, map(number, values), strict=True))}
+        if normal(substitute(about_integers, integers)) is not FALSE:
+            yield integers
+
+
+def simulate(hypotheses: Sequence[Term], goal: Term, horizon: Term, lowest: int) -> list[Run]:
+    """Runs to horizons a little above `lowest`. There are none if the hypotheses are too hard to meet."""
+    if any(p.op == "apply" and p.args[1].sort != INT for h in (*hypotheses, goal) for p in subterms(h)):
+        return []
+    runs = []
+    mentioned = [variable <= variable for variable in goal.free if variable.sort == INT]
+    try:
+        for length in _LENGTHS:
+            for integers in islice(_assignments([*hypotheses, *mentioned], horizon, lowest - 1 + length), 2):
+                run = Run(integers, horizon)
+                grounded = [run.ground(formula) for formula in hypotheses]
+                run.ground(goal)
+                if FALSE not in grounded and run.samples.constrain(grounded):
+                    runs.append(run)
+                    break
+    except LimitError:
+        return []
+    return runs

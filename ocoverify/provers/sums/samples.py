@@ -1,0 +1,232 @@
+"""Random points at which some quantifier-free formulas hold, many at once and often on their boundary.
+
+They only discard false guesses. A vector is a complex number, which is to say a vector of the plane.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from ...kernel.normal import normal, poly
+from ...kernel.terms import INT, PROP, VEC, Term, cached, subterms
+from ...limits import tick
+
+Array = Any
+COMPARISONS = ("le", "lt", "eq")
+HOLDS, FAILS = 1e-12, 1e-8  # relative errors: allowed in a hypothesis, and needed to reject a guess
+_LATTICE = np.array([0, 1, -1, 1, -1, 0.5, -0.5, 2, -2, 0.25])
+_INTEGERS = np.array(
+    [-2, -1, 0, 0, *[1, 2, 3, 4] * 4, *range(5, 33), 50, 70, 100, 200, 400, 1000, 3000, 10**4]
+)
+_SECANT_STEPS = 12
+_OPERATIONS: dict[str, Callable[..., Array]] = {
+    "add": lambda *parts: reduce(np.add, parts),
+    "mul": lambda *parts: reduce(np.multiply, parts),
+    "inner": lambda a, b: (a * np.conj(b)).real,
+    "zero": lambda: np.complex128(0),
+    "pi": lambda: np.float64(math.pi),
+    "pow": np.power,
+    "norm": np.abs,
+    "abs": np.abs,
+    "max": np.maximum,
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "floor": np.floor,
+    "loggamma": np.vectorize(lambda a: math.lgamma(a) if 0 < a < 1e300 else math.nan, otypes=[float]),
+}
+
+
+def is_leaf(term: Term) -> bool:
+    """Whether the term takes a random value: a variable, an entry of a sequence, a whole sum."""
+    return term.sort != PROP and term.op not in _OPERATIONS and term.op not in ("number", "if")
+
+
+@cached
+def leaves(term: Term) -> frozenset[Term]:
+    return frozenset({term}) if is_leaf(term) else frozenset().union(*map(leaves, term.args))
+
+
+@cached
+def _lateness(leaf: Term) -> float:
+    """Where a leaf comes in time: by its index, after the parameters."""
+    indices = [part.args[1] for part in subterms(leaf) if part.op in ("apply", "sum", "product")]
+    offsets = [float(poly(i).terms.get((), 0)) for i in indices if i.sort == INT and not i.loose]
+    return max(offsets, default=-200 if leaf.sort == INT else -100)
+
+
+class Samples:
+    """Values of normal forms. A leaf that nothing constrains is drawn when it is first needed."""
+
+    def __init__(self, size: int, values: Mapping[Term, Array] | None = None, seed: int = 0) -> None:
+        self.size, self._random = size, np.random.default_rng(seed)
+        self._values: dict[Term, Array] = dict(values or {})
+        self._known: dict[Term, Array] = {}
+        self._trial: tuple[Term | None, dict[Term, Array]] = (None, {})
+        # Tight cases are mostly found on a line, with every hypothesis active at once.
+        self._planar = self._random.random(size) < 0.4
+        self._tightness = self._random.choice([0.5, 5.0, 100.0], size)
+
+    def value(self, term: Term) -> Array:
+        """An array with one entry for each point. It is not finite where the term is undefined."""
+        with np.errstate(all="ignore"):
+            return np.broadcast_to(self._value(normal(term)), self.size)
+
+    def magnitude(self, term: Term) -> Array:
+        """The size of the monomials that add up to the term, which bounds its rounding error."""
+        with np.errstate(all="ignore"):
+            return np.broadcast_to(self._magnitude(normal(term)), self.size)
+
+    def violations(self, formula: Term) -> Array:
+        """The points where the formula is clearly false."""
+        with np.errstate(all="ignore"):
+            return np.broadcast_to(~self._holds(normal(formula), lenient=True), self.size)
+
+    def _value(self, term: Term) -> Array:
+        leaf, trial = self._trial
+        known = trial if leaf in leaves(term) else self._known
+        if term not in known:
+            known[term] = self._computed(term)
+        return known[term]
+
+    def _computed(self, term: Term) -> Array:
+        if term.op == "number":
+            return np.float64(term.value) if term.value.height_bits() < 1000 else np.float64("nan")
+        if term.op == "if":
+            return np.where(self._holds(term.args[0], lenient=False), *map(self._value, term.args[1:]))
+        if not is_leaf(term):
+            return _OPERATIONS[term.op](*map(self._value, term.args))
+        if term not in self._values:
+            self._values[term] = self._drawn(term, 1)[0]
+        return self._values[term]
+
+    def _magnitude(self, term: Term) -> Array:
+        return sum(np.abs(self._value(part)) for part in (term.args if term.op == "add" else (term,)))
+
+    def _holds(self, formula: Term, lenient: bool) -> Array:
+        """If `lenient`, whatever is undefined or too close to call holds. Otherwise it must be clear."""
+        if formula.op in ("and", "or"):
+            join = np.logical_and if formula.op == "and" else np.logical_or
+            parts = (self._holds(part, lenient) for part in formula.args)
+            return reduce(join, parts, np.bool_(formula.op == "and"))
+        comparison = formula.args[0] if formula.op == "not" else formula
+        if comparison.op not in COMPARISONS or isinstance(comparison.args[1].sort, tuple):
+            return np.True_
+        gap, size = self._value(comparison.args[1]), self._magnitude(comparison.args[1])
+        if formula.op in ("eq", "not"):
+            gap = np.abs(gap) * (-1 if formula.op == "eq" else 1)
+        strict = formula.op in ("lt", "not")
+        if lenient:
+            return ~((gap < -FAILS * size - HOLDS) | (strict & (size == 0)))
+        return np.isfinite(gap) & (gap > FAILS * size if strict else gap >= -HOLDS * size)
+
+    def _drawn(self, leaf: Term, count: int) -> Array:
+        random, shape = self._random, (count, self.size)
+        if leaf.sort == INT:
+            return random.choice(_INTEGERS, shape).astype(float)
+
+        def reals() -> Array:
+            spread = random.standard_normal(shape) * np.exp(random.uniform(-1.5, 1.5, shape))
+            return np.where(random.random(shape) < 0.3, random.choice(_LATTICE, shape), spread)
+
+        return reals() + 1j * self._planar * reals() if leaf.sort == VEC else reals()
+
+    def _root(self, leaf: Term, gap: Term) -> Array:
+        """Values of the leaf at which the gap is zero, where the secant method finds one."""
+
+        def at(points: Array) -> Array:
+            self._trial = leaf, {leaf: points}
+            return self._value(gap)
+
+        before = self._drawn(leaf, 3) * 1.01
+        now = before + 0.1 * self._drawn(leaf, 3) + 0.013
+        old = at(before)
+        for _ in range(_SECANT_STEPS):
+            new = at(now)
+            step = new * (now - before) / (new - old)
+            step = np.where(np.isfinite(step), step, 0)
+            before, old, now = now, new, now - step
+            if not (np.abs(step) > 1e-14).any():
+                break
+        return np.where(np.abs(now) < 1e-13, 0, np.where(np.abs(now) < 1e6, now, np.nan))
+
+    def _choose(self, leaf: Term, constraints: Sequence[Term]) -> Array:
+        """Give the leaf a value that meets the constraints, and say at which points that was possible."""
+        random, options, weights = self._random, [self._drawn(leaf, 6)], [np.ones((6, self.size))]
+        for constraint in constraints:
+            if constraint.op in COMPARISONS:
+                root = self._root(leaf, constraint.args[1])
+                near = root + self._drawn(leaf, 3) * random.choice([0.03, 0.3], root.shape)
+                options += [root, near]
+                tightness = self._tightness if len(leaves(constraint)) > 1 else 0.2
+                weights += [np.ones(root.shape) * tightness, np.full(root.shape, 0.3)]
+        if len(options) > 1:
+            roots = np.concatenate(options[1::2])
+            share = random.random(roots.shape)
+            options.append(share * roots + (1 - share) * np.roll(roots, len(roots) // 2, axis=0))
+            weights.append(np.full(roots.shape, 0.1))
+        points = np.concatenate(options)
+        points = np.round(points) if leaf.sort == INT else points
+        self._trial = leaf, {leaf: points}
+        allowed = reduce(np.logical_and, (self._holds(c, False) for c in constraints), np.isfinite(points))
+        self._trial = None, {}
+        scores = allowed * np.concatenate(weights) / random.exponential(size=points.shape)
+        self._values[leaf] = points[scores.argmax(axis=0), np.arange(self.size)]
+        return allowed.any(axis=0)
+
+    def constrain(self, formulas: Iterable[Term]) -> bool:
+        """Choose leaves one by one so that the formulas hold. Points that get stuck copy ones that do not."""
+        for leaf, constraints in _schedule([part for f in formulas for part in _conjuncts(normal(f))]):
+            tick()
+            with np.errstate(all="ignore"):
+                alive = self._choose(leaf, constraints)
+            if not alive.any():
+                return False
+            if not alive.all():
+                copied = self._random.choice(np.flatnonzero(alive), self.size)
+                source = np.where(alive, np.arange(self.size), copied)
+                self._values = {term: values[source] for term, values in self._values.items()}
+                self._planar, self._known = self._planar[source], {}
+        return True
+
+
+def _conjuncts(formula: Term) -> tuple[Term, ...]:
+    return formula.args if formula.op == "and" else (formula,)
+
+
+def _schedule(constraints: list[Term]) -> list[tuple[Term, list[Term]]]:
+    """An order of the leaves, each with the constraints in which it comes last. It is built from the end."""
+    owned: dict[Term, list[Term]] = {}
+    for constraint in dict.fromkeys(constraints):
+        if all(part.op not in ("forall", "exists") for part in subterms(constraint)):
+            for leaf in leaves(constraint):
+                owned.setdefault(leaf, []).append(constraint)
+
+    def difficulty(leaf: Term) -> tuple[float, int]:
+        shared = [c for c in owned[leaf] if len(leaves(c)) > 1]
+        alone = [c for c in shared if c.op in COMPARISONS and (leaf,) in poly(c.args[1]).terms]
+        if [c.op for c in shared if c.op == "eq"] == ["eq"] and any(c.op == "eq" for c in alone):
+            return len(shared) / 10, leaf.key
+        return sum(3 if c.op == "eq" else 1 for c in shared) - len(alone) / 4, leaf.key
+
+    order = []
+    while owned:
+        tick()
+        latest = max(map(_lateness, owned))
+        easy = [leaf for leaf in owned if leaf.op == "sum" and 0 < difficulty(leaf)[0] < 1]
+        leaf = min(easy or (leaf for leaf in owned if _lateness(leaf) == latest), key=difficulty)
+        order.append((leaf, mine := owned.pop(leaf)))
+        for constraint in mine:
+            for other in leaves(constraint) - {leaf}:
+                owned[other].remove(constraint)
+    return [entry for entry in reversed(order) if entry[1]]
+
+
+def sampled(formulas: Iterable[Term], size: int = 300, seed: int = 0) -> Samples | None:
+    samples = Samples(size, seed=seed)
+    return samples if samples.constrain(formulas) else None

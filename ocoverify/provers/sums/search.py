@@ -1,0 +1,130 @@
+"""The methods for sums and recursions, in the order in which they are tried."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ...kernel import rules
+from ...kernel.normal import negation, normal, poly
+from ...kernel.terms import Term, all_of, function
+from ...kernel.theorem import Theorem
+from ...limits import seconds_left
+from .. import auto
+from ..logic import absurd, applied, clash
+from .closed_forms import closed_forms
+from .features import Vocabulary
+from .forms import Form, forms
+from .horizon import Claim, by_invariant, horizons, round_variable
+from .integrals import by_integral, integral_bounds
+from .invariants import auxiliary_invariants
+from .means import inner_product_facts, jensen_facts, schwarz_facts
+from .potentials import SIZES, potentials
+from .reductions import restatement, sufficient_goals
+from .samples import COMPARISONS
+from .steps import Step
+from .termwise import by_terms, summed_hypotheses
+
+Attempts = Iterator[Theorem | None]
+
+
+def search(facts: Sequence[Theorem], goal: Term, effort: int, depth: int = 0) -> Theorem | None:
+    return next(filter(None, _attempts(facts, goal, effort, depth)), None)
+
+
+def _attempts(facts: Sequence[Theorem], goal: Term, effort: int, depth: int) -> Attempts:
+    yield Step(facts, goal).prove(effort=effort)
+    yield by_terms(facts, goal, effort)
+    if effort == auto.QUICK:
+        return
+    claims = [Claim(tuple(facts), goal, horizon) for horizon in horizons(goal, facts)[:2]]
+    if claims and claims[0].has_sequences and not all(run.allows(goal) for run in claims[0].runs):
+        return
+    if not depth and (denial := restatement(facts, goal)) is not None:
+        theorem = _briefly(facts, negation(denial.conclusion), effort, depth)
+        yield None if theorem is None else absurd(clash(theorem, denial), goal)
+    known = list(facts)
+    for source in (summed_hypotheses, _inner_products, schwarz_facts, jensen_facts):
+        if new := list(source(facts, goal)):
+            known += new
+            yield Step(known, goal).prove()
+    if depth < 2:
+        yield from _by_reduction(facts, goal, effort, depth)
+    for claim in claims:
+        yield from _Recursion(claim).attempts(known) if claim.has_sequences else _explicit(claim)
+
+
+def _inner_products(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
+    return inner_product_facts([goal, *(fact.conclusion for fact in facts)])
+
+
+def _briefly(facts: Sequence[Theorem], goal: Term, effort: int, depth: int) -> Theorem | None:
+    return auto.within(0.6 * seconds_left(), partial(search, facts, goal, effort, depth + 1))
+
+
+def _by_reduction(facts: Sequence[Theorem], goal: Term, effort: int, depth: int) -> Attempts:
+    for goals in sufficient_goals(facts, goal):
+        ending = Step([*facts, rules.assume(all_of(*goals))], goal, (0,))
+        parts: list[Theorem] = []
+        for part in () if ending.refuted else goals:
+            if (theorem := _briefly(facts, part, effort, depth)) is None:
+                break
+            parts.append(theorem)
+        if len(parts) == len(goals) and (last := ending.prove()) is not None:
+            yield applied(rules.discharge(all_of(*goals), last), rules.conjoin(*parts))
+
+
+def _forms(claim: Claim) -> list[Form]:
+    compares = claim.goal.op in COMPARISONS and not isinstance(claim.goal.args[0].sort, tuple)
+    return forms(claim) if compares else []
+
+
+def _plain(claim: Claim, readings: list[Form]) -> list[Term]:
+    predicates = [form.predicate() for form in readings if form.ratio is None]
+    return predicates or [function(claim.horizon, claim.goal)]
+
+
+def _explicit(claim: Claim) -> Attempts:
+    """Sums whose terms are formulas in the index."""
+    if closed := closed_forms(claim):
+        claim = claim.knowing(*closed)
+        yield Step(claim.facts, claim.goal).prove()
+    yield by_integral(claim)
+    yield from (by_invariant(claim, predicate) for predicate in _plain(claim, _forms(claim)))
+    if bounds := integral_bounds(claim):
+        yield Step([*claim.facts, *bounds], claim.goal).prove()
+
+
+class _Recursion:
+    """Induction for a claim about unknown sequences, with ever stronger hypotheses."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.forms = claim, _forms(claim)
+        self.vocabulary = Vocabulary(claim, round_variable())
+        self.tried: dict[Term, tuple[Term, Term | None]] = {}
+
+    def attempts(self, known: Sequence[Theorem]) -> Attempts:
+        plain = [(p, None) for p in _plain(self.claim, self.forms) if self.claim.allows(p)]
+        small, *larger = SIZES
+        additive = any(atom.op == "sum" for form in self.forms[:1] for atom in poly(form.gap(0)).atoms())
+        for guesses in (self._fitted(small), plain) if additive else (plain, self._fitted(small)):
+            yield from self._try(guesses)
+        if invariants := auxiliary_invariants(self.claim, self.vocabulary):
+            self.claim = self.claim.knowing(*invariants)
+            yield Step([*known, *invariants], self.claim.goal).prove()
+            yield from (by_invariant(self.claim, *guess) for guess in self.tried.values())
+        for size in larger:
+            yield from self._try(self._fitted(size))
+        n = self.vocabulary.n
+        yield from self._try([(function(n, all_of(p(n), p(n + 1))), None) for p, _ in plain[:1]])
+
+    def _fitted(self, size: int) -> Iterator[tuple[Term, Term | None]]:
+        for form in self.forms:
+            for potential in potentials(self.claim, self.vocabulary, form, size) if form.op != "eq" else ():
+                yield form.predicate(potential), form.ratio
+
+    def _try(self, guesses: Iterator[tuple[Term, Term | None]] | list[tuple[Term, None]]) -> Attempts:
+        for predicate, ratio in guesses:
+            if (key := normal(predicate)) not in self.tried:
+                self.tried[key] = predicate, ratio
+                yield by_invariant(self.claim, predicate, ratio)

@@ -1,0 +1,114 @@
+"""The signs of sums and products, from the signs of their terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from flint import fmpq
+
+from ...kernel import rules
+from ...kernel.evaluation import Evaluator, high_precision
+from ...kernel.intervals import Undecided, ends
+from ...kernel.normal import Poly, normal, poly
+from ...kernel.terms import INT, VEC, Term, all_of, between, function, make, number, subterms
+from ...kernel.theorem import Theorem
+from ..auto import within
+from ..facts import _squared_in
+from ..logic import applied, bound_variable, new_variable
+from ..refutation import prove_basic
+from . import laws
+from .grounding import Grounding
+
+_SECONDS = 0.3  # for the sign of one term
+_MAX_NESTING = 2
+
+
+def gathered(p: Poly) -> tuple[list[Term], Poly]:
+    """Undo the splitting of sums: one sum for each range, and what is left of the polynomial."""
+    t, rest = new_variable("t", INT), []
+    summands: dict[tuple[Term, Term], list[Poly]] = {}
+    for monomial, c in p.terms.items():
+        if len(sums := [atom for atom in monomial if atom.op == "sum"]) == 1:
+            low, high, each = sums[0].args
+            outside = Poly.of(*(atom for atom in monomial if atom is not sums[0]), times=c)
+            summands.setdefault((low, high), []).append(outside * poly(each(t)))
+        else:
+            rest.append((monomial, c))
+    return [laws.total(*ends, function(t, Poly.sum(s).term())) for ends, s in summands.items()], Poly(rest)
+
+
+def _candidates(grounding: Grounding) -> list[Term]:
+    """The series that are still there after merging, their neighbours, and their combinations under roots."""
+    remaining = [grounding.target, *(fact.conclusion for fact in grounding.facts())]
+    wanted = {series.args[2] for formula in remaining for series in laws.series_in(formula)}
+    found = []
+    for formula in grounding.formulas:
+        found += [series for series in laws.series_in(formula) if series.args[2] in wanted]
+        for part in subterms(formula):
+            if part.op in ("sqrt", "log", "pow") and not part.loose and len(laws.series_in(part)) > 1:
+                found += gathered(poly(part.args[0]))[0]
+    return [series for series in dict.fromkeys(found) if series.sort != VEC]
+
+
+def _written_squares(formulas: Iterable[Term], t: Term) -> list[Theorem]:
+    summands = {
+        p.args[2]: None for f in formulas for p in subterms(f) if p.op == "sum" and not p.args[2].loose
+    }
+    return [rules.square(base) for each in summands for base in _squared_in(each(t))]
+
+
+def _easily(facts: Sequence[Theorem], goal: Term, nesting: int) -> Theorem | None:
+    grounding = Grounding(facts, goal)
+    add_signs(grounding, nesting + 1)
+    solver = {} if any(p.op == "pow" and p.args[0].op == "add" for p in subterms(goal)) else {"solver": None}
+    theorem = within(_SECONDS, partial(prove_basic, grounding.facts(), grounding.target, **solver))
+    return None if theorem is None else grounding.concluded(theorem)
+
+
+def _signs(grounding: Grounding, series: Term, nesting: int) -> Iterator[Theorem]:
+    low, high, each = series.args
+    t = bound_variable(series)
+    inside = between(low, t, high)
+    squares = _written_squares([grounding.goal, *(fact.conclusion for fact in grounding.written)], t)
+
+    def throughout(op: str) -> Theorem | None:
+        sign = _easily([*grounding.given, *squares, rules.assume(inside)], make(op, 0, each(t)), nesting)
+        return None if sign is None else rules.generalize(t, rules.discharge(inside, sign))
+
+    if series.op == "product" and (positive := throughout("lt")) is not None:
+        yield applied(laws.positive_product(series), positive)
+    elif (nonnegative := throughout("le")) is not None:
+        yield applied(laws.nonnegative(series), nonnegative)
+        for end in (low, high) if series.op == "sum" and grounding.by_integers(low <= high) else ():
+            if (term := _easily(grounding.given, each(end) > 0, nesting)) is not None:
+                within_range = rules.conjoin(
+                    *(grounding.by_integers(c) for c in between(low, end, high).args)
+                )
+                below = applied(laws.term_below(series, end), nonnegative, within_range)
+                yield rules.combine(series > 0, (number(1), below), (number(1), term))
+                break
+
+
+def enclosure(term: Term) -> Theorem | None:
+    """Close rational bounds on a term with no variables."""
+    try:
+        with high_precision():
+            value = Evaluator({}).value(term)
+            if isinstance(value, fmpq) and value.height_bits() < 64:
+                return rules.evaluate(make("eq", term, value))
+            middle = fmpq(round(float(ends(value)[0]) * 10**10), 10**10)
+    except (Undecided, OverflowError):
+        return None
+    margin = (1 + abs(middle.floor()) // 10**4) * fmpq(1, 10**10)
+    return rules.evaluate(all_of(term >= middle - margin, term <= middle + margin))
+
+
+def add_signs(grounding: Grounding, nesting: int = 0) -> None:
+    if nesting > _MAX_NESTING or not any(map(laws.series_in, grounding.formulas)):
+        return
+    for series in _candidates(grounding):
+        if not normal(series).free:
+            grounding.add(*filter(None, [enclosure(series)]))
+        else:
+            grounding.add(*_signs(grounding, series, nesting))

@@ -1,0 +1,84 @@
+"""One step of an argument about sums: grounded, tried on numbers, and only then handed to the provers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from ...kernel import rules
+from ...kernel.normal import normal
+from ...kernel.terms import INT, TRUE, KernelError, Term, subterms
+from ...kernel.theorem import Theorem
+from ...limits import seconds_left
+from .. import auto
+from . import DELEGATED
+from .grounding import Grounding
+from .samples import Array, sampled
+from .signs import add_signs
+
+_SECONDS = 3.0
+
+
+class Step:
+    """A goal with the facts near it. The window on the facts widens while numbers refute the step."""
+
+    def __init__(self, facts: Sequence[Theorem], goal: Term, widths: Sequence[int] = (0, 1)) -> None:
+        self.refuted, self._samples, self._facts = False, None, None
+        self._failures: Array = None
+        for width in widths:
+            grounding = Grounding(facts, goal, width)
+            add_signs(grounding)
+            near = grounding.facts()
+            if self._facts is not None and len(near) <= len(self._facts):
+                break
+            self._grounding, self._facts = grounding, near
+            self.refuted = self._is_refuted()
+            if not self.refuted or all(fact.conclusion.op != "forall" for fact in grounding.given):
+                break
+
+    def _is_refuted(self) -> bool:
+        target = self._grounding.target
+        formulas = [fact.conclusion for fact in self._facts]
+        if target is TRUE or any(is_function_value(p) for f in (target, *formulas) for p in subterms(f)):
+            return False
+        self._samples = sampled(formulas)
+        if self._samples is not None:
+            self._failures = self._samples.violations(target)
+        return self._samples is not None and bool(self._failures.any())
+
+    def last_failure(self, n: Term) -> int:
+        """The largest value of the integer n at which numbers refute the step."""
+        assert self._samples is not None
+        return int(self._samples.value(n)[self._failures].max())
+
+    def prove(self, seconds: float = _SECONDS, effort: int = auto.NORMAL) -> Theorem | None:
+        if self.refuted:
+            return None
+        grounding = self._grounding
+        untouched = grounding.target is normal(grounding.goal)
+        theorem = delegate(self._facts, grounding.goal if untouched else grounding.target, seconds, effort)
+        return None if theorem is None else grounding.concluded(theorem)
+
+
+def is_function_value(term: Term) -> bool:
+    """Whether it applies an unknown function to something other than an index. Numbers cannot judge that."""
+    return term.op == "apply" and term.args[1].sort != INT
+
+
+def delegate(
+    facts: Sequence[Theorem], goal: Term, seconds: float, effort: int = auto.NORMAL
+) -> Theorem | None:
+    if not goal.free:
+        try:
+            return rules.evaluate(goal)
+        except KernelError:
+            pass  # it may hold with equality, which rounding cannot show
+    token = DELEGATED.set(True)
+    try:
+        return auto.within(min(seconds, 0.7 * seconds_left()), partial(auto.prove, facts, goal, effort))
+    finally:
+        DELEGATED.reset(token)
+
+
+def prove_step(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+    return Step(facts, goal, (0, 1, 3)).prove()

@@ -1,0 +1,110 @@
+"""Comparing sums term by term, and adding up the hypotheses of each round."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ...kernel import rules
+from ...kernel.normal import poly
+from ...kernel.terms import INT, VEC, Term, between, function, make, zero_of
+from ...kernel.theorem import Theorem
+from .. import auto
+from ..logic import applied, bound_variable
+from . import laws
+from .grounding import Grounding
+from .samples import COMPARISONS
+from .signs import gathered
+from .steps import Step
+
+
+def throughout(facts: Sequence[Theorem], series: Term, predicate: Term, effort: int) -> Theorem | None:
+    """`forall t` in the range of the series: predicate(t)."""
+    t = bound_variable(series)
+    inside = between(series.args[0], t, series.args[1])
+    theorem = Step([*facts, rules.assume(inside)], predicate(t)).prove(effort=effort)
+    return None if theorem is None else rules.generalize(t, rules.discharge(inside, theorem))
+
+
+def by_terms(facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | None:
+    """Gather the goal's gap into one sum, with or without an equal share of the rest for each term."""
+    if goal.op not in COMPARISONS or isinstance(goal.args[0].sort, tuple):
+        return None
+    sums, rest = gathered(poly(goal.args[1] - goal.args[0]))
+    if len(sums) != 1:
+        return None
+    (series,) = sums
+    low, high, each = series.args
+    t, zero = bound_variable(series), zero_of(series.sort)
+    shares = [zero]
+    if rest.terms and series.sort != VEC:
+        shares.append(rest.term() / (high - low + 1))
+    for share in shares:
+        for op in {"lt": ("le", "lt")}.get(goal.op, (goal.op,)):
+            compared = laws.total(low, high, function(t, -share))
+            ending = Step([*facts, rules.assume(make(op, compared, series))], goal, (0,))
+            if ending.refuted:
+                continue
+            every = throughout(facts, series, function(t, make(op, -share, each(t))), effort)
+            if (
+                every is not None
+                and (added := _summed(facts, every))
+                and (last := ending.prove(effort=effort))
+            ):
+                return applied(rules.discharge(added.conclusion, last), added)
+    return None
+
+
+def _summed(facts: Sequence[Theorem], every: Theorem) -> Theorem | None:
+    added = laws.summed(every)
+    if added.conclusion.op != "implies":
+        return added
+    filled = Grounding(facts, added.conclusion.args[0]).by_integers(added.conclusion.args[0])
+    return None if filled is None else applied(added, filled)
+
+
+def _round_facts(facts: Sequence[Theorem], series: Term, t: Term) -> Iterator[Theorem]:
+    low, high, each = series.args
+    inside = rules.assume(between(low, t, high))
+    grounding = Grounding([*facts, inside], make("eq", each(t), zero_of(series.sort)))
+    for fact in grounding.near():
+        if (
+            fact.conclusion.op in COMPARISONS
+            and t in fact.conclusion.free
+            and fact.conclusion.args[1].sort != INT
+        ):
+            yield fact
+            squared = _squared(grounding, fact)
+            yield from () if squared is None else (squared,)
+
+
+def _squared(grounding: Grounding, fact: Theorem) -> Theorem | None:
+    """From |v| <= c: |v|^2 <= c^2."""
+    p = poly(fact.conclusion.args[1])
+    for monomial, c in p.terms.items() if fact.conclusion.op != "eq" else ():
+        if len(monomial) == 1 and monomial[0].op in ("norm", "abs") and c < 0:
+            other = p.term() - 2 * c * monomial[0]
+            sign = Step([fact], other >= 0, (0,)).prove(effort=auto.QUICK)
+            return None if sign is None else rules.multiply(fact, sign)
+    return None
+
+
+def summed_hypotheses(facts: Sequence[Theorem], goal: Term) -> list[Theorem]:
+    """The sums of those facts of a round whose terms are all among the statement's summands."""
+    everywhere = dict.fromkeys(
+        s for f in (goal, *(fact.conclusion for fact in facts)) for s in laws.series_in(f)
+    )
+    found: dict[Term, Theorem] = {}
+    for series in (s for s in everywhere if s.op == "sum"):
+        t = bound_variable(series)
+        inside = between(series.args[0], t, series.args[1])
+        for fact in _round_facts(facts, series, t):
+            weak = (
+                fact
+                if fact.conclusion.op != "lt"
+                else rules.combine(make("le", *fact.conclusion.args), (laws.ONE, fact))
+            )
+            added = laws.summed(rules.generalize(t, rules.discharge(inside, weak)))
+            involved = [s for s in laws.series_in(added.conclusion) if s.args[2].args[0].loose]
+            if involved and all(s in everywhere for s in involved):
+                found.setdefault(laws.normal(added.conclusion), added)
+    return list(found.values())
