@@ -2,3 +2,5 @@ from .adversary import Adversary as Adversary
 from .analysis import worst_case as worst_case
 from .result import WorstCase as WorstCase
 from .traced import AnyRegularizer as AnyRegularizer
+from .tuning import Tuning as Tuning
+from .tuning import tune as tune

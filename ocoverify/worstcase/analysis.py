@@ -87,11 +87,7 @@ def worst_case(
 def _result(search: Search) -> WorstCase:
     lower, upper, notes = search.lower, search.upper, search.notes
     if upper.certificate is None:
-        raise SolverError(
-            " ".join(
-                ["the solver found no proof that the kernel accepts; the regret may be unbounded.", *notes]
-            )
-        )
+        raise SolverError(" ".join(["the solver found no proof that the kernel accepts.", *notes]))
     if not search.adversary:
         notes.append("No adversary was sought; adversary=True looks for one.")
     elif lower.certificate is None:

@@ -32,6 +32,10 @@ class Position(NamedTuple):
     x: np.ndarray  # the scalars s, then the slacks of the rows
     z: np.ndarray  # their duals
 
+    def keeping(self, scalars: int, rows: np.ndarray) -> "Position":
+        kept = np.append(np.ones(scalars, bool), rows)[: len(self.x)]
+        return self._replace(x=self.x[kept], z=self.z[kept])
+
 
 def _resume(path: list[Position], rows: Rows) -> Position | None:
     """Cut a path back to the last position that rows added since then barely disturb, and extend that."""

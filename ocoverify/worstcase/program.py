@@ -4,7 +4,7 @@ The variables are the Gram matrix X of the unknown vectors and the nonnegative s
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
@@ -48,10 +48,18 @@ class Program:
     """Maximise the regret over the `listed` inequalities and the pairs that `violated` screens.
 
     With `by_values`, minimisers are compared by function values, which needs no subgradients at them.
+    A program for an instance divides the comparator's path into moves of about the given `lengths`.
     """
 
-    def __init__(self, problem: Problem, trace: Trace, shape: Shape, by_values: bool = False) -> None:
-        self.problem, self.shape, self.by_values = problem, shape, by_values
+    def __init__(
+        self,
+        problem: Problem,
+        trace: Trace,
+        shape: Shape,
+        by_values: bool = False,
+        lengths: Sequence[float] = (),
+    ) -> None:
+        self.problem, self.shape, self.by_values, self.lengths = problem, shape, by_values, lengths
         G, D = as_float(problem.G), as_float(problem.D)
         self.units = {"point": D, "slope": G, "gap": G * D, "excess": D * D, "length": D}
         self.model = model = Model(problem, trace, shape, as_float, self._unknown, Sparse())
@@ -77,14 +85,15 @@ class Program:
     def form(self, name: Name) -> Form:
         if name not in self._forms:
             tick()
-            self._forms[name] = self._equal_moves() if name == ("moves",) else self.model.inequality(name)
+            self._forms[name] = self._path_budget() if name == ("moves",) else self.model.inequality(name)
         return self._forms[name]
 
-    def _equal_moves(self) -> Form:
-        """A convex restriction of the path budget, exact when all moves are equally long."""
-        at, later = self.model.at, self.model.comparators[1:]
-        moves = [at[u] - at[u + 1] for u in later]
-        return Form(as_float(self.problem.path_length) ** 2 / len(later), [(-1, m, m) for m in moves], [])
+    def _path_budget(self) -> Form:
+        """It implies the budget, by Cauchy-Schwarz, and equals it when the moves are in proportion to `lengths`."""
+        at, later, total = self.model.at, self.model.comparators[1:], sum(self.lengths)
+        moves = zip((at[u] - at[u + 1] for u in later), self.lengths, strict=True)
+        squares = [(-total / length, move, move) for move, length in moves]
+        return Form(as_float(self.problem.path_length) ** 2, squares, [])
 
     def _optimality(self, k: int, z: int) -> Name:
         by_values = self.by_values and self.model.minimisers[k].losses

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from . import conic, interior
 from .certificates import make_instance, make_proof
 from .flatten import Flattening
 from .interior import Iterate
+from .moves import Moves, even_moves, instance_moves, relaxed_moves
 from .program import Program, Rows
 from .traced import as_float
 
@@ -23,6 +25,7 @@ WIDTH = 1e-5  # relative: a bracket this narrow ends the search
 _SMALLEST_CHAIN = 400  # vectors
 _SAFETY = (2e-9, 1e-7, 1e-5)  # room left for a solver's errors, tried in turn
 _STRICT = 1e-12  # an inequality with less room than this may not survive rounding
+_ROOMY = 0.05
 _LARGE = 1500  # inequalities
 _RANKS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 
@@ -60,65 +63,61 @@ class Search:
         if bregman:
             self.notes.append("The upper end is a relaxation; the lower end uses the Euclidean regularizer.")
         if problem.path_length is not None:
-            self.notes.append(
-                "The upper end is a relaxation; the lower end moves the comparator at even intervals."
-            )
+            self.notes.append("The upper end is a relaxation of the path budget, which is not convex.")
         is_exact = not bregman and problem.path_length is None
         if first_order and is_exact:
             self._solve(Shape(free, simple=True, instance=True), prove=True)
             return
-        if self.adversary:
-            for switches in self._switch_patterns():
-                self._solve(Shape(free, True, True, switches), prove=False)
+        for moves in even_moves(problem):
+            self._attain(free, moves, simple=True)
         if minimised:
             self._solve(Shape(), prove=True, by_values=True)
             if self._is_narrow():
                 return
-        provably_free = free - bregman - {k for _, k in asked & minimised}
         if is_exact and not asked & minimised:
             self._solve(Shape(free, instance=True), prove=True)
             return
-        self._solve(Shape(provably_free), prove=True)
-        if self.adversary and not first_order and not self._is_narrow():
-            self._solve(Shape(free, False, True, self._switch_patterns()[0]), prove=False)
+        relaxed = self._solve(Shape(free - bregman - {k for _, k in asked & minimised}), prove=True)
+        if problem.path_length is not None:
+            self._refine_moves(free, relaxed_moves(problem, relaxed))
+        if not first_order:
+            self._attain(free, instance_moves(self.lower.certificate), simple=False)
 
     def _is_narrow(self) -> bool:
         return self.upper.value - self.lower.value <= WIDTH * abs(self.lower.value) < math.inf
 
-    def _switch_patterns(self) -> list[tuple[int, ...]]:
-        if self.problem.path_length is None:
-            return [()]
-        first, last = self.problem.interval
-        moves = as_float(self.problem.path_length / self.problem.D)
-        counts = (
-            math.ceil(moves),
-            math.floor(moves),
-            math.ceil(moves) + 1,
-            math.ceil(2 * moves),
-            last - first,
-        )
-        length = last - first + 1
-        return [
-            tuple(first + j * length // (count + 1) for j in range(1, count + 1))
-            for count in dict.fromkeys(min(count, last - first) for count in counts)
-        ]
+    def _attain(self, free: frozenset[int], moves: Moves, simple: bool) -> None:
+        if self.adversary and not self._is_narrow():
+            self._solve(Shape(free, simple, True, tuple(moves)), prove=False, lengths=list(moves.values()))
 
-    def _solve(self, shape: Shape, prove: bool, by_values: bool = False) -> None:
+    def _refine_moves(self, free: frozenset[int], moves: Moves) -> None:
+        """Each pass takes its lengths from the best instance so far, so it can only gain."""
+        self._attain(free, moves, simple=True)
+        for _ in range(4):
+            before = self.lower.value
+            self._attain(free, instance_moves(self.lower.certificate), simple=True)
+            if not self.lower.value > before + 1e-3 * abs(before):
+                return
+
+    def _solve(self, shape: Shape, prove: bool, **options: Any) -> dict[Name, float]:
+        """Offer the program's ends to the kernel, and return the values of its scalars."""
         self.progress("building the program")
-        program = Program(self.problem, self.trace, shape, by_values)
+        program = Program(self.problem, self.trace, shape, **options)
         attain = self.adversary and shape.instance
         if len(program.vectors) >= _SMALLEST_CHAIN and self._solve_chain(program, prove, attain):
-            return
-        names = program.seeds
+            return {}
+        names, scalars = program.seeds, {}
         for safety in _SAFETY:
             if not self._fits(program, len(names)):
-                return
+                break
             names, solution, attained = self._grow(program, names, safety, prove, attain)
             if solution is not None:
+                scalars = dict(zip(program.scalars, solution.s, strict=True))
                 prove = prove and not self._offer_proof(program, names, solution)
                 attain = attain and not attained and not self._offer_solution(program, names, solution)
             if not prove and (not attain or self._is_narrow()):
-                return
+                break
+        return scalars
 
     def _solve_chain(self, program: Program, prove: bool, attain: bool) -> bool:
         """Whether the inequalities between neighbours settle the matter."""
@@ -149,6 +148,7 @@ class Search:
     ) -> tuple[list[Name], Iterate | None, bool]:
         """Add violated inequalities until none is left, or until an instance shows that none matters."""
         previous, may_flatten, path = math.inf, attain, list[interior.Position]()
+        pinned = set(program.seeds)
         while True:
             rows, is_warm = program.rows(names), bool(path)
             self.progress(f"solving for {len(program.vectors):,} vectors and {len(names):,} inequalities")
@@ -156,6 +156,8 @@ class Search:
             if solution is None:
                 return names, None, False
             value = float(rows.constant @ solution.weights)
+            if prove and not attain and value - self.lower.value < WIDTH / 2 * abs(value):
+                return names, solution, False
             new = self._violated(program, names, solution, _STRICT if attain else -1e-7)
             if not new and solution.error > WIDTH / 5 and is_warm:
                 path.clear()  # a cold start often reaches more digits
@@ -168,7 +170,11 @@ class Search:
                 may_flatten = not has_settled
                 if self._offer_flat(program, names, solution._replace(Z=None), _RANKS[:4], WIDTH / 2):
                     return names, solution, True
-            grown = program.bounding(names + new[: max(len(names), 200)])
+            # An inequality with room to spare leaves, but only once, so that this loop ends.
+            is_kept = (rows.values(solution.Z, solution.s) < _ROOMY) | [name in pinned for name in names]
+            pinned.update(compress(names, ~is_kept))
+            path[:] = [position.keeping(len(program.scalars), is_kept) for position in path]
+            grown = program.bounding([*compress(names, is_kept), *new[: max(len(names), 200)]])
             if not self._fits(program, len(grown)):
                 return names, solution, False
             if prove and len(grown) > _LARGE and not has_settled:
