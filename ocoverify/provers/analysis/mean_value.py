@@ -126,7 +126,7 @@ def below_chord(f: Term, a: Term, x: Term, b: Term, oracle: Oracle, bend: AtPoin
         def second(v: Term, around_v: list[Theorem], fall: Theorem) -> Theorem:
             steeper = _slopes_rise(f, u, v, [*around_u, *around_v], oracle, bend)
             product = rules.multiply(steeper, left, right)
-            return rules.combine(goal, (x - b, _flipped(rise)), (x - a, _flipped(fall)), (ONE, product))
+            return rules.combine(goal, (x - b, flipped(rise)), (x - a, flipped(fall)), (ONE, product))
 
         return at_mean_point(f, x, b, inner, second)
 
@@ -136,7 +136,7 @@ def below_chord(f: Term, a: Term, x: Term, b: Term, oracle: Oracle, bend: AtPoin
     return _with_equal_ends(oracle([], a <= x), a, x, theorem, slack)
 
 
-def _flipped(equality: Theorem) -> Theorem:
+def flipped(equality: Theorem) -> Theorem:
     return rules.convert(equality, equal(*reversed(equality.conclusion.args)))
 
 

@@ -1,0 +1,180 @@
+"""Best-first search over steps: always work on the goal that looks closest to settling the root."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ...errors import LimitError
+from ...kernel.normal import poly
+from ...kernel.terms import FALSE, TRUE, KernelError, Term, cached
+from ...kernel.theorem import Theorem
+from ...limits import tick
+from ..facts import atoms_in
+from ..logic import restated
+from .mean_value import Stuck
+from .polynomials import transcendental_atoms
+from .regions import Goal, Region, Step, region_of
+from .tidying import obvious, tidying
+
+Move = Callable[[Goal], Iterable[Step]]
+# The moves for a goal, each with a delay: how much worse than the goal the steps at hand must look first.
+Repertoire = Callable[[Goal], Sequence[tuple[float, Move]]]
+
+_SIDE_CONDITION_ROUNDS = 120
+_MAX_NESTING = 6
+_MAX_DEPTH = 60
+_WEAR = 0.03  # what each round spent on a step adds to its score, so that no step is pursued for ever
+
+
+@cached
+def _difficulty(formula: Term) -> float:
+    if formula in (TRUE, FALSE):
+        return 0.0 if formula is TRUE else 4.0
+    if not formula.free:
+        return 0.1
+    terms = poly(formula.args[1]).terms
+    atoms = sum(2.5 + 0.5 * len(a.free) + len(transcendental_atoms(a.args[0])) for a in transcendental_atoms(formula))
+    roots = sum(1.5 for atom in atoms_in(formula) if atom.op == "sqrt" and atom.free)
+    return atoms + roots + len(formula.free) + 0.5 * math.sqrt(len(terms)) + 0.2 * max(map(len, terms))
+
+
+def difficulty(goal: Goal) -> float:
+    return _difficulty(goal.formula) + 0.3 * min(len(goal.region.free - goal.formula.free), 3)
+
+
+@dataclass(eq=False)
+class _Option:
+    step: Step
+    children: list[_Node]
+    forced: bool
+    wear: float = 0.0
+
+    def score(self) -> float:
+        open_ = [child.estimate for child in self.children if child.theorem is None]
+        if not open_:
+            return -math.inf
+        return self.step.cost + self.wear + 0.8 * max(open_) + 0.2 * sum(open_)
+
+
+@dataclass(eq=False)
+class _Node:
+    goal: Goal
+    estimate: float
+    theorem: Theorem | None = None
+    options: list[_Option] = field(default_factory=list)
+    forced: Iterator[Step] | None = None
+    moves: list[tuple[float, Move]] | None = None
+    busy: bool = False
+
+
+class Search:
+    def __init__(self, repertoire: Repertoire) -> None:
+        self.regions: dict[frozenset[Term], Region] = {}
+        self._repertoire = repertoire
+        self._nodes: dict[Goal, _Node] = {}
+        self._nesting = self._depth = 0
+
+    def region(self, comparisons: Iterable[Term]) -> Region:
+        return region_of(self, comparisons)
+
+    def prove(self, goal: Goal, rounds: float = math.inf) -> Theorem | None:
+        node = self._node(goal)
+        while node.theorem is None and node.estimate < math.inf and rounds > 0 and not node.busy:
+            self._advance(node)
+            rounds -= 1
+        return node.theorem
+
+    def side_condition(self, goal: Goal) -> Theorem | None:
+        if self._nesting >= _MAX_NESTING:
+            return obvious(goal)
+        self._nesting += 1
+        try:
+            return self.prove(goal, _SIDE_CONDITION_ROUNDS)
+        finally:
+            self._nesting -= 1
+
+    def _node(self, goal: Goal) -> _Node:
+        if goal not in self._nodes:
+            self._nodes[goal] = _Node(goal, difficulty(goal))
+        return self._nodes[goal]
+
+    def _advance(self, node: _Node) -> None:
+        tick()
+        if self._depth >= _MAX_DEPTH:
+            node.estimate = math.inf
+            return
+        node.busy, self._depth = True, self._depth + 1
+        try:
+            self._work_on(node)
+            self._conclude(node)
+        except (LimitError, RecursionError):  # its terms have grown too large
+            node.options, node.moves, node.forced = [], [], iter(())
+        finally:
+            node.busy, self._depth = False, self._depth - 1
+        node.options = [option for option in node.options if option.score() < math.inf]
+        node.estimate = min([self._next_move_score(node), *(option.score() for option in node.options)])
+
+    def _next_move_score(self, node: _Node) -> float:
+        if any(option.forced for option in node.options) or node.moves == []:
+            return math.inf
+        return difficulty(node.goal) + (node.moves[0][0] if node.moves else 0.0)
+
+    def _work_on(self, node: _Node) -> None:
+        node.options = [o for o in node.options if not any(child.busy for child in o.children)]
+        best = min(node.options, key=_Option.score, default=None)
+        if best is not None and best.score() <= self._next_move_score(node):
+            if open_ := [child for child in best.children if child.theorem is None]:
+                best.wear += 0.0 if best.forced else _WEAR
+                self._advance(max(open_, key=lambda child: child.estimate))
+        elif node.moves is None:
+            self._tidy(node)
+        elif node.moves:
+            for step in node.moves.pop(0)[1](node.goal):
+                if all(region.seems(formula) for region, formula in step.goals):
+                    self._add(node, step, forced=False)
+                    if not step.goals:
+                        break
+
+    def _tidy(self, node: _Node) -> None:
+        if node.forced is None:
+            if (theorem := obvious(node.goal)) is not None:
+                node.theorem = restated(theorem, node.goal.formula)
+                return
+            if not node.goal.region.seems(node.goal.formula):
+                node.moves = []
+                return
+            node.forced = tidying(node.goal)
+        if (step := next(node.forced, None)) is not None:
+            self._add(node, step, forced=True)
+        else:
+            node.moves = list(self._repertoire(node.goal))
+
+    def _add(self, node: _Node, step: Step, forced: bool) -> None:
+        children = [self._node(goal) for goal in step.goals]
+        if not any(child.busy for child in children):
+            node.options.append(_Option(step, children, forced))
+            for child in children if step.tidy_first else ():
+                self._tidy_fully(child)
+
+    def _tidy_fully(self, node: _Node) -> None:
+        def untidy(part: _Node, depth: int) -> bool:
+            if part.theorem is not None or part.moves is not None or part.busy or not depth:
+                return False
+            open_ = [child for option in part.options for child in option.children if child.theorem is None]
+            return not open_ or untidy(max(open_, key=lambda child: child.estimate), depth - 1)
+
+        for _ in range(30):
+            if untidy(node, 30):
+                self._advance(node)
+
+    def _conclude(self, node: _Node) -> None:
+        for option in list(node.options):
+            if node.theorem is None and all(child.theorem is not None for child in option.children):
+                node.options.remove(option)
+                try:
+                    theorem = option.step.build(*(child.theorem for child in option.children))
+                    node.theorem = restated(theorem, node.goal.formula)
+                except (Stuck, KernelError):
+                    continue

@@ -1,0 +1,159 @@
+"""Moves that cut a region in two, and interval arithmetic on its bounded parts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from flint import fmpq
+
+from ...kernel import rules
+from ...kernel.evaluation import high_precision, holds_on
+from ...kernel.normal import poly
+from ...kernel.terms import ZERO, Term, number, substitute
+from ...limits import tick
+from ..logic import applied
+from ..notes import noted
+from .polynomials import by_powers, factors, is_linear, size, variables, with_xlogx
+from .regions import Goal, Region, Step
+from .slopes import Shape, ends, landmarks, shapes
+
+Box = dict[Term, tuple[fmpq, fmpq]]
+_FAR = 1e4  # samples beyond this are taken to run off to infinity
+
+
+def simplest_between(low: float, high: float) -> fmpq:
+    """The fraction with the least denominator in a closed interval."""
+    if low <= 0 <= high:
+        return fmpq(0)
+    if high < 0:
+        return -simplest_between(-high, -low)
+    whole = math.floor(low)
+    if whole == low or whole + 1 <= high or high - low < 1e-13:
+        return fmpq(math.ceil(low))
+    return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
+
+
+def apparent_bounds(region: Region, term: Term) -> list[Term]:
+    """Comparisons of a term with simple numbers, that hold at every sample and little further out."""
+    values = region.samples.of(term)
+    seen = values.value[values.finite]
+    found = []
+    for side in (1, -1) if seen.size else ():
+        least, spread = float((side * seen).min()), float(np.ptp(seen))
+        if least > -_FAR / 50:
+            slack = 0.02 * min(spread, max(abs(least), 0.5))
+            distance = side * term - number(simplest_between(least - slack - 1e-9, least + 1e-12))
+            found.append(distance >= 0 if region.samples.of(distance).zero.any() else distance > 0)
+        elif not region.samples.of(side * term).negative.any():
+            found.append(side * term >= 0)
+    return found
+
+
+def _constant_end(region: Region, x: Term, side: int) -> fmpq | None:
+    """A rational bound on x, from one that the region states."""
+    found = []
+    for end in ends(region, x, side):
+        if end.op == "number":
+            found.append(side * end.value)
+        elif not end.free and math.isfinite(value := side * float(region.samples.of(end).value[0])):
+            found.append(simplest_between(value - 1e-4, value - 1e-9))
+    return side * max(found) if found else None
+
+
+def _cuts(formula: Term, box: Box, budget: int) -> tuple[int, ...] | None:
+    """How to halve the box until interval arithmetic confirms the formula on every piece."""
+    order, cuts, pending = list(box), [], [(box, 0)]
+    while pending:
+        tick()
+        piece, depth = pending.pop()
+        with high_precision():
+            holds = holds_on(formula, piece)
+        if holds:
+            cuts.append(-1)
+            continue
+        if len(cuts) > budget or depth > 14 * len(order):
+            return None
+        cuts.append(depth % len(order))
+        low, high = piece[x := order[cuts[-1]]]
+        pending += [({**piece, x: half}, depth + 1) for half in (((low + high) / 2, high), (low, (low + high) / 2))]
+    return tuple(cuts)
+
+
+def intervals(goal: Goal, budget: int) -> Iterator[Step]:
+    """Branch and bound, on a box where the gap keeps clear of zero."""
+    region = goal.region
+    box = {x: (_constant_end(region, x, 1), _constant_end(region, x, -1)) for x in variables(goal.gap)}
+    if not 0 < len(box) <= 3 or any(end is None for pair in box.values() for end in pair):
+        return
+    closed = region.other(c for x, (low, high) in box.items() for c in (x >= number(low), x <= number(high)))
+    gap = with_xlogx(goal.gap)
+    values = closed.samples.of(gap)
+    if not values.positive.all() or values.value.min() < 1e-7 * np.median(values.value):
+        return
+    if (cuts := _cuts(goal.like(gap), box, budget)) is not None:
+        enclosure = rules.enclose(goal.like(gap), tuple((x, *pair) for x, pair in box.items()), cuts)
+        inside = enclosure.conclusion.args[0]
+        yield Step([], lambda: noted(applied(enclosure, region.require(inside)), "by interval arithmetic"))
+
+
+def _last_monotone_stretch(goal: Goal, shape: Shape, side: int) -> fmpq | None:
+    """A cut that sets apart the stretch at one end of x's range, on which the shape's slope has one sign."""
+    region = goal.region
+    position, slope = side * region.samples.of(shape.x).value, region.samples.of(shape.slope)
+    if not slope.positive.any() or not slope.negative.any():
+        return None
+    first, change = sorted(float(position[mask].min()) for mask in (slope.positive, slope.negative))
+    start = float(position.min())
+    rises = bool(side * slope.value[(position == first) & (slope.positive | slope.negative)][0] > 0)
+    before = position[position < change]
+    if before.size < 8:
+        return None
+    last = float(before.max())
+    if not ends(region, shape.x, side):
+        return None if rises else side * simplest_between(last - 1 - abs(last), last - 0.05 * abs(last))
+    return side * simplest_between(start + 0.4 * (last - start), start + 0.95 * (last - start))
+
+
+def _is_plain_end(goal: Goal, x: Term, side: int) -> bool:
+    """Whether the gap is defined and positive at that end, so that intervals can reach it."""
+    at_ends = [substitute(with_xlogx(goal.gap), {x: end}) for end in ends(goal.region, x, side)]
+    return any(goal.region.samples.of(value).positive.all() for value in at_ends)
+
+
+def near_the_ends(goal: Goal) -> Iterator[Step]:
+    """Cut at a point of equality, or cut off the part near an end where the gap vanishes or blows up."""
+    region, cuts = goal.region, {}
+    for x in variables(goal.gap):
+        for point in landmarks(goal, x):
+            if region.sign(x - point) is None:
+                touches = region.samples.of(substitute(goal.gap, {x: point})).zero.mean() > 0.5
+                if touches or point is ZERO:
+                    cuts[x - point] = 0.0 if touches else 1.0
+    for shape in shapes(goal) if 0.0 not in cuts.values() else ():
+        for side in (1, -1):
+            if not _is_plain_end(goal, shape.x, side) and (cut := _last_monotone_stretch(goal, shape, side)) is not None:
+                cuts.setdefault(shape.x - number(cut), 0.3 * len(goal.gap.free) + 0.1 * len(cuts))
+    for distance, cost in cuts.items():
+        if region.sign(distance) is None:
+            yield region.split(goal.formula, distance >= 0, distance <= 0, cost - 0.2 * len(goal.gap.free))
+
+
+def by_sign_of_coefficient(goal: Goal) -> Iterator[Step]:
+    """Cut where the coefficient of an atom, or the rest beside it, changes sign or vanishes."""
+    region, p = goal.region, poly(goal.gap)
+    parts = [c.term() for atom in p.atoms() if atom.free for c in by_powers(p, atom)]
+    found = dict.fromkeys(factor for part in parts for factor in factors(part).powers)
+    for factor in sorted(found, key=size)[:8]:
+        if region.sign(factor) is None:
+            yield region.split(goal.formula, factor > 0, cost=0.0 if is_linear(factor) else 1.0)
+        elif (face := region.vanishing_face(factor)) is not None and not region.faces[face].all():
+            yield region.split(goal.formula, face.args[1] > 0)
+
+
+def off_a_face(goal: Goal) -> Iterator[Step]:
+    """For a strict goal: take apart a face of the region, where the terms that make it strict may vanish."""
+    for h, mask in goal.region.faces.items() if goal.op == "lt" else ():
+        if not mask.all() and not h.free.isdisjoint(goal.gap.free):
+            yield goal.region.split(goal.formula, h.args[1] > 0, cost=-0.3)
