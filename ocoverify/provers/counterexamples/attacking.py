@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -14,18 +16,22 @@ from .floats import TooLarge
 from .optimising import SCALINGS, can_optimise, centre, failure_at, optimise, snapped
 from .problem import Array, Problem
 from .rounding import roundings, simplest_first, simplified
-from .sampling import STYLES, sample
+from .sampling import STYLES, lengthened, sample
 
 # A point that is worth confirming, and whether that needs a proof. None is a pause.
 Lead = tuple[exact.Point, bool] | None
-_LENGTHS = (8, 100, 8, 30_000, 1000, 1_000_000, 100, 200_000)  # the longest sum in each round
+_LENGTHS = (8, 100, 30_000, 1_000_000, 8, 1000, 100, 200_000, 1000)  # the longest sum in each round
 _CHEAP_LENGTH = 300  # a longer sum is computed exactly only once, by the kernel
+_MAX_EXACTLY_SIMPLIFIED = 10  # unknowns
+_LONG = 1000  # a longer sum leaves no time for a local search
 _NEAR = 1e-9
 
 
 class Attack:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.random = problem, np.random.default_rng(0)
+        self.repeats = 0  # how often a local search has ended at the same best point, well short of failing
+        self._closest = -np.inf
         self._seen: set[bytes] = set()
 
     def __iter__(self) -> Iterator[Lead]:
@@ -41,40 +47,60 @@ class Attack:
     def _round(self, round_: int) -> Iterator[Lead]:
         problem, random = self.problem, self.random
         longest = _LENGTHS[round_ % len(_LENGTHS)] if problem.limit.any() else 0
-        style = STYLES[round_ % len(STYLES)] if longest <= 1000 else STYLES[random.integers(2)]
         by_ratio = round_ % 4 != 3
-        points, fitness, unclear = self._sampled(style, longest, by_ratio)
+        if longest > _LONG:
+            draw, size = partial(lengthened, problem, random, self._promising(round_)), 4000
+        else:
+            draw, size = partial(sample, problem, random, STYLES[round_ % len(STYLES)]), 512
+        points, fitness, unclear = self._sampled(draw, size, longest, by_ratio)
         if (fitness > 0).any():
             yield from self._finished(simplest_first(points[:, fitness > 0], 1)[:, 0])
         yield from self._checked(simplest_first(points[:, unclear], 12), sure=False)
         yield None
-        if round_ == 0 or longest > 1000 or problem.defined.all():
+        if round_ == 0 or longest > _LONG or problem.defined.all():
             return
         # The best points are often near a harmless equality, so half of the starts are just feasible ones.
         ranked = np.argsort(-fitness)
         pool = ranked[: max(CLIMBERS, int((fitness >= -1).sum()))]
-        starts = points[:, [*ranked[: CLIMBERS // 2], *random.choice(pool, CLIMBERS // 2)]]
-        generations = min(12 * round_, 100) if (~problem.defined).sum() <= 8 else 8
+        starts = points[:, [*np.resize(ranked, CLIMBERS // 2), *random.choice(pool, CLIMBERS // 2)]]
+        generations = min(12 * round_, 100) if (~problem.defined).sum() <= 8 else 6
         climbed = yield from climb(problem, random, starts, by_ratio, generations, longest)
         yield from self._examined(climbed[:, 0])
         if can_optimise(problem):
-            for k, start in enumerate((climbed[:, 0], climbed[:, CLIMBERS // 2], starts[:, -1])):
+            for k, start in enumerate((climbed[:, 0], starts[:, -1], climbed[:, CLIMBERS // 2])):
                 yield None
+                # With its parameters held, a search cannot end at a limit where both sides vanish.
+                held = problem.parameters & ((round_ + k) % 2 == 1)
                 room = 10.0 ** -random.choice([2, 4, 7])
-                yield from self._examined(optimise(problem, start, SCALINGS[(round_ + k) % 3], room))
+                yield from self._examined(
+                    optimise(problem, start, SCALINGS[(round_ + k - 1) % 3], room, held)
+                )
 
-    def _sampled(self, style: str, longest: int, by_ratio: bool) -> tuple[Array, Array, Array]:
-        size = 4000 if longest > 1000 else max(32, min(512, 100_000 // len(self.problem.unknowns)))
+    def _promising(self, round_: int) -> Array:
+        """A setting that comes near to failing on short sums, and so may fail on long ones."""
+        draw = partial(sample, self.problem, self.random, STYLES[round_ // len(_LENGTHS) % 2])
+        points = self._sampled(draw, 128, _CHEAP_LENGTH, True)[0]
+        points[self.problem.limit] = points[self.problem.limit, :1]
+        ranked = np.argsort(-self._sampled(lambda size, _: points[:, :size], 128, 0, True)[1])
+        return points[:, ranked[0] if round_ < 4 else self.random.choice(ranked[: 4 * round_])]
+
+    def _sampled(
+        self, draw: Callable[[int, int], Array], size: int, longest: int, by_ratio: bool
+    ) -> tuple[Array, Array, Array]:
         while True:
             try:
-                points = sample(self.problem, self.random, style, size, longest)
+                points = draw(size, longest)
                 return points, *self.problem.judge(points, by_ratio)
             except TooLarge:
-                if (size := size // 4) == 0:
+                if size == 1:
                     raise
+                size = 1 if longest > _LONG else max(1, size // 4)
+
+    def _length(self, point: Array) -> float:
+        return float(abs(point[self.problem.limit]).max(initial=0))
 
     def _is_cheap(self, point: Array) -> bool:
-        return bool(abs(point[self.problem.limit]).max(initial=0) <= _CHEAP_LENGTH)
+        return self._length(point) <= _CHEAP_LENGTH
 
     def _checked(self, points: Array, sure: bool) -> Iterator[Lead]:
         """The leads among `points`. Floats are taken at their word only where they are `sure`."""
@@ -84,28 +110,49 @@ class Attack:
             self._seen.add(point.tobytes())
             found = exact.from_floats(self.problem, point)
             if self._is_cheap(point):
-                yield from self._judged(found)
+                for lead in self._judged(found):
+                    if not (sure or lead[1]) and len(point) <= _MAX_EXACTLY_SIMPLIFIED:
+                        simplest = simplified(self.problem, point, self._first_exactly)[-1]
+                        yield from self._judged(exact.from_floats(self.problem, simplest))
+                    yield lead
             elif found is not None:
                 yield found, False
 
-    def _judged(self, point: exact.Point | None) -> Iterator[Lead]:
+    def _first_by_floats(self, points: Array) -> Array | None:
+        with suppress(TooLarge):
+            return next(iter(points.T[self.problem.fitness(points) > 0]), None)
+        # Too long to try them all, so hope that the simpler ones hold and the rest fail.
+        first = bisect_left(points.T, True, key=lambda point: self.problem.fitness(point[:, None])[0] > 0)
+        return points[:, first] if first < points.shape[1] else None
+
+    def _first_exactly(self, points: Array) -> Array | None:
+        fitness, unclear = self.problem.judge(points)
+        for point in points.T[(fitness > 0) | unclear]:
+            if (found := exact.from_floats(self.problem, point)) and exact.fails(self.problem, found):
+                return point
+        return None
+
+    def _judged(self, point: exact.Point | None) -> Iterator[tuple[exact.Point, bool]]:
         if point is not None and (fails := exact.fails(self.problem, point)) is not False:
             yield point, fails is None
 
     def _finished(self, point: Array) -> Iterator[Lead]:
         """Round and simplify a point at which the claim fails, or very nearly."""
-        nearby = roundings(self.problem, point)
+        nearby = roundings(self.problem, point) if self._length(point) < _LONG else point[:, None]
         fitness, unclear = self.problem.judge(nearby)
         if (fitness > 0).any():
             best = simplest_first(nearby[:, fitness > 0], 6)
-            chain = simplified(self.problem, best[:, 0])[::-1]
+            chain = simplified(self.problem, best[:, 0], self._first_by_floats)[::-1]
             yield from self._checked(np.hstack([np.array(chain[:4]).T, best]), sure=True)
         yield from self._checked(simplest_first(nearby[:, unclear], 6), sure=False)
 
     def _examined(self, point: Array) -> Iterator[Lead]:
         """Make the most of where a local search ended."""
         problem = self.problem
-        if not np.isfinite(point).all() or not (failure := failure_at(problem, point)) > -_NEAR:
+        failure = failure_at(problem, point) if np.isfinite(point).all() else -np.inf
+        if not failure > -_NEAR:
+            self.repeats += -np.inf < failure < -1e-3 and abs(failure - self._closest) < 1e-4
+            self._closest = max(self._closest, failure)
             return
         if failure < 1e-14 and not problem.tie_refutes:
             if len(point) <= 3 and self._is_cheap(point):

@@ -32,10 +32,11 @@ def climb(
             reach[:, None] + random.normal(size=shape[1:]) * random.choice([0.5, 2], TRIES), 1
         )
         noise = random.normal(size=shape) * (
-            random.random(shape) < random.choice([1, 0.5, 1.5 / rows], TRIES)
+            random.random(shape) < random.choice([1, 0.5, 1.5 / min(rows, 12)], TRIES)
         )
-        for group in problem.sequences:
-            noise[group, :, ::3] = noise[group[0], :, ::3]
+        for group in problem.sequences:  # a long sequence only ever moves as a whole
+            together = slice(None, None, 3 if len(group) < 50 else 1)
+            noise[group, :, together] = noise[group[0], :, together]
         step = noise * 10**exponent
         moved = np.where(random.random(TRIES) < 0.6, here * np.exp(step), here + step)
         # Carrying on along the recent path follows a narrow valley.

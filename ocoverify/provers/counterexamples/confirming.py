@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
+from itertools import combinations_with_replacement
 from typing import Any
 
 from flint import fmpq
@@ -19,12 +21,12 @@ from ...kernel.terms import (
     FALSE,
     INT,
     REAL,
-    TRUE,
     VEC,
     KernelError,
     Term,
     equal,
     fits,
+    make,
     number,
     substitute,
     subterms,
@@ -33,10 +35,11 @@ from ...kernel.theorem import Theorem
 from ...kernel.verdict import Verdict, refuted
 from .. import auto, logic
 from .floats import Unsupported
-from .formulas import as_range, negated, positive
+from .formulas import as_range, flattened, negated, positive
 from .grounding import probes, sequence_term, uses_dimension, vector_term
 
 _MAX_CASES = 200
+_LONG = 20_000
 
 
 class _Demonstration:
@@ -50,12 +53,26 @@ class _Demonstration:
             return Evaluator({}, self.dimension).truth(formula)
 
     def __call__(self, formula: Term) -> Theorem | None:
+        if any(map(self._is_long, flattened("and", formula))):
+            theorem = self._by_parts(formula) if formula.op == "and" else self._by_proof_alone(formula)
+            if theorem is not None or formula.op == "and":
+                return theorem
         with suppress(KernelError):
             return rules.evaluate(formula, self.dimension)
         if self.truth(formula) is False:
             return None
-        theorem = self._by_parts(positive(formula)) or self._by_proof(formula)
+        theorem = self._by_parts(positive(formula))
+        if theorem is None and positive(formula).op != "and":
+            theorem = self._by_proof(formula)
         return theorem and logic.restated(theorem, formula)
+
+    def _is_long(self, formula: Term) -> bool:
+        """Whether proving it for all indices at once may beat computing it at each."""
+        listed = formula.op != "forall" or any(part.op == "table" for part in subterms(formula))
+        return not listed and len(self._range(formula)) > _LONG
+
+    def _by_proof_alone(self, formula: Term) -> Theorem | None:
+        return auto.within(0.2, partial(auto.prove, (), formula, auto.QUICK))
 
     def _by_parts(self, formula: Term) -> Theorem | None:
         if formula.op == "and":
@@ -76,7 +93,8 @@ class _Demonstration:
             return self._case_by_case(formula)
         if formula.op == "exists":
             with suppress(Unsupported):
-                for value in self._range(formula) or probes(formula.args[0].sort[0], self.dimension):
+                listed = [*map(number, self._range(formula)[:_MAX_CASES])]
+                for value in listed or probes(formula.args[0].sort[0], self.dimension):
                     if theorem := self(formula.args[0](value)):
                         return logic.witnessed(formula, value, theorem)
         return None
@@ -87,21 +105,17 @@ class _Demonstration:
                 return number(value)
         return None
 
-    def _range(self, formula: Term) -> list[Term]:
-        inside = as_range(formula)
-        if (
-            inside
-            and (low := self._number(inside.low)) is not None
-            and (high := self._number(inside.high)) is not None
-        ):
-            if high.value - low.value < _MAX_CASES:
-                return [number(i) for i in range(int(low.value), int(high.value) + 1)]
-        return []
+    def _range(self, formula: Term) -> range:
+        if (inside := as_range(formula)) is None:
+            return range(0)
+        low, high = self._number(inside.low), self._number(inside.high)
+        return range(0) if low is None or high is None else range(int(low.value), int(high.value) + 1)
 
     def _case_by_case(self, formula: Term) -> Theorem | None:
         """Deny the formula at some i, and squeeze i past each value in its range."""
-        if not (values := self._range(formula)):
+        if not 0 < len(indices := self._range(formula)) <= _MAX_CASES:
             return None
+        values = [*map(number, indices)]
         (predicate,), i = formula.args, logic.bound_variable(formula)
         guard = rules.conjunct(rules.assume(negated(predicate(i))), 0)
         at_least = auto.prove([guard], i >= values[0], auto.QUICK)
@@ -122,29 +136,29 @@ class _Demonstration:
         if part.sort != VEC and (value := self._number(part)) is not None:
             with suppress(KernelError):
                 return rules.evaluate(equal(part, value), self.dimension)
+        if (part.op, *(arg.op for arg in part.args)) == ("log", "exp"):
+            return logic.instance(rules.conjunct(rules.axiom("log-inverts-exp"), 0), part.args[0].args[0])
         if part.op in ("sum", "product", "abs", "max", "if"):
             for case in logic.conjuncts(rules.definition(part)):
                 if self.truth(test := case.conclusion.args[0]):
                     return rules.modus_ponens(case, rules.evaluate(test, self.dimension))
         return None
 
+    def _basis_facts(self, formula: Term) -> list[Theorem]:
+        units = [part for part in subterms(formula) if part.op == "unit" and not part.loose and not part.free]
+        products = (make("inner", a, b) for a, b in combinations_with_replacement(units, 2))
+        return [fact for product in products if (fact := self._step(product))]
+
     def _by_proof(self, formula: Term) -> Theorem | None:
-        if formula.op in ("and", "exists") and formula is not normal(formula):
-            return None
         # Work on the denial, so that equations apply from left to right.
         denial = logic.normalised(rules.assume(~formula))
         for _ in range(_MAX_CASES):
             if (equation := next(filter(None, map(self._step, subterms(denial.conclusion))), None)) is None:
                 break
             denial = logic.normalised(logic.rewritten(denial, equation))
-        if denial.conclusion is FALSE:
-            return logic.absurd(denial, formula)
-        if (
-            denial.conclusion is TRUE
-            or (goal := auto.prove(self.facts, normal(~denial.conclusion), self.effort)) is None
-        ):
-            return None
-        return logic.absurd(logic.clash(goal, denial), formula)
+        goal = normal(~denial.conclusion)
+        theorem = auto.prove([*self.facts, *self._basis_facts(goal)], goal, self.effort)
+        return theorem and logic.absurd(logic.clash(theorem, denial), formula)
 
 
 def confirm(

@@ -98,6 +98,13 @@ def fails(problem: Problem, point: Point) -> bool | None:
     return None if unsure else True
 
 
+def is_tied(problem: Problem, point: Point) -> bool:
+    """Whether the claim's own sides are irrational and too close to tell apart."""
+    failure = any_of(*problem.failures)
+    with high_precision():
+        return _evaluator(failure, point).truth(failure) is None
+
+
 def _closed_form(x: float) -> Term:
     """A rational, its root, exponential or logarithm, or a quadratic's root, if one is very near `x`."""
 

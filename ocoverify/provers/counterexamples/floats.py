@@ -142,6 +142,7 @@ class Program:
         self._constants: list[Any] = [None] * len(inputs)
         self._steps: list[tuple[int, Callable[..., Sized], list[int]]] = []
         self.cost = 0  # operations at one point, a sum counting as a few of its terms
+        self.summands = 0  # computed so far
         with np.errstate(all="ignore"):
             self._outputs = [self._slot(term) for term in terms]
 
@@ -194,33 +195,40 @@ class Program:
             body = Program([inside.body], [inside.index, *captured])
             self.cost += 10 * body.cost
             used = [i for i, part in enumerate(captured) if part in set(subterms(inside.body))]
-            return partial(_over_range, term.op, body, used), (inside.low, inside.high, *captured)
+            return partial(self._over_range, term.op, body, used), (inside.low, inside.high, *captured)
         if (same := unfolded(term)) is None and (same := positive(term)) is term:
             raise Unsupported(term.op)
         return lambda a: a, (same,)
 
-
-def _over_range(op: str, body: Program, used: list[int], low: Sized, high: Sized, *captured: Sized) -> Sized:
-    """The index runs along a new first axis, so running totals serve every upper limit at once."""
-    first, last = np.min(low[0]), np.max(high[0])
-    join, empty = _REDUCTIONS[op]
-    varying = [np.shape(captured[i][0]) for i in used] + ([np.shape(low[0])] if np.ptp(low[0]) else [])
-    if np.ptp(low[0]):
-        varying.append(np.shape(high[0]))
-    if not max(last - first, 1) * math.prod(np.broadcast_shapes(*varying)) <= MAX_CELLS:
-        raise TooLarge
-    rank = max(np.ndim(part[0]) for part in (low, high, *captured))
-    index = np.arange(first, max(first, last) + 1).reshape((-1,) + (1,) * rank)
-    ((value, size),) = body._run([(index, abs(index)), *captured])
-
-    def total(terms: Any, join: np.ufunc, empty: float) -> Any:
+    def _over_range(
+        self, op: str, body: Program, used: list[int], low: Sized, high: Sized, *captured: Sized
+    ) -> Sized:
+        """The index runs along a new first axis, so running totals serve every upper limit at once."""
+        first, last = np.min(low[0]), np.max(high[0])
+        join, empty = _REDUCTIONS[op]
+        varying = [np.shape(captured[i][0]) for i in used] + ([np.shape(low[0])] if np.ptp(low[0]) else [])
         if np.ptp(low[0]):
-            return join.reduce(np.where((low[0] <= index) & (index <= high[0]), terms, empty))
-        running = join.accumulate(np.broadcast_to(terms, np.broadcast_shapes(np.shape(terms), index.shape)))
-        position = np.maximum(high[0] - first, 0).astype(int) + np.zeros((1,) * (rank + 1), int)
-        return np.where(high[0] < first, empty, np.take_along_axis(running, position, 0)[0])
+            varying.append(np.shape(high[0]))
+        if not max(last - first, 1) * math.prod(np.broadcast_shapes(*varying)) <= MAX_CELLS:
+            raise TooLarge
+        rank = max(np.ndim(part[0]) for part in (low, high, *captured))
+        index = np.arange(first, max(first, last) + 1).reshape((-1,) + (1,) * rank)
+        body.summands = 0
+        ((value, size),) = body._run([(index, abs(index)), *captured])
+        self.summands += body.summands + len(index) * math.prod(np.broadcast_shapes(*varying))
 
-    result = total(value, join, empty)
-    if op == "sum":
-        return result, total(size, np.add, 0.0)
-    return result, abs(result) * total(size / (abs(value) + TINY), np.add, 0.0) if op == "product" else 1.0
+        def total(terms: Any, join: np.ufunc, empty: float) -> Any:
+            if np.ptp(low[0]):
+                return join.reduce(np.where((low[0] <= index) & (index <= high[0]), terms, empty))
+            running = join.accumulate(
+                np.broadcast_to(terms, np.broadcast_shapes(np.shape(terms), index.shape))
+            )
+            position = np.maximum(high[0] - first, 0).astype(int) + np.zeros((1,) * (rank + 1), int)
+            return np.where(high[0] < first, empty, np.take_along_axis(running, position, 0)[0])
+
+        result = total(value, join, empty)
+        if op == "sum":
+            return result, total(size, np.add, 0.0)
+        return result, abs(result) * total(
+            size / (abs(value) + TINY), np.add, 0.0
+        ) if op == "product" else 1.0

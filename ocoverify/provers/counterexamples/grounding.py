@@ -97,12 +97,15 @@ def sequence_term(entries: Sequence[Term], first: int = 1) -> Term:
 
 def probes(sort: Any, dimension: int) -> list[Term]:
     """A few values that stand in for all, under a quantifier with no finite range."""
-    if sort == VEC:
-        corners = [(0, 0), (1, 0), (-1, 0), (0, 1), (3, -2), (-9, 1)]
-        return list(dict.fromkeys(vector_term([*map(number, c[:dimension])]) for c in corners))
-    if sort not in (INT, REAL):
+    if sort not in (INT, REAL, VEC):
         raise Unsupported("a quantifier over functions")
-    return [*map(number, (0, 1, -1, 2, -3, 20) if sort == INT else (0, 1, -1, Fraction(1, 2), -5, 20))]
+    if sort == INT:
+        return [*map(number, (0, 1, -1, 2, -3, 20))]
+    line = [number(Fraction(x)) for x in ("0", "1", "1/2", "1/64", "-1/64", "-1", "-20", "20")]
+    if sort == REAL:
+        return line
+    across = [vector_term([ZERO, x]) for x in line[3:] if dimension > 1]
+    return [vector_term([x]) for x in line] + across
 
 
 def _folded(op: str, parts: Sequence[Term]) -> Term:

@@ -22,7 +22,7 @@ class _Landscape:
         self.problem, self.origin, self.scaling = problem, point, scaling
         self.free = ~(problem.integer | problem.defined | held)
         magnitude = abs(point[self.free])
-        self.unit = np.where(magnitude > 0, np.maximum(magnitude, np.median(magnitude) / 3), 1)
+        self.unit = np.where(magnitude > 0, np.maximum(magnitude, np.median([*magnitude, 1]) / 3), 1)
         gap, size, _, _ = problem.measure(point[:, None])
         count = len(problem.hypotheses)
         self.rows = [*range(count), count + int(np.argmax(np.nan_to_num(gap / size, nan=-2)[count:]))]
@@ -96,7 +96,7 @@ def optimise(problem: Problem, point: Array, scaling: str, room: float, held: Ar
     floor[-1] = -np.inf
     slope = np.zeros(len(floor))
     slope[-1] = -1
-    return landscape.minimise(lambda gaps: (-gaps[-1], slope), floor, steps=60)
+    return landscape.minimise(lambda gaps: (-gaps[-1], slope), floor, steps=80)
 
 
 def centre(problem: Problem, point: Array) -> Array:

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...kernel.meaning import Statement
-from ...kernel.terms import INT, VEC, ZERO, Term, all_of, substitute, subterms
+from ...kernel.terms import INT, PROP, VEC, ZERO, Term, all_of, substitute, subterms
 from .floats import ROUNDING, TINY, Program
 from .formulas import COMPARISONS, QUANTIFIERS, as_range, flattened, negated, numbers_in, positive
 from .grounding import Cell, Grounding, entry_sort
-from .solving import solve
+from .solving import linear, solve
 
 Array = Any
 UNDEFINED = -1.5  # the fitness where the hypotheses hold and the claim has no float value
@@ -58,7 +58,6 @@ class Problem:
         self.cells, self.unknowns = list(ground.cells), list(ground.cells.values())
         self.row = {x: row for row, x in enumerate(self.unknowns)}
         self.solved = solve(self.hypotheses, {x: max(c.indices, default=0) for c, x in ground.cells.items()})
-        self.work = 0.0  # an estimate of seconds spent, which unlike a clock is the same in every run
 
         conditions = [*map(positive, self.hypotheses + self.failures)]
         self.ops = np.array([condition.op for condition in conditions])
@@ -66,6 +65,7 @@ class Problem:
         self._compound = ~np.isin(self.ops, (*COMPARISONS, "not"))[:, None]
         self._program = Program([side for c in conditions for side in _sides(c)], self.unknowns)
         self.cost = self._program.cost
+        self.work = 6e-5 * self.cost  # seconds spent, estimated so as to be the same in every run
         self._rules = [self._compiled(x) for x in self.solved]
 
         defined = {x for x, rules in self.solved.items() if rules[0].op == "eq"}
@@ -79,7 +79,9 @@ class Problem:
         in_limits = frozenset().union(*(limit.free for pair in limits for limit in pair))
         self.limit = np.array([x in in_limits for x in self.unknowns], bool)  # those that set a sum's length
         constants = [c for c in numbers_in(whole) if c.depth < 5][:40]
-        self.constants = np.array([c for c in Program(constants, ()).values() if np.isfinite(c)] + [1.0])
+        self.constants = np.outer(
+            [1, -1], [1.0, *filter(np.isfinite, Program(constants, ()).values())]
+        ).ravel()
 
     def _compiled(self, x: Term) -> tuple[int, list[str], list[int], Program]:
         terms = [term for rule in self.solved[x] for term in rule[1:]]
@@ -126,9 +128,9 @@ class Problem:
         length = np.abs(points[self.limit]).max(initial=0)
         # A number shared by all points is passed once, so that one running total serves them all.
         rows = [row[:1] if length > 50 and (row == row[0]).all() else row for row in points]
-        width = max((len(row) for row, limit in zip(rows, self.limit, strict=True) if not limit), default=1)
-        self.work += 1e-4 + self.cost * (3e-6 + 6e-9 * count) + 1e-7 * min(length * width, 3e6)
+        before = self._program.summands
         outputs = self._program.sized(*rows)
+        self.work += 1e-4 + self.cost * (3e-6 + 6e-9 * count) + 3e-8 * (self._program.summands - before)
         values, sizes = np.empty((2, len(outputs), count))
         for k, (value, size) in enumerate(outputs):
             values[k], sizes[k] = value, size
@@ -166,6 +168,20 @@ class Problem:
     def vectors(self) -> list[list[int]]:
         """The rows of each vector."""
         return self._grouped(lambda cell: entry_sort(cell.variable) == VEC and (cell.variable, cell.indices))
+
+    @cached_property
+    def parameters(self) -> Array:
+        """Beside vectors or sequences, the plain numbers that enter nonlinearly, such as step sizes."""
+        gaps = [
+            right - left for left, right in map(_sides, self.hypotheses + self.failures) if right.sort != PROP
+        ]
+        plain = np.ones(len(self.unknowns), bool)
+        plain[[row for rows in self.sequences + self.vectors for row in rows]] = False
+
+        def is_nonlinear(x: Term) -> bool:
+            return any(not (line := linear(gap, x)) or line[0].free for gap in gaps if x in gap.free)
+
+        return np.array([plain[row] and not plain.all() and is_nonlinear(x) for x, row in self.row.items()])
 
     def _grouped(self, key: Callable[[Cell], object]) -> list[list[int]]:
         groups = defaultdict(list)

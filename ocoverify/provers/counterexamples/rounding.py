@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...limits import tick
@@ -9,6 +11,7 @@ from .problem import Array, Problem
 from .rationals import approximations, complexity, rounded
 
 _TOLERANCES = (0.5, 0.2, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-10, 1e-12, 1e-14)
+_PASSES = 12
 _MAX_SIMPLIFIED = 150  # unknowns: beyond that, trying each alone is too slow
 
 
@@ -57,32 +60,32 @@ def roundings(problem: Problem, point: Array) -> Array:
 
 
 def _simpler(x: float, whole: bool) -> list[float]:
+    """Simpler numbers to try in place of `x`."""
     if whole:
-        return [0, 1, 2, *np.unique(np.round(x * np.linspace(0, 1, 33))), x - np.sign(x)]
-    power = np.sign(x) * 10 ** np.round(np.log10(abs(x) + 1e-300) * np.array([0.1, 0.25, 0.5, 0.8, 1]))
-    rough = [np.floor(x), np.ceil(x), *power, *(np.sign(x) * k**e for k in (2, 3, 4, 5, 10) for e in (1, -1))]
-    return [0, 1, -1, *rough, *approximations(x)]
+        powers = 2.0 ** np.arange(min(np.log2(abs(x) + 1), 200))
+        values = [*np.round(x * np.linspace(0, 1, 17)), *(np.sign(x) * powers), *(x - np.sign(x) * powers)]
+    else:
+        decades = np.round(np.log10(abs(x) + 1e-300) * np.array([0.1, 0.25, 0.5, 0.65, 0.8, 0.9, 1]))
+        sizes = [*10**decades, *(k**e for k in (2, 3, 4, 5, 10) for e in (1, -1))]
+        values = [1, -1, np.floor(x), np.ceil(x), *(np.sign(x) * size for size in sizes), *approximations(x)]
+    return sorted((v for v in {0.0, *map(float, values)} if complexity(v) < complexity(x)), key=complexity)
 
 
-def simplified(problem: Problem, point: Array) -> list[Array]:
-    """Ever simpler points at which the claim surely still fails, changing one number at a time."""
+def simplified(problem: Problem, point: Array, first_failing: Callable[[Array], Array | None]) -> list[Array]:
+    """Ever simpler points at which the claim still fails, changing one number at a time."""
     chain = [point]
     free = np.flatnonzero(~problem.defined) if len(point) <= _MAX_SIMPLIFIED else np.array([], int)
-    for _ in range(8):
+    for _ in range(_PASSES):
         before = len(chain)
         for row in free:
-            x = float(chain[-1][row])
-            values = [
-                v for v in {*map(float, _simpler(x, problem.integer[row]))} if complexity(v) < complexity(x)
-            ]
-            if not values:
-                continue
-            tried = chain[-1][:, None].repeat(len(values), axis=1)
-            tried[row] = values
-            tried = problem.settle(tried)
-            tried = np.hstack([chain[-1][:, None], tried[:, problem.fitness(tried) > 0]])
-            if best := int(np.argmin(complexities(tried))):
-                chain.append(tried[:, best])
+            if values := _simpler(float(chain[-1][row]), problem.integer[row]):
+                tried = chain[-1][:, None].repeat(len(values) + 1, axis=1)
+                tried[row, 1:] = values
+                tried[:, 1:] = problem.settle(tried[:, 1:])
+                costs = complexities(tried)
+                order = np.argsort(costs, kind="stable")[: (costs < costs[0]).sum()]
+                if len(order) and (found := first_failing(tried[:, order])) is not None:
+                    chain.append(found)
         if len(chain) == before:
             break
     return chain

@@ -7,7 +7,11 @@ import numpy as np
 from .problem import Array, Problem
 
 _SIMPLE = np.array([0, 0, 0, 1, 1, 1, 1, -1, -1, 2, 2, -2, 1 / 2, 1 / 2, -1 / 2, 3, 4, 1 / 4, 1 / 3])
-STYLES = ("simple", "moderate", "wide", "moderate", "extreme", "moderate")
+# Numbers whose roots, or whose vectors' lengths, are rational: a tie there can be computed exactly.
+_ROOTED = np.array(
+    [[0, 3, -3, 4, -4], [0, 0.6, -0.6, 0.8, -0.8], [1, 4, 9, 16, 1 / 4], [1, 4, 1 / 4, 1 / 9, 0]]
+)
+STYLES = ("simple", "moderate", "wide", "moderate", "extreme", "rooted", "moderate", "simple")
 
 
 def _numbers(problem: Problem, random: np.random.Generator, style: str, shape: tuple[int, int]) -> Array:
@@ -18,6 +22,8 @@ def _numbers(problem: Problem, random: np.random.Generator, style: str, shape: t
             random.choice(problem.constants, shape),
             simple,
         )
+    if style == "rooted":
+        return _ROOTED[random.integers(len(_ROOTED), size=shape[1]), random.integers(5, size=shape)]
     if style == "moderate":
         plain = random.normal(size=shape) * np.exp(random.normal(size=shape) * random.random(shape[1]))
         return np.where(random.random(shape) < 0.3 * random.random(shape[1]), simple, plain)
@@ -63,12 +69,21 @@ def sample(problem: Problem, random: np.random.Generator, style: str, count: int
     shape = (len(problem.unknowns), count)
     points = _numbers(problem, random, style, shape)
     points = _patterned(problem, random, points, 0.5 if len(points) < 40 else 0.9)
-    spread = random.random(shape) < random.choice([0, 0.5, 1], count)
-    if longest > 1000:  # one setting of the other numbers leaves time for every length
-        points, spread = points[:, :1].repeat(count, axis=1), spread[:, :1].repeat(count, axis=1)
-    if problem.limit.any():
-        lengths = np.floor(longest ** random.random((problem.limit.sum(), count)))
-        points[problem.limit] = np.where(
-            random.random(lengths.shape) < 0.05, random.choice([0, longest]), lengths
-        )
-    return problem.settle(points, spread=spread)
+    points[problem.limit] = _lengths(problem, random, count, longest)
+    return problem.settle(points, spread=random.random(shape) < random.choice([0, 0.5, 1], count))
+
+
+def lengthened(
+    problem: Problem, random: np.random.Generator, point: Array, count: int, longest: int
+) -> Array:
+    """One setting of the other numbers at many lengths, which one running total serves."""
+    points = point[:, None].repeat(count, axis=1)
+    points[problem.limit] = _lengths(problem, random, count, longest)
+    return problem.settle(points)
+
+
+def _lengths(problem: Problem, random: np.random.Generator, count: int, longest: int) -> Array:
+    lengths = np.floor(longest ** random.random((problem.limit.sum(), count)))
+    lengths[random.random(lengths.shape) < 0.03] = 0
+    lengths[:, 0] = longest
+    return lengths

@@ -19,20 +19,22 @@ from ...kernel.meaning import Statement
 from ...kernel.terms import Term, all_of, substitute
 from ...kernel.theorem import Theorem
 from ...kernel.verdict import Verdict
-from ...limits import tick
+from ...limits import seconds_left, tick
 from .. import auto
 from .attacking import Attack, Lead
 from .confirming import confirm
+from .exact import Point, is_tied
 from .floats import Unsupported
 from .formulas import numbers_in
 from .grounding import horizons, uses_dimension
 from .problem import Problem
 from .templates import filled, function_templates, sequence_templates
 
-_HORIZONS = (1, 2, 3, 4, 0, 5, 6, 8, 12, -1, 20, 40, 100, 300, 1000)
+_HORIZONS = (1, 2, 3, 4, 0, 5, 6, 8, 12, -1, 20, 35, 64, 128, 300, 1000)
 _DIMENSIONS = (1, 2, 3, 4, 6, 10)
 _MAX_SHAPES = 120
 _PATIENCE = 0.4  # work to spend on finding a rational point, before proving things about an irrational one
+_FATIGUE = 0.05
 _PROOF_SECONDS = 1.0
 
 
@@ -45,8 +47,19 @@ class _Front:
     templates: Mapping[Term, Term] = field(compare=False)
     fixed: Mapping[Term, int] = field(compare=False)
     dimension: int = field(compare=False)
-    problem: Problem | None = field(compare=False, default=None)
+    attack: Attack | None = field(compare=False, default=None)
     leads: Iterator[Lead] = field(compare=False, default=iter(()))
+    spent: float = field(compare=False, default=0.0)
+
+
+@dataclass(order=True)
+class _Postponed:
+    """A point whose failure needs a proof."""
+
+    due: float
+    length: int
+    problem: Problem = field(compare=False)
+    point: Point = field(compare=False)
 
 
 def _horizon_values(statement: Statement, variables: Sequence[Term]) -> list[dict[Term, int]]:
@@ -80,7 +93,7 @@ def _fronts(statement: Statement) -> list[_Front]:
         for (rank, fixed), dimension in product(enumerate(values), dimensions):
             length = max([1, *fixed.values()])
             weight = (1 + rank / 3) * (1, 1, 1.5, 4, 8, 16)[dimensions.index(dimension)] * (1 + kind / 2)
-            start = 1e-3 * (weight * dimension * math.sqrt(length) + length * dimension - 2)
+            start = 1e-3 * (weight * dimension * math.sqrt(length) + (length * dimension) * dimension**2 - 2)
             fronts.append(_Front(start, weight, functions, fixed, dimension))
         for rank, sequences in enumerate(islice(sequence_templates(statement), 12)):
             fronts.append(_Front(0.03 * (1 + rank), 2 + rank, functions | sequences, {}, 1))
@@ -92,9 +105,9 @@ class Search:
 
     def __init__(self, statement: Statement, facts: Sequence[Theorem] = ()) -> None:
         self.statement, self.facts, self.work = statement, facts, 0.0
-        self._postponed: list[tuple[Problem, Mapping[Term, Term]]] = []
+        self._postponed: list[_Postponed] = []
         self._tried: set[tuple[Term, ...]] = set()
-        self._next_proof = _PATIENCE
+        self._next_proof = 0.0
 
     @cached_property
     def _fronts(self) -> list[_Front]:
@@ -105,52 +118,63 @@ class Search:
         return not self._fronts and not self._postponed
 
     def run(self, work: float) -> Verdict | None:
-        """Carry on for about `work` seconds of an idle core. Raises `OutOfTime` at the time limit."""
+        """Carry on for about `work` seconds of a slow core. Raises `OutOfTime` at the time limit."""
         end = self.work + work
         while self.work < end and not self.is_over:
             tick()
+            due = self._postponed and self.work >= max(self._next_proof, self._postponed[0].due)
             with np.errstate(all="ignore"):
-                verdict = self._step()
+                verdict = self._take_up() if due or not self._fronts else self._advance()
             if verdict is not None:
                 return verdict
         return None
 
-    def _step(self) -> Verdict | None:
-        if self._postponed and (self.work >= self._next_proof or not self._fronts):
-            self._postponed.sort(key=lambda lead: -sum(len(repr(value)) for value in lead[1].values()))
-            self._next_proof = 1.3 * self.work
-            return self._confirmed(*self._postponed.pop(), needs_proof=True)
+    def _advance(self) -> Verdict | None:
         front = heapq.heappop(self._fronts)
-        before = front.problem.work if front.problem else 0
         try:
-            if front.problem is None:
-                front.problem = Problem(self.statement, front.templates, front.fixed, front.dimension)
-                front.problem.work += 6e-5 * front.problem.cost
-                front.leads = iter(Attack(front.problem))
+            if front.attack is None:
+                front.attack = Attack(Problem(self.statement, front.templates, front.fixed, front.dimension))
+                front.leads = iter(front.attack)
             lead = next(front.leads)
         except (StopIteration, Unsupported, LimitError):
             return None
-        problem = front.problem
-        self.work += (spent := problem.work - before + 1e-4)
-        front.turn += spent * front.weight if lead is None else 0
-        heapq.heappush(self._fronts, front)
-        if (
-            lead is None
-            or (identity := (*problem.unknowns, *lead[0].values(), *problem.failures)) in self._tried
-        ):
-            return None
-        self._tried.add(identity)
-        if lead[1]:
-            self._postponed.append((problem, lead[0]))
-            return None
+        problem = front.attack.problem
+        problem.work += 1e-4
+        if lead is not None and (identity := (*lead[0].values(), *problem.failures)) not in self._tried:
+            self._tried.add(identity)
+            if lead[1]:
+                self._postpone(problem, lead[0])
+            elif (verdict := self._confirmed(problem, lead[0], problem.grounding.probed)) is not None:
+                return verdict
+            else:
+                problem.work += 0.05
+        self.work += problem.work - front.spent
+        # Effort that has found nothing makes more of it less promising, so larger shapes catch up.
         front.turn += (
-            0.01 * front.weight
-        )  # in case the kernel disagrees, as it may about a spot-checked hypothesis
-        heapq.heapify(self._fronts)
-        self.work += 0.01
-        return self._confirmed(problem, lead[0], needs_proof=problem.grounding.probed)
+            front.weight
+            * (problem.work - front.spent)
+            * (1 + problem.work / _FATIGUE)
+            * (1 + front.attack.repeats)
+        )
+        front.spent = problem.work
+        heapq.heappush(self._fronts, front)
+        return None
 
-    def _confirmed(self, problem: Problem, point: Mapping[Term, Term], needs_proof: bool) -> Verdict | None:
+    def _postpone(self, problem: Problem, point: Point) -> None:
+        """A point that can be checked by plain computation is worth waiting for."""
+        due = _PATIENCE * (
+            4 if is_tied(problem, point) and all(x.op == "number" for x in point.values()) else 1
+        )
+        heapq.heappush(
+            self._postponed, _Postponed(due, sum(len(repr(x)) for x in point.values()), problem, point)
+        )
+
+    def _take_up(self) -> Verdict | None:
+        self._next_proof = 1.3 * self.work
+        lead = heapq.heappop(self._postponed)
+        return self._confirmed(lead.problem, lead.point, needs_proof=True)
+
+    def _confirmed(self, problem: Problem, point: Point, needs_proof: bool) -> Verdict | None:
         try:
             instance = filled(self.statement, problem.templates, problem.grounding, point)
         except Undecided:
@@ -164,4 +188,6 @@ class Search:
             self.facts,
             auto.NORMAL if needs_proof else auto.QUICK,
         )
-        return auto.within(_PROOF_SECONDS if needs_proof else math.inf, attempt)
+        # A long listed sequence can take too long to confirm, when a shorter one would do.
+        limit = _PROOF_SECONDS if needs_proof else seconds_left() / (2 if problem.templates else 1)
+        return auto.within(limit, attempt)
