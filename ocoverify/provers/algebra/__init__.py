@@ -1,8 +1,5 @@
-from collections.abc import Sequence
+"""Polynomial, radical and vector inequalities, by exact elimination and sums of squares."""
 
-from ...kernel.terms import Term
-from ...kernel.theorem import Theorem
+from .solving import attempt, refute_by_algebra
 
-
-def attempt(facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | None:
-    return None
+__all__ = ["attempt", "refute_by_algebra"]

@@ -1,0 +1,130 @@
+"""From the kernel's comparisons to a polynomial system, over as few vectors as the facts need."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations_with_replacement
+
+from flint import fmpq, fmpq_mat
+
+from ...kernel.normal import Poly, poly
+from ...kernel.terms import VEC, Term, make
+from ...kernel.theorem import Theorem
+from ..linear import gap
+from .ring import Fact, Polynomial, Ring
+from .system import System
+
+_MAX_VECTORS = 14  # beyond this, inner products are plain unknowns
+Row = dict[Term, fmpq]
+
+
+def _squared(theorem: Theorem) -> Term | None:
+    """What is squared, if the theorem only says that a square is nonnegative."""
+    while theorem.rule in ("convert", "rewrite"):
+        theorem = theorem.premises[-1]
+    return theorem.arguments[0] if theorem.rule == "square" else None
+
+
+def _directions(polys: Iterable[Poly]) -> list[Row]:
+    """Combinations of the vectors, such that the polynomials depend on nothing else."""
+    rows: dict[object, Row] = defaultdict(lambda: defaultdict(fmpq))
+    for position, p in enumerate(polys):
+        for monomial, c in p.terms.items():
+            for i, atom in enumerate(monomial):
+                rest = (position, monomial[:i] + monomial[i + 1 :])
+                if atom.sort == VEC:
+                    rows[rest][atom] += c
+                elif atom.op == "inner":
+                    for a, b in (atom.args, atom.args[::-1]):
+                        rows[rest, a][b] += c
+    return [{v: c / next(iter(row.values())) for v, c in row.items()} for row in rows.values()]
+
+
+def _pivots(matrix: fmpq_mat) -> list[int]:
+    echelon, rank = matrix.rref()
+    return [next(j for j, entry in enumerate(row) if entry) for row in echelon.tolist()[:rank]]
+
+
+def _basis(needed: list[Row], preferred: list[Row]) -> tuple[list[Term], dict[Term, list[fmpq]]]:
+    """A basis for the needed directions, and the coordinates to use for each original vector."""
+    rows = [*preferred, *sorted(needed, key=len)]
+    vectors = sorted({v for row in rows for v in row}, key=lambda v: v.key)
+    if not 0 < len(vectors) <= _MAX_VECTORS:
+        return [], {}
+
+    def matrix(rows: list[Row], columns: list[Term]) -> fmpq_mat:
+        return fmpq_mat(len(rows), len(columns), [row.get(v, 0) for row in rows for v in columns])
+
+    rank = matrix(needed, vectors).rank()
+    rows = [row for row in preferred if matrix([row, *needed], vectors).rank() == rank] + rows[len(preferred) :]
+    chosen = [rows[i] for i in _pivots(matrix(rows, vectors).transpose())]
+    kept = [vectors[j] for j in _pivots(matrix(chosen, vectors))]
+    coordinates = dict.fromkeys(vectors, [fmpq(0)] * rank)
+    coordinates |= zip(kept, matrix(chosen, kept).inv().tolist(), strict=True)
+    return [Poly(((v,), c) for v, c in row.items()).term(VEC) for row in chosen], coordinates
+
+
+class Reading:
+    """`system` holds the comparisons, and `lengths` the vector under each norm, in coordinates."""
+
+    def __init__(self, comparisons: Sequence[Theorem]) -> None:
+        self.comparisons = comparisons
+        # The search knows all squares, and these would tie it to directions that do not matter.
+        gaps = {theorem: gap(theorem) for theorem in comparisons if _squared(theorem) is None}
+        atoms = dict.fromkeys(atom for p in reversed(gaps.values()) for atom in p.atoms())
+        insides = {}
+        while norms := [atom for atom in atoms if atom.op == "norm" and atom not in insides]:
+            insides |= {norm: poly(norm.args[0]) for norm in norms}
+            atoms |= dict.fromkeys(a for norm in norms for a in insides[norm].atoms() if a.sort != VEC)
+        written = [v for v in map(_squared, comparisons) if v is not None and v.sort == VEC]
+        preferred = _directions([*insides.values(), *(p for v in written[::-1] if len((p := poly(v)).terms) > 1)])
+        vectors, self._coordinates = _basis(_directions([*gaps.values(), *insides.values()]), preferred)
+        if vectors:
+            basis_norms = [poly(make("norm", v)).atoms()[0] for v in vectors]
+            insides |= {norm: poly(norm.args[0]) for norm in basis_norms}
+            atoms = dict.fromkeys([*(atom for atom in atoms if atom.op != "inner"), *basis_norms])
+        pairs = list(combinations_with_replacement(range(len(vectors)), 2))
+        gram = {key: len(atoms) + n for n, pair in enumerate(pairs) for key in (pair, pair[::-1])}
+        products = [make("inner", vectors[i], vectors[j]) for i, j in pairs]
+        ring = self.ring = Ring((*atoms, *products), tuple(vectors), gram)
+        self._values = dict(zip(atoms, ring.gens, strict=False))
+        self.lengths = {ring.terms.index(n): self._vector(p) for n, p in insides.items() if vectors}
+        facts = [self.fact(theorem) for theorem in gaps]
+        used = {x for fact in facts for x in fact.variables}
+        used |= {x for v in self.lengths.values() for c in v for x, k in enumerate(c.degrees()) if k > 0}
+        self.written_lengths = [x for x in self.lengths if x in used]
+        definitions = [self.definition(x) for x in self.written_lengths]
+        surds = [ring.evident(ring.gens[x] ** 2 - ring.terms[x].args[0].value, "eq") for x in ring.surds]
+        self.system = System(ring, [*surds, *definitions, *self._exponentials(), *facts])
+
+    def definition(self, x: int) -> Fact:
+        """That a length squared is an inner product."""
+        return self.ring.evident(self.ring.gens[x] ** 2 - self.ring.inner(self.lengths[x], self.lengths[x]), "eq")
+
+    def fact(self, theorem: Theorem) -> Fact:
+        return Fact(self.ring, self._polynomial(gap(theorem)), theorem.conclusion.op, lambda: theorem)
+
+    def _exponentials(self) -> Iterable[Fact]:
+        """Products of exponentials that the normal form merges into another one, or into 1."""
+        for a, b in combinations_with_replacement([atom for atom in self._values if atom.op == "exp"], 2):
+            if all(atom in self._values for atom in poly(a * b).atoms()):
+                yield self.ring.evident(self._values[a] * self._values[b] - self._polynomial(poly(a * b)), "eq")
+
+    def _polynomial(self, p: Poly) -> Polynomial:
+        total = self.ring.constant(0)
+        for monomial, c in p.terms.items():
+            for atom in monomial:
+                if atom not in self._values:
+                    self._values[atom] = self.ring.inner(*(self._coordinates[v] for v in atom.args))
+                c = c * self._values[atom]
+            total += c
+        return total
+
+    def _vector(self, p: Poly) -> list[Polynomial]:
+        total = [self.ring.constant(0)] * len(self.ring.vectors)
+        for monomial, c in p.terms.items():
+            (vector,) = (atom for atom in monomial if atom.sort == VEC)
+            weight = self._polynomial(Poly.of(*(atom for atom in monomial if atom is not vector), times=c))
+            total = [t + weight * entry for t, entry in zip(total, self._coordinates[vector], strict=True)]
+        return total
