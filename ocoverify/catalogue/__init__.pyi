@@ -1,0 +1,13 @@
+from .auditing import audit as audit
+from .confirming import Confirmation as Confirmation
+from .entries import Entry as Entry
+from .entries import Erratum as Erratum
+from .entries import Twin as Twin
+from .entries import Witness as Witness
+from .finding import theorem as theorem
+from .finding import theorems as theorems
+from .scenarios import sample_gradients as sample_gradients
+from .scenarios import sample_losses as sample_losses
+from .scenarios import worst_run as worst_run
+from .trials import Reading as Reading
+from .trials import Trial as Trial

@@ -151,5 +151,28 @@ def _(p: Proof, h: Any) -> None:
     with p.show("forall(implies(0 < s <= 1, 2*inner(z - y, u - y) <= s*norm(u - y)**2), s)") as nearly:
         p.define("w", "s*u + (1 - s)*y")
         h.convex.at("u", "y", "s")
-        p.conclude(p.cite(squares_in_order, h.nearest.at("w"), a="norm(y - z)", b="norm(w - z)"))
+        p.conclude(p.cite(projection_by_squares, u="w"))
     p.conclude(p.cite(limit_at_zero, nearly, a="2*inner(z - y, u - y)", b="norm(u - y)**2"))
+
+
+projection_by_squares = Lemma(
+    "projection-by-squares",
+    "norm(y - z)**2 <= norm(u - z)**2",
+    given={"nearest": "projection(y, z, V)", "inside": "u in V"},
+    vectors="u y z",
+)
+
+
+@projection_by_squares.proof
+def _(p: Proof, h: Any) -> None:
+    p.conclude(p.cite(squares_in_order, h.nearest.at("u"), a="norm(y - z)", b="norm(u - z)"))
+
+
+projection_closer = Lemma(
+    "projection-closer", "norm(y - u)**2 <= norm(z - u)**2", given=projection_angle.given, vectors="u y z"
+)
+
+
+@projection_closer.proof
+def _(p: Proof, h: Any) -> None:
+    p.conclude(p.cite(projection_angle), p.square("z - y"))

@@ -78,9 +78,23 @@ class Lemma:
     def statement(self) -> Statement:
         return to_statement(self.expressions[0], self.expressions[1:])
 
-    @cached_property
+    @property
     def verdict(self) -> Verdict:
         """The proved verdict. A step that fails raises `ProofError`."""
+        return self._proved[0]
+
+    @property
+    def outline(self) -> list[str]:
+        """The proof's steps as written, one a line."""
+        return [*self._proved[1].outline, "The claim follows by arithmetic."]
+
+    @property
+    def cites(self) -> list[Any]:
+        """The lemmas that the proof applies."""
+        return list(dict.fromkeys(self._proved[1].cited))
+
+    @cached_property
+    def _proved(self) -> tuple[Verdict, Proof]:
         claim, given = self.statement.claim, self.statement.given
         assumed = [rules.assume(true(hypothesis)) for hypothesis in given]
         plain = [transferred(source, h, [], justified) for source, h in zip(assumed, given, strict=True)]
@@ -104,4 +118,4 @@ class Lemma:
         for position, hypothesis in enumerate(map(true, given)):
             part = rules.conjunct(together, position) if len(given) > 1 else together
             theorem = rules.modus_ponens(rules.discharge(hypothesis, theorem), part)
-        return proved(self.statement, rules.discharge(together.conclusion, theorem), narrate)
+        return proved(self.statement, rules.discharge(together.conclusion, theorem), narrate), proof

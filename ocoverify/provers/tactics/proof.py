@@ -16,12 +16,9 @@ from ...kernel.normal import normal
 from ...kernel.terms import (
     INT,
     PROP,
-    VEC,
     ZERO,
-    ZERO_VECTOR,
     Sort,
     Term,
-    fits,
     forall,
     fresh,
     function,
@@ -31,7 +28,6 @@ from ...kernel.terms import (
     var,
 )
 from ...kernel.theorem import Theorem
-from ...kernel.translate import to_term
 from ...kernel.verdict import Verdict
 from ...language.text import Scope
 from ..logic import (
@@ -49,6 +45,7 @@ from ..notes import noted
 from ..refutation import decomposed
 from ..sums.induction import by_induction
 from ..sums.laws import summed, telescoping
+from .reading import read_term
 from .steps import ProofError, is_side_condition, justified, quickly
 from .transfer import transferred
 
@@ -73,7 +70,7 @@ class Fact:
             self.theorem = theorem
 
     def at(self, *values: Any, using: Sequence[Fact] = ()) -> Fact:
-        """A universal fact at these values. Premises go where they are known or follow linearly from `using`."""
+        """A universal fact at these values, less the premises that are known or follow linearly."""
         return self._proof.record(self._proof.specialised(self.theorem, values, using))
 
     def under(self, context: str) -> Fact:
@@ -113,6 +110,8 @@ class Proof:
 
     def __init__(self, scope: Scope, hypotheses: Sequence[Theorem], goal: Term) -> None:
         self._blocks = [_Block(goal, scope.copy(), list(hypotheses))]
+        self.outline: list[str] = []  # the steps as the author wrote them
+        self.cited: list[Citable] = []
 
     @property
     def goal(self) -> str:
@@ -122,6 +121,7 @@ class Proof:
 
     def have(self, statement: Any, *using: Fact) -> Fact:
         """State a step, and let a search justify it."""
+        self._say(f"We have {statement}.")
         return self.record(noted(self._prove(self.term(statement), using), "as the proof states"))
 
     def chain(self, first: str, *steps: str | Fact) -> Fact:
@@ -151,6 +151,11 @@ class Proof:
         statement = verdict.statement
         if unknown := values.keys() - {x.value for x in statement.variables}:
             raise ProofError(f"the lemma has no variable {', '.join(sorted(unknown))}")
+        name = getattr(lemma, "name", "a proved claim")
+        self._say(
+            f"Apply {name}{' with ' * bool(values)}{', '.join(f'{x} := {v}' for x, v in values.items())}."
+        )
+        self.cited += [] if isinstance(lemma, Verdict) else [lemma]
         chosen = {x: self.term(values.get(x.value, x.value), x.sort) for x in statement.variables}
         general = generalized(restated(verdict.theorem, statement.goal()), *chosen)
         special = noted(instance(general, *chosen.values()), "by the lemma", whole=True)
@@ -161,7 +166,7 @@ class Proof:
         claim = self._reshaped(
             applied(special, rules.conjoin(*premises)), substitute(statement.claim, chosen)
         )
-        return self.record(noted(claim, f"by {getattr(lemma, 'name', 'a lemma')}"))
+        return self.record(noted(claim, f"by {name}"))
 
     def use(self, law: Callable[..., Theorem], *arguments: Any, using: Sequence[Fact] = ()) -> Fact:
         """Call a function that makes a theorem from terms, such as one in `provers.sums.laws`."""
@@ -169,6 +174,7 @@ class Proof:
 
     def telescope(self, sequence: str, low: str, high: str) -> Fact:
         """The sum of f(t + 1) - f(t) is f(high + 1) - f(low), for f such as "Lambda(t, x[t]**2)"."""
+        self._say(f"The differences of {sequence} telescope.")
         return self.use(telescoping, low, high, sequence)
 
     def axiom(self, name: str) -> Fact:
@@ -180,10 +186,12 @@ class Proof:
 
     def define(self, head: str, body: str) -> None:
         """An abbreviation for the rest of the block."""
+        self._say(f"Write {head} for {body}.")
         self._block.scope.define(head, body)
 
     def obtain(self, names: str, existence: Fact) -> Fact:
         """Name the objects that a fact says exist, and return what it says of them."""
+        self._say(f"Choose such {names}.")
         theorem = existence.theorem
         for name in names.split():
             theorem = next((part for part in conjuncts(theorem) if part.conclusion.op == "exists"), theorem)
@@ -212,6 +220,7 @@ class Proof:
 
     def witness(self, *values: Any) -> None:
         """Say which objects show that the goal's `exists` holds."""
+        self._say(f"Take {', '.join(map(str, values))}.")
         for text in values:
             if (goal := self._block.goal).op != "exists":
                 raise ProofError(f"the goal {show(goal)} does not say that something exists")
@@ -221,6 +230,7 @@ class Proof:
 
     def suppose_not(self) -> Fact:
         """Assume that the goal is false; a contradiction is then the goal."""
+        self._say("Suppose not.")
         goal, self._block.goal = self._block.goal, ZERO < ZERO
         self._block.closers.append(lambda falsity: absurd(falsity, goal))
         return self.record(rules.assume(_denial(goal)))
@@ -234,6 +244,7 @@ class Proof:
     @contextmanager
     def show(self, statement: Any, names: str = "") -> Iterator[Fact]:
         """A block that proves a statement, with its variables fixed and its premises assumed."""
+        self._say(f"We show {statement}.")
         fact = Fact(self)
         with self._nested(self.term(statement), fact):
             fact.assumed = self.intro(names)
@@ -242,10 +253,11 @@ class Proof:
 
     @contextmanager
     def induction(self, statement: Any, *base: Fact) -> Iterator[Fact]:
-        """A block for the step from t to t + 1 in `forall(P, (t, low, high))` or `forall(implies(t >= low, P), t)`.
+        """A block for the step from t to t + 1. The first case is proved from the facts in `base`.
 
-        The first case is proved from the facts in `base`.
+        The statement is `forall(P, (t, low, high))` or `forall(implies(t >= low, P), t)`.
         """
+        self._say(f"By induction, {statement}.")
         fact, goal = Fact(self), self.term(statement)
         t = var(goal.args[0].value, INT) if goal.op == "forall" and goal.args[0].sort == (INT, PROP) else None
         if t is None or (body := goal.args[0](t)).op != "implies":
@@ -281,19 +293,7 @@ class Proof:
 
     def term(self, text: Any, sort: Sort | None = None) -> Term:
         """Read text or a SymPy object in the current scope. `sort` is what the caller needs."""
-        scope = self._block.scope
-        if (
-            isinstance(text, str)
-            and sort is not None
-            and text.isidentifier()
-            and text not in scope.abbreviations
-        ):
-            scope.sorts.setdefault(text, sort)
-        term = text if isinstance(text, Term) else to_term(scope.read(text))
-        term = ZERO_VECTOR if term is ZERO and sort == VEC else term
-        if sort is not None and not fits(term.sort, sort):
-            raise ProofError(f"{text} is of sort {term.sort}, where {sort} is needed")
-        return term
+        return read_term(self._block.scope, text, sort)
 
     def record(self, theorem: Theorem) -> Fact:
         self._block.local.append(theorem)
@@ -342,6 +342,9 @@ class Proof:
             fact.theorem = restated(self.finished(), goal)
         finally:
             self._blocks.pop()
+
+    def _say(self, sentence: str) -> None:
+        self.outline.append("  " * (len(self._blocks) - 1) + sentence)
 
     def _new(self, name: str, sort: Sort) -> Term:
         formulas = [self._block.goal, *(fact.conclusion for fact in self._everything())]

@@ -54,7 +54,7 @@ def justified(facts: Sequence[Theorem], goal: Term) -> Theorem:
 
     def or_fail(facts: Sequence[Theorem], part: Term) -> Theorem:
         try:
-            with time_limit(STEP_SECONDS):
+            with time_limit(STEP_SECONDS, of_work=True):
                 theorem = unfolding(_search)(facts, part)
         except OutOfTime:
             tick()

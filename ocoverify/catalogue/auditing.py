@@ -1,0 +1,79 @@
+"""Checking entries in full: the proof, the runs, the worst case and the false twin."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import InputError
+from .entries import Entry, Erratum
+from .finding import theorem, topics
+
+_FEWEST_IN_PARALLEL = 12  # below this, starting processes costs more than it saves
+
+
+@dataclass
+class Audit:
+    """What checking one entry found. It passes if `problem` is None."""
+
+    id: str
+    title: str
+    expected: str
+    status: str = "unknown"
+    trusts: tuple[str, ...] = ()
+    runs: int = 0
+    ratio: float | None = None  # the largest of the left side to the bound, on the runs
+    worst_case_ratio: float | None = None  # the same against the worst-case adversary
+    twin: str | None = None  # the false twin's status
+    seconds: float = 0.0
+    problem: str | None = None
+
+
+def _guard(entry: Entry, found: Audit) -> None:
+    confirmations = [entry.confirm(trial) for trial in entry.trials()]
+    worst = [entry.confirm(entry.adversary())] if entry.adversary else []
+    for confirmation in (*confirmations, *worst):
+        if not confirmation:
+            raise InputError(str(confirmation))
+    if not confirmations:
+        raise InputError("the statement was evaluated on no run")
+    found.runs = len(confirmations)
+    found.ratio = max((each.ratio for each in confirmations if each.ratio is not None), default=None)
+    found.worst_case_ratio = worst[0].ratio if worst else None
+    found.twin = entry.twin_verdict.status
+
+
+def audit(entry: Entry | Erratum, save: Path | None = None) -> Audit:
+    """Check one entry. With `save`, its certificate is written to that folder as ID.json."""
+    found, start = Audit(entry.name, entry.title, entry.expected), time.perf_counter()
+    try:
+        found.status, found.trusts = entry.verdict.status, tuple(sorted(entry.verdict.trusts))
+        if isinstance(entry, Entry):
+            _guard(entry, found)
+    except InputError as error:
+        found.problem = str(error)
+    if save is not None and found.status != "unknown":
+        entry.verdict.save(save / f"{entry.name}.json")
+    found.seconds = time.perf_counter() - start
+    return found
+
+
+def _audit_by_id(ids: Sequence[str], save: Path | None) -> list[Audit]:
+    return [audit(theorem(id), save) for id in ids]
+
+
+def audit_all(ids: Sequence[str] = (), save: Path | None = None) -> Iterator[Audit]:
+    """Check these entries of the catalogue, or all, on every core. Results come in order."""
+    chosen = [theorem(id).name for id in dict.fromkeys(ids)]
+    # The entries of one topic share lemmas, so they go to one process.
+    groups = [[id] for id in chosen] or [[entry.name for entry in entries] for entries in topics().values()]
+    if sum(map(len, groups)) < _FEWEST_IN_PARALLEL:
+        results = (_audit_by_id(group, save) for group in groups)
+    else:
+        from joblib import Parallel, delayed
+
+        jobs = (delayed(_audit_by_id)(group, save) for group in groups)
+        results = Parallel(n_jobs=-1, return_as="generator", batch_size=1)(jobs)
+    return (found for group in results for found in group)

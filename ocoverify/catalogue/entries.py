@@ -1,0 +1,136 @@
+"""A theorem with its two guards, and a printed statement with its counterexample."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Any
+
+from ..errors import InputError
+from ..kernel import rules
+from ..kernel.meaning import true
+from ..kernel.terms import all_of, equal, make
+from ..kernel.verdict import Verdict
+from ..online.run import Run
+from ..provers.counterexamples.confirming import refute_at
+from ..provers.logic import applied, generalized, restated, trivially
+from ..provers.tactics.lemma import Lemma
+from ..provers.tactics.reading import read_term
+from .confirming import Confirmation, confirm
+from .trials import Reading, Trial
+
+
+@dataclass(frozen=True)
+class Witness:
+    """An instance: numbers, lists (vectors, or sequences from index 1), or text such as "Lambda(y, 2*y)".
+
+    `lemmas` show hypotheses about the instance's functions and sets that a search cannot.
+    """
+
+    values: Mapping[str, Any]
+    dimension: int = 1
+    lemmas: Sequence[Lemma] = ()
+
+    def refutes(self, lemma: Lemma) -> Verdict:
+        sorts = {x.value: x.sort for x in lemma.statement.variables}
+        values = {
+            name: read_term(lemma.scope, value, sorts[name]) if isinstance(value, str) else value
+            for name, value in self.values.items()
+            if name in sorts
+        }
+        units = [make("unit", i) for i in range(1, self.dimension + 1)]
+        gram = [equal(make("inner", a, b), int(a is b)) for a, b in combinations_with_replacement(units, 2)]
+        facts = [*(rules.evaluate(entry, self.dimension) for entry in gram), *map(_as_fact, self.lemmas)]
+        return refute_at(lemma.statement, values, self.dimension, facts)
+
+
+def _as_fact(lemma: Lemma) -> Any:
+    statement, theorem = lemma.statement, lemma.verdict.theorem
+    assert theorem is not None
+    theorem = restated(theorem, statement.goal())
+    if not statement.given:
+        theorem = applied(theorem, trivially(all_of(*map(true, statement.given))))
+    return generalized(theorem, *statement.variables)
+
+
+@dataclass(frozen=True)
+class Twin:
+    """A false variant of a theorem: another claim, or hypotheses changed or (with None) dropped."""
+
+    change: str  # in words
+    witness: Witness
+    _: KW_ONLY
+    claim: str | None = None
+    given: Mapping[str, str | None] = field(default_factory=dict)
+
+
+@dataclass(eq=False, kw_only=True)
+class _Listed(Lemma):
+    title: str
+    home: str = field(init=False)  # the module that states it, as others may import it
+
+    def __post_init__(self) -> None:
+        self.home = sys._getframe(2).f_globals.get("__name__", "")
+
+
+@dataclass(eq=False, kw_only=True)
+class Entry(_Listed):
+    """A theorem of the catalogue. Its name is its id.
+
+    `reads` maps a `Reading` of a run to values for the statement's variables; those it leaves out are taken
+    from the reading by name. For a statement about one round it gives a list, with one mapping a round.
+    """
+
+    twin: Twin
+    trials: Callable[[], Iterable[Run | Trial]]  # on which the statement is evaluated
+    reads: Callable[[Reading], Mapping[str, Any] | Sequence[Mapping[str, Any]]] | None = None
+    anytime: bool = True  # whether the first rounds of a run, with a smaller T, also fit the hypotheses
+    adversary: Callable[[], Run | Trial] | None = None  # the reference learner against its worst case
+    remark: str = ""  # such as a hypothesis that the slide leaves out
+    expected = "proved"
+
+    def confirm(self, run: Run | Trial, **values: Any) -> Confirmation:
+        """Evaluate this statement on a run, round by round. `values` sets what the run does not, such as u."""
+        if not isinstance(run, Run | Trial):
+            raise InputError(f"confirm needs one run from ov.play, not {type(run).__name__}")
+        trial = (
+            Trial(run, values)
+            if isinstance(run, Run)
+            else Trial(run.run, {**run.values, **values}, run.samples)
+        )
+        return confirm(self, trial, self.reads, self.anytime)
+
+    @cached_property
+    def false_twin(self) -> Lemma:
+        """The twin's statement with this theorem's proof, which must fail on it."""
+        given = {name: text for name, text in {**self.given, **self.twin.given}.items() if text is not None}
+        return Lemma(
+            f"the twin of {self.name}",
+            self.twin.claim or self.claim,
+            given=given,
+            vectors=self.vectors,
+            integers=self.integers,
+            define=self.define,
+            script=self.script,
+        )
+
+    @cached_property
+    def twin_verdict(self) -> Verdict:
+        return self.twin.witness.refutes(self.false_twin)
+
+
+@dataclass(eq=False, kw_only=True)
+class Erratum(_Listed):
+    """A statement that is false as printed in a transcript."""
+
+    printed: str  # what is printed, and what is wrong with it
+    witness: Witness
+    corrected: str  # the id of the true statement
+    expected = "refuted"
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.witness.refutes(self)

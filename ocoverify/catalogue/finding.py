@@ -1,0 +1,41 @@
+"""Finding the catalogue's entries by id."""
+
+from __future__ import annotations
+
+import difflib
+import importlib
+import pkgutil
+from functools import cache
+
+from ..errors import InputError
+from .entries import Entry, Erratum
+
+_PROOFS = "ocoverify.proofs"  # imported by name, as its files are written against the public API
+
+
+@cache
+def topics() -> dict[str, list[Entry | Erratum]]:
+    """The entries under the first line of their file's docstring."""
+    package = importlib.import_module(_PROOFS)
+    found: dict[str, list[Entry | Erratum]] = {}
+    modules = [importlib.import_module(f"{_PROOFS}.{m.name}") for m in pkgutil.iter_modules(package.__path__)]
+    for module in modules:
+        for name, entry in vars(module).items():
+            if name != "_" and isinstance(entry, Entry | Erratum) and entry.home == module.__name__:
+                found.setdefault((module.__doc__ or "").partition("\n")[0].rstrip("."), []).append(entry)
+    return found
+
+
+def theorems() -> dict[str, Entry | Erratum]:
+    """Every entry, by id."""
+    return {entry.name: entry for entries in topics().values() for entry in entries}
+
+
+def theorem(id: str) -> Entry | Erratum:
+    """The entry with this id, such as "ogd-regret"."""
+    entries = theorems()
+    if id not in entries:
+        near = difflib.get_close_matches(str(id), entries)
+        advice = f"did you mean {' or '.join(near)}?" if near else "`ocoverify show` lists them"
+        raise InputError(f"the catalogue has no entry {id!r}: {advice}")
+    return entries[id]

@@ -1,0 +1,33 @@
+"""Seeded losses and worst cases, for the runs on which theorems are evaluated."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..online.losses import AbsoluteLoss, HingeLoss, LogisticLoss, Loss, SquareLoss
+from ..online.playing import play
+from ..online.run import Run
+
+
+def sample_gradients(T: int, d: int, seed: int = 0) -> np.ndarray:
+    """Vectors of length 1 with a common drift, so that some comparator does well."""
+    rng = np.random.default_rng(seed)
+    gradients = rng.normal(size=(T, d)) + 0.7 * rng.normal(size=d)
+    return gradients / np.linalg.norm(gradients, axis=1, keepdims=True)
+
+
+def sample_losses(T: int, d: int, seed: int = 0) -> list[Loss]:
+    """Absolute, hinge, logistic and square losses in turn, on features of length 1."""
+    kinds = (AbsoluteLoss, HingeLoss, LogisticLoss, SquareLoss)
+    return [kinds[t % 4](a, 1) for t, a in enumerate(sample_gradients(T, d, seed))]
+
+
+def worst_run(learner: Any, T: int, **problem: Any) -> Run:
+    """The learner played against the adversary that `worst_case` finds for it."""
+    from ..worstcase.analysis import worst_case
+
+    adversary = worst_case(learner, T, **problem).adversary
+    assert adversary is not None
+    return play(learner, list(adversary.losses), adversary.domain, x1=adversary.start, keep_states=True)

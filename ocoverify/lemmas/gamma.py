@@ -1,0 +1,108 @@
+"""The logarithm of the Gamma function, and the Krichevsky-Trofimov potential built from it."""
+
+from typing import Any
+
+from ..provers.tactics.lemma import Lemma
+from ..provers.tactics.proof import Proof
+
+recurrence = Lemma("gamma-step", "loggamma(a + 1) == loggamma(a) + log(a)", given={"positive": "a > 0"})
+recurrence.proof(lambda p, h: p.conclude(p.axiom("gamma-recurrence").at("a")))
+
+log_convex = Lemma(
+    "gamma-log-convex",
+    "loggamma(a + q) <= (1 - q)*loggamma(a) + q*loggamma(a + 1)",
+    given={"positive": "a > 0", "between": "0 <= q <= 1"},
+)
+
+log_concave = Lemma(
+    "log-concave",
+    "q*log(a) + (1 - q)*log(b) <= log(q*a + (1 - q)*b)",
+    given={"positive": "a > 0 and b > 0", "between": "0 <= q <= 1"},
+)
+
+log_product = Lemma("log-product", "log(a*b) == log(a) + log(b)", given={"positive": "a > 0 and b > 0"})
+
+gamma_pair = Lemma(
+    "gamma-pair",
+    "loggamma((n + s)/2) + loggamma((n - s)/2) - 2*loggamma(n/2) >= s**2/(2*n) + s**4/(12*n**3)",
+    given={"inside": "-n < s < n"},
+)
+
+# The logarithm of the wealth that the bettor is sure of after t coins that add up to s.
+POTENTIAL = {
+    "L(t, s)": "t*log(2) + loggamma((t + 1 + s)/2) + loggamma((t + 1 - s)/2) - log(pi) - loggamma(t + 1)"
+}
+
+potential_start = Lemma("kt-potential-start", "L(0, 0) == 0", define=POTENTIAL)
+potential_start.proof(lambda p, h: p.conclude(p.axiom("gamma-values")))
+
+potential_step = Lemma(
+    "kt-potential-step",
+    "L(t + 1, s + c) <= L(t, s) + log(1 + s*c/(t + 1))",
+    define=POTENTIAL,
+    given={"sum": "-t <= s <= t", "coin": "-1 <= c <= 1"},
+)
+
+
+@potential_step.proof
+def _(p: Proof, h: Any) -> None:
+    p.define("a", "(t + 1 + s)/2")
+    p.define("b", "(t + 1 - s)/2")
+    p.define("q", "(1 + c)/2")
+    heads = p.have("loggamma(a + q) <= loggamma(a) + q*log(a)", p.cite(log_convex), p.cite(recurrence))
+    tails = p.have(
+        "loggamma(b + 1 - q) <= loggamma(b) + (1 - q)*log(b)",
+        p.cite(log_convex, a="b", q="1 - q"),
+        p.cite(recurrence, a="b"),
+    )
+    p.have("1 + s*c/(t + 1) > 0")
+    mean = p.have("q*a + (1 - q)*b == (t + 1)/2*(1 + s*c/(t + 1))").under("Lambda(z, log(z))")
+    split = p.cite(log_product, a="(t + 1)/2", b="1 + s*c/(t + 1)"), p.cite(log_product, a="(t + 1)/2", b="2")
+    p.conclude(heads, tails, p.cite(log_concave), mean, *split, p.cite(recurrence, a="t + 1"))
+
+
+potential_at_zero = Lemma(
+    "kt-potential-at-zero",
+    "2*L(T, 0) >= log(2) - log(pi) - log(T + 1)",
+    define=POTENTIAL,
+    given={"rounds": "T >= 0"},
+    integers="T",
+)
+
+
+@potential_at_zero.proof
+def _(p: Proof, h: Any) -> None:
+    values = p.axiom("gamma-values"), p.cite(recurrence, a="1")
+    product = "L(t, 0) + L(t + 1, 0) == log(2) - log(pi) - log(t + 1)"
+    with p.induction(f"forall({product}, (t, 0, T))", *values) as neighbours:
+        for a in ("(t + 1)/2", "t + 1", "t + 2"):
+            p.cite(recurrence, a=a)
+        p.cite(log_product, a="(t + 1)/2", b="2")
+    p.conclude(neighbours.at("T"), p.cite(potential_step, t="T", s="0", c="0"))
+
+
+potential_bound = Lemma(
+    "kt-potential-bound",
+    "L(T, s) >= s**2/(2*T) - (1 + log(T))/2",
+    define=POTENTIAL,
+    given={"rounds": "T >= 2", "sum": "-T <= s <= T"},
+    integers="T",
+)
+
+
+@potential_bound.proof
+def _(p: Proof, h: Any) -> None:
+    p.define("bound(t)", "s**2/(2*t) - (1 + log(t))/2")
+    with p.show("implies(T >= 5, L(T, s) >= bound(T))") as late:
+        p.define("n", "T + 1")
+        quartic = p.have(
+            "s**2/(2*n) + s**4/(12*n**3) >= s**2/(2*T) - 3*n/(4*T**2)", p.square("s**2*T - 3*n**2")
+        )
+        small = p.have("3*n/(4*T**2) <= 9/50")
+        close = p.have("log(n) <= log(6/5*T)"), p.cite(log_product, a="6/5", b="T")
+        constant = p.have("1 + log(2) - log(pi) - log(6/5) >= 9/25")
+        p.conclude(p.cite(gamma_pair), p.cite(potential_at_zero), quartic, small, *close, constant)
+    early = [p.have(f"implies(-{t} <= s <= {t}, L({t}, s) >= bound({t}))") for t in (2, 3, 4)]
+    with p.show("implies(T <= 4, L(T, s) >= bound(T))") as soon:
+        p.conclude(p.have("T == 2 or T == 3 or T == 4"), *early)
+    p.conclude(late, soon)

@@ -1,0 +1,279 @@
+"""Coin betting."""
+
+from typing import Any
+
+import numpy as np
+
+import ocoverify as ov
+from ocoverify.lemmas.gamma import POTENTIAL, potential_bound, potential_start, potential_step
+
+
+def betting(r: ov.Reading) -> dict[str, Any]:
+    """The game behind a run on the line: coins are minus the gradients, and predictions are stakes."""
+    if r.x.shape[1] != 1:
+        raise ov.InputError("this statement is about a run in one dimension")
+    coins, stakes = -r.g[:, 0], r.x[:-1, 0]
+    wealth = np.append(1, 1 + np.cumsum(coins * stakes))
+    return {
+        "x": coins,
+        "w": stakes,
+        "alpha": stakes / wealth[:-1],
+        "C": dict(enumerate(wealth)),
+        "l": lambda t, y: r.l[t - 1].value(np.array([y])),
+        "u": float(np.ravel(r.u)[0]),
+    }
+
+
+def _runs() -> list[ov.Trial]:
+    rng = np.random.default_rng(0)
+    sequences = [
+        -np.ones(12),
+        (-1.0) ** np.arange(9),
+        rng.uniform(-1, 0.4, 15),
+        [ov.AbsoluteLoss([1], 3)] * 12,
+    ]
+    runs = [ov.play(ov.KT(), losses, ov.Reals(1)) for losses in sequences]
+    return [ov.Trial(run, {"u": [u]}) for run, u in zip(runs, (40, 0, 2, 3), strict=True)]
+
+
+NOTATION = {"S": "Sum(x[t], (t, 1, T))", "regret": "Sum(l[t](w[t]) - l[t](u), (t, 1, T))"}
+GAME = {
+    "horizon": "T >= 1",
+    "start": "C[0] == 1",
+    "wealth": "forall(C[t] == (1 + alpha[t]*x[t])*C[t-1], (t, 1, T))",
+}
+STAKES = {"stakes": "forall(w[t] == alpha[t]*C[t-1], (t, 1, T))"}
+FEEDBACK = {"feedback": "forall(subgradient(-x[t], l[t], w[t]), (t, 1, T))"}
+KT = {
+    "coins": "forall(-1 <= x[t] <= 1, (t, 1, T))",
+    "bets": "forall(alpha[t] == Sum(x[i], (i, 1, t - 1))/t, (t, 1, T))",
+}
+# One round with the coin 1, on which nothing is bet.
+_ONE_COIN = {"T": 1, "x": [1], "alpha": [0], "w": [0], "C": "Lambda(t, 1)", "l": "Lambda(t, Lambda(y, -y))"}
+
+wealth_identity = ov.Entry(
+    "wealth-identity",
+    "C[T] == Product(1 + alpha[t]*x[t], (t, 1, T)) == 1 + Sum(w[t]*x[t], (t, 1, T))",
+    title="Wealth as a product and as a sum",
+    given=GAME | STAKES,
+    integers="T",
+    trials=_runs,
+    reads=betting,
+    twin=ov.Twin(
+        "stakes taken from the wealth after the round",
+        ov.Witness({"T": 1, "x": [1], "alpha": [1], "w": [2], "C": "Lambda(t, t + 1)"}),
+        given={"stakes": "forall(w[t] == alpha[t]*C[t], (t, 1, T))"},
+    ),
+)
+
+
+@wealth_identity.proof
+def _(p: ov.Proof, h: Any) -> None:
+    product = p.induct("forall(C[n] == Product(1 + alpha[t]*x[t], (t, 1, n)), (n, 0, T))", h.wealth)
+    total = p.induct("forall(C[n] == 1 + Sum(w[t]*x[t], (t, 1, n)), (n, 0, T))", h.wealth, h.stakes)
+    p.conclude(product.at("T"), total.at("T"))
+
+
+regret_from_wealth = ov.Lemma(
+    "regret-from-wealth",
+    "regret <= u*S - C[T] + 1",
+    define=NOTATION,
+    given=GAME | STAKES | FEEDBACK,
+    integers="T",
+)
+
+
+@regret_from_wealth.proof
+def _(p: ov.Proof, h: Any) -> None:
+    with p.show("forall(l[t](w[t]) - l[t](u) <= (u - w[t])*x[t], (t, 1, T))") as linearised:
+        h.feedback.at("t", "u")
+    p.conclude(linearised.summed(), p.cite(wealth_identity))
+
+
+def _with_potential(r: ov.Reading) -> dict[str, Any]:
+    """By default phi is the KT bettor's, whose conjugate is attained at a value of Lambert's W."""
+    from scipy.special import lambertw
+
+    values = betting(r)
+    phi = r.get("phi", lambda theta: np.exp(theta**2 / (2 * r.T)) / np.sqrt(np.e * r.T))
+    best = np.sign(values["u"]) * np.sqrt(r.T * lambertw(np.e * (r.T * values["u"]) ** 2).real)
+    return values | {"phi": phi, "phistar": r.get("phistar", values["u"] * best - phi(best))}
+
+
+_GUARANTEE = GAME | STAKES | FEEDBACK | {"guarantee": "C[T] >= phi(S)"}
+# phi(theta) = exp((theta^2 - 1)/2) has phi(1) = phi'(1) = 1, so its conjugate at 1 is 0.
+_KT_POTENTIAL = "Lambda(theta, exp((theta**2 - 1)/2))"
+_conjugate_at_one = ov.Lemma("kt-conjugate-at-one", f"conjugate(0, {_KT_POTENTIAL}, 1)")
+
+
+@_conjugate_at_one.proof
+def _(p: ov.Proof, h: Any) -> None:
+    with p.show("forall(theta - exp((theta**2 - 1)/2) <= 0, theta)"):
+        p.conclude(p.have("exp((theta**2 - 1)/2) >= (theta**2 + 1)/2"), p.square("theta - 1"))
+    with p.show("forall(implies(forall(theta - exp((theta**2 - 1)/2) <= c, theta), 0 <= c), c)") as least:
+        least.assumed[0].at("1")
+
+
+fenchel_regret = ov.Entry(
+    "fenchel-regret",
+    "regret <= phistar + 1",
+    title="A wealth guarantee bounds the regret by its conjugate",
+    define=NOTATION,
+    given=_GUARANTEE | {"conjugate": "conjugate(phistar, phi, u)"},
+    integers="T",
+    trials=_runs,
+    reads=_with_potential,
+    anytime=False,
+    twin=ov.Twin(
+        "1/2 for the initial wealth 1",
+        ov.Witness(_ONE_COIN | {"u": 1, "phi": _KT_POTENTIAL, "phistar": 0}, lemmas=[_conjugate_at_one]),
+        claim="regret <= phistar + 1/2",
+    ),
+)
+
+
+@fenchel_regret.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.conclude(p.cite(regret_from_wealth), h.guarantee, h.conjugate.at("S"))
+
+
+fenchel_regret_as_printed = ov.Erratum(
+    "fenchel-regret-as-printed",
+    "regret <= phistar + 1",
+    title="The conjugate taken at the sum of the coins",
+    printed="The chain ends with phi*(theta) + 1, where theta is the sum of the coins. The supremum over theta"
+    " that comes before it is phi*(u).",
+    define=NOTATION,
+    given=_GUARANTEE | {"conjugate": "conjugate(phistar, phi, S)"},
+    integers="T",
+    witness=ov.Witness(_ONE_COIN | {"u": 2, "phi": _KT_POTENTIAL, "phistar": 0}, lemmas=[_conjugate_at_one]),
+    corrected="fenchel-regret",
+)
+
+kt_wealth = ov.Entry(
+    "kt-wealth",
+    "C[T] >= exp(S**2/(2*T))/sqrt(exp(1)*T)",
+    title="Wealth of the Krichevsky-Trofimov bettor",
+    define=NOTATION,
+    given=GAME | KT,
+    integers="T",
+    trials=_runs,
+    reads=betting,
+    twin=ov.Twin("2.718 for e", ov.Witness(_ONE_COIN), claim="C[T] >= exp(S**2/(2*T))/sqrt(2.718*T)"),
+)
+
+root_as_exp = ov.Lemma("root-as-exp", "sqrt(exp(1)*T) == exp((1 + log(T))/2)", given={"positive": "T > 0"})
+
+
+@root_as_exp.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.conclude(p.have("exp(1 + log(T)) == exp(1)*T", p.axiom("log-inverts-exp")[1].at("T")))
+
+
+@kt_wealth.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.define(*next(iter(POTENTIAL.items())))
+    p.define("s[n]", "Sum(x[i], (i, 1, n))")
+    in_range = p.induct("forall(-t <= s[t] <= t, (t, 0, T))", h.coins)
+    with p.induction("forall(C[t] >= exp(L(t, s[t])), (t, 0, T))", p.cite(potential_start)) as potential:
+        p.define("gain", "1 + s[t]*x[t+1]/(t + 1)")
+        known = in_range.at("t"), h.coins.at("t + 1")
+        step = p.cite(potential_step, *known, s="s[t]", c="x[t+1]")
+        positive = p.have("gain > 0", *known)
+        p.chain(
+            "C[t+1]",
+            *("== gain*C[t]", h.wealth.at("t + 1"), h.bets.at("t + 1")),
+            *(">= gain*exp(L(t, s[t]))", potential.previous, positive),
+            *("== exp(L(t, s[t]) + log(gain))", p.axiom("log-inverts-exp")[1].at("gain", using=[positive])),
+            *(">= exp(L(t + 1, s[t+1]))", step),
+        )
+    p.define("exponent", "S**2/(2*T) - (1 + log(T))/2")
+    with p.show("implies(T >= 2, C[T] >= exp(exponent))") as later:
+        bound = p.cite(potential_bound, in_range.at("T"), s="S")
+        p.conclude(potential.at("T"), p.have("exp(L(T, S)) >= exp(exponent)", bound))
+    with p.show("implies(T == 1, C[T] >= exp(exponent))") as first:
+        p.conclude(
+            p.have("exp(exponent) <= 1", p.have("exponent <= 0", h.coins.at("1"))),
+            h.wealth.at("1"),
+            h.bets.at("1"),
+        )
+    p.conclude(later, first, p.cite(root_as_exp))
+
+
+kt_wealth_as_printed = ov.Erratum(
+    "kt-wealth-as-printed",
+    "C[T] >= exp(S**2/(2*T))/sqrt(T)",
+    title="The KT wealth bound without the factor 1/sqrt(e)",
+    printed="The bound has sqrt(T) in its denominator. After one coin the wealth is 1, and the bound is sqrt(e).",
+    define=NOTATION,
+    given=GAME | KT,
+    integers="T",
+    witness=ov.Witness(_ONE_COIN),
+    corrected="kt-wealth",
+)
+
+kt_conjugate = ov.Lemma(
+    "kt-conjugate",
+    "a*s - exp(s**2/(2*T))/sqrt(exp(1)*T) <= a*sqrt(T*log(1 + exp(1)*T**2*a**2))",
+    given={"length": "a >= 0", "positive": "T > 0"},
+)
+
+
+@kt_conjugate.proof
+def _(p: ov.Proof, h: Any) -> None:
+    """Beyond the point r the potential is at least a sqrt(T), and it grows faster than a line of slope a."""
+    p.define("z", "1 + exp(1)*T**2*a**2")
+    p.define("r", "sqrt(T*log(z))")
+    p.have("z >= 1")
+    p.have("log(z) >= 0")
+    radius = p.have("r >= 0 and r**2 == T*log(z)", p.have("T*log(z) >= 0"))
+    squared = p.have(
+        "exp(r**2/T) == z",
+        p.have("r**2/T == log(z)", radius).under("Lambda(y, exp(y))"),
+        p.axiom("log-inverts-exp")[1].at("z"),
+    )
+    p.conclude(p.cite(_beyond, radius, squared))
+
+
+_beyond = ov.Lemma(
+    "kt-beyond-the-radius",
+    "a*s - exp(s**2/(2*T))/sqrt(exp(1)*T) <= a*r",
+    given={"signs": "a >= 0 and T > 0 and r >= 0", "radius": "exp(r**2/T) >= exp(1)*T**2*a**2"},
+)
+
+
+@_beyond.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.define("scale", "sqrt(exp(1)*T)")
+    with p.show("implies(s > r, a*(s - r)*scale <= exp(s**2/(2*T)))") as far:
+        height = p.have("exp(r**2/(2*T)) >= a*sqrt(T)*scale", h.radius)
+        tangent = p.have("exp((s**2 - r**2)/(2*T)) >= 1 + (s**2 - r**2)/(2*T)")
+        growth = p.have("sqrt(T)*exp((s**2 - r**2)/(2*T)) >= s - r", tangent, p.square("s - r - sqrt(T)"))
+        p.conclude(height, growth)
+    p.conclude(far)
+
+
+kt_regret = ov.Entry(
+    "kt-regret",
+    "regret <= Abs(u)*sqrt(T*log(1 + exp(1)*T**2*u**2)) + 1",
+    title="Regret of the KT bettor against every comparator at once",
+    define=NOTATION,
+    given=GAME | KT | STAKES | FEEDBACK,
+    integers="T",
+    trials=_runs,
+    reads=betting,
+    remark="The slide's O(|u| sqrt(T ln(u^2 T + 1)) + 1) is not uniform in u: at u = 1/sqrt(T) it is constant,"
+    " while the worst regret grows with T.",
+    twin=ov.Twin(
+        "no additive 1",
+        ov.Witness(_ONE_COIN | {"u": 0.5}),
+        claim="regret <= Abs(u)*sqrt(T*log(1 + exp(1)*T**2*u**2))",
+    ),
+)
+
+
+@kt_regret.proof
+def _(p: ov.Proof, h: Any) -> None:
+    aligned = p.have("u*S <= Abs(u)*Abs(S)")
+    conjugate = p.cite(kt_conjugate, a="Abs(u)", s="Abs(S)")
+    p.conclude(p.cite(regret_from_wealth), p.cite(kt_wealth), aligned, conjugate)

@@ -1,0 +1,119 @@
+"""Follow the regularized leader."""
+
+from typing import Any
+
+import ocoverify as ov
+from ocoverify.lemmas.convexity import strong_convexity_gap
+from ocoverify.lemmas.euclidean import EUCLIDEAN, EUCLIDEAN_LEMMAS
+from ocoverify.lemmas.norms import DUAL_PAIR
+from ocoverify.proofs.mirror_descent import norms_of
+
+
+def regularizers(r: ov.Reading) -> dict[str, Any]:
+    """psi_t = B(.; x_1)/eta_t, as the reference learner has it, with its strong convexity."""
+
+    def at(t: int) -> Any:
+        psi = r.get("regularizer", ov.Euclidean())
+        return psi if isinstance(psi, ov.Regularizer) else psi(t)
+
+    return {
+        "psi": r.get("psi", lambda t, y: at(t).bregman(y, r.x[0]) / r.rate(t)),
+        "lam": r.get("lam", lambda t: at(t).strong_convexity / r.rate(t)),
+        "z": r.x[0],
+        **norms_of(at(1)),
+    }
+
+
+def _runs() -> list[ov.Run]:
+    return [
+        ov.play(ov.FTRL(lambda t: t**-0.5), ov.sample_losses(5, 2), ov.Ball(2)),
+        ov.play(ov.FTRL(0.5, ov.Entropy()), ov.sample_gradients(6, 3), ov.Simplex(3)),
+    ]
+
+
+NOTATION = {
+    "regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))",
+    "F[t](y)": "psi[t](y) + Sum(l[i](y), (i, 1, t - 1))",
+}
+ALGORITHM = {
+    "horizon": "T >= 1",
+    "least": "minimizes(z, psi[1], V)",
+    "step": "forall(minimizes(x[t], F[t], V), (t, 1, T + 1))",
+}
+_STABILITY = "Sum(F[t](x[t]) - F[t+1](x[t+1]) + l[t](x[t]), (t, 1, T))"
+_ON_A_POINT = {
+    "V": "Lambda(y, y == 0)",
+    "x": "Lambda(t, 0)",
+    "z": [0],
+    "u": [2],
+    "l": "Lambda(t, Lambda(y, -coord(y, 1)))",
+    "psi": "Lambda(t, Lambda(y, norm(y)**2/2))",
+}
+
+ftrl_equality = ov.Entry(
+    "ftrl-equality",
+    f"regret == psi[T+1](u) - psi[1](z) + {_STABILITY} + F[T+1](x[T+1]) - F[T+1](u)",
+    title="The regret equality, for any losses and regularizers",
+    define=NOTATION,
+    given=ALGORITHM,
+    vectors="u x y z",
+    integers="T",
+    trials=_runs,
+    reads=regularizers,
+    twin=ov.Twin(
+        "no term for the gap between the last leader and u",
+        ov.Witness(_ON_A_POINT | {"T": 2, "u": [1]}),
+        claim=f"regret == psi[T+1](u) - psi[1](z) + {_STABILITY}",
+    ),
+)
+
+
+@ftrl_equality.proof
+def _(p: ov.Proof, h: Any) -> None:
+    first = p.have("F[1](x[1]) == psi[1](z)", h.step.at("1"), h.step.at("1", "z"), h.least.at("x[1]"))
+    p.conclude(first, p.telescope("Lambda(t, F[t](x[t]))", "1", "T"))
+
+
+ftrl_regret = ov.Entry(
+    "ftrl-regret",
+    "regret <= psi[T+1](u) - psi[1](z) + Sum(Nd(g[t])**2/(2*lam[t]), (t, 1, T))",
+    title="Regret with strongly convex objectives, in any norm",
+    define={**NOTATION, "H[t](y)": "psi[t](y) + Sum(l[i](y), (i, 1, t))"},
+    given={
+        **ALGORITHM,
+        "convex": "convex_set(V)",
+        **DUAL_PAIR,
+        "comparator": "u in V",
+        "positive": "forall(lam[t] > 0, (t, 1, T))",
+        "strong": "forall(strongly_convex(H[t], lam[t], V, N), (t, 1, T))",
+        "growing": "forall(forall(psi[t](y) <= psi[t+1](y), y in V), (t, 1, T))",
+        "subgradient": "forall(subgradient(g[t], l[t], x[t], V), (t, 1, T))",
+    },
+    vectors="g u x y z",
+    integers="T",
+    trials=_runs,
+    reads=regularizers,
+    adversary=lambda: ov.worst_run(ov.FTRL(1 / 2), T=4),
+    remark="The slide does not ask for u in V. With V = {0} and u = 2, the regret is 4 and the bound 3.",
+    twin=ov.Twin(
+        "a comparator outside V",
+        ov.Witness(
+            EUCLIDEAN | _ON_A_POINT | {"T": 2, "g": [[-1], [-1]], "lam": [1, 1]}, lemmas=EUCLIDEAN_LEMMAS
+        ),
+        given={"comparator": None},
+    ),
+)
+
+
+@ftrl_regret.proof
+def _(p: ov.Proof, h: Any) -> None:
+    one_round = "F[t](x[t]) - F[t+1](x[t+1]) + l[t](x[t]) <= Nd(g[t])**2/(2*lam[t])"
+    with p.show(f"forall({one_round}, (t, 1, T))") as stable:
+        h.step.at("t")
+        h.step.at("t + 1")
+        h.strong.at("t")
+        with p.show("subgradient(g[t], H[t], x[t], V)", "y"):
+            p.conclude(h.step.at("t", "y"), h.subgradient.at("t", "y"))
+        gap = p.cite(strong_convexity_gap, f="H[t]", g="g[t]", x="x[t]", u="x[t+1]", lam="lam[t]")
+        p.conclude(gap, h.growing.at("t", "x[t+1]"))
+    p.conclude(p.cite(ftrl_equality), stable.summed(), h.step.at("T + 1", "u"))
