@@ -57,7 +57,7 @@ def check(
             statement = to_statement(*read_claim(claim, given, vectors, integers))
         except OutOfTime:
             raise LimitError(f"the claim could not be read within {timeout:g} s") from None
-        return decide(statement, max(min(timeout, seconds_left() - _GRACE), 1e-3), using)
+        return decide(statement, timeout, using)
 
 
 def decide(statement: Statement, timeout: float = 10, using: Any = ()) -> Verdict:
@@ -65,7 +65,7 @@ def decide(statement: Statement, timeout: float = 10, using: Any = ()) -> Verdic
     decision = _Decision(statement, cited(using))
     try:
         with time_limit(seconds(timeout) + _GRACE):
-            with time_limit(timeout):
+            with time_limit(min(timeout, max(seconds_left() - _GRACE, 0.8 * seconds_left()))):
                 verdict = decision.search()
             return decision.unless_vacuous(verdict) if verdict else verdict
     except OutOfTime:

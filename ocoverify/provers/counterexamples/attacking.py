@@ -24,6 +24,7 @@ _LENGTHS = (8, 100, 30_000, 1_000_000, 8, 1000, 100, 200_000, 1000)  # the longe
 _CHEAP_LENGTH = 300  # a longer sum is computed exactly only once, by the kernel
 _MAX_EXACTLY_SIMPLIFIED = 10  # unknowns
 _LONG = 1000  # a longer sum leaves no time for a local search
+_FEW = 8  # unknowns, for which climbing does better than following slopes
 _NEAR = 1e-9
 
 
@@ -63,18 +64,22 @@ class Attack:
         ranked = np.argsort(-fitness)
         pool = ranked[: max(CLIMBERS, int((fitness >= -1).sum()))]
         starts = points[:, [*np.resize(ranked, CLIMBERS // 2), *random.choice(pool, CLIMBERS // 2)]]
-        generations = min(12 * round_, 100) if (~problem.defined).sum() <= 8 else 6
-        climbed = yield from climb(problem, random, starts, by_ratio, generations, longest)
+        few = (~problem.defined).sum() <= _FEW
+        if not few:
+            yield from self._optimised(starts[:, 0], "start")
+        climbed = yield from climb(
+            problem, random, starts, by_ratio, min(12 * round_, 100) if few else 6, longest
+        )
         yield from self._examined(climbed[:, 0])
-        if can_optimise(problem):
-            for k, start in enumerate((climbed[:, 0], starts[:, -1], climbed[:, CLIMBERS // 2])):
-                yield None
-                # With its parameters held, a search cannot end at a limit where both sides vanish.
-                held = problem.parameters & ((round_ + k) % 2 == 1)
-                room = 10.0 ** -random.choice([2, 4, 7])
-                yield from self._examined(
-                    optimise(problem, start, SCALINGS[(round_ + k - 1) % 3], room, held)
-                )
+        yield from self._optimised(climbed[:, 0], SCALINGS[round_ % 3])
+        yield from self._optimised(starts[:, -1], "start")
+        yield from self._optimised(starts[:, -2], "sides")
+
+    def _optimised(self, start: Array, scaling: str) -> Iterator[Lead]:
+        if can_optimise(self.problem):
+            room = 10.0 ** -self.random.choice([2, 4, 7])
+            yield from self._examined(optimise(self.problem, start, scaling, room))
+            yield None
 
     def _promising(self, round_: int) -> Array:
         """A setting that comes near to failing on short sums, and so may fail on long ones."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from .problem import Array, Problem
 from .rationals import approximations
 
 MAX_UNKNOWNS = 120
-SCALINGS = ("sides", "start", "size")  # what the claim's gap is divided by
+SCALINGS = ("size", "sides", "start")  # the claim's gap is divided by its size, its sides, or its first size
 _STEP, _BOX = 1e-6, 30
 _TOLERANCE = 1e-11
 
@@ -27,6 +28,7 @@ class _Landscape:
         count = len(problem.hypotheses)
         self.rows = [*range(count), count + int(np.argmax(np.nan_to_num(gap / size, nan=-2)[count:]))]
         self.scale = np.where(size > 1e-12, size, 1)[self.rows]
+        self.evaluations = 0
         self._at: bytes | None = None
 
     def points(self, moves: Array) -> Array:
@@ -51,7 +53,8 @@ class _Landscape:
                 move.tobytes(),
                 (np.nan_to_num(gaps[:, 0], nan=-1e3), np.nan_to_num(slopes) / _STEP),
             )
-            self.problem.work += 2e-4 + 1e-8 * n * n * (n + len(self.rows))
+            self.problem.work += 2e-4 + 2e-9 * n * n * (n + len(self.rows))
+            self.evaluations += 1
         return self._found
 
     def minimise(self, cost: Callable[[Array], tuple[float, Array]], floor: Array, steps: int) -> Array:
@@ -71,16 +74,26 @@ class _Landscape:
             for kind, rows, least in (("eq", open_equal, 0), ("ineq", ~equal & np.isfinite(floor), floor))
             if rows.any()
         ]
-        move = minimize(
-            lambda z: cost(self(z)[0])[0],
-            start,
-            jac=lambda z: cost(self(z)[0])[1] @ self(z)[1],
-            method="SLSQP",
-            bounds=[(-_BOX, _BOX)] * len(start),
-            constraints=constraints,
-            options={"maxiter": steps, "ftol": 1e-15},
-        ).x
-        return self.problem.settle(self.points(move[:, None]))[:, 0]
+        reached = [start]
+
+        def objective(move: Array) -> float:
+            if self.evaluations > 2 * steps:  # the line search is stuck at a kink
+                raise StopIteration
+            return cost(self(move)[0])[0]
+
+        with suppress(StopIteration):
+            result = minimize(
+                objective,
+                start,
+                jac=lambda z: cost(self(z)[0])[1] @ self(z)[1],
+                method="SLSQP",
+                bounds=[(-_BOX, _BOX)] * len(start),
+                constraints=constraints,
+                callback=lambda z: reached.append(z.copy()),
+                options={"maxiter": steps, "ftol": 1e-15},
+            )
+            reached.append(result.x)
+        return self.problem.settle(self.points(reached[-1][:, None]))[:, 0]
 
 
 def can_optimise(problem: Problem) -> bool:

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...kernel.meaning import Statement
-from ...kernel.terms import INT, PROP, VEC, ZERO, Term, all_of, substitute, subterms
+from ...kernel.terms import INT, VEC, ZERO, Term, all_of, substitute, subterms
 from .floats import ROUNDING, TINY, Program
 from .formulas import COMPARISONS, QUANTIFIERS, as_range, flattened, negated, numbers_in, positive
 from .grounding import Cell, Grounding, entry_sort
-from .solving import linear, solve
+from .solving import solve
 
 Array = Any
 UNDEFINED = -1.5  # the fitness where the hypotheses hold and the claim has no float value
@@ -168,20 +168,6 @@ class Problem:
     def vectors(self) -> list[list[int]]:
         """The rows of each vector."""
         return self._grouped(lambda cell: entry_sort(cell.variable) == VEC and (cell.variable, cell.indices))
-
-    @cached_property
-    def parameters(self) -> Array:
-        """Beside vectors or sequences, the plain numbers that enter nonlinearly, such as step sizes."""
-        gaps = [
-            right - left for left, right in map(_sides, self.hypotheses + self.failures) if right.sort != PROP
-        ]
-        plain = np.ones(len(self.unknowns), bool)
-        plain[[row for rows in self.sequences + self.vectors for row in rows]] = False
-
-        def is_nonlinear(x: Term) -> bool:
-            return any(not (line := linear(gap, x)) or line[0].free for gap in gaps if x in gap.free)
-
-        return np.array([plain[row] and not plain.all() and is_nonlinear(x) for x, row in self.row.items()])
 
     def _grouped(self, key: Callable[[Cell], object]) -> list[list[int]]:
         groups = defaultdict(list)
