@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, filterfalse, islice
 
 from ...kernel.normal import is_inverse, normal, poly
 from ...kernel.terms import INT, ONE, REAL, VEC, Term, make, substitute
 from ...limits import tick
 from .dimensions import Dimensions, Units, units
 from .horizon import Claim
+from .laws import series_in
 
 Costs = dict[Term, float]
 _MAX_FACTORS = 30
@@ -165,7 +166,13 @@ class Vocabulary:
             for product in self._products.get(units(target - self.dimensions.vector(state)), ())
             for time, time_cost in self.times.items()
         ]
-        return sorted(found, key=lambda feature: feature.cost)[:count]
+        own = {atom for atom in poly(gap).atoms() if atom.op == "sum"}
+
+        def repeats_the_gap(feature: Feature) -> bool:
+            moving = [factor for factor in feature.factors if self.n in factor.free]
+            return len(moving) == 1 and moving[0].op == "sum" and own.issuperset(series_in(moving[0]))
+
+        return list(islice(filterfalse(repeats_the_gap, sorted(found, key=lambda f: f.cost)), count))
 
 
 def _moved(term: Term, n: Term) -> Term:

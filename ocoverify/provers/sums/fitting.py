@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 
 import highspy
@@ -68,7 +69,7 @@ def simplest_between(low: float, high: float) -> Fraction:
 
 def sparse_fit(rows: Array, bounds: Array, costs: Array, margin: float = 0.0) -> dict[int, Fraction] | None:
     """Costly columns are avoided. Each coefficient keeps the share `margin` of its range from both ends."""
-    sizes = np.quantile(np.abs(rows), 0.9, axis=0) + 1e-3 * np.abs(rows).max(axis=0) + 1e-12
+    sizes = np.quantile(np.abs(rows), 0.9, axis=0) + 1e-3
     heights = np.maximum(np.abs(rows / sizes).max(axis=1), 1)
     rows, bounds = rows / sizes / heights[:, None], bounds / heights
     if (solution := _Program(rows, bounds).minimise(costs, costs)) is None:
@@ -95,3 +96,18 @@ def sparse_fit(rows: Array, bounds: Array, costs: Array, margin: float = 0.0) ->
         fit[int(support[j])] = value = simplest_between(low + inset, high - inset)
         program.fix(j, float(value) * sizes[j])
     return fit
+
+
+def single_fits(rows: Array, bounds: Array) -> Iterator[dict[int, Fraction]]:
+    """The solutions with no column, or else those with one."""
+    room = bounds + 10 * _SLACK
+    if (room >= 0).all():
+        yield {}
+        return
+    with np.errstate(all="ignore"):
+        limits = room[:, None] / rows
+    lows = np.where(rows < -1e-12, limits, -np.inf).max(axis=0)
+    highs = np.where(rows > 1e-12, limits, np.inf).min(axis=0)
+    hopeless = ((np.abs(rows) <= 1e-12) & (room[:, None] < 0)).any(axis=0)
+    for j in np.flatnonzero((lows <= highs) & ~hopeless):
+        yield {int(j): simplest_between(lows[j], highs[j])}

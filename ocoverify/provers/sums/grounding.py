@@ -10,7 +10,7 @@ from ...kernel.normal import Poly, negation, normal, poly
 from ...kernel.terms import FALSE, INT, TRUE, Term, cached, equal, function, subterms
 from ...kernel.theorem import Theorem
 from ...limits import tick
-from ..facts import _squared_in
+from ..facts import Facts, Origin, _squared_in
 from ..logic import (
     absurd,
     applied,
@@ -19,6 +19,7 @@ from ..logic import (
     conjuncts,
     instance,
     normalised,
+    replaced,
     restated,
     rewritten,
     trivially,
@@ -26,7 +27,7 @@ from ..logic import (
 )
 from ..matching import Occurrences
 from ..products import Arithmetic
-from ..refutation import prove_basic
+from ..refutation import saturate
 from . import laws
 from .powers import power_links, power_signs, powers_in
 from .samples import COMPARISONS, leaves
@@ -63,6 +64,17 @@ def is_quantified(formula: Term) -> bool:
     return any(part.op in ("forall", "exists") for part in subterms(formula))
 
 
+def without_cases(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+    """The basic search with no case split, which fails as quickly as it succeeds."""
+    state = Facts()
+    state.add(rules.assume(~goal), Origin.GOAL)
+    for fact in facts:
+        state.add(fact)
+    saturate(state)
+    falsity = state.falsity or Arithmetic(state.comparisons()).refute(rounds=1)
+    return None if falsity is None else absurd(state.closed(falsity), goal)
+
+
 class Grounding:
     """Instances of the universal facts near the goal's indices, with neighbouring sums and powers merged.
 
@@ -79,7 +91,9 @@ class Grounding:
         self._windows: dict[Track, tuple[int, int]] = {}
         self._tried: set[Term] = set()
         self._instances = 0
-        self._squares = [rules.square(base) for base in _squared_in(goal)]
+        self._squares = [
+            rules.square(base) for f in (goal, *(f.conclusion for f in facts)) for base in _squared_in(f)
+        ]
         self.formulas = [normal(goal), *(fact.conclusion for fact in self._ground)]
         self._saturate()
 
@@ -99,7 +113,7 @@ class Grounding:
             related = [f for f in self._ground if len(leaves(f.conclusion)) < 4 and f.conclusion.free & free]
             free = free.union(*(fact.conclusion.free for fact in related))
             related = [fact for fact in self._ground if fact.conclusion.free <= free]
-            self._decided[formula] = prove_basic(related, formula)
+            self._decided[formula] = without_cases(related, formula)
         return self._decided[formula]
 
     def add(self, *facts: Theorem) -> None:
@@ -124,11 +138,13 @@ class Grounding:
         for track, offset in (entry for formula in formulas for entry in _entries(formula)):
             new.setdefault(track, []).append(offset)
         for track, offsets in new.items():
-            self._windows.setdefault(track, (min(offsets) - self._width, max(offsets) + self._width))
+            self._windows.setdefault(track, (min(offsets), max(offsets)))
 
     def _inside(self, formula: Term) -> bool:
+        conditional = formula.op == "or" and any(map(about_integers, formula.args))
+        width = 0 if conditional else self._width
         windows = ((self._windows.get(track, (at, at)), at) for track, at in _entries(formula))
-        return all(first <= at <= last for (first, last), at in windows)
+        return all(first - width <= at <= last + width for (first, last), at in windows)
 
     def _new_instances(self) -> Iterator[Theorem]:
         occurrences = Occurrences(self.formulas)
@@ -176,7 +192,11 @@ class Grounding:
                 return self.add(link)
             link = applied(link, guard)
         old, new = map(normal, link.conclusion.args)
-        if old in self._rewrites or old.op not in ("sum", "product", "pow"):
+        if (
+            old in self._rewrites
+            or old.op not in ("sum", "product", "pow")
+            or old in subterms(self.merged(new))
+        ):
             return self.add(link)
         self._rewrites[old] = restated(link, equal(old, new))
         self.formulas.append(normal(link.conclusion))
@@ -195,25 +215,30 @@ class Grounding:
         low, high, _ = earlier.args
         t = bound_variable(earlier)
         inside = laws.between(low, t, high)
-        term = each(t)
-        both = Grounding([*self.given, rules.assume(inside)], equal(term, earlier.args[2](t)))
-        hole = bound_variable(earlier) if term.sort == INT else laws.fresh("h", term.sort, term)
-        moved = normalised(both.rewritten(rules.assume(equal(hole, term)))).conclusion
-        if moved.op != "eq" or not (c := poly(moved.args[1]).terms.get((hole,))):
-            return
-        new = (Poly.of(hole) - poly(moved.args[1]).scaled(1 / c)).term(term.sort)
-        same = Grounding([*self.given, rules.assume(inside)], equal(term, new))
-        if new is not normal(term) and same.target is TRUE:
+        facts = [*self.given, rules.assume(inside)]
+        new = Grounding(facts, equal(each(t), earlier.args[2](t))).merged(each(t))
+        same = Grounding(facts, equal(each(t), new))
+        if new is not normal(each(t)) and same.target is TRUE:
             each_term = rules.discharge(inside, same.concluded(trivially(TRUE)))
             yield laws.summed(rules.generalize(t, each_term))
 
+    def merges(self, series: Term) -> bool:
+        return series in self._rewrites
+
+    def _next_rewrite(self, term: Term) -> Theorem | None:
+        return next((self._rewrites[part] for part in subterms(term) if part in self._rewrites), None)
+
+    def merged(self, term: Term) -> Term:
+        term = normal(term)
+        while (equality := self._next_rewrite(term)) is not None:
+            term = normal(replaced(term, *equality.conclusion.args))
+            tick()
+        return term
+
     def rewritten(self, theorem: Theorem) -> Theorem:
         theorem = normalised(theorem)
-        for _ in range(50):
-            old = next((part for part in subterms(theorem.conclusion) if part in self._rewrites), None)
-            if old is None:
-                break
-            theorem = normalised(rewritten(theorem, self._rewrites[old]))
+        while (equality := self._next_rewrite(theorem.conclusion)) is not None:
+            theorem = normalised(rewritten(theorem, equality))
         return theorem
 
     @cached_property
@@ -239,7 +264,7 @@ class Grounding:
         formulas = [self.target, *(fact.conclusion for fact in facts)]
         for power in dict.fromkeys(power for formula in formulas for power in powers_in(formula)):
             facts += flattened(power_signs(power, self.check))
-        return _relevant(facts, self.target)
+        return relevant(facts, self.target)
 
 
 @cached
@@ -254,7 +279,7 @@ def _tendencies(formula: Term) -> dict[Term, int]:
     return tendencies
 
 
-def _relevant(facts: list[Theorem], goal: Term) -> list[Theorem]:
+def relevant(facts: list[Theorem], goal: Term) -> list[Theorem]:
     """Drop the facts that a leaf outside the goal could satisfy all at once, or that are cut off from it."""
     while True:
         ways: dict[Term, set[int]] = {leaf: {0} for leaf in leaves(goal)}

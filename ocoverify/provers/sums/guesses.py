@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
 import sympy
@@ -14,7 +15,7 @@ from ...kernel.terms import INT, ONE, REAL, Term, function, make, number, substi
 from ...limits import OutOfTime, tick, time_limit
 from ..logic import new_variable
 
-_SECONDS = 1.5
+_SECONDS = 2.5
 _FUNCTIONS = {"exp": sympy.exp, "log": sympy.log, "sqrt": sympy.sqrt}
 _OPERATIONS = {"add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow, **_FUNCTIONS}
 _OPS = {kind: op for op, kind in _OPERATIONS.items()}
@@ -57,7 +58,7 @@ class _Exchange:
 
 def _guessed(variable: Term, guess: Callable[[_Exchange], Term]) -> Term | None:
     """A function of the variable. SymPy has no time limit of its own, so each of its calls checks ours."""
-    calls, profiler = iter(range(sys.maxsize)), sys.getprofile()
+    calls, tracer = count(), sys.gettrace()
 
     def watch(*_: object) -> None:
         if next(calls) % 2000 == 0:
@@ -65,12 +66,12 @@ def _guessed(variable: Term, guess: Callable[[_Exchange], Term]) -> Term | None:
 
     try:
         with time_limit(_SECONDS):
-            sys.setprofile(watch if profiler is None else profiler)
+            sys.settrace(watch)
             return function(variable, guess(_Exchange(variable)))
     except (OutOfTime, _Foreign, NotImplementedError, sympy.PolynomialError):
         return None
     finally:
-        sys.setprofile(profiler)
+        sys.settrace(tracer)
 
 
 def as_real(each: Term) -> Term | None:
@@ -98,7 +99,7 @@ def antiderivative(f: Term) -> Term | None:
 
         found = manualintegrate(exchange.out(normal(f(x))), exchange.x)
         generic = found.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[0].expr)
-        return normal(exchange.back(generic))
+        return normal(exchange.back(sympy.expand_log(generic)))
 
     return _guessed(x, guess)
 

@@ -208,26 +208,27 @@ class Induction:
         self.stuck = theorem is None
         return theorem
 
-
-def by_invariant(claim: Claim, predicate: Term, ratio: Term | None = None) -> Theorem | None:
-    """The goal, from a predicate that holds in every round and implies it in the last."""
-    horizon, final = claim.horizon, predicate(claim.horizon)
-    ending = None
-    if normal(final) is not normal(claim.goal):
-        ending = Step([*claim.facts, rules.assume(horizon >= claim.first), rules.assume(final)], claim.goal)
-        if ending.refuted:
+    def conclude(self) -> Theorem | None:
+        """The claim's goal, if the predicate holds up to the horizon and there implies it."""
+        claim, horizon = self.claim, self.claim.horizon
+        final, ending = self.predicate(horizon), None
+        if normal(final) is not normal(claim.goal):
+            ending = Step(
+                [*claim.facts, rules.assume(horizon >= claim.first), rules.assume(final)], claim.goal
+            )
+            if ending.refuted:
+                return None
+        if (found := self.prove(claim.first)) is None:
             return None
-    if (found := Induction(claim, predicate, horizon, ratio).prove(claim.first)) is None:
-        return None
-    start, every = found
-    reached = rules.assume(horizon >= start)
-    late = at_end(every, horizon, rules.conjoin(reached, linearly(horizon <= horizon)))
-    if ending is not None:
-        if (implied := ending.prove()) is None:
-            return None
-        implication = rules.discharge(horizon >= claim.first, rules.discharge(final, implied))
-        late = applied(implication, linearly(horizon >= claim.first, reached), late)
-    return claim.from_round(start, restated(late, claim.goal))
+        start, every = found
+        reached = rules.assume(horizon >= start)
+        late = at_end(every, horizon, rules.conjoin(reached, linearly(horizon <= horizon)))
+        if ending is not None:
+            if (implied := ending.prove()) is None:
+                return None
+            implication = rules.discharge(horizon >= claim.first, rules.discharge(final, implied))
+            late = applied(implication, linearly(horizon >= claim.first, reached), late)
+        return claim.from_round(start, restated(late, claim.goal))
 
 
 def round_variable() -> Term:

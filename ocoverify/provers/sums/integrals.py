@@ -7,13 +7,15 @@ from fractions import Fraction
 from math import ceil, floor
 
 import numpy as np
+from flint import fmpq
 
 from ...kernel import rules
+from ...kernel.evaluation import Evaluator, high_precision
 from ...kernel.normal import normal, poly
-from ...kernel.terms import INT, REAL, VEC, Term, function, make
+from ...kernel.terms import INT, REAL, VEC, Term, function, make, subterms
 from ...kernel.theorem import Theorem
 from ..analysis.mean_value import Stuck, added
-from ..logic import applied, new_variable, trivially
+from ..logic import applied, new_variable, replaced, trivially
 from ..notes import noted
 from . import laws
 from .guesses import antiderivative, as_real
@@ -26,6 +28,7 @@ from .steps import Step, prove_step
 
 _HEADS = (-1, 0, 2, 9, 29, 99, 299)  # how many terms after the first are added exactly
 _MAX_TRIES = 3
+_FAR = fmpq(2) ** 50_000
 
 
 class Comparison:
@@ -35,12 +38,23 @@ class Comparison:
         self.series, self.quadrature = series, quadrature
         self.reached = quadrature.first <= series.args[1]
 
+    def estimate(self, n: Term) -> Term:
+        (low, _, each), q = self.series.args, self.quadrature
+        return laws.total(low, q.first, each) + q.rule.estimate(q.F, n) - q.rule.estimate(q.F, q.first)
+
     def bound(self, n: Term) -> Term:
-        low, _, each = self.series.args
-        q = self.quadrature
-        estimate = laws.total(low, q.first, each) + q.rule.estimate(q.F, n) - q.rule.estimate(q.F, q.first)
-        partial = laws.total(low, n, each)
-        return partial <= estimate if q.side > 0 else partial >= estimate
+        partial = laws.total(self.series.args[0], n, self.series.args[2])
+        return partial <= self.estimate(n) if self.quadrature.side > 0 else partial >= self.estimate(n)
+
+    def fails_far_out(self, claim: Claim) -> bool:
+        """Whether the estimate is too weak at a horizon beyond floating point, where even 1/log(T) is small."""
+        estimated = replaced(normal(claim.goal), self.series, self.estimate(self.series.args[1]))
+        if any(series.free for series in laws.series_in(estimated)) or estimated.free != {claim.horizon}:
+            return False
+        if any(p.op in ("exp", "pow") and p.args[-1].free for p in subterms(estimated)):
+            return False
+        with high_precision():
+            return Evaluator({claim.horizon: _FAR}).truth(estimated) is False
 
     def is_plausible(self, facts: Sequence[Theorem]) -> bool:
         x, q = new_variable("x", REAL), self.quadrature
@@ -141,7 +155,9 @@ def by_integral(claim: Claim) -> Theorem | None:
         if not comparison.is_plausible([*claim.facts, reached]):
             continue
         ending = Step([*claim.facts, reached, rules.assume(comparison.bound(high))], claim.goal, (0,))
-        if ending.refuted:
+        if ending.refuted or (
+            claim.integers.proves(claim.horizon < _FAR) is None and comparison.fails_far_out(claim)
+        ):
             continue
         if (final := ending.prove()) is not None and (bound := comparison.prove(claim.facts)) is not None:
             late = applied(rules.discharge(bound.conclusion, final), bound)

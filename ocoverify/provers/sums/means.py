@@ -15,7 +15,7 @@ from ...kernel.terms import INT, ONE, REAL, VEC, Sort, Term, all_of, between, fu
 from ...kernel.theorem import Theorem
 from .. import auto
 from ..analysis.mean_value import added
-from ..logic import absurd, applied, conjuncts, generalized, instance, new_variable
+from ..logic import absurd, applied, conjuncts, generalized, instance, new_variable, trivially
 from ..notes import noted
 from ..refutation import prove_basic
 from . import laws
@@ -37,10 +37,17 @@ def _dominated(c: Term, a: Term, b: Term) -> Term:
 
 
 def _schwarz(v: Term, w: Term) -> Theorem:
-    """<v, w>^2 <= |v|^2 |w|^2, from the squares of |w|^2 v - <v, w> w and of its mirror image."""
-    theorem = auto.prove([], _dot(v, w) ** 2 <= _dot(v, v) * _dot(w, w))
-    assert theorem is not None
-    return theorem
+    """<v, w>^2 <= |v|^2 |w|^2. If not, the squares of |w|^2 v - <v, w> w and its like show that v = w = 0."""
+    vv, vw, ww = _dot(v, v), _dot(v, w), _dot(w, w)
+    if v.sort != VEC:
+        return trivially(vw**2 <= vv * ww)
+    excess = rules.assume(vv * ww < vw**2)
+    squares = [rules.square(ww * v - vw * w), rules.square(vv * w - vw * v)]
+    lengths = rules.assume(vv + ww > 0)
+    vanish = absurd(added(ONE < 0, rules.multiply(excess, lengths), *squares), vv + ww <= 0)
+    sides = [added(sign * vw >= 0, vanish, rules.square(v + sign * w)) for sign in (1, -1)]
+    falsity = added(ONE < 0, excess, rules.multiply(*sides), rules.multiply(rules.square(v), rules.square(w)))
+    return absurd(falsity, vw**2 <= vv * ww)
 
 
 @cache

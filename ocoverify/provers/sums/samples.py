@@ -20,9 +20,7 @@ Array = Any
 COMPARISONS = ("le", "lt", "eq")
 HOLDS, FAILS = 1e-12, 1e-8  # relative errors: allowed in a hypothesis, and needed to reject a guess
 _LATTICE = np.array([0, 1, -1, 1, -1, 0.5, -0.5, 2, -2, 0.25])
-_INTEGERS = np.array(
-    [-2, -1, 0, 0, *[1, 2, 3, 4] * 4, *range(5, 33), 50, 70, 100, 200, 400, 1000, 3000, 10**4]
-)
+_INTEGERS = np.array([-2, -1, 0, 0, *[1, 2, 3, 4] * 4, *range(5, 33), 50, 100, 200, 400, 1e3, 1e4, 1e6])
 _SECANT_STEPS = 12
 _OPERATIONS: dict[str, Callable[..., Array]] = {
     "add": lambda *parts: reduce(np.add, parts),
@@ -53,8 +51,10 @@ def leaves(term: Term) -> frozenset[Term]:
 
 
 @cached
-def _lateness(leaf: Term) -> float:
+def lateness(leaf: Term) -> float:
     """Where a leaf comes in time: by its index, after the parameters."""
+    if not leaf.free:
+        return -300
     indices = [part.args[1] for part in subterms(leaf) if part.op in ("apply", "sum", "product")]
     offsets = [float(poly(i).terms.get((), 0)) for i in indices if i.sort == INT and not i.loose]
     return max(offsets, default=-200 if leaf.sort == INT else -100)
@@ -131,7 +131,7 @@ class Samples:
             return random.choice(_INTEGERS, shape).astype(float)
 
         def reals() -> Array:
-            spread = random.standard_normal(shape) * np.exp(random.uniform(-1.5, 1.5, shape))
+            spread = random.standard_normal(shape) * np.exp(random.laplace(0, 0.8, shape).clip(-4, 4))
             return np.where(random.random(shape) < 0.3, random.choice(_LATTICE, shape), spread)
 
         return reals() + 1j * self._planar * reals() if leaf.sort == VEC else reals()
@@ -217,9 +217,9 @@ def _schedule(constraints: list[Term]) -> list[tuple[Term, list[Term]]]:
     order = []
     while owned:
         tick()
-        latest = max(map(_lateness, owned))
-        easy = [leaf for leaf in owned if leaf.op == "sum" and 0 < difficulty(leaf)[0] < 1]
-        leaf = min(easy or (leaf for leaf in owned if _lateness(leaf) == latest), key=difficulty)
+        latest = max(map(lateness, owned))
+        easy = [leaf for leaf in owned if leaf.op == "sum" and leaf.free and 0 < difficulty(leaf)[0] < 1]
+        leaf = min(easy or (leaf for leaf in owned if lateness(leaf) == latest), key=difficulty)
         order.append((leaf, mine := owned.pop(leaf)))
         for constraint in mine:
             for other in leaves(constraint) - {leaf}:
@@ -227,6 +227,6 @@ def _schedule(constraints: list[Term]) -> list[tuple[Term, list[Term]]]:
     return [entry for entry in reversed(order) if entry[1]]
 
 
-def sampled(formulas: Iterable[Term], size: int = 300, seed: int = 0) -> Samples | None:
+def sampled(formulas: Iterable[Term], size: int = 500, seed: int = 0) -> Samples | None:
     samples = Samples(size, seed=seed)
     return samples if samples.constrain(formulas) else None

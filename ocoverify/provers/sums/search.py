@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 from ...kernel import rules
 from ...kernel.normal import negation, normal, poly
@@ -15,11 +16,11 @@ from ..logic import absurd, applied, clash
 from .closed_forms import closed_forms
 from .features import Vocabulary
 from .forms import Form, forms
-from .horizon import Claim, by_invariant, horizons, round_variable
+from .horizon import Claim, Induction, horizons, round_variable
 from .integrals import by_integral, integral_bounds
 from .invariants import auxiliary_invariants
 from .means import inner_product_facts, jensen_facts, schwarz_facts
-from .potentials import SIZES, potentials
+from .potentials import SIZES, Potentials
 from .reductions import restatement, sufficient_goals
 from .samples import COMPARISONS
 from .steps import Step
@@ -90,7 +91,9 @@ def _explicit(claim: Claim) -> Attempts:
         claim = claim.knowing(*closed)
         yield Step(claim.facts, claim.goal).prove()
     yield by_integral(claim)
-    yield from (by_invariant(claim, predicate) for predicate in _plain(claim, _forms(claim)))
+    yield from (
+        Induction(claim, predicate, claim.horizon).conclude() for predicate in _plain(claim, _forms(claim))
+    )
     if bounds := integral_bounds(claim):
         yield Step([*claim.facts, *bounds], claim.goal).prove()
 
@@ -101,30 +104,34 @@ class _Recursion:
     def __init__(self, claim: Claim) -> None:
         self.claim, self.forms = claim, _forms(claim)
         self.vocabulary = Vocabulary(claim, round_variable())
-        self.tried: dict[Term, tuple[Term, Term | None]] = {}
+        self.tried: dict[Term, Induction] = {}
 
     def attempts(self, known: Sequence[Theorem]) -> Attempts:
-        plain = [(p, None) for p in _plain(self.claim, self.forms) if self.claim.allows(p)]
-        small, *larger = SIZES
-        additive = any(atom.op == "sum" for form in self.forms[:1] for atom in poly(form.gap(0)).atoms())
-        for guesses in (self._fitted(small), plain) if additive else (plain, self._fitted(small)):
-            yield from self._try(guesses)
+        plain = [predicate for predicate in _plain(self.claim, self.forms) if self.claim.allows(predicate)]
+        small, large = SIZES
+        atoms = [atom for form in self.forms[:1] for atom in poly(form.gap(0)).atoms()]
+        unaided, fitted = self._first_plausible((p, None) for p in plain), self._fitted(small)
+        likely = any(atom.op in ("sum", "inner") for atom in atoms)
+        yield from chain(fitted, unaided) if likely else chain(unaided, fitted)
         if invariants := auxiliary_invariants(self.claim, self.vocabulary):
-            self.claim = self.claim.knowing(*invariants)
+            self.claim, self.tried = self.claim.knowing(*invariants), {}
             yield Step([*known, *invariants], self.claim.goal).prove()
-            yield from (by_invariant(self.claim, *guess) for guess in self.tried.values())
-        for size in larger:
-            yield from self._try(self._fitted(size))
+            yield from chain(self._first_plausible((p, None) for p in plain), self._fitted(small))
+        yield from self._fitted(large)
         n = self.vocabulary.n
-        yield from self._try([(function(n, all_of(p(n), p(n + 1))), None) for p, _ in plain[:1]])
+        yield from self._first_plausible((function(n, all_of(p(n), p(n + 1))), None) for p in plain[:1])
 
-    def _fitted(self, size: int) -> Iterator[tuple[Term, Term | None]]:
-        for form in self.forms:
-            for potential in potentials(self.claim, self.vocabulary, form, size) if form.op != "eq" else ():
-                yield form.predicate(potential), form.ratio
+    def _fitted(self, size: int) -> Attempts:
+        if self.forms and self.claim.goal.op != "eq":
+            potentials = Potentials(self.claim, self.vocabulary, self.forms, size)
+            for form in self.forms:
+                yield from self._first_plausible((form.predicate(p), form.ratio) for p in potentials.of(form))
 
-    def _try(self, guesses: Iterator[tuple[Term, Term | None]] | list[tuple[Term, None]]) -> Attempts:
+    def _first_plausible(self, guesses: Iterable[tuple[Term, Term | None]]) -> Attempts:
+        """Once a true step has defeated the provers, its variants would only do the same."""
         for predicate, ratio in guesses:
             if (key := normal(predicate)) not in self.tried:
-                self.tried[key] = predicate, ratio
-                yield by_invariant(self.claim, predicate, ratio)
+                self.tried[key] = Induction(self.claim, predicate, self.claim.horizon, ratio)
+                yield self.tried[key].conclude()
+            if self.tried[key].stuck:
+                return

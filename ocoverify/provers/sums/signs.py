@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 
 from flint import fmpq
 
@@ -11,17 +10,15 @@ from ...kernel import rules
 from ...kernel.evaluation import Evaluator, high_precision
 from ...kernel.intervals import Undecided, ends
 from ...kernel.normal import Poly, normal, poly
-from ...kernel.terms import INT, VEC, Term, all_of, between, function, make, number, subterms
+from ...kernel.terms import INT, VEC, Term, all_of, between, cached, function, make, number, subterms
 from ...kernel.theorem import Theorem
-from ..auto import within
 from ..facts import _squared_in
 from ..logic import applied, bound_variable, new_variable
-from ..refutation import prove_basic
 from . import laws
-from .grounding import Grounding
+from .grounding import Grounding, without_cases
 
-_SECONDS = 0.3  # for the sign of one term
 _MAX_NESTING = 2
+_MAX_MONOMIALS = 4
 
 
 def gathered(p: Poly) -> tuple[list[Term], Poly]:
@@ -58,11 +55,17 @@ def _written_squares(formulas: Iterable[Term], t: Term) -> list[Theorem]:
     return [rules.square(base) for each in summands for base in _squared_in(each(t))]
 
 
+@cached
+def _is_simple(fact: Term) -> bool:
+    """Whether a fact is of the short kind that settles the sign of a term."""
+    widest = max((len(part.args) for part in subterms(normal(fact)) if part.op == "add"), default=0)
+    return widest <= _MAX_MONOMIALS and not laws.series_in(fact)
+
+
 def _easily(facts: Sequence[Theorem], goal: Term, nesting: int) -> Theorem | None:
-    grounding = Grounding(facts, goal)
+    grounding = Grounding([fact for fact in facts if _is_simple(fact.conclusion)], goal)
     add_signs(grounding, nesting + 1)
-    solver = {} if any(p.op == "pow" and p.args[0].op == "add" for p in subterms(goal)) else {"solver": None}
-    theorem = within(_SECONDS, partial(prove_basic, grounding.facts(), grounding.target, **solver))
+    theorem = without_cases(grounding.facts(), grounding.target)
     return None if theorem is None else grounding.concluded(theorem)
 
 
@@ -70,7 +73,8 @@ def _signs(grounding: Grounding, series: Term, nesting: int) -> Iterator[Theorem
     low, high, each = series.args
     t = bound_variable(series)
     inside = between(low, t, high)
-    squares = _written_squares([grounding.goal, *(fact.conclusion for fact in grounding.written)], t)
+    written = [grounding.goal, *(fact.conclusion for fact in grounding.written)]
+    squares = _written_squares(written, t) if len(poly(each(t)).terms) > 1 else []
 
     def throughout(op: str) -> Theorem | None:
         sign = _easily([*grounding.given, *squares, rules.assume(inside)], make(op, 0, each(t)), nesting)
@@ -107,8 +111,11 @@ def enclosure(term: Term) -> Theorem | None:
 def add_signs(grounding: Grounding, nesting: int = 0) -> None:
     if nesting > _MAX_NESTING or not any(map(laws.series_in, grounding.formulas)):
         return
+    unsigned: set[Term] = set()
     for series in _candidates(grounding):
         if not normal(series).free:
-            grounding.add(*filter(None, [enclosure(series)]))
-        else:
-            grounding.add(*_signs(grounding, series, nesting))
+            if not grounding.merges(series):
+                grounding.add(*filter(None, [enclosure(series)]))
+        elif series.args[2] not in unsigned:
+            grounding.add(*(signs := list(_signs(grounding, series, nesting))))
+            unsigned |= set() if signs else {series.args[2]}

@@ -7,12 +7,13 @@ from functools import partial
 
 from ...kernel import rules
 from ...kernel.normal import normal
-from ...kernel.terms import INT, TRUE, KernelError, Term, subterms
+from ...kernel.terms import INT, ONE, TRUE, KernelError, Term, subterms
 from ...kernel.theorem import Theorem
 from ...limits import seconds_left
 from .. import auto
 from . import DELEGATED
-from .grounding import Grounding
+from .cuts import simplified
+from .grounding import Grounding, relevant
 from .samples import Array, sampled
 from .signs import add_signs
 
@@ -54,9 +55,21 @@ class Step:
     def prove(self, seconds: float = _SECONDS, effort: int = auto.NORMAL) -> Theorem | None:
         if self.refuted:
             return None
-        grounding = self._grounding
-        untouched = grounding.target is normal(grounding.goal)
-        theorem = delegate(self._facts, grounding.goal if untouched else grounding.target, seconds, effort)
+        grounding, target = self._grounding, self._grounding.target
+        if self._samples is not None and target.op in ("le", "lt"):
+            aside = partial(delegate, seconds=seconds / 3, effort=effort)
+            rest, taken = simplified(self._facts, target, self._samples, aside)
+            if (
+                taken
+                and (theorem := delegate(relevant(self._facts, rest), rest, seconds, effort)) is not None
+            ):
+                return grounding.concluded(
+                    rules.combine(target, *((ONE, part) for part in (theorem, *taken)))
+                )
+            seconds /= 3 if taken else 1
+        theorem = delegate(
+            self._facts, grounding.goal if target is normal(grounding.goal) else target, seconds, effort
+        )
         return None if theorem is None else grounding.concluded(theorem)
 
 
