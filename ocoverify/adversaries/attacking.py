@@ -1,40 +1,27 @@
 """`attack`: the sequence of linear losses that hurts a learner most."""
 
 import math
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError, LimitError
-from ..limits import OutOfTime, tick, time_limit
 from ..online import inputs
 from ..online.domain import Domain
 from ..online.domains import Reals
 from ..online.run import Run
-from .arena import Arena, generator
-from .claims import Claim, exceeds
+from .arena import Arena
+from .claims import Claim
 from .measures import CustomMeasure, Measure, StaticRegret, as_measure
 from .outcome import Outcome
 from .search import program as worst_case_program
-from .search.hunt import Found, Hunt
-from .search.schedule import WORK, Schedule, construct
-from .shrinking import Shrinker
+from .search.hunt import Hunt
+from .search.schedule import WORK, Clock, Schedule, opened
+from .violations import Refuter, Violation
 
 LARGEST_SEQUENCE = 10_000_000  # T times the dimension
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Violation(Outcome):
-    """A sequence on which the regret is above the claimed bound, in floating point."""
-
-    bound: float
-
-    def __repr__(self) -> str:
-        return f"Violation(T={self.run.T}: regret {self.regret:.6g} > bound {self.bound:.6g})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,9 +74,9 @@ def attack(
     arena = arena_for(inputs.count(T, "T"))
     if arena.T * arena.d > LARGEST_SEQUENCE:
         raise LimitError(f"T times the dimension may be at most {LARGEST_SEQUENCE:,} in an attack")
-    clock = _Clock(seconds)
+    clock = Clock(seconds)
     with np.errstate(all="ignore"):
-        hunt = _opened(arena, measure, seed)
+        hunt = opened(arena, measure, seed)
         claimed = claim and claim.at(
             hunt.best.run, hunt.best.measured, arena.legal
         )  # A bad claim fails early.
@@ -101,27 +88,11 @@ def attack(
         violation = None
         if claim:
             claimed = claim.at(hunt.best.run, hunt.best.measured, arena.legal)
-            violation = _Refuter(claim, measure, arena_for, seed, clock).violation(hunt, min(work, 10 * WORK))
+            violation = Refuter(claim, measure, arena_for, seed, clock).violation(hunt, min(work, 10 * WORK))
     run, (regret, comparator, window), source = hunt.best
     return Attack(
         run, regret, comparator, window, source, ceiling, clock.finished, claimed, violation, _notes(hunt)
     )
-
-
-class _Clock:
-    """Shares one time limit between stages, and remembers whether any of them was cut short."""
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds, self.start, self.finished = seconds, time.monotonic(), True
-
-    @contextmanager
-    def until(self, share: float) -> Iterator[None]:
-        try:
-            with time_limit(self.start + share * self.seconds - time.monotonic()):
-                yield
-        except OutOfTime:
-            tick()  # A limit of the caller's is passed on.
-            self.finished = False
 
 
 def _arenas(learner: Any, V: Domain, G: Any, norm: Any, x1: Any, measure: Measure) -> Callable[[int], Arena]:
@@ -133,15 +104,6 @@ def _arenas(learner: Any, V: Domain, G: Any, norm: Any, x1: Any, measure: Measur
         u = inputs.vector(measure.comparator, "the comparator", V.dimension)
         radius = float(np.linalg.norm(u - (0 if x1 is None else inputs.vector(x1, "x1", len(u))))) or None
     return lambda T: Arena.checked(learner(T) if is_recipe else learner, V, T, G, norm, x1, radius)
-
-
-def _opened(arena: Arena, measure: Measure, seed: int) -> Hunt:
-    """A hunt that has tried every construction. These always run, however little time there is."""
-    hunt = Hunt(arena, measure, generator(seed))
-    construct(hunt, seed)
-    if not hunt.leaders:
-        raise hunt.error or InputError("the learner fails on every sequence tried")
-    return hunt
 
 
 def _notes(hunt: Hunt) -> tuple[str, ...]:
@@ -161,69 +123,3 @@ def _notes(hunt: Hunt) -> tuple[str, ...]:
     ):
         notes.append(f"The comparator is kept within {arena.reach.diameter / 2:g} of the start.")
     return tuple(notes)
-
-
-@dataclass(frozen=True)
-class _Refuter:
-    claim: Claim
-    measure: Measure
-    arena_for: Callable[[int], Arena]
-    seed: int
-    clock: _Clock
-
-    def violation(self, hunt: Hunt, work: float) -> Violation | None:
-        """A violation at the hunt's horizon, if one is found, made as short and simple as time allows."""
-        found = self._among(hunt.leaders)
-        if found is None and self.claim.varies:
-            with self.clock.until(0.8):
-                found = self._searched(hunt.arena, work / 2, hunt.leaders)
-        if found is None:
-            return None
-        shrinker = Shrinker(found.gradients, lambda g: self._replayed(g) is not None, hunt.arena.legal)
-        with self.clock.until(1):
-            shrinker.shrink()
-            # Deleting rounds cannot find a shorter violation of another shape, but a fresh search can.
-            for T in _shorter(len(shrinker.gradients)):
-                if shorter := self._shorter_violation(T):
-                    shrinker = Shrinker(shorter.gradients, shrinker.breaks, hunt.arena.legal)
-                    shrinker.shrink()
-                    break
-        return self._replayed(shrinker.gradients)
-
-    def _shorter_violation(self, T: int) -> Violation | None:
-        with suppress(InputError):  # The learner or the claim may not be defined for so few rounds.
-            return self._searched(self.arena_for(T), WORK / 50, [])
-        return None
-
-    def _searched(self, arena: Arena, work: float, seeds: list[Found]) -> Violation | None:
-        def excess(run: Run) -> float:
-            measured = self.measure.of(run)
-            return measured.regret - self.claim.at(run, measured, arena.legal)
-
-        hunt = _opened(arena, CustomMeasure(excess) if self.claim.varies else self.measure, self.seed)
-        for found in seeds:
-            for scale in (1, 0.1, 0.001):
-                hunt.offer(scale * found.run.gradients, found.source)
-        Schedule(hunt).run(work, 1e-6 * arena.legal.G if self.claim.varies else math.inf)
-        return self._among(hunt.leaders)
-
-    def _among(self, leaders: list[Found]) -> Violation | None:
-        return next(filter(None, (self._replayed(found.run.gradients) for found in leaders)), None)
-
-    def _replayed(self, gradients: np.ndarray) -> Violation | None:
-        try:
-            arena = self.arena_for(len(gradients))
-            run = arena.play(arena.legal.strictly(gradients))
-            measured = self.measure.of(run)
-            bound = self.claim.at(run, measured, arena.legal)
-        except (ArithmeticError, ValueError):
-            return None
-        return (
-            Violation(run, measured.regret, measured.comparator, bound)
-            if exceeds(run, measured.regret, bound)
-            else None
-        )
-
-
-def _shorter(T: int) -> list[int]:
-    return sorted({int(length) for length in np.geomspace(1, T, 10).round()} - {T})

@@ -84,6 +84,6 @@ def _quantity(name: str, run: Run, measured: Measured, legal: Legal) -> float:
     return path_length(path) if name == "P" else float(np.linalg.norm(path - run.x1, axis=1).max())
 
 
-def exceeds(run: Run, regret: float, bound: float) -> bool:
-    """By more than rounding explains."""
-    return bool(regret - rounding(run.losses) > bound + 1e-9 * abs(bound) + 1e-12)
+def excess(run: Run, regret: float, bound: float) -> float:
+    """How far the regret is above the bound, beyond what rounding explains."""
+    return float(regret - rounding(run.losses) - bound - 1e-9 * abs(bound) - 1e-12)

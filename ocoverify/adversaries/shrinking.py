@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from .legal import Legal, unit
+from .legal import Legal
 
 _GRIDS = (1, 2, 5, 10, 100, 1000, 10**6)
+_LONGEST_REPAIRED = 40
 _MOST_ROUNDS = 400_000  # Replayed in all, so that shrinking ends by a count and not by the clock.
 
 
 class Shrinker:
     """`gradients` always breaks the bound, so shrinking may be cut short at any time."""
 
-    def __init__(self, gradients: np.ndarray, breaks: Callable[[np.ndarray], bool], legal: Legal) -> None:
-        self.gradients, self.breaks, self._legal, self._replayed = gradients, breaks, legal, 0
+    def __init__(self, gradients: np.ndarray, excess: Callable[[np.ndarray], float], legal: Legal) -> None:
+        self.gradients, self._excess, self._legal, self._replayed = gradients, excess, legal, 0
 
     def shrink(self) -> None:
         while True:
@@ -26,11 +27,48 @@ class Shrinker:
             if self.gradients is before:
                 return
 
+    def repair(self, rng: np.random.Generator) -> None:
+        """Where rounding alone mends the violation, round anyway and climb back to one on the coarse grid."""
+        if len(self.gradients) > _LONGEST_REPAIRED:
+            return
+        longest = 2 * len(self.gradients) + 2
+        for grid in (1, 2, 10):
+            if np.array_equal(self._rounded(self.gradients, grid), self.gradients):
+                return
+            for version in self._versions():
+                current, best = self._rounded(version, grid), -np.inf
+                for _ in range(100 + 20 * len(current)):
+                    candidate = self._rounded(self._varied(current, longest, rng), grid)
+                    if (excess := self._excess(candidate)) > 0:
+                        self.gradients = candidate
+                        return self.shrink()
+                    if excess >= best:
+                        current, best = candidate, excess
+
+    def _varied(self, gradients: np.ndarray, longest: int, rng: np.random.Generator) -> np.ndarray:
+        t, kind = int(rng.integers(len(gradients))), rng.random()
+        if kind < 0.2 and len(gradients) + 2 <= longest:
+            return np.insert(gradients, t, gradients[t : t + rng.integers(1, 3)], axis=0)
+        result = gradients.copy()
+        if kind < 0.4:
+            result[t:] *= -1
+        else:
+            result[t] += self._legal.G * rng.normal(0, 0.6, len(result[t])) * gradients.any(axis=0)
+        return result
+
+    def _versions(self) -> tuple[np.ndarray, np.ndarray]:
+        """The sequence laid along one axis, and as it is."""
+        main = np.linalg.svd(self.gradients, full_matrices=False)[2][0]
+        axis = np.abs(main).argmax()
+        return np.outer(
+            self.gradients @ main, np.sign(main[axis]) * np.eye(1, len(main), axis)
+        ), self.gradients
+
     def _accepts(self, candidate: np.ndarray) -> bool:
         if not len(candidate) or self._replayed > _MOST_ROUNDS or np.array_equal(candidate, self.gradients):
             return False
         self._replayed += len(candidate) + 20
-        if not self.breaks(candidate):
+        if self._excess(candidate) <= 0:
             return False
         self.gradients = candidate
         return True
@@ -51,13 +89,10 @@ class Shrinker:
 
     def _round_all(self) -> None:
         """Everything on one axis, if that still works, or else on the coarsest grid that does."""
-        d = self.gradients.shape[1]
-        main = unit(np.linalg.svd(self.gradients, full_matrices=False)[2][0])
-        on_axis = np.outer(self.gradients @ main, np.eye(1, d, np.abs(main).argmax()))
         for grid in _GRIDS:
             if np.array_equal(self._rounded(self.gradients, grid), self.gradients):
                 return
-            for version in (on_axis * np.sign(main[np.abs(main).argmax()]), self.gradients):
+            for version in self._versions():
                 if self._accepts(self._rounded(version, grid)):
                     return
 

@@ -5,7 +5,7 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -163,7 +163,7 @@ def _as_row(loss: Any) -> tuple[str, Any]:
 
 def load_sequence(
     path: str | os.PathLike[str],
-    domain: Domain | None = None,
+    domain: Domain | Callable[[int], Domain] | None = None,
     *,
     loss: str | None = None,
     label: str | None = None,
@@ -171,8 +171,9 @@ def load_sequence(
     skip: Sequence[str] = (),
     decimal: str | None = None,
 ) -> LossSequence:
-    """Read a saved sequence, or your own table with one round a row. `domain` replaces the file's.
+    """Read a saved sequence, or your own table with one round a row.
 
+    `domain`, a set or a function of the dimension such as `Ball`, replaces the file's.
     For your own table, `loss` says what the rows are. `label` names the label column, `positive` the label
     that counts as +1, and `skip` the columns to leave out. `decimal` settles numbers such as 1,234.
     """
@@ -197,8 +198,9 @@ def load_sequence(
         x1 = np.ravel(settings["start"]) if "start" in settings else None
         if domain is None:
             return LossSequence(rows, _saved_domain(settings, kind, sequence.dimension), x1, kind)
-        sequence = LossSequence(rows, domain, x1, kind)
-        return sequence if x1 is None or domain.contains(x1) else LossSequence(rows, domain, None, kind)
+        V = domain(sequence.dimension) if callable(domain) else domain
+        sequence = LossSequence(rows, V, x1, kind)
+        return sequence if x1 is None or V.contains(x1) else LossSequence(rows, V, None, kind)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except InputError as error:

@@ -49,7 +49,7 @@ def ascend(hunt: Hunt) -> Iterator[None]:
     nudges = 1 + arena.d + hunt.state_size
     if arena.T * nudges**2 > 5 * LARGEST_ARRAY:
         return
-    start, steps = hunt.start, 40
+    start, steps = hunt.start, 12 if arena.T * hunt.meter.per_copy * nudges > 20_000 or arena.T > 300 else 40
     if isinstance(arena.V, Hull) and isinstance(start, Together):
         # A face is found once for a copy and all its nudges.
         start = replace(start, V=SoftHull(arena.V.vertices), meter=replace(hunt.meter))
@@ -63,15 +63,15 @@ def ascend(hunt: Hunt) -> Iterator[None]:
         return
 
 
-def _starts(hunt: Hunt, n: int, leader: np.ndarray) -> np.ndarray:
+def _starts(hunt: Hunt, n: int, leader: np.ndarray, is_fresh: np.ndarray) -> np.ndarray:
     """Shaken copies of a good sequence, and fresh noise with a drift."""
     arena, rng, legal = hunt.arena, hunt.rng, hunt.arena.legal
     noise = legal.swing(rng.normal(size=(n, arena.T, arena.d)))
-    shaken = leader + noise * 10 ** rng.uniform(-2, 0, (n, 1, 1))
+    shaken = leader + noise * 10 ** rng.uniform(-3, 0, (n, 1, 1))
     fresh = (
         legal.middle + 0.3 * noise + 0.3 * rng.random((n, 1, 1)) * legal.swing(hunt.directions(n))[:, None]
     )
-    return legal.clip(np.where(rng.random((n, 1, 1)) < 0.5, shaken, fresh))
+    return legal.clip(np.where(is_fresh, fresh, shaken))
 
 
 def _climb(hunt: Hunt, start: Crowd, n: int, steps: int) -> Iterator[None]:
@@ -79,9 +79,12 @@ def _climb(hunt: Hunt, start: Crowd, n: int, steps: int) -> Iterator[None]:
     arena, legal, rng = hunt.arena, hunt.arena.legal, hunt.rng
     leader = hunt.leader()
     goal = hunt.measure.focus(arena, leader.measured) if rng.random() < 0.6 else hunt.goal()
-    gradients = _starts(hunt, n, leader.run.gradients)
+    is_fresh = rng.random((n, 1, 1)) < (0.4 if steps >= 40 else 0)  # A short climb can only polish.
+    gradients = _starts(hunt, n, leader.run.gradients, is_fresh)
     rates = (
-        legal.radius * 10 ** rng.uniform(-1, 0, (n, 1, 1)) * (1 if legal.euclidean else math.sqrt(arena.d))
+        legal.radius
+        * 10 ** rng.uniform(np.where(is_fresh, -0.7, -1.7), 0)
+        * (1 if legal.euclidean else math.sqrt(arena.d))
     )
     momentum, scale = np.zeros_like(gradients), np.zeros((n, arena.T, 1))
     best, champions, blur = np.full(n, -np.inf), gradients.copy(), 10 ** rng.uniform(-1.5, -0.5)
@@ -100,8 +103,9 @@ def _climb(hunt: Hunt, start: Crowd, n: int, steps: int) -> Iterator[None]:
         scale += (row_norms(slopes)[..., None] ** 2 - scale) * max(0.1, 1 / (step + 1))
         size = np.sqrt(scale + 0.1 * scale.mean(axis=1, keepdims=True)) + 1e-300
         gradients = legal.clip(gradients + rates * (1.01 - progress) ** 2 * momentum / size)
+        if step % 20 == 19 or step == steps - 1:
+            hunt.offer(champions[best.argmax()], "gradient ascent")
         yield
-    hunt.offer(champions[best.argmax()], "gradient ascent")
 
 
 def _differentiate(

@@ -1,20 +1,49 @@
 """Which method runs when. Turns are shared out by counted work, so the clock can only cut a search short."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 
-from ...limits import OutOfTime
+from ...errors import InputError
+from ...limits import OutOfTime, tick, time_limit
 from .. import strategies
-from ..arena import generator
-from ..measures import DynamicRegret
-from . import ascent, beam, edits, families
+from ..arena import Arena, generator
+from ..measures import DynamicRegret, Measure, StaticRegret
+from . import annealing, ascent, beam, edits, families, routes
 from .hunt import Hunt
+from .linear import linear_learner
 
-WORK = 5e6  # Of an attack with effort 1.
+WORK = 6e6  # Of an attack with effort 1.
 
 
-def construct(hunt: Hunt, seed: int) -> None:
+class Clock:
+    """Shares one time limit between stages, and remembers whether any of them was cut short."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds, self.start, self.finished = seconds, time.monotonic(), True
+
+    @contextmanager
+    def until(self, share: float) -> Iterator[None]:
+        try:
+            with time_limit(self.start + share * self.seconds - time.monotonic()):
+                yield
+        except OutOfTime:
+            tick()  # A limit of the caller's is passed on.
+            self.finished = False
+
+
+def opened(arena: Arena, measure: Measure, seed: int) -> Hunt:
+    """A hunt that has tried every construction. These always run, however little time there is."""
+    hunt = Hunt(arena, measure, generator(seed))
+    _construct(hunt, seed)
+    if not hunt.leaders:
+        raise hunt.error or InputError("the learner fails on every sequence tried")
+    return hunt
+
+
+def _construct(hunt: Hunt, seed: int) -> None:
     """Offer every construction that applies, as `constructions` would play it with this seed."""
     arena = hunt.arena
     plays: dict[str, Callable[[], strategies.Played]] = {
@@ -37,27 +66,40 @@ def construct(hunt: Hunt, seed: int) -> None:
             hunt.error = hunt.error or error
 
 
+@dataclass
+class _Method:
+    turns: Iterator[None]
+    share: float
+    used: float = 0.0
+
+
 class Schedule:
     def __init__(self, hunt: Hunt) -> None:
-        self.hunt = hunt
-        self.methods = {
-            "pulses": families.evolve(hunt, families.pulses, "pulses"),
-            "feedback": families.evolve(hunt, families.feedback, "feedback"),
-            "ascent": ascent.ascend(hunt),
-            "beam": beam.explore(hunt),
-            "edits": edits.climb(hunt),
-        }
-        self.shares = {"pulses": 1.0, "feedback": 0.7, "ascent": 4.0, "beam": 2.0, "edits": 2.0}
-        self.used = dict.fromkeys(self.methods, 0.0)
+        self.hunt, self.used = hunt, 0.0
+        self.methods = [
+            _Method(families.evolve(hunt, families.pulses, "pulses"), 1.0),
+            _Method(families.evolve(hunt, families.feedback, "feedback"), 1.0),
+            _Method(ascent.ascend(hunt), 4.0),
+            _Method(beam.explore(hunt), 1.5),
+            _Method(edits.climb(hunt), 2.0),
+        ]
+        self.difficulty = min(3.0, max(1.0, (hunt.arena.T / 100) ** 0.5))
+        """The work that this problem gets, as a multiple of what a small one does."""
+        if isinstance(hunt.measure, StaticRegret) and (learner := linear_learner(hunt.arena)):
+            self.methods += [
+                _Method(routes.steer(hunt, learner), 4.0),
+                _Method(annealing.anneal(hunt, learner), 30.0 if learner.is_linear_step.any() else 6.0),
+            ]
+            self.difficulty = min(2.5, max(1.0, hunt.arena.T / 8))
 
     def run(self, work: float, enough: float) -> None:
         """Give out turns until this much work is done in all, or the regret is enough."""
         hunt, meter = self.hunt, self.hunt.meter
-        while sum(self.used.values()) < work and hunt.best.score < enough:
-            name = min(self.methods, key=lambda name: self.used[name] / self.shares[name])
-            before = meter.spent
+        while self.used < work * self.difficulty and hunt.best.score < enough:
+            method, before = min(self.methods, key=lambda method: method.used / method.share), meter.spent
             try:
-                next(self.methods[name])
+                next(method.turns)
             except StopIteration:
-                del self.methods[name]
-            self.used[name] += meter.spent - before + 1
+                self.methods.remove(method)
+            method.used += meter.spent - before + 1
+            self.used += meter.spent - before + 1

@@ -1,0 +1,157 @@
+"""`ocoverify run`."""
+
+import json
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import InputError
+from . import games
+from .learners import LearnerParameters, LearnerSpec
+from .prove import AsJson
+
+app = typer.Typer()
+
+
+@app.command("run")
+def run_file(
+    learner: LearnerSpec,
+    file: Annotated[Path, typer.Argument(help="A CSV file with one round a row, or a saved .npz sequence.")],
+    param: LearnerParameters = None,
+    loss: Annotated[
+        str | None,
+        typer.Option(
+            help="What the rows are: linear (gradients), experts, square, absolute, hinge or logistic."
+        ),
+    ] = None,
+    label: Annotated[str | None, typer.Option(help="The label column's name or number.")] = None,
+    positive: Annotated[str | None, typer.Option(help="The label that counts as +1.")] = None,
+    skip: Annotated[list[str] | None, typer.Option(help="A column to leave out. Repeat it for more.")] = None,
+    decimal: Annotated[
+        str | None, typer.Option(help="The decimal mark, . or , if the file is ambiguous.")
+    ] = None,
+    domain: games.DomainSpec = None,
+    start: games.Start = None,
+    radius: games.Radius = None,
+    dynamic: games.PathBudget = None,
+    adaptive: games.Adaptive = False,
+    bound: games.Bound = None,
+    G: Annotated[
+        str | None, typer.Option("-G", "--G", help="G in formulas. By default, the longest row's norm.")
+    ] = None,
+    timeout: Annotated[float, typer.Option(min=0, help="Seconds for checking the theorem on the run.")] = 60,
+    as_json: AsJson = False,
+) -> None:
+    """Play a file of losses and report regret against the bound. Exits 1 if one is broken, and 2 on bad input."""
+    from ..adversaries.claims import Claim, excess
+    from ..adversaries.files.sequences import load_sequence
+    from ..adversaries.legal import Legal
+    from ..online.domains import row_norms
+
+    claim, measure = None if bound is None else Claim(bound), games.read_measure(dynamic, adaptive, radius)
+    sequence = load_sequence(
+        file,
+        domain and (lambda d: games.read_domain(domain, d)),  # type: ignore[arg-type]
+        loss=loss,
+        label=label,
+        positive=positive,
+        skip=skip or (),
+        decimal=decimal,
+    )
+    T, d = sequence.T, sequence.dimension
+    size = games.number(G) if G else float(row_norms(sequence.rows[:, :d]).max()) or 1.0
+    V = sequence.domain or games.default_domain(learner, param, d, T, size)
+    sequence = replace(sequence, domain=V, x1=games.point(start) or sequence.x1)  # type: ignore[arg-type]
+    run = sequence.play(games.learner_for(learner, param, V, size)(T))
+    measured, against = _measured(run, measure, sequence.is_linear)
+    report: dict[str, Any] = {
+        "T": T,
+        "dimension": d,
+        "loss": sequence.loss,
+        "total_loss": run.total_loss,
+        "regret": measured.regret,
+        "theorem": _theorem_report(run, measured, measure, timeout),
+        "claim": None,
+    }
+    if claim:
+        # A claim about a run is read with the gradients that the run had.
+        legal = Legal.checked(size if G else float(row_norms(run.gradients).max()) or 1.0, 2, V)
+        value = claim.at(run, measured, legal)
+        report["claim"] = {"bound": value, "holds": excess(run, measured.regret, value) <= 0}
+    heading = f"{run.learner!r} on {V!r}: {T} rounds of {sequence.loss} losses"
+    regret = f"{measure}: {measured.regret:.6g}{against}"
+    print(json.dumps(report) if as_json else "\n".join([heading, regret, *_verdicts(report, bound)]))
+    raise typer.Exit(
+        int(any(part and part["holds"] is False for part in (report["theorem"], report["claim"])))
+    )
+
+
+def _measured(run: Any, measure: Any, is_linear: bool) -> tuple[Any, str]:
+    """The regret, and words for what it is measured against."""
+    from ..adversaries.measures import StaticRegret
+
+    if not isinstance(measure, StaticRegret):
+        measured = measure.of(run)
+        return measured, "" if measured.window == (1, run.T) else " on rounds {} to {}".format(
+            *measured.window
+        )
+    which = "the best point"
+    if run.domain.diameter == math.inf and (is_linear or measure.radius is not None):
+        which += f" within {measure.radius or 1:g} of the start"
+    elif run.domain.diameter == math.inf:
+        measure = StaticRegret(run.best_comparator)
+    measured = measure.of(run)
+    return measured, f" against {which}, {games.shown(measured.comparator)}"
+
+
+def _theorem_report(run: Any, measured: Any, measure: Any, timeout: float) -> dict[str, Any]:
+    """The catalogue's own statement, evaluated on the run. `holds` is None where it says nothing about it."""
+    from ..adversaries.measures import StaticRegret
+    from ..limits import OutOfTime, time_limit
+
+    name = getattr(run.learner, "theorem", None)
+
+    def silent(reason: str) -> dict[str, Any]:
+        return {"id": name, "bound": None, "holds": None, "reason": reason}
+
+    if name is None:
+        return silent(f"{type(run.learner).__name__} names no theorem")
+    from ..catalogue.finding import theorems
+
+    entry: Any = theorems().get(name)
+    if not hasattr(entry, "confirm"):
+        return silent(f"the catalogue has no theorem {name}")
+    try:
+        with time_limit(timeout):
+            comparator = {"u": measured.comparator} if isinstance(measure, StaticRegret) else {}
+            result = entry.confirm(run, **comparator)
+    except OutOfTime:
+        return silent(f"{name} could not be checked on this run in {timeout:g} seconds; raise --timeout")
+    except InputError as error:
+        return silent(f"{name} does not fit this run: {error}")
+    if result.broken == "hypothesis":
+        return silent(f"this run is outside the theorem. {result}")
+    if not result:
+        return {"id": name, "bound": None, "holds": False, "reason": str(result)}
+    _, smaller, larger = result.sides[-1] if result.sides else (0, math.nan, math.nan)
+    if not math.isclose(smaller, measured.regret, rel_tol=1e-6, abs_tol=1e-6):
+        return silent(f"{name} holds on this run, but it is not an upper bound on this {measure}")
+    return {"id": name, "bound": larger, "holds": True, "reason": None}
+
+
+def _verdicts(report: dict[str, Any], formula: str | None) -> list[str]:
+    theorem, claim = report["theorem"], report["claim"]
+    if theorem["holds"]:
+        lines = [
+            f"bound of {theorem['id']}: {theorem['bound']:.6g}. Its hypotheses and conclusion hold on this run"
+        ]
+    else:
+        lines = [f"{'no proved bound' if theorem['holds'] is None else 'BROKEN'}: {theorem['reason']}"]
+    if claim:
+        lines.append(
+            f"claimed bound {formula}: {claim['bound']:.6g}, {'kept' if claim['holds'] else 'BROKEN'}"
+        )
+    return lines
