@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from ...kernel.theorem import Theorem
-from ..notes import noted
 from .ring import Fact, Polynomial, if_needed, variables_of
 from .system import Refuter, Satisfiable, System
 
 Case = Callable[[Fact], System]
+Move = Callable[[Refuter], Theorem | None]  # the search that a step leads to
 
 
 def relaxed(refute: Refuter, system: System) -> Theorem | None:
@@ -38,6 +39,17 @@ def split(refute: Refuter, system: System, p: Polynomial, zero_apart: bool = Tru
     return either(refute, ring.assume(p, "lt"), system.plus, system.plus)
 
 
+def on_sign(system: System, p: Polynomial, zero_apart: bool = True) -> Move:
+    """Split on a factor of p whose sign is open."""
+    factors = sorted((factor for factor, _ in p.factor()[1]), key=len)
+    unsettled = (f for f in factors if (s := system.sign(f)) is None or (zero_apart and s.op != "lt"))
+    return partial(split, system=system, p=next(unsettled, p), zero_apart=zero_apart)
+
+
+def then(system: System) -> Move:
+    return lambda refute: refute(system)
+
+
 def derived_sign(refute: Refuter, system: System, p: Polynomial, strict: bool) -> Fact | None:
     """A sign of p that follows from the facts about its own variables alone."""
     ring, variables = system.ring, variables_of(p) | system.ring.surds.keys()
@@ -52,5 +64,5 @@ def derived_sign(refute: Refuter, system: System, p: Polynomial, strict: bool) -
                 break
             best = if_needed(denial, falsity) or best
         if best is not None:
-            return Fact(ring, q, best.op, lambda best=best: noted(best.theorem, "by a side calculation", whole=True))
+            return best
     return None

@@ -5,28 +5,15 @@ Each step returns None if it does not apply, and otherwise the search that it le
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 
 from ...kernel.theorem import Theorem
-from .cases import either, split
+from .cases import Move, either, on_sign, then
 from .ring import Fact, Polynomial, coefficients, if_needed
 from .simplification import bounds, defined_by, paired, roots, solvable
 from .system import Refuter, System
 
-Move = Callable[[Refuter], Theorem | None]
 _MAX_PAIRS = 12
-
-
-def on_sign(system: System, p: Polynomial, zero_apart: bool = True) -> Move:
-    """Split on a factor of p whose sign is open."""
-    factors = sorted((factor for factor, _ in p.factor()[1]), key=len)
-    unsettled = (f for f in factors if (s := system.sign(f)) is None or (zero_apart and s.op != "lt"))
-    return partial(split, system=system, p=next(unsettled, p), zero_apart=zero_apart)
-
-
-def _then(system: System) -> Move:
-    return lambda refute: refute(system)
 
 
 def by_equality(system: System) -> Move | None:
@@ -40,7 +27,9 @@ def by_factors(system: System) -> Move | None:
         if sum(power for _, power in fact.factors) > 1:
             factors = [factor for factor, _ in fact.factors]
             if system.has_vectors:
-                factors = [f for f in factors if not any(f.degrees()[x] > 0 for x in system.ring.inner_products)]
+                factors = [
+                    f for f in factors if not any(f.degrees()[x] > 0 for x in system.ring.inner_products)
+                ]
             if factors:
                 return on_sign(system, min(factors, key=lambda f: (system.sign(f) is None, len(f))))
     return None
@@ -60,10 +49,10 @@ def by_squaring(system: System) -> Move | None:
     lowered = partial(Fact.reduced, equality=equality.scaled(scale.poly / lead), x=x, lead=scale)
     others = [fact for fact in system.about(x) if fact not in (equality, root)]
     if not others:
-        return _then(system.replacing([equality, root], [lowered(root * root)]))
+        return then(system.replacing([equality, root], [lowered(root * root)]))
     fact = others[0]
     if fact.degrees[x] > 1:
-        return _then(system.replacing([fact], [lowered(fact)]))
+        return then(system.replacing([fact], [lowered(fact)]))
     if fact.op == "eq":
         return None
     a, b = coefficients(fact.poly, x)
@@ -71,7 +60,7 @@ def by_squaring(system: System) -> Move | None:
         return on_sign(system, b, zero_apart=False)
     if slope.poly != b:  # a >= |b| r
         term = slope * root
-        return _then(system.replacing([fact], [fact + term, lowered(fact * (fact + term.scaled(2)))]))
+        return then(system.replacing([fact], [fact + term, lowered(fact * (fact + term.scaled(2)))]))
 
     def without_root(positive: Fact) -> System:
         return system.replacing([fact], [positive])
@@ -80,7 +69,7 @@ def by_squaring(system: System) -> Move | None:
         return system.replacing([fact], [negative, lowered(fact * (fact + negative.scaled(2)))])
 
     if (opposite := system.nonnegative(-a)) is not None:
-        return _then(squared(opposite))
+        return then(squared(opposite))
     return partial(either, assumption=ring.assume(a, fact.op), if_so=without_root, if_not=squared)
 
 
@@ -104,7 +93,7 @@ def by_projection(system: System) -> Move | None:
     if (found := bounds(system, x)) is None or len(found[0]) * len(found[1]) > _MAX_PAIRS:
         return None
     if not curved:
-        return _then(system.replacing(system.about(x), paired(*found)))
+        return then(system.replacing(system.about(x), paired(*found)))
     return _Parabola(system, x, curved[0], *found).move
 
 
@@ -112,7 +101,12 @@ class _Parabola:
     """The fact a x^2 + b x + c > 0 or >= 0, between linear bounds on x."""
 
     def __init__(
-        self, system: System, x: int, fact: Fact, lower: list[tuple[Fact, Fact]], upper: list[tuple[Fact, Fact]]
+        self,
+        system: System,
+        x: int,
+        fact: Fact,
+        lower: list[tuple[Fact, Fact]],
+        upper: list[tuple[Fact, Fact]],
     ) -> None:
         self.system, self.x, self.fact, self.lower, self.upper = system, x, fact, lower, upper
         self.a = coefficients(fact.poly, x)[2]
@@ -161,7 +155,10 @@ class _Parabola:
         (first, a), (second, b) = (self.lower if len(self.lower) > 1 else self.upper)[:2]
         order = self.system.ring.assume(first.poly * b.poly - second.poly * a.poly, "lt")
         return either(
-            refute, order, lambda f: self.system.replacing([first], [f]), lambda f: self.system.replacing([second], [f])
+            refute,
+            order,
+            lambda f: self.system.replacing([first], [f]),
+            lambda f: self.system.replacing([second], [f]),
         )
 
     def _concave(self, refute: Refuter, found: list[Fact], ends: list[tuple[Fact, Fact]]) -> Theorem | None:

@@ -57,7 +57,9 @@ def _basis(needed: list[Row], preferred: list[Row]) -> tuple[list[Term], dict[Te
         return fmpq_mat(len(rows), len(columns), [row.get(v, 0) for row in rows for v in columns])
 
     rank = matrix(needed, vectors).rank()
-    rows = [row for row in preferred if matrix([row, *needed], vectors).rank() == rank] + rows[len(preferred) :]
+    rows = [row for row in preferred if matrix([row, *needed], vectors).rank() == rank] + rows[
+        len(preferred) :
+    ]
     chosen = [rows[i] for i in _pivots(matrix(rows, vectors).transpose())]
     kept = [vectors[j] for j in _pivots(matrix(chosen, vectors))]
     coordinates = dict.fromkeys(vectors, [fmpq(0)] * rank)
@@ -78,7 +80,9 @@ class Reading:
             insides |= {norm: poly(norm.args[0]) for norm in norms}
             atoms |= dict.fromkeys(a for norm in norms for a in insides[norm].atoms() if a.sort != VEC)
         written = [v for v in map(_squared, comparisons) if v is not None and v.sort == VEC]
-        preferred = _directions([*insides.values(), *(p for v in written[::-1] if len((p := poly(v)).terms) > 1)])
+        preferred = _directions(
+            [*insides.values(), *(p for v in written[::-1] if len((p := poly(v)).terms) > 1)]
+        )
         vectors, self._coordinates = _basis(_directions([*gaps.values(), *insides.values()]), preferred)
         if vectors:
             basis_norms = [poly(make("norm", v)).atoms()[0] for v in vectors]
@@ -100,7 +104,9 @@ class Reading:
 
     def definition(self, x: int) -> Fact:
         """That a length squared is an inner product."""
-        return self.ring.evident(self.ring.gens[x] ** 2 - self.ring.inner(self.lengths[x], self.lengths[x]), "eq")
+        return self.ring.evident(
+            self.ring.gens[x] ** 2 - self.ring.inner(self.lengths[x], self.lengths[x]), "eq"
+        )
 
     def fact(self, theorem: Theorem) -> Fact:
         return Fact(self.ring, self._polynomial(gap(theorem)), theorem.conclusion.op, lambda: theorem)
@@ -109,7 +115,9 @@ class Reading:
         """Products of exponentials that the normal form merges into another one, or into 1."""
         for a, b in combinations_with_replacement([atom for atom in self._values if atom.op == "exp"], 2):
             if all(atom in self._values for atom in poly(a * b).atoms()):
-                yield self.ring.evident(self._values[a] * self._values[b] - self._polynomial(poly(a * b)), "eq")
+                yield self.ring.evident(
+                    self._values[a] * self._values[b] - self._polynomial(poly(a * b)), "eq"
+                )
 
     def _polynomial(self, p: Poly) -> Polynomial:
         total = self.ring.constant(0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -14,6 +14,7 @@ from ...kernel.normal import normal
 from ...kernel.terms import ZERO, Term, make, number
 from ...kernel.theorem import Theorem
 from ..logic import absurd, antisymmetric, trivially
+from ..notes import noted
 
 Polynomial: TypeAlias = Any  # flint's fmpq_mpoly
 
@@ -37,6 +38,12 @@ def content(p: Polynomial) -> fmpq:
     for c in p.coeffs():
         result = result.gcd(c)
     return result or fmpq(1)
+
+
+def common_factor(polys: Sequence[Polynomial]) -> Polynomial:
+    """The greatest common divisor, such that the quotients have coprime integer coefficients."""
+    shared = reduce(lambda a, b: a.gcd(b), polys)
+    return shared * reduce(fmpq.gcd, (content(p / shared) for p in polys if p)) if shared else shared + 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,6 +199,10 @@ class Fact:
     def seen_in(self, ring: Ring, poly: Polynomial) -> Fact:
         """The same fact after a change of variables."""
         return Fact(ring, poly, self.op, lambda: self.theorem)
+
+    def because(self, reason: str) -> Fact:
+        """With a reason that stands for its whole proof in an explanation."""
+        return Fact(self.ring, self.poly, self.op, lambda: noted(self.theorem, reason, whole=True))
 
     def sides(self) -> tuple[Fact, Fact]:
         """An equality as two inequalities."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...kernel.terms import INT
 from ...limits import tick
 from .ring import Fact, Polynomial, coefficients
 from .system import System
@@ -18,7 +19,9 @@ class Sampled:
 
     def __init__(self, p: Polynomial) -> None:
         self._weights = np.array([float(c) for c in p.coeffs()])
-        self._powers = np.array([list(map(int, m)) for m in p.monoms()], float).reshape(-1, p.context().nvars())
+        self._powers = np.array([list(map(int, m)) for m in p.monoms()], float).reshape(
+            -1, p.context().nvars()
+        )
 
     def terms(self, points: Any) -> Any:
         logarithms = np.log(np.maximum(np.abs(points), 1e-300))
@@ -48,18 +51,24 @@ def _definitions(system: System) -> list[tuple[int, list[Sampled]]] | None:
     return order
 
 
-def models(system: System, wanted: int = 1, rounds: int = 12) -> Any:
-    """Up to `wanted` points, as columns, where each inequality holds with room to spare."""
+def models(system: System, wanted: int = 1, rounds: int = 12, whole: bool = True) -> Any:
+    """Up to `wanted` points, as columns, where each inequality holds with room to spare.
+
+    If `whole`, integer variables have integer values.
+    """
     ring, size = system.ring, system.ring.context.nvars()
     if (definitions := _definitions(system)) is None:
         return np.zeros((size, 0))
-    inequalities = [Sampled(fact.poly) for fact in system.facts if fact.op != "eq"]
+    inequalities = [Sampled(fact.poly) for fact in system.facts if fact.op != "eq" and not fact.is_sign]
+    positive = [x for x, sign in system.signs.items() if sign.op == "lt"]
     random, signed = np.random.default_rng(0), list(system.signs)
+    integers = [x for x in system.unknowns if whole and ring.terms[x].sort == INT]
     shape = (size + len(ring.vectors) * _DIMENSION, _POPULATION)
 
     def scored(seeds: Any) -> tuple[Any, Any]:
         points, vectors = seeds[:size].copy(), seeds[size:].reshape(-1, _DIMENSION, _POPULATION)
         points[signed] = np.abs(points[signed])
+        points[integers] = np.round(points[integers])
         for (i, j), x in ring.gram.items():
             points[x] = (vectors[i] * vectors[j]).sum(axis=0)
         for x, value in ring.surds.items():
@@ -71,6 +80,7 @@ def models(system: System, wanted: int = 1, rounds: int = 12) -> Any:
         for inequality in inequalities:
             terms = inequality.terms(points)
             shortfall += np.maximum(_MARGIN - terms.sum(axis=0) / np.abs(terms).sum(axis=0), 0)
+        shortfall += (points[positive] <= 0).sum(axis=0) + (points[signed] < 0).sum(axis=0)
         return points, np.nan_to_num(shortfall, nan=np.inf)
 
     with np.errstate(all="ignore"):

@@ -79,7 +79,9 @@ def _central(blocks: list[Array], free: Array) -> tuple[float, list[Array], Arra
 def _noise_levels(matrices: list[Array]) -> list[float]:
     """Where to cut the spectrum into zero and the rest: in its widest gaps."""
     values = np.sort(np.maximum(np.concatenate([np.linalg.eigvalsh(m) for m in matrices]), 1e-11))
-    gaps = [(high / low, (high * low) ** 0.5) for low, high in zip(values, values[1:], strict=False) if low < 1e-4]
+    gaps = [
+        (high / low, (high * low) ** 0.5) for low, high in zip(values, values[1:], strict=False) if low < 1e-4
+    ]
     return [level for ratio, level in sorted(gaps, reverse=True)[:3] if ratio > 8]
 
 
@@ -106,7 +108,10 @@ def _simple_fraction(value: float) -> Fraction:
     if abs(value - round(value)) < 2e-3:
         return Fraction(round(value))
     for limit in (4, 12, 40, 150, 1000, 10**4):
-        if abs((fraction := Fraction(value).limit_denominator(limit)) - value) < 1e-2 / fraction.denominator**2:
+        if (
+            abs((fraction := Fraction(value).limit_denominator(limit)) - value)
+            < 1e-2 / fraction.denominator**2
+        ):
             return fraction
     return Fraction(value)
 
@@ -121,7 +126,9 @@ def _squares(matrix: list[list[fmpq]]) -> Squares | None:
         if pivot:
             v = [entry / pivot for entry in matrix[k]]
             found.append((pivot, v))
-            matrix = [[a - row[k] * b for a, b in zip(row, v, strict=True)] if row[k] else row for row in matrix]
+            matrix = [
+                [a - row[k] * b for a, b in zip(row, v, strict=True)] if row[k] else row for row in matrix
+            ]
     return found
 
 

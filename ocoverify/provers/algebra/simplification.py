@@ -98,7 +98,9 @@ def _root_of_zero(fact: Fact) -> Fact:
         product = ring.product([positive] * power)
         return ring.sum((1, product), (-product.poly / fact.poly, fact))
 
-    return ring.vanishing(ring.by_contradiction(base, "le", refute), ring.by_contradiction(-base, "le", refute))
+    return ring.vanishing(
+        ring.by_contradiction(base, "le", refute), ring.by_contradiction(-base, "le", refute)
+    )
 
 
 def solvable(system: System) -> Iterator[tuple[Fact, int, Polynomial]]:
@@ -113,7 +115,10 @@ def solvable(system: System) -> Iterator[tuple[Fact, int, Polynomial]]:
             degree = max(fact.degrees[x] for fact in system.facts)
             # Quadratic forms in the vectors stay quadratic, and a root keeps its simple definition.
             if system.has_vectors and not equality.variables.isdisjoint(ring.inner_products):
-                if not all(_is_scalar(system, fact.poly.derivative(x)) for fact in system.facts) or degree > 1:
+                if (
+                    not all(_is_scalar(system, fact.poly.derivative(x)) for fact in system.facts)
+                    or degree > 1
+                ):
                     continue
             if not nested or is_inverse or max(equality.degrees) == 1:
                 rank = (not is_inverse, nested, not c.is_constant(), len(equality.poly), len(c), degree, x)

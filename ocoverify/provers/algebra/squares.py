@@ -40,7 +40,9 @@ class _Search:
         self.gram = self.ring.gram if system.has_vectors else {}
         self.vectors = [i for i, j in self.gram if i == j]
         self.inner_degree = max(self._inner_degree(fact.poly) for fact in system.facts)
-        self.variables = sorted(system.variables - (self.ring.inner_products if self.inner_degree < 2 else set()))
+        self.variables = sorted(
+            system.variables - (self.ring.inner_products if self.inner_degree < 2 else set())
+        )
         self.weights = self._grading()
 
     def _inner_degree(self, p: Polynomial) -> int:
@@ -49,7 +51,9 @@ class _Search:
     def _grading(self) -> list[int]:
         """Weights of the variables that make each fact homogeneous. So is some certificate, then."""
         g, size = self.ring.gens, self.ring.context.nvars()
-        minors = [g[x] ** 2 - g[self.gram[i, i]] * g[self.gram[j, j]] for (i, j), x in self.gram.items() if i < j]
+        minors = [
+            g[x] ** 2 - g[self.gram[i, i]] * g[self.gram[j, j]] for (i, j), x in self.gram.items() if i < j
+        ]
         supports = [p.monoms() for p in (*(fact.poly for fact in self.system.facts), *minors)]
         rows = [[a - b for a, b in zip(m, support[0], strict=True)] for support in supports for m in support]
         kernel, count = fmpz_mat(rows).nullspace()
@@ -73,7 +77,9 @@ class _Search:
             for grade, m, d, odd, strict in found[:]:
                 for k in range(1, degree - d + 1):
                     part = None if odd is None or (k % 2 and x not in signs) else odd + k % 2 * unit
-                    found.append((grade + k * self.weights[x], m + k * unit, d + k, part, strict and positive))
+                    found.append(
+                        (grade + k * self.weights[x], m + k * unit, d + k, part, strict and positive)
+                    )
         graded = defaultdict(list)
         for grade, m, d, odd, strict in found:
             graded[grade].append((m, d, odd, strict))
@@ -100,8 +106,13 @@ class _Search:
         if reach < extra or degree > _MAX_DEGREE:
             return
         multipliers = self._multipliers(reach)
-        products = [(factors, p, _packed(p.poly), self._grade(p.poly)) for factors, p in self._products(degree)]
-        lowest = {g: min((d for _, d, odd, _ in ms if odd is not None), default=degree + 1) for g, ms in multipliers.items()}
+        products = [
+            (factors, p, _packed(p.poly), self._grade(p.poly)) for factors, p in self._products(degree)
+        ]
+        lowest = {
+            g: min((d for _, d, odd, _ in ms if odd is not None), default=degree + 1)
+            for g, ms in multipliers.items()
+        }
         for shift in sorted((g for g in lowest if lowest[g] <= extra), key=lowest.__getitem__):
             tick()
             grade, blocks = self._grade(self.target.poly) + shift, []
@@ -134,7 +145,11 @@ class _Search:
         """Each position in the lower triangle, with the monomial that multiplies the block's product there."""
         for i, (a, v) in enumerate(block.basis):
             for j, (b, w) in enumerate(block.basis[: i + 1]):
-                yield i, j, block.odd + a + b + (0 if v is None or w is None else 1 << (_BITS * self.gram[v, w]))
+                yield (
+                    i,
+                    j,
+                    block.odd + a + b + (0 if v is None or w is None else 1 << (_BITS * self.gram[v, w])),
+                )
 
     def _pruned(
         self, blocks: list[_Block], multiples: list[tuple[Fact, int]]
@@ -206,7 +221,9 @@ class _Search:
             else:
                 yield weight, [*common, self.ring.vector_square([parts[i] for i in range(len(self.vectors))])]
 
-    def _concluded(self, terms: Sequence[tuple[object, list[Fact]]], ideal: list[tuple[Polynomial, Fact]]) -> Fact | None:
+    def _concluded(
+        self, terms: Sequence[tuple[object, list[Fact]]], ideal: list[tuple[Polynomial, Fact]]
+    ) -> Fact | None:
         """0 < 0, or if no term is strict, that what multiplies the target is zero."""
         ring = self.ring
         products = [(weight, ring.product(factors)) for weight, factors in terms]
@@ -223,14 +240,16 @@ def _packed(p: Polynomial) -> list[tuple[int, int]]:
     return [(sum(int(k) << (_BITS * x) for x, k in enumerate(m)), int(c.p)) for m, c in p.terms()]
 
 
-def consequences(system: System, smallest: int, largest: int) -> Iterator[Fact]:
-    """False facts, or ones that confine the system to a degenerate case.
+def consequence(system: System, smallest: int, largest: int) -> Fact | None:
+    """A false fact, or one that confines the system to a degenerate case.
 
     The facts must have integer coefficients. Programs are tried if their number of unknowns is in the
     given range, until they have had three times the largest between them.
     """
-    if all(fact.is_sign for fact in system.facts) or any(f.poly.leading_coefficient().height_bits() > 50 for f in system.facts):
-        return
+    if all(fact.is_sign for fact in system.facts) or any(
+        f.poly.leading_coefficient().height_bits() > 50 for f in system.facts
+    ):
+        return None
     search, seen, spent = _Search(system), set(), 0
     for extra in range(_MAX_EXTRA_DEGREE + 1):
         sizes = []
@@ -244,8 +263,9 @@ def consequences(system: System, smallest: int, largest: int) -> Iterator[Fact]:
                     seen.add(shape)
                     spent += size
                     if size > smallest and (fact := search.solve(blocks, multiples)) is not None:
-                        yield fact
+                        return fact
             if spent > 3 * largest:
-                return
+                return None
         if min(sizes, default=0) > largest:
-            return
+            break
+    return None

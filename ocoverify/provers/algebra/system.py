@@ -94,7 +94,9 @@ class System:
         if any(powers[x] % 2 for x in free for powers in monomials):
             return None
         op = "lt" if any(not any(powers[x] for x in weak) for powers in monomials) else "le"
-        return Fact(ring, p, op, lambda: ring.sum(*((c, self.monomial(m)) for m, c in p.terms()), op=op).theorem)
+        return Fact(
+            ring, p, op, lambda: ring.sum(*((c, self.monomial(m)) for m, c in p.terms()), op=op).theorem
+        )
 
     def _by_irrational_coefficients(self, p: Polynomial) -> Fact | None:
         ring, surds = self.ring, self.ring.surds
