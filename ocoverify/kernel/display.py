@@ -7,13 +7,14 @@ from typing import Any
 
 import sympy
 
+from ..errors import LimitError
 from ..language import nodes
 from ..language.nodes import Expr
 from ..language.printing import to_text
 from ..language.reporting import Account, printable_name
 from ..language.trees import bind, build
 from .meaning import Statement
-from .terms import INT, Term, var
+from .terms import INT, Term, cached, subterms, var
 from .translate import CONSTANTS, OPERATIONS
 from .verdict import Verdict
 
@@ -86,8 +87,16 @@ def _expr(term: Term, symbols: Symbols, taken: frozenset[str]) -> Expr:
     return build(_NODES[term.op], *args)
 
 
+@cached
+def _size(term: Term) -> int:
+    return 1 + sum(map(_size, term.args))
+
+
 def to_sympy(term: Term, symbols: Symbols | None = None) -> Expr:
     """The term as an unevaluated SymPy object. Terms that are shown together should share `symbols`."""
+    # Shared parts can make a short certificate spell an astronomically long formula.
+    if _size(term) > 100_000 and _size(term) > 50 * sum(len(part.args) for part in subterms(term)):
+        raise LimitError("a term is too large to show")
     symbols = symbols_for(term.free) if symbols is None else symbols
     taken: set[str] = set()
     for symbol in symbols.values():

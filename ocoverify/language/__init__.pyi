@@ -1,3 +1,6 @@
+from .latex import find_blocks as find_blocks
+from .latex import read_chains as read_chains
+from .latex import read_latex as read_latex
 from .nodes import all_of as all_of
 from .nodes import any_of as any_of
 from .nodes import coord as coord

@@ -55,7 +55,8 @@ class Failure:
             return f"{quoted(self.comparison)} {self.reason}{place}"
         differing = (n for n in (6, 10, 15, 25, 40, 60) if _written(self.left, n) != _written(self.right, n))
         digits = next(differing, 6)
-        sides = f"the left side is {_written(self.left, digits)} and the right side is {_written(self.right, digits)}"
+        left, right = _written(self.left, digits), _written(self.right, digits)
+        sides = f"the left side is {left} and the right side is {right}"
         return f"{quoted(self.comparison)} fails{place}: {sides}" if name_it or place else sides
 
     __str__ = describe

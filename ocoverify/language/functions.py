@@ -14,10 +14,10 @@ from typing import Any
 import sympy
 from sympy import Add, Le, Lt, Mul, Pow, S
 
-from ..errors import InputError
+from ..errors import InputError, LimitError
 from . import nodes
 from .nodes import Expr, Variable, at_least, check_arity, exactly, implies, ite
-from .trees import bind, build, conjunction, function_of, mentions, negative, quotient
+from .trees import MAX_NESTING, bind, build, conjunction, free_symbols, function_of, negative, quotient
 
 SCALAR_FUNCTIONS = (
     *(sympy.exp, sympy.log, sympy.cosh, sympy.sinh, sympy.tanh, sympy.Abs, sympy.floor, sympy.ceiling),
@@ -44,13 +44,16 @@ def _mod(a: Expr, b: Expr) -> Expr:
 
 def _binder(kind: Any, body: Expr, *ranges: Expr) -> Expr:
     """Sums list their ranges innermost first, as in SymPy, and quantifiers outermost first."""
+    if len(ranges) > MAX_NESTING:
+        raise LimitError(f"{kind.__name__} has more than {MAX_NESTING} ranges")
     is_sum = kind in (sympy.Sum, sympy.Product)
     split = [nodes.split_range(over) for over in (ranges if is_sum else ranges[::-1])]
     for position, (variable, limits) in enumerate(split):
         if is_sum and len(limits) != 2:
             raise InputError(f"the range of a {kind.__name__} is written (t, low, high)")
+        used = set().union(*map(free_symbols, limits))
         for inside, _ in split[:position]:
-            if any(mentions(limit, inside) for limit in limits):
+            if inside in used:
                 order = "innermost" if is_sum else "outermost"
                 raise InputError(f"a range uses {inside} before it is bound: list the {order} range first")
         body = bind(kind, variable, limits, body)

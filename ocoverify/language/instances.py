@@ -15,24 +15,13 @@ from .evaluator import Evaluator
 from .nodes import Expr
 from .printing import to_text
 from .sorts import INT, REAL, VEC, Sort
-from .trees import opened
+from .trees import evaluated, opened
 
 _SHOWN = 8  # entries of a long list
 
 
-def _ordinary(expr: Expr) -> Expr:
-    """Let SymPy tidy a constant: 2*(1/4) is 1/2."""
-    if not expr.args or isinstance(expr, nodes.Node | Lambda | sympy.Sum | sympy.Product):
-        return expr
-    args = [_ordinary(arg) for arg in expr.args]
-    is_costly = type(expr) not in (Add, Mul) and any(
-        arg.is_Rational and abs(arg) > 10**4 for arg in args[-1:]
-    )
-    return expr if is_costly else type(expr)(*args)
-
-
 def _number(expr: Expr) -> Any:
-    value = _ordinary(expr)
+    value = evaluated(expr)
     if isinstance(value, Rational):
         return value.p if value.q == 1 else Fraction(value.p, value.q)
     return value
@@ -49,7 +38,7 @@ def _coordinate(vector: Expr, index: int) -> Expr:
         is_vector = [factor.has(nodes.unit, nodes.ZeroVector) for factor in vector.args]
         if sum(is_vector) == 1:
             parts = zip(vector.args, is_vector, strict=True)
-            return Mul(*(_coordinate(factor, index) if flag else _ordinary(factor) for factor, flag in parts))
+            return Mul(*(_coordinate(factor, index) if flag else evaluated(factor) for factor, flag in parts))
     return nodes.coord(vector, index)
 
 
@@ -64,7 +53,7 @@ def plain_value(value: Expr, sort: Sort, dimension: int) -> Any:
     index, _, body = opened(value)
     if not isinstance(body, nodes.table) or any(entry.has(index) for entry in body.args[1:]):
         return value
-    if not isinstance(shift := _ordinary(body.args[0]) - index, sympy.Integer):
+    if not isinstance(shift := evaluated(body.args[0]) - index, sympy.Integer):
         return value
     by_entry = {entry: plain_value(entry, sort[1], dimension) for entry in set(body.args[1:])}
     entries = [by_entry[entry] for entry in body.args[1:]]

@@ -43,7 +43,7 @@ def _facts(name: str, stated: Mapping[str, bool]) -> tuple[bool, list[Fact]]:
     signs = [relation for sign, relation in _SIGNS.items() if getattr(x, f"is_{sign}")]
     facts: list[Fact] = [lambda value: build(signs[0], value, S.Zero)] if signs else []
     if x.is_odd or (x.is_even and not x.is_zero):
-        facts.append(lambda value: _is_whole(quotient(build(Add, value, S(int(bool(x.is_odd)))), S(2))))
+        facts.append(lambda value: _is_whole(quotient(build(Add, value, S.One) if x.is_odd else value, S(2))))
     if x.is_integer is False:
         facts.append(lambda value: nodes.negation(_is_whole(value)))
     return bool(x.is_integer), facts

@@ -11,14 +11,14 @@ import sympy
 from ..errors import InputError
 from .inference import with_sorts
 from .names import SAME_CHARACTER, spelt_out
-from .nodes import Expr, Node, Variable, ite
+from .nodes import Expr, Node
 from .parser import parse, parse_head
 from .plain import Adoption
 from .sorts import INT, VEC, Sort, result_of
-from .trees import build, function_of, mentions, substitute
+from .trees import evaluated, free_names, function_of, substitute
 
 
-def _names(declared: Any) -> list[str]:
+def names_in(declared: Any) -> list[str]:
     """From "x y", "x, y", a symbol, or several of these."""
     if declared is None:
         return []
@@ -28,7 +28,7 @@ def _names(declared: Any) -> list[str]:
         return [name]
     if not isinstance(declared, Iterable) or isinstance(declared, bytes):
         raise InputError(f"vectors and integers are lists of names, and {declared!r} is not a name")
-    return [name for each in declared for name in _names(each)]
+    return [name for each in declared for name in names_in(each)]
 
 
 def listed(given: Any) -> list[Any]:
@@ -54,12 +54,16 @@ class Scope:
         self.sorts: dict[str, Sort] = {}
         self.declared: dict[str, str] = {}  # what a name is, or gives when it is applied
         self.abbreviations: dict[str, Expr] = {}
+        self.assumed: list[Expr] = []  # what the notation read so far says, for use as hypotheses
+        # For LaTeX: the names written in bold, and those made up for extrema.
+        self.bold: set[str] = set()
+        self.extrema: dict[object, str] = {}
         self.declare(vectors, integers)
 
     def declare(self, vectors: Any = (), integers: Any = (), sorts: Mapping[str, Sort] | None = None) -> None:
         """Say which names are, or give, vectors or integers. `sorts` gives whole sorts by name."""
         for result, names in ((VEC, vectors), (INT, integers)):
-            for name in _names(names):
+            for name in names_in(names):
                 if self.declared.setdefault(name, result) != result:
                     raise InputError(f"{name} is declared both a vector and an integer")
                 if name in self.sorts and result_of(self.sorts[name]) != result:
@@ -68,8 +72,7 @@ class Scope:
 
     def copy(self) -> Scope:
         other = Scope()
-        other.sorts, other.declared = dict(self.sorts), dict(self.declared)
-        other.abbreviations = dict(self.abbreviations)
+        vars(other).update({name: held.copy() for name, held in vars(self).items()})
         return other
 
     def define(self, head: str, body: Any) -> None:
@@ -78,7 +81,7 @@ class Scope:
         if name in ("pi", "dim"):
             raise InputError(f"{name} is reserved, so it cannot be defined")
         meaning = self.expand(function_of(parameters, self._tree(body, Adoption())))
-        if mentions(meaning, Variable(name)):
+        if name in free_names(meaning):
             raise InputError(f"{name} is defined by itself; state a recursion as a hypothesis")
         self.abbreviations[name] = meaning
 
@@ -87,8 +90,13 @@ class Scope:
         return self.read_all([text])[0]
 
     def read_all(self, texts: Iterable[Any]) -> list[Expr]:
-        """Several texts or SymPy objects, with their sorts inferred jointly."""
-        return self.read_with_assumptions(texts)[0]
+        """Several texts or SymPy objects, with their sorts inferred jointly.
+
+        What the assumptions of SymPy symbols say is added to `assumed`.
+        """
+        exprs, assumed = self.read_with_assumptions(texts)
+        self.assume(assumed)
+        return exprs
 
     def read_with_assumptions(self, texts: Iterable[Any]) -> tuple[list[Expr], list[Expr]]:
         """As `read_all`, and also what the assumptions of SymPy symbols among them say."""
@@ -96,6 +104,9 @@ class Scope:
         trees = [self._tree(text, adoption) for text in listed(texts)]
         finished = self.settle([*trees, *adoption.hypotheses])
         return finished[: len(trees)], finished[len(trees) :]
+
+    def assume(self, facts: Iterable[Expr]) -> None:
+        self.assumed += [fact for fact in facts if fact not in self.assumed]
 
     def expand(self, tree: Expr) -> Expr:
         return substitute(tree, {(name, 0): meaning for name, meaning in self.abbreviations.items()})
@@ -122,7 +133,7 @@ def read_claim(claim: Any, given: Any = (), vectors: Any = (), integers: Any = (
 
 def read_formula(text: str, variables: Iterable[str] = ("t",)) -> Expr:
     """A numeric formula such as `1/sqrt(t)`, as an ordinary SymPy expression in plain symbols."""
-    allowed = _names(variables)
+    allowed = names_in(variables)
     scope = Scope()
     formula = scope.read(text)
     if others := [
@@ -132,21 +143,7 @@ def read_formula(text: str, variables: Iterable[str] = ("t",)) -> Expr:
         raise InputError(f"the formula {text!r} may use {may_use}, but it uses {', '.join(others)}")
     if not isinstance(formula, sympy.Expr) or isinstance(formula, sympy.Lambda):
         raise InputError(f"{text!r} is not a formula for a number")
-    return _ordinary(formula)
-
-
-def _ordinary(expr: Expr) -> Expr:
-    if isinstance(expr, sympy.Symbol):
-        return sympy.Symbol(expr.name)
-    args = [_ordinary(arg) for arg in expr.args]
-    if isinstance(expr, ite):
-        return sympy.Piecewise((args[1], args[0]), (args[2], True))
-    if isinstance(expr, Node):
-        raise InputError(f"{type(expr).__name__} cannot be used in a numeric formula")
-    # Evaluating a function of a constant, such as factorial(10**9), could take for ever.
-    if isinstance(expr, sympy.Function | sympy.Pow) and any(a.is_Number and abs(a) > 1000 for a in args):
-        return build(type(expr), *args)
-    try:
-        return type(expr)(*args) if args else expr
-    except (TypeError, ValueError, AttributeError):
-        raise InputError("this is not a formula for a real number") from None
+    formula = evaluated(formula)
+    if formula.has(Node, sympy.zoo, sympy.nan, sympy.I):
+        raise InputError(f"{text!r} is not a formula for a real number")
+    return formula.xreplace({symbol: sympy.Symbol(symbol.name) for symbol in formula.free_symbols})

@@ -9,14 +9,28 @@ from typing import Any
 import sympy
 from sympy import Add, Lambda, Max, Min, Mul, Pow, Product, Rational, S, Sum
 
-from ..errors import LimitError
-from .nodes import Expr, Quantifier, Variable, all_of, call, entry, join_range, member, split_range
+from ..errors import InputError, LimitError
+from .nodes import (
+    Expr,
+    Quantifier,
+    Variable,
+    all_of,
+    any_of,
+    call,
+    entry,
+    ite,
+    join_range,
+    member,
+    negation,
+    split_range,
+)
 
 MAX_NESTING = 100
 MAX_NODES = 50_000
 MAX_EXPONENT = 10**6
 MAX_BITS = 400_000  # of a power of constants
 BINDERS = (Sum, Product, Lambda, Quantifier)
+_SYMPY_CONNECTIVES = {all_of: sympy.And, any_of: sympy.Or, negation: sympy.Not}
 
 
 def build(kind: Any, *args: Expr) -> Expr:
@@ -87,23 +101,22 @@ def spine(expr: Expr) -> tuple[Expr, list[Expr]]:
     return expr, steps
 
 
-def free_symbols(expr: Expr) -> set[Expr]:
-    if isinstance(expr, sympy.Symbol):
-        return {expr}
-    if isinstance(expr, BINDERS):
+def free_symbols(expr: Expr, budget: Budget | None = None) -> set[Expr]:
+    budget = budget or Budget()
+    with budget.step():
+        if isinstance(expr, sympy.Symbol):
+            return {expr}
+        if not isinstance(expr, BINDERS):
+            return set().union(*(free_symbols(arg, budget) for arg in expr.args))
         variable, limits, body = opened(expr)
-        return (free_symbols(body) - {variable}).union(*map(free_symbols, limits))
-    return set().union(*map(free_symbols, expr.args))
+        inside = free_symbols(body, budget) - {variable}
+        if isinstance(variable, Variable):  # `y: vector` also binds a plain `y`
+            inside -= {Variable(variable.name, None, variable.serial)}
+        return inside.union(*(free_symbols(limit, budget) for limit in limits))
 
 
 def free_names(expr: Expr) -> set[str]:
     return {symbol.name for symbol in free_symbols(expr)}
-
-
-def mentions(expr: Expr, variable: Variable) -> bool:
-    """Whether the variable is free in a tree whose sorts are not yet inferred."""
-    marker = variable.renewed()
-    return marker in sympy.preorder_traversal(substitute(expr, {variable.key: marker}))
 
 
 class Budget:
@@ -144,6 +157,22 @@ def substitute(expr: Expr, values: Mapping[tuple[str, int], Expr], budget: Budge
                 variable, _, body = opened(head)
                 return substitute(body, {variable.key: argument}, budget)
         return conjunction(*args) if isinstance(expr, all_of) else build(type(expr), *args)
+
+
+def evaluated(expr: Expr) -> Expr:
+    """As SymPy would have built it, so 2*(1/4) is 1/2. Functions of large constants are left alone."""
+    if not expr.args or isinstance(expr, Lambda):
+        return expr
+    kind, args = type(expr), [evaluated(arg) for arg in expr.args]
+    is_large = [arg.is_number and not (arg.is_Rational and abs(arg) <= 1000) for arg in args]
+    if kind not in (Add, Mul, sympy.Tuple) and any(is_large[kind is Pow :]):
+        return build(kind, *args)
+    try:
+        if kind is ite:
+            return sympy.Piecewise((args[1], args[0]), (args[2], True))
+        return _SYMPY_CONNECTIVES.get(kind, kind)(*args)
+    except (TypeError, ValueError, AttributeError, ZeroDivisionError):
+        raise InputError("this is not a formula for a real number") from None
 
 
 def constant_value(kind: Any, values: Sequence[Rational | None]) -> Rational | None:

@@ -1,0 +1,1 @@
+"""The stages of reading LaTeX: tokens and macros, layout, grammar, names, meaning."""

@@ -1,0 +1,244 @@
+"""Which name of the scope each letter of a block stands for, and whether it is a function."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import lark
+from sympy import Lambda
+
+from ..functions import constant
+from ..names import GREEK, spelt_out
+from ..nodes import sort_of
+from ..sorts import INT, REAL, VEC, Sort, curried, result_of
+from ..text import Scope
+from ..trees import opened
+
+_USUAL_FUNCTIONS = re.compile(r"(ell|l|f|F|psi|phi|varphi|Psi|Phi|Gamma|grad)(_.*|'*)|Pi_.*")
+_OTHER_SPELLINGS = {"ell": ["l"], "lambda": ["lam"], "epsilon": ["eps"], "varepsilon": ["epsilon", "eps"]}
+_OTHER_SPELLINGS |= {"varphi": ["phi"]}
+
+
+class Letter(NamedTuple):
+    """A name as it is printed, apart from the values of its indices."""
+
+    stem: str
+    font: str
+    indices: int
+
+
+def only(tree: Any, kind: str = "factor") -> Any:
+    """The one part of this kind that a tree consists of, or None."""
+    while isinstance(tree, lark.Tree) and tree.data != kind and len(tree.children) == 1:
+        tree = tree.children[0]
+    return tree if isinstance(tree, lark.Tree) and tree.data == kind else None
+
+
+def is_token(part: Any, kind: str) -> bool:
+    return isinstance(part, lark.Token) and part.type == kind
+
+
+def is_tree(part: Any, kind: str) -> bool:
+    return isinstance(part, lark.Tree) and part.data == kind
+
+
+def lone_name(tree: Any) -> str | None:
+    """`font:text`, if the tree is a letter and nothing else."""
+    factor = only(tree)
+    is_lone = factor is not None and len(factor.children) == 1 and is_token(factor.children[0], "NAME")
+    return str(factor.children[0]) if is_lone else None
+
+
+def is_dots(tree: Any) -> bool:
+    factor = only(tree)
+    return factor is not None and is_token(factor.children[0], "DOTS")
+
+
+def bracketed(factor: Any, shapes: str = "(") -> Any:
+    """The list inside a factor that is a pair of brackets, or None."""
+    atom: Any = factor.children[0] if is_tree(factor, "factor") else None
+    return atom.children[1] if is_tree(atom, "brackets") and str(atom.children[0]) in shapes else None
+
+
+class Letters:
+    def __init__(self, scope: Scope, hints: Mapping[str, Sort], functions: Iterable[str]) -> None:
+        self.scope, self.functions = scope, set(functions)
+        self.sorts = {**hints, **scope.sorts, **{name: _shape(x) for name, x in scope.abbreviations.items()}}
+        self.names: dict[Letter, str] = {}
+        self.unapplied: set[Letter] = set()
+        self.applied: set[Letter] = set()
+        self.renamings: dict[str, str] = {}
+        self.notes: list[str] = []
+
+    def is_known(self, name: str) -> bool:
+        return name in self.sorts or name in self.scope.declared or name in self.functions
+
+    def split(self, factor: Any) -> tuple[Letter, list[lark.Tree], list[Any]]:
+        """A letter, its indices, and the scripts that are operations on it."""
+        font, stem = factor.children[0].split(":")
+        indices, operations, primes = [], [], ""
+        for script in factor.children[1:]:
+            if script == "'":
+                primes += "'"
+            elif isinstance(script, lark.Token) and script.type != "BANG" and script != "⊤":
+                stem += f"_{script}"
+            elif is_tree(script, "sub") and (label := self.label(stem, script)):
+                stem = label
+            elif is_tree(script, "sub"):
+                indices += script.children[0].children
+            elif is_tree(script, "sup") and (inside := bracketed(only(script))) and lone_name(inside):
+                indices.append(inside)  # x^{(t)}
+            else:
+                operations.append(script)
+        return Letter(stem + primes, font, len(indices)), indices, operations
+
+    def label(self, stem: str, script: Any) -> str | None:
+        """The name, if a subscript is part of it, as in B_\\psi or in a declared beta1."""
+        factor = only(script)
+        if (
+            factor is None
+            or len(factor.children) > 1
+            or not isinstance(atom := factor.children[0], lark.Token)
+        ):
+            return None
+        font, _, text = atom.rpartition(":")
+        if atom.type == "NUMBER" or len(text) > 1:
+            for joined in (f"{stem}_{text}", stem + text):
+                if self.is_known(joined):
+                    return joined
+        is_greek = text in GREEK.values() and text not in ("tau", "ell")
+        if atom.type == "NAME" and (font or is_greek or isinstance(self.sorts.get(text), tuple)):
+            return stem if is_greek and stem in self.scope.abbreviations else f"{stem}_{text}"
+        return None
+
+    def survey(self, trees: Iterable[Any]) -> None:
+        """See how each letter is used in the whole block, and then name them all."""
+        seen: dict[Letter, None] = {}
+        pending = list(trees)
+        for term in [term for tree in pending for term in tree.find_data("term")]:
+            join_gradients(term)
+        while pending:
+            tree = pending.pop()
+            for part, following in zip(tree.children, [*tree.children[1:], None], strict=True):
+                inner_parts = [part]
+                if is_tree(part, "factor") and is_token(part.children[0], "NAME"):
+                    letter, indices, operations = self.split(part)
+                    if (letter.font, letter.stem) != ("board", "R"):
+                        seen[letter] = None
+                        self.note_use(letter, None if operations else bracketed(following))
+                    inner_parts = [*indices, *operations]
+                pending += [inner for inner in inner_parts if isinstance(inner, lark.Tree)]
+        for letter in sorted(seen, key=lambda x: (x.font != "bold", not x.indices, x.indices, x)):
+            self.name(letter, {other.stem for other in seen})
+
+    def note_use(self, letter: Letter, inside: Any) -> None:
+        if inside is None:
+            self.unapplied.add(letter)
+        elif len(inside.children) > 1 or _needs_no_brackets(inside):
+            self.applied.add(letter)
+
+    def name(self, letter: Letter, stems: Iterable[str] = ()) -> str:
+        """Where one letter has two uses, as in x and x_t, the second one's name gains an underscore."""
+        if letter not in self.names:
+            spellings = [
+                name for name in (*self.sorts, *self.scope.declared) if spelt_out(name) == letter.stem
+            ]
+            spellings += [
+                x for x in _OTHER_SPELLINGS.get(letter.stem, ()) if self.is_known(x) and x not in stems
+            ]
+            name = first = spellings[0] if spellings else letter.stem
+            while name in self.names.values() or not self.suits(letter, name):
+                name = re.sub("('*)$", r"_\1", name, count=1)
+            self.names[letter] = name
+            if letter.font == "bold":
+                self.scope.bold.add(name)
+            is_vector = self.gives_vector(first) and (letter.font == "bold" or first not in self.scope.bold)
+            if (is_vector or letter.font == "bold") and name not in self.scope.abbreviations:
+                self.scope.declare(vectors=[name])
+            if name != first:
+                how = f"{letter.font or 'plain'} {first} with {'an' if letter.indices else 'no'} index"
+                self.renamings[name] = f"{name} is the {how}, since the name {first} has another use"
+        return self.names[letter]
+
+    def use(self, letter: Letter) -> str:
+        """Its name, with a note for the user if that is not the one they would expect."""
+        if (name := self.name(letter)) in self.renamings:
+            self.notes.append(self.renamings.pop(name))
+        return name
+
+    def suits(self, letter: Letter, name: str) -> bool:
+        if constant(name) is not None and (name != "pi" or letter.indices or letter.font):
+            return False
+        if letter.font != "bold" and name in self.scope.bold:
+            return False
+        if name not in self.sorts:
+            return not (letter.font == "bold" and self.scope.declared.get(name) == INT)
+        is_scalar = name in self.scope.sorts and not self.gives_vector(name)
+        return _count_indices(self.sorts[name]) == letter.indices and not (
+            letter.font == "bold" and is_scalar
+        )
+
+    def gives_vector(self, name: str) -> bool:
+        return self.scope.declared.get(name) == VEC or result_of(self.sorts.get(name, REAL)) == VEC
+
+    def vector_of(self, letter: Letter, last_index: Any) -> str | None:
+        """The vector whose coordinate this is, as x_i is of a bold x and x_{t,i} of a vector x_t."""
+        if letter.font or lone_name(last_index) not in (":i", ":j", ":k"):
+            return None
+        whole = [letter._replace(font="bold", indices=letter.indices - 1)]
+        whole += [letter._replace(indices=letter.indices - 1)] * (letter.indices > 1)
+        names = [self.names[other] for other in whole if other in self.names]
+        if (
+            _count_indices(self.sorts.get(letter.stem, REAL)) == letter.indices - 1
+            and letter.stem in self.sorts
+        ):
+            names.append(letter.stem)
+        return next(filter(self.gives_vector, names), None)
+
+    def is_function(self, letter: Letter) -> bool | None:
+        """None if nothing shows whether brackets after the letter hold an argument or a factor."""
+        name = self.name(letter)
+        if name in self.functions:
+            return True
+        if name in self.sorts:
+            sort = self.sorts[name]
+            for _ in range(letter.indices):
+                sort = sort[1]
+            return isinstance(sort, tuple)
+        if letter in self.unapplied or self.scope.declared.get(name) == INT or name == "pi":
+            return False
+        is_usual = letter.font == "word" or _USUAL_FUNCTIONS.fullmatch(letter.stem)
+        return True if letter in self.applied or is_usual else None
+
+
+def _shape(meaning: Any) -> Sort:
+    """Which arguments an abbreviation takes."""
+    if not isinstance(meaning, Lambda):
+        return REAL
+    variable, _, body = opened(meaning)
+    return curried(sort_of(variable), _shape(body))
+
+
+def _count_indices(sort: Sort) -> int:
+    return 1 + _count_indices(sort[1]) if isinstance(sort, tuple) and sort[0] == INT else 0
+
+
+def _needs_no_brackets(inside: lark.Tree) -> bool:
+    factor = only(inside)
+    return factor is not None and isinstance(factor.children[0], lark.Token)
+
+
+def join_gradients(term: Any) -> None:
+    """Make one letter, grad_f, of \\nabla f."""
+    joined: list[Any] = []
+    for part in term.children:
+        if is_tree(part, "factor") and is_token(atom := part.children[0], "NAME"):
+            if joined and lone_name(joined[-1]) == "bold:grad":
+                joined.pop()
+                part.children[0] = atom.update(value=f"bold:grad_{atom.split(':')[1]}")
+            elif atom.endswith(":nabla"):
+                part.children[0] = atom.update(value="bold:grad")
+        joined.append(part)
+    term.children = joined

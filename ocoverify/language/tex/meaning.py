@@ -1,0 +1,413 @@
+"""A parse tree's meaning: where implicit products, functions and sums end, or that it is ambiguous."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any
+
+import lark
+import sympy
+from sympy import Add, Mul, Pow, Product, S, Sum
+
+from ...errors import InputError
+from .. import nodes
+from ..functions import apply_builtin, interval
+from ..mistakes import quoted
+from ..nodes import Expr, Variable, applied, call, entry
+from ..parser import RELATIONS, number
+from ..trees import (
+    Budget,
+    bind,
+    build,
+    conjunction,
+    free_names,
+    negative,
+    product,
+    quotient,
+    reciprocal,
+    spine,
+)
+from .letters import Letters, bracketed, is_dots, is_token, is_tree, lone_name, only
+from .notation import EXTREMA, Notation, Range
+
+Parts = deque[Any]  # the factors and operators of a term that are still to be read
+_UNREADABLE = {
+    **dict.fromkeys(
+        ("script:O", ":O", "script:O_tilde", ":O_tilde", ":Omega", ":Theta"),
+        "a bound in O(.) or its kin has no constant to check; write one",
+    ),
+    **dict.fromkeys(
+        ("board:E", "board:P", "bold:E", "word:Pr", "word:Var"),
+        "an expectation or a probability cannot be read from LaTeX",
+    ),
+    **dict.fromkeys(
+        ("word:argmin", "word:argmax", "word:arg"),
+        "an argmin cannot be read; name the point and declare minimizes(x, f, V)",
+    ),
+}
+
+
+def ambiguous(first: Expr, second: Expr, advice: str = "add brackets") -> InputError:
+    return InputError(f"ambiguous: this may be {quoted(first)} or {quoted(second)}; {advice}")
+
+
+def _added(*terms: Expr) -> Expr:
+    return terms[0] if len(terms) == 1 else build(Add, *terms)
+
+
+def _starts_operator(part: Any) -> bool:
+    return is_tree(part, "factor") and (
+        is_token(part.children[0], "FUNCTION") or is_token(part.children[0], "BIG")
+    )
+
+
+def _mentions(tree: Any, name: Any) -> bool:
+    """Whether a letter occurs outside the sums that bind it again."""
+    if not isinstance(tree, lark.Tree):
+        return False
+    if tree.data == "factor" and tree.children[0] == name:  # x_t and x^* are other names than x
+        marks = tree.children[1:]
+        if all(is_tree(mark, "sup") or mark in ("⊤", "!") for mark in marks):
+            return True
+    for child in tree.children:
+        if _starts_operator(child) and _bound_letter(child) == name:
+            return False
+        if _mentions(child, name):
+            return True
+    return False
+
+
+def _script(factor: Any, kind: str) -> Any:
+    return next((script.children[0] for script in factor.children[1:] if is_tree(script, kind)), None)
+
+
+def _bound_letter(factor: Any) -> str | None:
+    """The variable under a sum or a supremum: the middle of `1 <= t <= T`, and else the first."""
+    if (under := _script(factor, "sub")) is None:
+        return None
+    sides = under.children[0].children[::2]
+    return lone_name(sides[1 if len(sides) == 3 else 0])
+
+
+class Meaning:
+    def __init__(self, letters: Letters, notation: Notation) -> None:
+        self.letters, self.notation, self.budget = letters, notation, Budget()
+        self.later_terms: deque[tuple[bool, Any]] = deque()  # of the sum being read, each with its sign
+        self.is_whole_term = False  # whether nothing, not even a minus, precedes in the term being read
+
+    def items(self, tree: Any) -> list[Expr]:
+        return [self.relation(child) for child in tree.children]
+
+    def one(self, tree: Any) -> Expr:
+        if is_tree(tree, "relation"):
+            return self.relation(tree)
+        if len(tree.children) > 1:
+            raise InputError("a list with commas stands where one value is expected")
+        return self.relation(tree.children[0])
+
+    def relation(self, tree: Any) -> Expr:
+        first, *rest = tree.children
+        left, links = self.sum(first), []
+        for relation, side in zip(rest[::2], rest[1::2], strict=True):
+            right = self.set(side) if relation == "in" else self.sum(side)
+            links.append(related(left, str(relation), right))
+            left = right
+        return conjunction(*links) if links else left
+
+    def set(self, tree: Any) -> Expr:
+        factor = only(tree)
+        if (ends := bracketed(factor, "([")) and len(ends.children) == 2:
+            left, _, right = factor.children[0].children
+            low, high = self.items(ends)
+            return interval(low, high, left == "(", right == "(")
+        if factor is not None and factor.children[0] == "board:R":
+            is_half = factor.children[1:] == ["plus"]
+            if is_half or len(factor.children) == 1 or (len(factor.children) == 2 and _script(factor, "sup")):
+                return interval(S.Zero if is_half else None, None, False, True)
+        if factor is None or str(factor.children[0]) in ("board:R", "board:N", "board:Z"):
+            raise InputError("a set is a letter, an interval, \\mathbb{R} or \\mathbb{R}^d")
+        return self.factor(deque([factor]))
+
+    def sum(self, tree: Any) -> Expr:
+        pending: deque[tuple[bool, Any]] = deque()
+        is_negative = False
+        for child in tree.children:
+            if is_token(child, "SIGN"):
+                is_negative ^= child == "-"
+            else:
+                pending.append((is_negative, child))
+                is_negative = False
+        return self.terms(pending)
+
+    def terms(self, pending: deque[tuple[bool, Any]]) -> Expr:
+        outer, terms = (self.later_terms, self.is_whole_term), []
+        with self.budget.step():
+            while pending:
+                is_negative, term = pending.popleft()
+                self.later_terms, self.is_whole_term = pending, not is_negative
+                value = self.product(deque(term.children))
+                terms.append(negative(value) if is_negative else value)
+        self.later_terms, self.is_whole_term = outer
+        return _added(*terms)
+
+    def product(self, parts: Parts) -> Expr:
+        factors: list[Expr] = []
+        while parts:
+            operator = parts.popleft() if isinstance(parts[0], lark.Token) else None
+            factor = self.factor(parts)
+            self.is_whole_term = False
+            if operator == "/":
+                if parts and not isinstance(parts[0], lark.Token):
+                    top, rest = product(*factors), self.product(parts)
+                    raise ambiguous(
+                        product(quotient(top, factor), rest), quotient(top, product(factor, rest))
+                    )
+                factor = reciprocal(factor)
+            elif operator == r"\cdot" and factors and self.is_vector(factor) and self.is_vector(factors[-1]):
+                factor = nodes.inner(factors.pop(), factor)
+            factors.append(factor)
+        return factors[0] if len(factors) == 1 else product(*factors)
+
+    def is_vector(self, expr: Expr) -> bool:
+        if isinstance(expr, Add | Mul | Sum):
+            return any(map(self.is_vector, expr.args))
+        head = spine(expr)[0]
+        return isinstance(head, Variable) and self.letters.gives_vector(head.name)
+
+    def factor(self, parts: Parts) -> Expr:
+        if not parts or isinstance(parts[0], lark.Token):
+            raise InputError("a function, a sum or a transpose has nothing to act on")
+        with self.budget.step():
+            factor = parts.popleft()
+            atom, *scripts = factor.children
+            if is_token(atom, "BIG") or (str(atom) in EXTREMA and _script(factor, "sub") is not None):
+                return self.big_operator(factor, parts)
+            self.is_whole_term = False
+            if is_token(atom, "FUNCTION"):
+                return self.function(factor, parts)
+            if is_token(atom, "NAME"):
+                value, scripts = self.letter(factor, parts)
+            elif is_tree(atom, "brackets"):
+                value, scripts = self.brackets(factor)
+            else:
+                value = self.atom(atom)
+            return self.scripted(value, scripts, parts)
+
+    def atom(self, atom: Any) -> Expr:
+        if is_token(atom, "NUMBER"):
+            return number(str(atom))
+        if is_token(atom, "DOTS"):
+            raise InputError("dots cannot be read; write the terms as a \\sum or a \\prod")
+        first, second = map(self.one, atom.children)
+        return quotient(first, second) if atom.data == "fraction" else build(Pow, second, reciprocal(first))
+
+    def scripted(self, value: Expr, scripts: list[Any], parts: Parts) -> Expr:
+        for script in scripts:
+            if script == "⊤" or (
+                lone_name(script) == ":T" and is_tree(script, "sup") and self.is_vector(value)
+            ):
+                following = [self.factor(parts)]
+                while parts and is_tree(parts[0], "factor") and not self.is_vector(following[-1]):
+                    following.append(self.factor(parts))
+                value = nodes.inner(value, following[0] if len(following) == 1 else product(*following))
+            elif is_token(script, "BANG"):
+                value = build(sympy.factorial, value)
+            elif script == "plus":
+                value = build(sympy.Max, value, S.Zero)
+            elif is_tree(script, "sup"):
+                exponent = self.one(script.children[0])
+                value = build(sympy.exp, exponent) if value == _EULER else build(Pow, value, exponent)
+            else:
+                raise InputError(f"a subscript or a mark on {quoted(value)} cannot be read")
+        return value
+
+    def index(self, tree: Any) -> Expr:
+        index = self.one(tree)
+        self.notation.count_in(index)
+        return index
+
+    def letter(self, factor: Any, parts: Parts) -> tuple[Expr, list[Any]]:
+        letter, written, scripts = self.letters.split(factor)
+        following = parts[0] if parts else None
+        reason = _UNREADABLE.get(f"{letter.font}:{letter.stem}")
+        is_bare = not letter.font and (letter.indices or not bracketed(following))
+        if reason and not is_bare and not self.letters.is_known(letter.stem):
+            raise InputError(reason)
+        indices = [self.index(index) for index in written]
+        if written and (whole := self.letters.vector_of(letter, written[-1])):
+            return nodes.coord(applied(entry, Variable(whole), *indices[:-1]), indices[-1]), scripts
+        name = self.letters.use(letter)
+        if name == "pi" or (letter == ("e", "", 0) and not self.letters.is_known("e")):
+            return S.Pi if name == "pi" else _EULER, scripts
+        head = applied(entry, Variable(name), *indices)
+        inside, is_function = bracketed(following), self.letters.is_function(letter)
+        if is_function and inside is None and letter.font == "word" and following is not None:
+            inside = bracketed(following, "[{")
+        if inside is None or is_function is False or (scripts and not is_function):
+            return head, scripts
+        arguments = self.items(inside)
+        if is_function is None:
+            advice = f"write \\cdot for a product, or pass functions=[{name!r}]"
+            raise ambiguous(applied(call, head, *arguments), build(Mul, head, *arguments), advice)
+        if scripts and (len(scripts) > 1 or not is_tree(scripts[0], "sup") or not only(scripts[0])):
+            raise InputError(
+                f"a mark between {name} and its argument cannot be read; an inverse needs a name"
+            )
+        return self.notation.application(head, arguments), [*scripts, *parts.popleft().children[1:]]
+
+    def brackets(self, factor: Any) -> tuple[Expr, list[Any]]:
+        (left, inside, right), scripts = factor.children[0].children, factor.children[1:]
+        if left != right:
+            raise InputError("a round bracket and a square one do not match")
+        if left == "<":
+            return nodes.inner(*self.items(inside)), scripts
+        value = self.one(inside)
+        if left == "‖":
+            under = [script for script in scripts if is_tree(script, "sub") or is_token(script, "SUBLABEL")]
+            return self.norm(value, under[0] if under else None), [s for s in scripts if s not in under[:1]]
+        kind = {"|": sympy.Abs, "⌊": sympy.floor, "⌈": sympy.ceiling}.get(left)
+        return build(kind, value) if kind else value, scripts
+
+    def norm(self, value: Expr, under: Any) -> Expr:
+        if not isinstance(under, lark.Tree):
+            return self.notation.norm(value, None if under is None else str(under))
+        term = only(under, "term")
+        if term and len(term.children) == 2 and is_tree(term.children[1], "factor"):
+            first, second = term.children
+            if first.children == [script for script in second.children if script != "⊤"] != second.children:
+                return build(sympy.Abs, nodes.inner(self.factor(deque([first])), value))  # the matrix g g^T
+        order = self.one(under.children[0])
+        if not (isinstance(order, sympy.Rational) or lone_name(under) in (":p", ":q")):
+            raise InputError(f"the norm with the subscript {quoted(order)} cannot be read")
+        return self.notation.p_norm(value, order)
+
+    def function(self, factor: Any, parts: Parts) -> Expr:
+        name, scripts = str(factor.children[0]), factor.children[1:]
+        name = {"sup": "max", "inf": "min"}.get(name, name)
+        base, power = (
+            None if (x := _script(factor, kind)) is None else self.one(x) for kind in ("sub", "sup")
+        )
+        if len(scripts) != (base is not None) + (power is not None) or (base is not None and name != "log"):
+            raise InputError(f"a mark on \\{name} cannot be read")
+
+        def apply(*arguments: Expr) -> Expr:
+            value = apply_builtin(name, *arguments, *([] if base is None else [base]))
+            if power == -1:
+                raise ambiguous(
+                    reciprocal(value), call(Variable(f"inverse_{name}"), *arguments[:1]), "write it out"
+                )
+            return value if power is None else build(Pow, value, power)
+
+        if parts and (inside := bracketed(parts[0], "([{")):
+            arguments, after = self.items(inside), parts.popleft().children[1:]
+            if name in ("ln", "log") and len(arguments) != 1:
+                raise InputError(f"\\{name} takes one argument")
+            value = self.scripted(apply(*arguments), after, parts)
+            if after and name in ("ln", "log"):
+                raise ambiguous(value, apply(self.scripted(arguments[0], after, parts)))
+            return value
+        argument = self.factor(parts)
+        if parts and (parts[0] == "/" or (is_tree(parts[0], "factor") and not _starts_operator(parts[0]))):
+            rest = self.product(deque([_ONE, *parts]))
+            raise ambiguous(product(apply(argument), rest), apply(product(argument, rest)))
+        return apply(argument)
+
+    def range(self, under: Any, above: Any = None) -> Range:
+        """`t=1` with `T` above, `t=1,\\dots,T`, `1 \\le t \\le T`, `s < t`, `t \\in [T]`, `x \\in V` or `x`."""
+        first, *others = under.children
+        sides, relations = first.children[::2], [str(x) for x in first.children[1::2]]
+        variable = self.sum(sides[1 if len(sides) == 3 else 0])
+        limits: Any = None
+        if relations == ["=="] and above is not None and not others:
+            limits = self.sum(sides[1]), self.one(above)
+        elif relations == ["=="] and len(others) == 2 and is_dots(others[0]):
+            limits = self.sum(sides[1]), self.one(others[1])
+        elif others or above is not None:
+            pass
+        elif relations and len(relations) < 3 and set(relations) <= {"<", "<="}:
+            low = _added(self.sum(sides[0]), *[S.One] * (relations[0] == "<")) if len(sides) == 3 else S.One
+            limits = low, _added(self.sum(sides[-1]), *[S.NegativeOne] * (relations[-1] == "<"))
+        elif relations == ["in"]:
+            limits = self.among(sides[1], variable)
+        elif not relations:
+            limits = ()
+        if limits is None or not isinstance(variable, Variable):
+            raise InputError(
+                "a range cannot be read; write it as t=1 to T, as 1 \\le t \\le T or as x \\in V"
+            )
+        for limit in limits if len(limits) == 2 else ():
+            self.notation.count_in(limit)
+        return Range(variable, tuple(limits))
+
+    def among(self, tree: Any, variable: Expr) -> tuple[Expr, ...]:
+        factor = only(tree)
+        if (inside := bracketed(factor, "[")) and len(inside.children) == 1:
+            return S.One, self.one(inside)
+        if (inside := bracketed(factor, "{")) and len(inside.children) == 3 and is_dots(inside.children[1]):
+            return self.one(inside.children[0]), self.one(inside.children[2])
+        if (
+            factor
+            and factor.children[0] == "board:R"
+            and _script(factor, "sup")
+            and isinstance(variable, Variable)
+        ):
+            self.letters.scope.declare(vectors=[variable.name])
+        return (self.set(tree),)
+
+    def big_operator(self, factor: Any, parts: Parts) -> Expr:
+        name, under, letter = (
+            str(factor.children[0]).lstrip("\\"),
+            _script(factor, "sub"),
+            _bound_letter(factor),
+        )
+        is_whole_term, later = self.is_whole_term, self.later_terms
+        over = None if under is None else self.range(under, _script(factor, "sup"))
+        if over is None or (name not in EXTREMA and len(over.limits) != 2):
+            raise InputError(f"\\{name} needs its limits, as in \\{name}_{{t=1}}^T")
+        if name in EXTREMA and _orders_reals(under, over):
+            raise InputError(
+                f"under \\{name}, write a range of integers as t \\in [T], or of reals as x \\in [a, b]"
+            )
+        own: Parts = deque()
+        while parts:
+            is_rebinding = _starts_operator(parts[0]) and _bound_letter(parts[0]) == letter
+            if is_rebinding and own and not _starts_operator(own[-1]):
+                break
+            own.append(parts.popleft())
+        if own and isinstance(own[-1], lark.Token):
+            parts.appendleft(own.pop())
+        if not own or isinstance(own[0], lark.Token):
+            raise InputError(f"\\{name} has nothing to act on")
+        reach = max((n for n, (_, term) in enumerate(later, 1) if _mentions(term, letter)), default=0)
+        untouched = len(later) - reach
+        with self.notation.under(over):
+            self.is_whole_term = is_whole_term
+            body = self.product(own)
+            beyond = [self.terms(deque([later.popleft()])) for _ in range(len(later) - untouched)]
+
+        def over_all(inside: Expr) -> Expr:
+            if name in EXTREMA:
+                return self.notation.extremum(name, over, inside)
+            return bind(Sum if name == "sum" else Product, over.variable, over.limits, inside)
+
+        if beyond and not (name in EXTREMA and is_whole_term and not parts):
+            if name in EXTREMA:
+                narrow, wide = (call(Variable(name), x) for x in (body, _added(body, *beyond)))
+                raise ambiguous(_added(narrow, *beyond), wide)
+            raise ambiguous(_added(over_all(body), *beyond), over_all(_added(body, *beyond)))
+        if name == "prod" and isinstance(body, Mul) and over.variable.name not in free_names(body.args[-1]):
+            raise ambiguous(product(over_all(product(*body.args[:-1])), body.args[-1]), over_all(body))
+        return over_all(_added(body, *beyond))
+
+
+def _orders_reals(under: Any, over: Range) -> bool:
+    """Whether a range such as `0 <= x <= 1` may well be meant of reals."""
+    return "<" in "".join(map(str, under.children[0].children[1::2])) and over.variable.name not in "tsijkn"
+
+
+def related(left: Expr, relation: str, right: Expr) -> Expr:
+    return nodes.member(left, right) if relation == "in" else build(RELATIONS[relation], left, right)
+
+
+_EULER = build(sympy.exp, S.One)
+_ONE = lark.Tree("factor", [lark.Token("NUMBER", "1")])

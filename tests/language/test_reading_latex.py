@@ -1,0 +1,195 @@
+import pytest
+
+from ocoverify import InputError, Scope, find_blocks, read_chains, read_latex, to_text
+from ocoverify.errors import LimitError
+from ocoverify.kernel.translate import to_statement
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r"\langle g_t, x_t - u\rangle", "inner(g[t], x[t] - u)"),
+        (
+            r"2\eta g_t^\top (x - u) + g_t^T x + g_t \cdot u",
+            "2*eta*inner(g[t], x - u) + inner(g[t], x) + inner(g[t], u)",
+        ),
+        (
+            r"\left\| x \right\|_2^2 + \lVert u \rVert^2_2 + ||x||\,\|u\|",
+            "norm(x)**2 + norm(u)**2 + norm(x)*norm(u)",
+        ),
+        (r"\big| |a| - |b| \big| + |a||b|", "Abs(Abs(a) - Abs(b)) + Abs(a)*Abs(b)"),
+        (r"\frac12 a^23 + \sqrt T + \sqrt[3]{a}", "3*a**2/2 + sqrt(T) + a**(1/3)"),
+        (r"\sum_{t=1}^{T-1} a_t b + c", "Sum(a[t]*b, (t, 1, T - 1)) + c"),
+        (r"\sum_{t \in [T]} \sum_{s<t} a_{s,t}", "Sum(Sum(a[s, t], (s, 1, t - 1)), (t, 1, T))"),
+        (r"\prod_{t=1}^T a_t \prod_{t=1}^T b_t", "Product(a[t], (t, 1, T))*Product(b[t], (t, 1, T))"),
+        (r"\ln T \ln(1+a) + \ln^2 a + \log_2 a", "log(T)*log(1 + a) + log(a)**2 + log(a)/log(2)"),
+        (r"e^{-a} + \sqrt{e\pi} + \Gamma(a+1)", "exp(-a) + sqrt(exp(1)*pi) + gamma(a + 1)"),
+        (r"\eta_t(\ell_t(x_t) - \ell_t(u)) - \eta_t", "eta[t]*(ell[t](x[t]) - ell[t](u)) - eta[t]"),
+        (r"\lambda(1-\lambda) + f(a+b)^2", "lambda*(1 - lambda) + f(a + b)**2"),
+        (r"\max\{a, 0\} + [a]_+ + \lceil a \rceil", "Max(a, 0) + Max(a, 0) + ceil(a)"),
+        (r"\text{Regret}_T(u) + B_\psi(u; x^\star)", "Regret[T](u) + B_psi(u, x_star)"),
+        (r"\|\hat{\mathbf{w}}_t - {\bf v}\| + \eta_{\max}", "norm(w_hat[t] - v) + eta_max"),
+        (r"\|g_t\|_1 + g_{t,i}", "Sum(Abs(coord(g[t], i)), (i, 1, dim)) + coord(g[t], i)"),
+        (r"\|x\|_{g g^\top}^2", "Abs(inner(g, x))**2"),
+        (r"2{a+b}", "2*a + b"),
+        (r"$0 < \alpha \le 1$.", "0 < alpha and alpha <= 1"),
+        (r"a_t \in [-1, 1] \quad \forall t \in [T]", "forall(-1 <= a[t] and a[t] <= 1, (t, 1, T))"),
+        (r"x_t \in \mathcal{V}, \quad t = 1, \dots, T", "forall(x[t] in V, (t, 1, T))"),
+    ],
+)
+def test_formulas(written, meant):
+    assert to_text(read_latex(written, Scope(vectors="g x u"))) == meant
+
+
+@pytest.mark.parametrize(
+    ("written", "first", "second"),
+    [
+        (r"1/2\eta", "eta/2", "1/(2*eta)"),
+        (r"\ln 2T", "log(2)*T", "log(2*T)"),
+        (r"\ln 1/\delta", "log(1)/delta", "log(1/delta)"),
+        (r"\ln(1+a)^2", "log(1 + a)**2", "log((1 + a)**2)"),
+        (r"a(b+c)", "a(b + c)", "a*(b + c)"),
+        (r"\sum_{t=1}^T a_t - b_t", "Sum(a[t], (t, 1, T)) - b[t]", "Sum(a[t] - b[t], (t, 1, T))"),
+        (r"\prod_{t=1}^T a_t b", "Product(a[t], (t, 1, T))*b", "Product(a[t]*b, (t, 1, T))"),
+    ],
+)
+def test_an_ambiguity_names_both_readings(written, first, second):
+    with pytest.raises(InputError, match="ambiguous") as error:
+        read_latex(written)
+    assert f"`{first}` or `{second}`" in str(error.value)
+
+
+def test_declarations_settle_function_or_factor():
+    assert to_text(read_latex("a(b+c)", functions="a")) == "a(b + c)"
+    assert to_text(read_latex("a(b+c)", given="a > 0")) == "a*(b + c)"
+
+
+BLOCK = r"""\begin{align*}
+\newcommand{\ip}[2]{\left\langle #1, #2 \right\rangle}
+  \ell(\x) - \ell(\bu) % a comment with = and {
+    &\stackrel{\text{convexity}}{\le} \ip{\mathbf g}{\x - \bu} \label{eq:one} \\[2pt]
+    &= \underbrace{\ip{\mathbf g}{\x}}_{=: A} \nonumber \\
+    &\quad - \ip{\mathbf g}{\bu} && \text{(linearity)} \\
+  -a &< \norm*{\x} \tag{$*$}.
+\end{align*}"""
+PREAMBLE = r"\def\x{\mathbf{x}} \newcommand\bu{\bm u} \DeclarePairedDelimiter{\norm}{\lVert}{\rVert}"
+
+
+def test_a_block_becomes_chains_with_lines_and_annotations():
+    first, second = read_chains(BLOCK, macros=PREAMBLE)
+    assert [(s.relation, to_text(s.expression), s.line, s.annotation) for s in first.steps] == [
+        (None, "ell(x) - ell(u)", 3, ""),
+        ("<=", "inner(g, x - u)", 4, "convexity"),
+        ("==", "inner(g, x) - inner(g, u)", 5, "linearity"),
+    ]
+    assert [to_text(statement) for statement in second.statements] == ["-a < norm(x)"]
+
+
+def test_notation_brings_its_hypotheses():
+    (chain,) = read_chains(
+        r"\nabla f(\mathbf x)^\top \mathbf y \le \|\mathbf g\|_* \|\mathbf y\| \le \sup_{\theta} u\theta - \phi(\theta) + 1"
+    )
+    assert [to_text(step.expression) for step in chain.steps] == [
+        "inner(grad_f(x), y)",
+        "Nd(g)*N(y)",
+        "sup_1 + 1",
+    ]
+    assert [to_text(fact) for fact in chain.assumed[:4]] == [
+        "gradient(grad_f(x), f, x)",
+        "is_norm(N)",
+        "dual_norm(Nd, N)",
+        "forall(u*theta - phi(theta) <= sup_1, theta)",
+    ]
+    assert len(to_statement(chain.statements[1], chain.assumed).given) == 5
+
+
+def test_an_extremum_in_a_sum_depends_on_the_round():
+    (chain,) = read_chains(r"\sum_{t=1}^T \min_{y \in V} \ell_t(y) \le 0")
+    assert to_text(chain.steps[0].expression) == "Sum(min_1[t], (t, 1, T))"
+    assert to_text(chain.assumed[1]) == "forall(exists(ell[t](y) == min_1[t], y in V), (t, 1, T))"
+
+
+def test_one_letter_with_two_uses_keeps_two_names_across_blocks():
+    scope = Scope()
+    assert (
+        to_text(read_latex(r"\eta_t \le \eta + w + \|\mathbf w\|", scope)) == "eta[t] <= eta_ + w_ + norm(w)"
+    )
+    assert to_text(read_latex(r"\eta w > 0", scope)) == "eta_*w_ > 0"
+
+
+def test_a_failed_block_leaves_the_scope_alone():
+    scope = Scope()
+    with pytest.raises(InputError):
+        read_latex(r"\mathbf x \le a/bc", scope)
+    assert not scope.declared
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ("a \\le b \\\\\n \\le \\foo", r"line 2: \\foo cannot be read"),
+        (r"a \le \sin b", r"\\sin cannot be read"),
+        (r"a \le \operatorname{erf}(b)", "erf is not part"),
+        (r"a \le \mathcal{O}(\sqrt T)", "no constant"),
+        (r"\mathbb{E}[a] \le 1", "expectation"),
+        (r"a \le \sum_t b_t", "needs its limits"),
+        (r"a \le b_1 + \dots + b_T", "dots"),
+        (r"a \le (b", "not closed"),
+        (r"a \le", "missing"),
+        (r"a &= b & c &= d", "second formula"),
+        (r"a \le 10,000", "one number, or two"),
+        ("a \\le \frac{1}{2}", "raw string"),
+        (r"a + b", "not related"),
+    ],
+)
+def test_mistakes_are_named(written, message):
+    with pytest.raises(InputError, match=message):
+        read_chains(written)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        r"\newcommand{\a}{\a} \a",
+        r"\def\a#1{\a{#1#1}} \a x",
+        "{" * 5000 + "a" + "}" * 5000,
+        "(" * 5000 + "a" + ")" * 5000,
+        r"\ln " * 5000 + "a",
+        r"\sum_{t=1}^T" * 500 + " a",
+        "9^{9^{9^9}}",
+    ],
+    ids=lambda text: text[:20],
+)
+def test_limits(written):
+    with pytest.raises(LimitError):
+        read_latex(written)
+
+
+DOCUMENT = r"""\documentclass{article}
+\newcommand{\half}[1][1]{\frac{#1}{2}}
+\DeclareMathOperator{\Reg}{Reg}
+\begin{document}
+It costs \$5, and $a = b$.
+% \[ a \le 0 \]
+\begin{verbatim} $$ a \le 0 \end{verbatim}
+\begin{equation}
+  \Reg_T \le \half
+\end{equation}
+\[ a + b \]
+\renewcommand{\half}{0.5}
+$$ c = \half $$ and so
+$$ < 1 $$
+\[ c \le \unknown \]
+\end{document}"""
+
+
+def test_a_document_gives_its_chains_by_line():
+    first, second, third = find_blocks(DOCUMENT)
+    assert str(first.read()[0]).splitlines() == ["line 9:    Reg[T]", "line 9: <= 1/2"]
+    assert [(step.relation, step.line) for step in second.read()[0].steps] == [
+        (None, 13),
+        ("==", 13),
+        ("<", 14),
+    ]
+    with pytest.raises(InputError, match="line 15"):
+        third.read()
