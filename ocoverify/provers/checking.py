@@ -137,6 +137,7 @@ class _Decision:
             self.guarded(partial(self.find_undefined, 0.1))
         if (verdict := self.guarded(partial(self.refutation.run, _AFTER_UNDEFINED))) is not None:
             return verdict
+        tick()
         return self.undecided("no proof and no counterexample was found")
 
     def prove(self, effort: int) -> Verdict | None:

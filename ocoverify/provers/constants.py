@@ -11,8 +11,8 @@ from typing import Any
 
 from ..errors import InputError
 from ..kernel.meaning import Statement, defined, true
-from ..kernel.terms import FALSE, INT, REAL, TRUE, Term, number, substitute
 from ..kernel.normal import normal
+from ..kernel.terms import FALSE, INT, REAL, TRUE, Term, number, substitute
 from ..kernel.translate import to_statement
 from ..kernel.verdict import Verdict
 from ..language.text import read_claim
@@ -123,39 +123,35 @@ class _Bracketing:
     def narrowed(self, hopeful: Fraction) -> Fraction:
         """Bisect by counterexamples alone, which is far quicker than proving."""
         assert self.fails is not None
-        while abs(gap := hopeful - self.fails) > self.tolerance * max(abs(hopeful), self.tolerance) / 2:
-            middle = self.beside(self.fails + gap / 3, gap / 3)
-            if middle in (hopeful, self.fails):
-                break
-            hopeful = hopeful if self.is_refuted(middle) else middle
+        with suppress(OutOfTime), time_limit(seconds_left() / 2):
+            while abs(gap := hopeful - self.fails) > self.tolerance * max(abs(hopeful), self.tolerance) / 2:
+                if (middle := self.beside(self.fails + gap / 3, gap / 3)) in (hopeful, self.fails):
+                    break
+                hopeful = hopeful if self.is_refuted(middle) else middle
         return hopeful
 
-    def run(self) -> None:
-        if (far := self.crossing()) is None:
+    def prove_near(self, edge: Fraction, fails: Fraction, far: Fraction) -> None:
+        """Prove the claim at some simple value past `edge`, and then at ever nearer ones."""
+        unit, start = (abs(edge) or 1) * (1 if far > fails else -1), fails + (edge - fails) / 1000
+
+        def within(margin: float) -> Fraction:
+            return self.beside(start, edge - start + unit * Fraction(margin))
+
+        if self.holds is None and not any(map(self.is_proved, dict.fromkeys([*map(within, _MARGINS), far]))):
             return
-        edge = None
-        while edge is None or (
-            self.fails is not None and (self.fails - edge) * (far - edge) >= 0 and far != edge
-        ):
-            edge = far
-            with suppress(OutOfTime), time_limit(seconds_left() / 2):
-                edge = self.narrowed(far)
-            assert self.fails is not None
-            unit = (abs(edge) or 1) * (1 if far > self.fails else -1)
-            start = self.fails + (edge - self.fails) / 1000
-            coarse = [self.beside(start, edge - start + unit * Fraction(margin)) for margin in _MARGINS]
-            if not any(map(self.is_proved, dict.fromkeys([*coarse, far]))):
+        for value in map(within, (1e-3, 1e-4, self.tolerance / 2)):
+            assert self.holds is not None and self.fails is not None
+            if (self.holds - value) * (value - self.fails) > 0 and not self.is_proved(value):
                 return
-            for margin in (1e-3, 1e-4, self.tolerance / 2):
-                assert self.holds is not None
-                value = self.beside(start, edge - start + unit * Fraction(margin))
-                if (
-                    (self.holds - value) * unit > 0
-                    and not self.is_proved(value)
-                    and value not in self.refutations
-                ):
-                    return
-            far = self.holds
+
+    def run(self) -> None:
+        far = self.crossing()
+        while far is not None:
+            edge, fails = self.narrowed(far), self.fails
+            assert fails is not None
+            self.prove_near(edge, fails, far)
+            # A deeper search may have refuted what seemed to hold. Then bisect again from there.
+            far = self.holds if self.fails != fails else None
 
 
 def best_constant(

@@ -1,5 +1,9 @@
 """Searching for an instance at which a statement fails. Only the kernel can confirm one.
 
-A statement is grounded at a horizon and a dimension (`grounding`), attacked in floating point
-(`sampling`, `climbing`, `optimising`), and a promising point is made exact (`rounding`, `confirming`).
+`search` grounds a statement at many horizons and dimensions (`grounding`, `problem`). Each is attacked in
+floating point (`sampling`, `climbing`, `optimising`), and a promising point is simplified (`rounding`), made
+exact (`exact`) and shown to the kernel (`confirming`).
+
+Other provers may use `floats.Program` to evaluate terms at many points, and `search.Search` to discard a
+false goal before trying to prove it.
 """

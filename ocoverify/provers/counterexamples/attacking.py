@@ -102,7 +102,7 @@ class Attack:
                 size = 1 if longest > _LONG else max(1, size // 4)
 
     def _length(self, point: Array) -> float:
-        return float(abs(point[self.problem.limit]).max(initial=0))
+        return float(abs(point[self.problem.limit]).max(initial=self.problem.fixed_length))
 
     def _is_cheap(self, point: Array) -> bool:
         return self._length(point) <= _CHEAP_LENGTH

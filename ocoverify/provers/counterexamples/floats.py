@@ -24,7 +24,7 @@ class Unsupported(Exception):
     """The term has a part that the search cannot give a value."""
 
 
-class TooLarge(Exception):
+class TooLarge(Unsupported):
     """A sum has too many terms for this many points."""
 
 

@@ -21,6 +21,7 @@ from ...kernel.terms import (
     all_of,
     cached,
     equal,
+    fresh,
     function,
     make,
     number,
@@ -92,7 +93,14 @@ def vector_term(coordinates: Sequence[Term]) -> Term:
 
 def sequence_term(entries: Sequence[Term], first: int = 1) -> Term:
     i = var("i", INT)
-    return function(i, make("table", i if first == 1 else i + (1 - first), *entries))
+    return function(i, _chosen(i if first == 1 else i + (1 - first), entries))
+
+
+def _chosen(position: Term, entries: Sequence[Term]) -> Term:
+    if not isinstance(entries[0].sort, tuple):
+        return make("table", position, *entries)
+    j = fresh("j", entries[0].sort[0], position, *entries)
+    return function(j, _chosen(position, [entry(j) for entry in entries]))
 
 
 def probes(sort: Any, dimension: int) -> list[Term]:

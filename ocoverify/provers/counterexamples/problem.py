@@ -76,6 +76,9 @@ class Problem:
         limits += [
             r[1:3] for p in subterms(whole) if p.op in QUANTIFIERS and not p.loose and (r := as_range(p))
         ]
+        self.fixed_length = max(
+            [0, *(abs(int(x.value)) for pair in limits for x in pair if x.op == "number")]
+        )
         in_limits = frozenset().union(*(limit.free for pair in limits for limit in pair))
         self.limit = np.array([x in in_limits for x in self.unknowns], bool)  # those that set a sum's length
         constants = [c for c in numbers_in(whole) if c.depth < 5][:40]

@@ -1,0 +1,34 @@
+"""Every labelled claim in claims/*.jsonl, through `check` and back through its certificate."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import ocoverify as ov
+
+FOLDER = Path(__file__).with_name("claims")
+CASES = [
+    pytest.param(case, id=f"{path.stem}:{case['id']}")
+    for path in sorted(FOLDER.glob("*.jsonl"))
+    for case in map(json.loads, filter(str.strip, path.read_text(encoding="utf-8").splitlines()))
+]
+# Claims that no method decides yet. They may come out unknown, but never wrong.
+UNDECIDED = set((FOLDER / "undecided.txt").read_text(encoding="utf-8").split())
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_claim_gets_its_label(case, tmp_path):
+    declared = {key: case.get(key, []) for key in ("given", "vectors", "integers")}
+    verdict = ov.check(case["claim"], timeout=0.5 if case["id"] in UNDECIDED else 60, **declared)
+    if verdict.status == "unknown" and case["id"] in UNDECIDED:
+        pytest.xfail(verdict.reason)
+    assert verdict.status == ("proved" if case["true"] else "refuted"), verdict.reason
+
+    verdict.save(tmp_path / "claim.json")
+    again = ov.verify(tmp_path / "claim.json")
+    assert (again.status, again.statement, again.trusts) == (
+        verdict.status,
+        verdict.statement,
+        verdict.trusts,
+    )
