@@ -7,13 +7,9 @@ from ..provers.tactics.proof import Proof
 from .norms import cauchy_schwarz, triangle
 
 # Values for the variables of a statement about any norm and any mirror map.
-EUCLIDEAN: dict[str, Any] = {
-    "N": "Lambda(z, norm(z))",
-    "Nd": "Lambda(z, norm(z))",
-    "psi": "Lambda(z, norm(z)**2/2)",
-    "dpsi": "Lambda(z, z)",
-}
-_NORM = EUCLIDEAN["N"]
+_NORM = "Lambda(z, norm(z))"
+L2: dict[str, Any] = {"N": _NORM, "Nd": _NORM}
+EUCLIDEAN = L2 | {"psi": "Lambda(z, norm(z)**2/2)", "dpsi": "Lambda(z, z)"}
 
 norm_scales = Lemma("norm-scales", "norm(a*x) == Abs(a)*norm(x)", vectors="x")
 euclidean_is_norm = Lemma("euclidean-is-norm", f"is_norm({_NORM})", vectors="g x y z")
@@ -64,3 +60,24 @@ def use_euclidean(p: Proof) -> None:
     """Make known that the Euclidean norm is a norm and its own dual."""
     p.cite(euclidean_is_norm)
     p.cite(euclidean_is_self_dual)
+
+
+unit_ball_is_convex = Lemma("unit-ball-is-convex", "convex_set(Lambda(z, norm(z) <= 1))", vectors="z")
+
+
+@unit_ball_is_convex.proof
+def _(p: Proof, h: Any) -> None:
+    p.intro("x y a")
+    scaled = p.cite(norm_scales), p.cite(norm_scales, a="1 - a", x="y")
+    p.conclude(p.cite(triangle, x="a*x", y="(1 - a)*y"), *scaled)
+
+
+polar_form = Lemma("polar-form", "exists(norm(e) <= 1 and u == norm(u)*e, e)", vectors="e u")
+
+
+@polar_form.proof
+def _(p: Proof, h: Any) -> None:
+    p.witness("u/norm(u)")  # the kernel's 1/0 is 0, which serves here
+    with p.show("implies(u != 0, norm(u/norm(u)) <= 1 and u == norm(u)*u/norm(u))"):
+        p.have("norm(u) > 0")
+        p.cite(norm_scales, a="1/norm(u)", x="u")

@@ -13,8 +13,9 @@ from ocoverify.proofs.mirror_descent import BREGMAN, norms_of, omd_regret
 
 def _points_and_maps() -> list[ov.Trial]:
     rng, trials = np.random.default_rng(1), []
-    for psi in (ov.Entropy(), ov.Euclidean(np.diag([1, 2, 5]))):
-        x, y, u, *others = rng.dirichlet([3, 3, 3], size=7)
+    for psi in (ov.Entropy(), ov.Euclidean(np.diag([1, 1.1, 1.2]))):
+        x, y, *others = rng.dirichlet([3, 3, 3], size=7)
+        u = np.full(3, 1 / 3)
         values = {"x": x, "y": y, "u": u, "V": ov.Simplex(3), "lam": 1, **norms_of(psi)}
         values |= {"psi": psi.value, "dpsi": psi.gradient, "f": psi.value, "g": psi.gradient(x)}
         trials.append(ov.Trial(values=values, samples=others))

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
 import ocoverify as ov
 from ocoverify.lemmas.convexity import strong_convexity_gap
-from ocoverify.lemmas.euclidean import EUCLIDEAN, EUCLIDEAN_LEMMAS
+from ocoverify.lemmas.euclidean import EUCLIDEAN, EUCLIDEAN_LEMMAS, L2, use_euclidean
 from ocoverify.lemmas.norms import DUAL_PAIR
+from ocoverify.lemmas.series import harmonic
 from ocoverify.proofs.mirror_descent import norms_of
 
 
@@ -117,3 +120,116 @@ def _(p: ov.Proof, h: Any) -> None:
         gap = p.cite(strong_convexity_gap, f="H[t]", g="g[t]", x="x[t]", u="x[t+1]", lam="lam[t]")
         p.conclude(gap, h.growing.at("t", "x[t+1]"))
     p.conclude(p.cite(ftrl_equality), stable.summed(), h.step.at("T + 1", "u"))
+
+
+ftrl_linearized = ov.Entry(
+    "ftrl-linearized",
+    ftrl_regret.claim,
+    title="The same bound when each loss is replaced by its tangent",
+    define={**NOTATION, "F[t](y)": "psi[t](y) + Sum(inner(g[i], y), (i, 1, t - 1))"},
+    given={**ftrl_regret.given, "strong": "forall(strongly_convex(psi[t], lam[t], V, N), (t, 1, T))"},
+    vectors="g u x y z",
+    integers="T",
+    trials=lambda: [
+        ov.play(ov.LazyFTRL(lambda t: t**-0.5), ov.sample_losses(6, 2), ov.Ball(2)),
+        ov.play(ov.FTRL(0.5, ov.Entropy(), linearised=True), ov.sample_losses(5, 3), ov.Simplex(3)),
+    ],
+    reads=regularizers,
+    adversary=lambda: ov.worst_run(ov.LazyFTRL(1 / 2), T=4),
+    remark="The strong convexity must now come from psi_t alone. With psi = 0 and l = x^2/2 on [-1, 1], three"
+    " rounds from 1/2 give a regret of 9/8, where the losses' curvature would promise 11/12.",
+    twin=ov.Twin(
+        "strong convexity that comes from the losses",
+        ov.Witness(
+            EUCLIDEAN
+            | {
+                "T": 3,
+                "x": [[0.5], [-1], [1], [-1]],
+                "g": [[0.5], [-1], [1]],
+                "z": [0],
+                "u": [0],
+                "lam": [1, 2, 3],
+            }
+            | {"V": "Lambda(y, norm(y)**2 <= 1)", "psi": "Lambda(t, Lambda(y, 0))"}
+            | {"l": "Lambda(t, Lambda(y, norm(y)**2/2))"},
+            lemmas=EUCLIDEAN_LEMMAS,
+        ),
+        given={
+            "strong": "forall(strongly_convex(Lambda(y, psi[t](y) + Sum(l[i](y), (i, 1, t))), lam[t], V, N),"
+            " (t, 1, T))"
+        },
+    ),
+)
+
+linearised_regret = ov.Lemma(
+    "linearised-regret",
+    "regret <= Sum(inner(g[t], x[t] - u), (t, 1, T))",
+    define=NOTATION,
+    given={name: ftrl_regret.given[name] for name in ("comparator", "subgradient")},
+    vectors="g u x",
+    integers="T",
+)
+
+
+@linearised_regret.proof
+def _(p: ov.Proof, h: Any) -> None:
+    with p.show("forall(l[t](x[t]) - l[t](u) <= inner(g[t], x[t] - u), (t, 1, T))") as rounds:
+        h.subgradient.at("t", "u")
+    p.conclude(rounds.summed())
+
+
+@ftrl_linearized.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.define("tangent[t](y)", "inner(g[t], y)")
+    p.conclude(p.cite(ftrl_regret, l="tangent"), p.cite(linearised_regret))
+
+
+ftl_strongly_convex = ov.Entry(
+    "ftl-strongly-convex",
+    "regret <= G**2*(1 + log(T))/(2*mu)",
+    title="Following the leader on strongly convex losses",
+    define={**NOTATION, "F[t](y)": "Sum(l[i](y), (i, 1, t - 1))"},
+    given={
+        **{
+            name: ftrl_regret.given[name]
+            for name in ("horizon", "step", "convex", "comparator", "subgradient")
+        },
+        "positive": "mu > 0",
+        "strong": "forall(strongly_convex(l[t], mu, V), (t, 1, T))",
+        "lipschitz": "forall(norm(g[t]) <= G, (t, 1, T))",
+    },
+    vectors="g u x y",
+    integers="T",
+    trials=lambda: [
+        ov.play(ov.FTL(), [ov.QuadraticLoss(c, 2) for c in ov.sample_gradients(8, 2)], ov.Ball(2))
+    ],
+    reads=lambda r: {"mu": r.get("mu", None) or _least_curvature(r)},
+    twin=ov.Twin(
+        "ln(1 + T) for 1 + ln T",
+        ov.Witness(
+            {"T": 1, "x": [[1], [0]], "g": [[1]], "u": [0], "mu": 1, "G": 1}
+            | {"V": "Lambda(y, True)", "l": "Lambda(t, Lambda(y, norm(y)**2/2))"}
+        ),
+        claim="regret <= G**2*log(1 + T)/(2*mu)",
+    ),
+)
+
+
+def _least_curvature(r: ov.Reading) -> float:
+    if not all(isinstance(loss, ov.QuadraticLoss) and np.ndim(loss.mu) == 0 for loss in r.l):
+        raise ov.InputError("the losses do not say how strongly convex they are: pass mu=...")
+    return min(loss.mu for loss in r.l)
+
+
+@ftl_strongly_convex.proof
+def _(p: ov.Proof, h: Any) -> None:
+    use_euclidean(p)
+    with p.show("forall(strongly_convex(F[t+1], mu*t, V), (t, 1, T))", "t v w a"):
+        chord = "l[i](a*v + (1 - a)*w) <= a*l[i](v) + (1 - a)*l[i](w) - mu/2*a*(1 - a)*norm(v - w)**2"
+        with p.show(f"forall({chord}, (i, 1, t))") as each:
+            h.strong.at("i", "v", "w", "a")
+        p.conclude(each.summed())
+    h.step.at("1")
+    general = p.cite(ftrl_regret, psi="Lambda(t, Lambda(y, 0))", lam="Lambda(t, mu*t)", z="x[1]", **L2)
+    each = p.have("forall(norm(g[t])**2/(2*mu*t) <= G**2/(2*mu*t), (t, 1, T))", h.lipschitz)
+    p.conclude(general, each.summed(), p.cite(harmonic), p.square("G"))

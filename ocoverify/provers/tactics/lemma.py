@@ -21,7 +21,7 @@ from .proof import Fact, Proof
 from .steps import ProofError, justified
 from .transfer import transferred
 
-Script = Callable[[Proof, Any], None]
+Script = Callable[[Proof, Any], object]
 
 
 class Hypotheses(SimpleNamespace):

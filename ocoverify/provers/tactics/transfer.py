@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...kernel import rules
 from ...kernel.normal import normal
-from ...kernel.terms import Term
+from ...kernel.terms import Term, subterms
 from ...kernel.theorem import Theorem
 from ..logic import bound_variable, conjuncts, eliminated, restated, witnessed
 from ..refutation import Prover, decomposed
@@ -25,9 +25,11 @@ def transferred(source: Theorem, goal: Term, facts: Sequence[Theorem], prover: P
             if done[-1] is None:
                 return None
         return rules.conjoin(*filter(None, done))
-    for part in parts:
-        alike = part.conclusion.op == goal.op and goal.op in ("forall", "exists", "implies")
-        if alike and (theorem := _inside(part, goal, [*facts, *parts], prover)) is not None:
+    alike = [part for part in parts if part.conclusion.op == goal.op]
+    if alike and goal.op in ("forall", "exists", "implies"):
+        wanted_parts = set(subterms(goal))
+        closest = min(alike, key=lambda part: len(wanted_parts.symmetric_difference(subterms(part.conclusion))))
+        if (theorem := _inside(closest, goal, [*facts, *parts], prover)) is not None:
             return restated(theorem, goal)
     return decomposed([*facts, *parts], goal, prover)
 
