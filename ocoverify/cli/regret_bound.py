@@ -1,0 +1,78 @@
+"""`ocoverify regret-bound`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import InputError
+from .learners import LearnerParameters, LearnerSpec, load_learner, read_number
+
+app = typer.Typer()
+
+
+def _as_json(result: Any) -> str:
+    from ..language.printing import to_text
+
+    return json.dumps(
+        {
+            "status": result.status,
+            "bound": None if result.bound is None else str(result.bound),
+            "potentials": [{"bound": str(bound), "potential": to_text(phi)} for bound, phi in result.potentials],
+            "trusts": sorted(result.trusts),
+            "values": {name: str(value) for name, value in result.values.items()},
+            "horizon": result.horizon,
+            "regret": result.worst_case and result.worst_case.lower,
+            "reason": result.reason or None,
+            "notes": result.notes,
+        }
+    )
+
+
+@app.command("regret-bound")
+def regret_bound(
+    learner: LearnerSpec,
+    param: LearnerParameters = None,
+    symbol: Annotated[list[str] | None, typer.Option(help="A name that formulas may use as a positive number.")] = None,
+    G: Annotated[str, typer.Option("-G", "--G", help="The bound on subgradients; -G G keeps it symbolic.")] = "1",
+    D: Annotated[str, typer.Option("-D", "--D", help="The diameter; -D D keeps it symbolic.")] = "1",
+    strong_convexity: Annotated[str | None, typer.Option(help="Of every loss; mu keeps it symbolic.")] = None,
+    smoothness: Annotated[str | None, typer.Option(help="Of every loss.")] = None,
+    unconstrained: Annotated[bool, typer.Option("--unconstrained", help="Play on all of R^d.")] = False,
+    start_norm: Annotated[str | None, typer.Option(help="The bound on |x1|, if the origin matters.")] = None,
+    claim: Annotated[str | None, typer.Option(help='A bound to prove or refute, such as "2*sqrt(T)".')] = None,
+    potential: Annotated[str | None, typer.Option(help='One to use, such as "5*norm(x[t] - u)**2".')] = None,
+    tune: Annotated[str | None, typer.Option(help="A symbol to choose so that the bound is least.")] = None,
+    timeout: Annotated[float, typer.Option(help="Seconds to search.")] = 10,
+    save: Annotated[Path | None, typer.Option(help="Write the certificate to this file.")] = None,
+    latex: Annotated[bool, typer.Option("--latex", help="Print the theorem and its proof as LaTeX.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Prove a regret bound for every horizon. Exits 0 if proved, 1 if refuted, 2 on bad input and 3 if unknown."""
+    import sympy
+
+    from .. import worstcase
+
+    if latex and as_json:
+        raise InputError("give --latex or --json, not both")
+    names = ["T", "G", "D", "mu", *(symbol or ()), *([tune] if tune else ())]
+    constants = {name: sympy.Symbol(name, positive=True) for name in names}
+    texts = {"G": G, "D": D, "strong_convexity": strong_convexity, "smoothness": smoothness, "start_norm": start_norm}
+    options = {name: read_number(text, constants) for name, text in texts.items() if text is not None}
+    constants |= {"G": options["G"], "D": options["D"], "mu": options.get("strong_convexity", constants["mu"])}
+    result = worstcase.regret_bound(
+        load_learner(learner, param, **constants),
+        **options,
+        constrained=not unconstrained,
+        claim=claim,
+        potential=potential,
+        timeout=timeout,
+    )
+    result = result.tuned(tune) if tune and result else result
+    print(_as_json(result) if as_json else result.latex() if latex and result else result.explain())
+    if save is not None and result.status == "unknown":
+        typer.echo(f"{save} was not written: an unknown verdict has no certificate", err=True)
+    elif save is not None:
+        result.save(save)
+    raise typer.Exit({"proved": 0, "refuted": 1, "unknown": 3}[result.status])

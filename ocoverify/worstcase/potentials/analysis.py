@@ -1,0 +1,178 @@
+"""`regret_bound`: from a learner's code to a theorem about every horizon."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import sympy
+
+from ...errors import InputError
+from ...kernel.terms import ZERO, Term
+from ...kernel.verdict import unknown
+from ...limits import OutOfTime, seconds_left, tick, time_limit
+from ...online import inputs
+from ...provers.checking import seconds
+from . import claims, states
+from .proof import Certificate, least, verdict_of
+from .recurrence import read
+from .rehearsal import rehearse
+from .result import RegretBound
+from .search import HORIZONS, Search, values_at
+from .setting import Model, Setting, term_of
+from .signs import Unproved
+from .symbolic import ROUND, parameter, scalar
+
+_FAILURES = {
+    "first": "The potential fails in the base case: after round 1 it could not be bounded.",
+    "step": "The potential fails in the induction step: its change does not pay for one round's regret.",
+    "last": "The potential fails at the end: it could not be bounded from below.",
+}
+_ORIGIN = (
+    "The learner's steps depend on where the origin is, and this bound holds wherever that is. "
+    "start_norm=0 or start_norm=R may give a better one."
+)
+
+
+def regret_bound(
+    learner: Any,
+    G: Any = 1,
+    D: Any = 1,
+    *,
+    strong_convexity: Any = 0,
+    smoothness: Any = None,
+    constrained: bool = True,
+    start_norm: Any = None,
+    claim: Any = None,
+    potential: Any = None,
+    horizons: Sequence[int] | None = None,
+    timeout: float = 10,
+) -> RegretBound:
+    """A bound on the regret that the kernel proves for every horizon T and every dimension.
+
+    The class of problems is as in `worst_case`. Its constants and the learner's parameters may hold SymPy
+    symbols, which stand for positive numbers. `claim` is a bound to prove or refute, as a formula in T.
+    `potential` is one to use, in the names of the theorem, such as "norm(x[t] - u)**2/(2*eta)".
+    `horizons` are the values of T at which a bound with numbers only should be tight.
+    """
+    setting = _setting(G, D, strong_convexity, smoothness, constrained, start_norm)
+    if horizons is not None:
+        listed = horizons if hasattr(horizons, "__iter__") else [horizons]
+        horizons = [inputs.count(horizon, "a horizon") for horizon in listed]  # type: ignore[union-attr]
+    timeout = seconds(timeout)
+    reading = read(learner, constrained, ["G", "D", "mu", *map(str, setting.symbols())])
+    rehearse(learner, reading)
+    model = Model(reading.recurrence, setting)
+    claimed = None if claim is None else claims.read_bound(claim, model)
+    hint = None if potential is None else claims.read_potential(potential, model)
+    result = _settled(model, learner, claimed, hint, horizons, timeout)
+    if model.recurrence.uses_origin and start_norm is None and result:
+        result = replace(result, notes=(*result.notes, _ORIGIN))
+    given = states.leaves((learner, G, D, strong_convexity, smoothness, start_norm, claim)).values()
+    symbols = [s for leaf in given if isinstance(leaf, sympy.Expr) for s in leaf.free_symbols]
+    return result.written_in({parameter(str(s)): s for s in (sympy.Symbol("T"), *symbols) if str(s) != "t"})
+
+
+def _setting(G: Any, D: Any, mu: Any, smoothness: Any, constrained: Any, start_norm: Any) -> Setting:
+    def constant(value: Any, name: str, zero: bool = False) -> sympy.Expr:
+        number = scalar(value, name)
+        is_usable = number.is_positive and not number.has(ROUND) and (number.free_symbols or 1e-50 < number < 1e50)
+        if not is_usable and not (zero and number == 0):
+            raise InputError(f"{name} must be a positive number or a formula in positive symbols, not {value}")
+        return number
+
+    if type(constrained) is not bool:
+        raise InputError(f"constrained must be True or False, not {constrained!r}")
+    setting = Setting(
+        constant(G, "G"),
+        constant(D, "D"),
+        constant(mu or 0, "strong_convexity", zero=True),
+        None if smoothness in (None, float("inf")) else constant(smoothness, "smoothness"),
+        constrained,
+        None if start_norm is None else constant(start_norm, "start_norm", zero=True),
+    )
+    if setting.smoothness is not None and (setting.smoothness - setting.strong_convexity).is_nonpositive:
+        raise InputError("smoothness must be greater than strong_convexity")
+    return setting
+
+
+def _settled(
+    model: Model, learner: Any, claim: sympy.Expr | None, hint: Term | None, horizons: Any, timeout: float
+) -> RegretBound:
+    try:
+        with time_limit(timeout):
+            search = Search(model, hint)
+            if hint is not None:
+                claims.require_quadratic(hint, search.windows["last"])
+            found = search.run(horizons)
+            result = _best(search, found) if claim is None else _judged(search, found, claim, learner)
+    except OutOfTime:
+        tick()  # an enclosing limit still ends the caller
+        return _unknown(model, claim, f"nothing was settled within {timeout:g} s")
+    except Unproved as condition:
+        return _unknown(model, claim, f"a potential was found, but its proof needs {condition}")
+    return replace(result, retune=partial(_tuned, timeout=timeout))
+
+
+def _unknown(model: Model, claim: sympy.Expr | None, reason: str) -> RegretBound:
+    return RegretBound(model, unknown(model.statement(ZERO if claim is None else term_of(claim)), reason), claim)
+
+
+def _failure(search: Search) -> tuple[str, ...]:
+    part = None if search.hint is None else search.failing_part()
+    return () if part is None else (_FAILURES[part],)
+
+
+def _longest_first(found: Sequence[Certificate]) -> tuple[Certificate, ...]:
+    return tuple(sorted(found, key=lambda c: values_at(c.bound, HORIZONS[-1:])[0]) if found[1:] else found)
+
+
+def _best(search: Search, found: Sequence[Certificate]) -> RegretBound:
+    model = search.model
+    if not found:
+        return _unknown(model, None, " ".join(_failure(search)) or "no quadratic potential was found")
+    found = _longest_first(found)
+    verdict = verdict_of(model, least([certificate.theorem for certificate in found]))
+    notes = [f"{failure} This bound pays for that with the diameter." for failure in _failure(search)]
+    bound = sympy.Min(*(c.bound for c in found), evaluate=False) if found[1:] else found[0].bound
+    return RegretBound(model, verdict, bound, found, notes=tuple(notes))
+
+
+def _judged(search: Search, found: Sequence[Certificate], claim: sympy.Expr, learner: Any) -> RegretBound:
+    model = search.model
+    if (suspects := claims.shortfalls(claim, found, model)) and search.is_numeric:
+        with time_limit(seconds_left() / 2):
+            found = search.run([horizon for horizon, _ in suspects][:: 1 + len(suspects) // 8])
+        suspects = claims.shortfalls(claim, found, model)
+    if not suspects and (theorem := claims.proof_of(claim, found, model)) is not None:
+        return RegretBound(model, verdict_of(model, theorem), claim, _longest_first(found))
+    failure = _failure(search)
+    if search.hint is not None and suspects and not failure:
+        failure = (_FAILURES["step" if suspects[-1][0] > HORIZONS[-1] else "first"],)
+    best = f"the best bound found is {sympy.Min(*(c.bound for c in found))}" if found else "no bound was found"
+    reason = f"{best}, and no adversary was found that exceeds the claim."
+    if not suspects:
+        reason = f"{best}, and it could not be shown that the claim is never smaller."
+    result = _unknown(model, claim, " ".join([reason, *failure]))
+    if (refuted := claims.refutation(claim, suspects, learner, model)) is not None:
+        result = _unknown(model, claim, "")
+        return replace(result, worst_case=refuted[0], values={str(k): x for k, x in refuted[1].items()}, notes=failure)
+    return result
+
+
+def _tuned(result: RegretBound, name: Any, timeout: float) -> RegretBound:
+    model = result.model
+    own = [symbol for symbol in model.parameters if symbol not in model.setting.symbols()]
+    chosen = own if name is None else [symbol for symbol in own if symbol == parameter(str(name))]
+    if len(chosen) != 1:
+        raise InputError(f"name one symbolic parameter to tune; the learner has {', '.join(map(str, own)) or 'none'}")
+    (symbol,), bound = chosen, scalar(result.bound)
+    roots = [root for root in sympy.solve(bound.diff(symbol), symbol) if root.is_positive is not False]
+    if len(roots) != 1:
+        raise InputError(f"the bound {bound} has no single least value over {symbol}")
+    values = {symbol: sympy.factor(roots[0])}
+    tuned = _settled(Model(model.recurrence.at(values), model.setting), None, None, None, None, timeout)
+    earlier = {name: scalar(value).xreplace(values) for name, value in result.values.items()}
+    return replace(tuned, values={**earlier, str(symbol): values[symbol]}).written_in(result.symbols)

@@ -1,0 +1,140 @@
+"""A user's own bound and potential: reading them, and proving or refuting the bound."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import sympy
+
+from ...errors import InputError
+from ...kernel import rules
+from ...kernel.normal import normal, poly
+from ...kernel.regret.problem import ball
+from ...kernel.terms import INT, ONE, REAL, VEC, Term, subterms, substitute, var
+from ...kernel.theorem import Theorem
+from ...kernel.translate import to_term
+from ...language.text import Scope, read_formula
+from ...limits import OutOfTime, seconds_left, tick, time_limit
+from ...online.failures import SolverError
+from ..analysis import worst_case
+from ..result import WorstCase
+from .proof import Certificate, least
+from .recurrence import LOSS, START
+from .rehearsal import Replay
+from .search import values_at
+from .setting import Model, T, U, t, term_of
+from .signs import Unproved
+from .symbolic import HORIZON, parameter, scalar
+from .windows import Window
+
+_SHORT = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 250, 500, 1000, 2000)
+_LONG = (10**4, 10**5, 10**6)
+
+
+def _constants(model: Model) -> dict[str, sympy.Expr]:
+    """G, D and mu stand for the setting's values, unless a parameter has that name."""
+    setting = model.setting
+    named = {"G": setting.G, "D": setting.D} | ({"mu": mu} if (mu := setting.strong_convexity) != 0 else {})
+    return named | {str(symbol): symbol for symbol in (*model.parameters, HORIZON)}
+
+
+def read_bound(claim: Any, model: Model) -> sympy.Expr:
+    constants = _constants(model)
+    formula = scalar(read_formula(claim, constants) if isinstance(claim, str) else claim, "the claimed bound")
+    if unknown := {str(symbol) for symbol in formula.free_symbols} - set(constants):
+        raise InputError(f"the claimed bound may use only {', '.join(constants)}, not {', '.join(sorted(unknown))}")
+    formula = formula.xreplace({parameter(name): value for name, value in constants.items()})
+    if formula.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo, sympy.I):
+        raise InputError(f"the claimed bound {formula} is not a real number")
+    return formula
+
+
+def read_potential(hint: Any, model: Model) -> Term:
+    """The user writes the potential before round t. This is its value after round t."""
+    recurrence, constants = model.recurrence, _constants(model)
+    sorts: dict[str, Any] = dict.fromkeys((START, "u", *recurrence.opening), VEC)
+    sorts |= dict.fromkeys((*recurrence.first, *recurrence.calls), (INT, VEC))
+    sorts |= dict.fromkeys((LOSS, *recurrence.stored), (INT, (VEC, REAL)))
+    sorts = dict.fromkeys(constants, REAL) | sorts | {"t": INT, "T": INT}
+    scope = Scope()
+    scope.declare(sorts=sorts)
+    term = to_term(scope.read(hint))
+    if term.sort not in (INT, REAL) or any(sorts.get(v.value) != v.sort for v in term.free):
+        raise InputError(f"the potential must be a number made of {', '.join(sorts)}, with sequences as in x[t]")
+    values = {var(name): term_of(value) for name, value in constants.items() if sorts[name] == REAL}
+    return substitute(term, values | {t: t + 1})
+
+
+def require_quadratic(hint: Term, window: Window) -> None:
+    known = {*window.atoms, *(window.model.loss(k, t) for k in (LOSS, *window.model.recurrence.stored))}
+    for monomial in poly(window.expanded(hint)).terms:
+        features = [atom for atom in monomial if any(part.sort == VEC for part in subterms(atom))]
+        parts = [part for atom in features for part in atom.args[: 1 + (atom.op == "inner")]]
+        if len(features) > 1 or any(a.op not in ("inner", "apply") for a in features) or not known.issuperset(parts):
+            raise InputError(
+                "the potential must be a sum of inner products, squared norms and values of losses, "
+                "of the state in round t and of what was met in round t - 1"
+            )
+
+
+def _sample(model: Model, horizon: int, step: float = 1) -> dict[sympy.Symbol, sympy.Expr]:
+    """Values for the parameters. Those of the learner alone are all `step`."""
+    of_setting = model.setting.symbols()
+    values = {symbol: sympy.S.One if symbol in of_setting else scalar(step) for symbol in model.parameters}
+    return values | {HORIZON: sympy.Integer(horizon)}
+
+
+def shortfalls(claim: sympy.Expr, found: Sequence[Certificate], model: Model) -> list[tuple[int, float]]:
+    """Horizons, each with a value for the learner's parameters, where the claim is below the bounds found."""
+    steps = (1, 0.1, 0.01) if set(model.parameters) - model.setting.symbols() else (1,)
+    horizons, below = [*_SHORT, *_LONG], []
+    for step in steps:
+        values = {symbol: x for symbol, x in _sample(model, 1, step).items() if symbol != HORIZON}
+        claimed = values_at(claim.xreplace(values), horizons)
+        bounds = [values_at(c.bound.xreplace(values), horizons) for c in found]
+        known = np.min(bounds or [np.full(len(horizons), np.inf)], axis=0)
+        below += [(horizon, step) for horizon, a, b in zip(horizons, claimed, known, strict=True) if a < b * (1 - 1e-12)]
+    return sorted(below)
+
+
+def proof_of(claim: sympy.Expr, found: Sequence[Certificate], model: Model) -> Theorem | None:
+    """That the regret is at most the claim, as one of the bounds found or their minimum is."""
+    if isinstance(claim, sympy.Min):
+        parts = [proof_of(part, found, model) for part in claim.args]
+        return least(parts) if all(parts) else None  # type: ignore[arg-type]
+    signs, claimed = model.signs, term_of(claim)
+    goal = model.regret(T) <= claimed
+    singles = [[c] for c in found if not shortfalls(claim, [c], model)]
+    for chosen in singles or [list(found)]:
+        theorem = least([certificate.theorem for certificate in chosen])
+        room = claimed - theorem.conclusion.args[1] if chosen[1:] else term_of((claim - chosen[0].bound).expand())
+        comparison = signs.attempt(room >= 0)
+        with suppress(Unproved):
+            if comparison is not None:
+                return signs.combined(goal, [(ONE, theorem), (ONE, comparison)])
+    return None
+
+
+def refutation(
+    claim: sympy.Expr, suspects: Sequence[tuple[int, float]], learner: Any, model: Model
+) -> tuple[WorstCase, dict[sympy.Symbol, sympy.Expr]] | None:
+    """A worst case whose certified lower end is above the claim, and the values of T and the parameters."""
+    with suppress(OutOfTime), time_limit(seconds_left()):
+        for horizon, step in suspects:
+            if horizon > _SHORT[-1]:
+                break
+            tick()
+            values = _sample(model, horizon, step)
+            setting, recurrence = model.setting.at(values), model.recurrence.at(values)
+            if recurrence.uses_origin and setting.start_norm is None:
+                setting = replace(setting, start_norm=sympy.S.Zero)
+            is_given = learner is not None and recurrence == model.recurrence
+            with suppress(InputError, SolverError):
+                worst = worst_case(learner if is_given else Replay(recurrence), horizon, **vars(setting))
+                if worst.instance is not None and ball(claim.xreplace(values).doit()) < worst.lower:
+                    return worst, values
+    return None

@@ -1,0 +1,117 @@
+"""What `regret_bound` returns."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import sympy
+
+from ...errors import InputError
+from ...kernel.display import to_sympy
+from ...kernel.meaning import Statement
+from ...kernel.verdict import Verdict
+from ..adversary import Adversary
+from ..result import WorstCase
+from . import wording
+from .proof import Certificate
+from .setting import Model
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RegretBound:
+    """A verdict on a learner's regret at every horizon T. Only a proved one is truthy."""
+
+    model: Model
+    verdict: Verdict
+    """The kernel's. If the bound is refuted it stays unknown, and `worst_case` is what the kernel checked."""
+    bound: sympy.Expr | None
+    """A formula in T: the one claimed, or else the one found."""
+    certificates: tuple[Certificate, ...] = ()
+    worst_case: WorstCase | None = None
+    values: Mapping[str, sympy.Expr] = field(default_factory=dict)
+    """Of the parameters, if they were tuned; and of T too, if the bound is refuted."""
+    notes: tuple[str, ...] = ()
+    retune: Callable[[RegretBound, Any], RegretBound] | None = None
+    symbols: Mapping[sympy.Symbol, sympy.Symbol] = field(default_factory=dict)
+
+    def written_in(self, symbols: Mapping[sympy.Symbol, sympy.Symbol]) -> RegretBound:
+        """With the user's own symbols, whatever they assume, so that `subs` finds them."""
+        values = {name: value.xreplace(symbols) for name, value in self.values.items()}
+        bound = None if self.bound is None else self.bound.xreplace(symbols)
+        return replace(self, bound=bound, values=values, symbols=symbols)
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"
+
+    @property
+    def status(self) -> str:
+        return self.verdict.status if self.worst_case is None else "refuted"
+
+    @property
+    def trusts(self) -> frozenset[str]:
+        return (self.worst_case or self.verdict).trusts
+
+    @property
+    def statement(self) -> Statement:
+        return self.verdict.statement
+
+    @property
+    def reason(self) -> str:
+        """Why it is unknown."""
+        return self.verdict.reason
+
+    @property
+    def potentials(self) -> list[tuple[sympy.Expr, sympy.Expr]]:
+        """Pairs (bound, potential before round t). Where there are several, their minimum is the bound."""
+        return [(c.bound.xreplace(self.symbols), to_sympy(wording.potential_before(c))) for c in self.certificates]
+
+    @property
+    def potential(self) -> sympy.Expr | None:
+        """The potential before round t, of the bound that is best at long horizons."""
+        return self.potentials[0][1] if self.certificates else None
+
+    @property
+    def horizon(self) -> int | None:
+        """A number of rounds in which `adversary` exceeds a refuted bound."""
+        return None if self.worst_case is None else int(self.values["T"])
+
+    @property
+    def adversary(self) -> Adversary | None:
+        return None if self.worst_case is None else self.worst_case.adversary
+
+    def tuned(self, parameter: Any = None) -> RegretBound:
+        """The theorem for the value of a parameter that makes the bound least. `values` holds that value."""
+        if not self or self.retune is None:
+            raise InputError(f"only a proved bound can be tuned, and this one is {self.status}")
+        return self.retune(self, parameter)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a certificate that `ov.verify` rechecks: the theorem, or the worst case that refutes it."""
+        (self.worst_case or self.verdict).save(path)
+
+    def explain(self) -> str:
+        """The theorem with the learner's recurrence, followed by its proof."""
+        return "\n\n".join([str(self), *(wording.proof_text(c) for c in self.certificates)])
+
+    def latex(self) -> str:
+        """The theorem and its proof, as a paragraph that needs amsmath."""
+        if not self:
+            raise InputError(f"only a proved bound has a proof to export, and this one is {self.status}")
+        return wording.paragraph(self.statement, self.certificates)
+
+    def __repr__(self) -> str:
+        return f"RegretBound(status={self.status!r}, bound={self.bound})"
+
+    def __str__(self) -> str:
+        if self.worst_case is None:
+            head = str(self.verdict) if self.bound is not None else f"unknown: {self.reason}"
+            tuning = [f"tuned: {symbol} = {value}" for symbol, value in self.values.items()]
+            return "\n".join([head, *tuning, *self.notes])
+        assert self.bound is not None
+        where = ", ".join(f"{symbol} = {value}" for symbol, value in self.values.items())
+        claimed = float(self.bound.subs({s: self.values[str(s)] for s in self.bound.free_symbols}))
+        head = f"at {where} it is {claimed:.7g}, and an adversary forces at least {self.worst_case.lower:.7g}"
+        return "\n".join([f"refuted: regret <= {self.bound}", head, str(self.worst_case.problem), *self.notes])

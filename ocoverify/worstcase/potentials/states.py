@@ -1,0 +1,61 @@
+"""A learner's state as a flat list of leaves, whatever containers hold them."""
+
+import copy
+import dataclasses
+from collections import deque
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+from ...errors import LimitError
+from ..traced import TracedDomain, TracedLoss, TracedVector
+from .symbolic import Varying
+
+Path = tuple[Any, ...]
+MAX_NESTING = 20
+
+
+def _attributes(value: Any) -> list[str]:
+    if isinstance(value, TracedVector | TracedLoss | TracedDomain | Varying | type) or callable(value):
+        return []
+    if dataclasses.is_dataclass(value):
+        return [field.name for field in dataclasses.fields(value)]
+    is_record = isinstance(value, SimpleNamespace) or type(value).__eq__ is object.__eq__
+    return list(getattr(value, "__dict__", ())) if is_record else []
+
+
+def mapped(state: Any, change: Callable[[Path, Any], Any], path: Path = ()) -> Any:
+    """A copy of the state with each leaf changed."""
+    if len(path) > MAX_NESTING:
+        raise LimitError(f"the learner's state is nested more than {MAX_NESTING} deep")
+    if isinstance(state, tuple | list | deque):
+        keys = getattr(state, "_fields", range(len(state)))
+        parts = [mapped(part, change, (*path, key)) for key, part in zip(keys, state, strict=True)]
+        if isinstance(state, deque):
+            return deque(parts, state.maxlen)
+        return type(state)(*parts) if hasattr(state, "_fields") else type(state)(parts)
+    if isinstance(state, dict):
+        result = copy.copy(state)
+        for key, part in state.items():
+            result[key] = mapped(part, change, (*path, key))
+        return result
+    if not (names := _attributes(state)):
+        return change(path, state)
+    result = copy.copy(state)
+    for name in names:
+        object.__setattr__(result, name, mapped(getattr(state, name), change, (*path, name)))
+    return result
+
+
+def leaves(state: Any) -> dict[Path, Any]:
+    found: dict[Path, Any] = {}
+    mapped(state, found.setdefault)
+    return found
+
+
+def filled(state: Any, values: dict[Path, Any]) -> Any:
+    return mapped(state, lambda path, leaf: values.get(path, leaf))
+
+
+def written(path: Path) -> str:
+    return "state" + "".join(f"[{key!r}]" for key in path)
