@@ -30,6 +30,8 @@ Bound = dict[str, Any]  # the bound variables' values, by name
 Compute = Callable[[Bound], Any]
 Check = Callable[[Bound, bool], Failure | None]
 _ORDER = {Le: operator.le, Lt: operator.lt, Ge: operator.ge, Gt: operator.gt}
+_COMBINED: dict[type, Any] = {Add: operator.add, Mul: operator.mul}
+_COMBINED |= {nodes.call: operator.call, nodes.entry: operator.call}
 _REMEMBERED_SUMS = 256  # of one Sum node, for different values of the other bound variables
 
 
@@ -77,6 +79,8 @@ class Evaluator:
         most_terms: int = 100_000_000,
     ) -> None:
         self.arithmetic, self.functions = arithmetic, arithmetic.functions()
+        self.functions[nodes.unit], self.functions[nodes.Dimension] = self.basis, self.known_dimension
+        self.functions[nodes.ZeroVector] = lambda: self.basis(None)
         self.dimension, self.tolerance = dimension, tolerance
         self.terms_left = self.most_terms = most_terms
         self.written = {symbol.name: value for symbol, value in values.items()}
@@ -142,21 +146,17 @@ class Evaluator:
         return self.operation(expr, args)
 
     def operation(self, expr: Expr, args: list[Compute]) -> Compute:
-        kind, first, last = type(expr), args[:1], args[-1:]
-        if kind in (Add, Mul):
-            combine = operator.add if kind is Add else operator.mul
+        kind = type(expr)
+        if combine := _COMBINED.get(kind):
             if len(args) != 2:
                 return lambda b: reduce(combine, [arg(b) for arg in args])
-        if kind in (Add, Mul, nodes.call, nodes.entry):
-            left, right = first[0], last[0]
-            combine = {Add: operator.add, Mul: operator.mul}.get(kind, operator.call)
+            left, right = args
             return lambda b: combine(left(b), right(b))
         if kind is Pow:
             is_whole = _is_whole(expr.exp)
             function: Callable[..., Any] = lambda x, y: self.arithmetic.power(x, y, is_whole)  # noqa: E731
         else:
-            special = {nodes.unit: self.basis, nodes.ZeroVector: lambda: self.basis(None)}
-            function = (self.functions | special | {nodes.Dimension: self.known_dimension})[kind]
+            function = self.functions[kind]
 
         def compute(bound: Bound) -> Any:
             values = [arg(bound) for arg in args]
@@ -190,7 +190,7 @@ class Evaluator:
             key = (start, *[_key(bound[other]) for other in others if other in bound])
             if key not in remembered and len(remembered) >= _REMEMBERED_SUMS:
                 del remembered[next(iter(remembered))]
-            partial = remembered[key] = remembered.pop(key, None) or [empty]
+            partial = remembered[key] = remembered.pop(key, [empty])
             if len(partial) <= count:
                 self.spend(count + 1 - len(partial))
                 inside = dict(bound)

@@ -44,7 +44,7 @@ class Cell:
         return self.root.content
 
     def holds(self, other: Cell, budget: Budget) -> bool:
-        with budget.step():
+        with budget:
             parts = self.value if isinstance(self.value, tuple) else ()
             return self.root is other or any(part.holds(other, budget) for part in parts)
 
@@ -65,7 +65,7 @@ class Cell:
         return cell
 
     def sort(self, budget: Budget, result: str | None = None) -> Sort:
-        with budget.step():
+        with budget:
             if not isinstance(self.value, tuple):
                 return result or self.value or REAL
             whole, argument, rest = self.value
@@ -228,7 +228,7 @@ class Inference:
         return Visited(cell, finish)
 
     def visit(self, expr: Expr, bound: Bound) -> Visited:
-        with self.budget.step():
+        with self.budget:
             if isinstance(expr, Variable):
                 return self.name(expr, bound)
             if expr is S.Zero:

@@ -264,7 +264,7 @@ _DEFINITION = re.compile(
 
 
 def find_blocks(text: str) -> list[Block]:
-    """The displays of a document that state a relation. One that starts with a relation joins the one before."""
+    """A document's displays that state a relation. One that starts with a relation joins the last."""
     macros: dict[str, Macro] = {}
     blocks: list[Block] = []
     last_line = 0

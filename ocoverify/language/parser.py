@@ -129,7 +129,7 @@ class _Reader:
             return str(tree)
         if tree.data == "arguments":
             return [self.read(child) for child in tree.children]
-        with self.budget.step():
+        with self.budget:
             head = tree.children[0]
             if tree.data == "call" and head.data == "name":
                 name = "gamma" if head.children[0] == "Γ" else str(head.children[0])

@@ -98,7 +98,7 @@ class Adoption:
     def _binder(self, kind: Any, ranges: list[Expr], body: Expr, bound: Mapping[Expr, Variable]) -> Expr:
         if not ranges:
             return self._visit(body, bound)
-        with self._budget.step():
+        with self._budget:
             origin, limits = nodes.split_range(ranges[0])
             if any(limit.is_infinite for limit in limits if limit.is_Atom):
                 raise InputError("the limits of a sum, a product or a quantifier must be finite")
@@ -120,7 +120,7 @@ class Adoption:
             return self._binder(Lambda, list(expr.args[0]), expr.args[1], bound)
         if isinstance(expr, Sum | Product | nodes.Quantifier):
             return self._binder(type(expr), list(expr.args[:0:-1]), expr.args[0], bound)
-        with self._budget.step():
+        with self._budget:
             if isinstance(expr, sympy.Symbol | sympy.IndexedBase):
                 stated = {} if isinstance(expr, sympy.IndexedBase) else expr.assumptions0
                 return self._variable(expr, stated, bound)

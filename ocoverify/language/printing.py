@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import groupby
+from typing import Any
 
 import sympy
 from sympy import Add, Eq, Ge, Gt, Lambda, Le, Lt, Mul, Ne, Pow, Product, Rational, S, Sum
@@ -24,7 +25,7 @@ def digits(value: int) -> str:
     return str(Decimal(value))  # str() refuses long integers
 
 
-def _flattened(expr: Expr, kind: type) -> list[Expr]:
+def _flattened(expr: Expr, kind: Any) -> list[Expr]:
     return [leaf for arg in expr.args for leaf in _flattened(arg, kind)] if type(expr) is kind else [expr]
 
 

@@ -97,7 +97,8 @@ class SamplingEvaluator(Evaluator):
         """The points that lie in a set, if there is one."""
         if among == ():
             return lambda _: points
-        compute, names, inside = self.value(among), free_names(among), []
+        compute, names = self.value(among), free_names(among)
+        inside: list[Any] = []
 
         def choose(bound: Bound) -> list[Any]:
             if not inside or not names.isdisjoint(bound):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy
@@ -103,7 +102,7 @@ def spine(expr: Expr) -> tuple[Expr, list[Expr]]:
 
 def free_symbols(expr: Expr, budget: Budget | None = None) -> set[Expr]:
     budget = budget or Budget()
-    with budget.step():
+    with budget:
         if isinstance(expr, sympy.Symbol):
             return {expr}
         if not isinstance(expr, BINDERS):
@@ -120,27 +119,27 @@ def free_names(expr: Expr) -> set[str]:
 
 
 class Budget:
-    """Refuses a walk that goes too deep or too far."""
+    """Refuses a walk that goes too deep or too far. Each node is visited inside a `with`."""
 
     def __init__(self) -> None:
         self.depth = self.nodes = 0
 
-    @contextmanager
-    def step(self) -> Iterator[None]:
+    def __enter__(self) -> None:
         self.depth += 1
         self.nodes += 1
         if self.depth > MAX_NESTING:
             raise LimitError(f"the formula is nested more than {MAX_NESTING} deep")
         if self.nodes > MAX_NODES:
             raise LimitError(f"the formula has more than {MAX_NODES:,} parts")
-        yield
+
+    def __exit__(self, *_: object) -> None:
         self.depth -= 1
 
 
 def substitute(expr: Expr, values: Mapping[tuple[str, int], Expr], budget: Budget | None = None) -> Expr:
     """Replace variables by key and reduce applied lambdas. Every binder is renewed, so none captures."""
     budget = budget or Budget()
-    with budget.step():
+    with budget:
         if isinstance(expr, Variable):
             return values.get(expr.key, expr)
         if not expr.args:

@@ -87,7 +87,8 @@ def test_a_block_becomes_chains_with_lines_and_annotations():
 
 def test_notation_brings_its_hypotheses():
     (chain,) = read_chains(
-        r"\nabla f(\mathbf x)^\top \mathbf y \le \|\mathbf g\|_* \|\mathbf y\| \le \sup_{\theta} u\theta - \phi(\theta) + 1"
+        r"\nabla f(\mathbf x)^\top \mathbf y \le \|\mathbf g\|_* \|\mathbf y\|"
+        r" \le \sup_{\theta} u\theta - \phi(\theta) + 1"
     )
     assert [to_text(step.expression) for step in chain.steps] == [
         "inner(grad_f(x), y)",
@@ -137,6 +138,7 @@ def test_a_failed_block_leaves_the_scope_alone():
         (r"a \le (b", "not closed"),
         (r"a \le", "missing"),
         (r"a &= b & c &= d", "second formula"),
+        (r"a &= b & -c &= d", "second formula"),
         (r"a \le 10,000", "one number, or two"),
         ("a \\le \frac{1}{2}", "raw string"),
         (r"a + b", "not related"),

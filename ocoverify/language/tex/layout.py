@@ -127,7 +127,7 @@ class _Cutter:
         elif text == "&" or text in _WIDE_SPACES:
             self.columns += text == "&"
             is_gap = (text != "&" or self.columns > 1) and not self.starts_row and not self.depth
-            if is_gap and self.piece.ends_in_operand and not self.goes_on():
+            if is_gap and self.piece.ends_in_operand and not self.goes_on(text):
                 self.remark([])
         elif text in (r"\stackrel", r"\overset", r"\underset"):
             over, under = stream.argument(), stream.argument()
@@ -159,10 +159,11 @@ class _Cutter:
         else:
             self.add(token)
 
-    def goes_on(self) -> bool:
+    def goes_on(self, gap: str) -> bool:
+        """Whether the formula continues after a gap. In a new column, a minus sign starts another."""
         following = self.stream.peek()
-        joiners = (*OPERATORS, *_WIDE_SPACES, r"\stackrel", r"\overset", r"\tag", "&", "\\\\", "", ".", ",")
-        return following in RELATIONS or following in joiners
+        joiners = (*_WIDE_SPACES, r"\stackrel", r"\overset", r"\tag", "&", "\\\\", "", ".", ",")
+        return following in RELATIONS or following in joiners or (following in OPERATORS and gap != "&")
 
     def remark(self, tokens: list[Token]) -> None:
         """The rest of the row is not part of the formula."""
@@ -195,10 +196,7 @@ class _Cutter:
         self.starts_row = False
 
     def add(self, token: Token) -> None:
-        is_new = self.starts_row and not self.depth and token.text not in (*OPERATORS, ".", ",", ":")
-        # A row that follows a full stop or a comma starts a new chain even with a minus sign.
-        is_after_stop = self.starts_row and self.piece.tokens and self.piece.tokens[-1].text in ",."
-        if ((is_new or (is_after_stop and not self.depth)) and self.piece.ends_in_operand) or (self.starts_row and token.text == "-" and not self.columns and self.has_own_left_side()):
+        if self.starts_row and not self.depth and self.piece.ends_in_operand and self.starts_chain(token):
             self.chains.append([Piece(None, token.line)])
         if not self.piece.tokens and self.piece.relation is None:
             self.piece.line = token.line
@@ -206,11 +204,15 @@ class _Cutter:
         self.piece.tokens.append(token)
         self.starts_row = False
 
-    def has_own_left_side(self) -> bool:
-        """Whether the row reaches an alignment mark, as in `-a &\\le b`, after a finished relation."""
+    def starts_chain(self, first: Token) -> bool:
+        """A minus sign goes on with the row before, unless that has a stop or this is like `-a &< b`."""
+        if first.text != "-":
+            return first.text not in (*OPERATORS, ".", ",", ":")
         row = takewhile(lambda token: token.text != "\\\\", reversed(self.stream.rest))
-        is_finished = len(self.chains[-1]) > 1 and self.piece.ends_in_operand and not self.depth
-        return is_finished and any(token.text == "&" for token in row)
+        has_left_side = (
+            not self.columns and len(self.chains[-1]) > 1 and any(token.text == "&" for token in row)
+        )
+        return has_left_side or self.piece.tokens[-1].text in ",."
 
 
 def cut(tokens: list[Token]) -> list[list[Piece]]:

@@ -15,6 +15,7 @@ from ..nodes import sort_of
 from ..sorts import INT, REAL, VEC, Sort, curried, result_of
 from ..text import Scope
 from ..trees import opened
+from .shapes import bracketed, is_token, is_tree, lone_name, only
 
 _USUAL_FUNCTIONS = re.compile(r"(ell|l|f|F|psi|phi|varphi|Psi|Phi|Gamma|grad)(_.*|'*)|Pi_.*")
 _OTHER_SPELLINGS = {"ell": ["l"], "lambda": ["lam"], "epsilon": ["eps"], "varepsilon": ["epsilon", "eps"]}
@@ -27,39 +28,6 @@ class Letter(NamedTuple):
     stem: str
     font: str
     indices: int
-
-
-def only(tree: Any, kind: str = "factor") -> Any:
-    """The one part of this kind that a tree consists of, or None."""
-    while isinstance(tree, lark.Tree) and tree.data != kind and len(tree.children) == 1:
-        tree = tree.children[0]
-    return tree if isinstance(tree, lark.Tree) and tree.data == kind else None
-
-
-def is_token(part: Any, kind: str) -> bool:
-    return isinstance(part, lark.Token) and part.type == kind
-
-
-def is_tree(part: Any, kind: str) -> bool:
-    return isinstance(part, lark.Tree) and part.data == kind
-
-
-def lone_name(tree: Any) -> str | None:
-    """`font:text`, if the tree is a letter and nothing else."""
-    factor = only(tree)
-    is_lone = factor is not None and len(factor.children) == 1 and is_token(factor.children[0], "NAME")
-    return str(factor.children[0]) if is_lone else None
-
-
-def is_dots(tree: Any) -> bool:
-    factor = only(tree)
-    return factor is not None and is_token(factor.children[0], "DOTS")
-
-
-def bracketed(factor: Any, shapes: str = "(") -> Any:
-    """The list inside a factor that is a pair of brackets, or None."""
-    atom: Any = factor.children[0] if is_tree(factor, "factor") else None
-    return atom.children[1] if is_tree(atom, "brackets") and str(atom.children[0]) in shapes else None
 
 
 class Letters:

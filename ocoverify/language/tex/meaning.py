@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import Any
+from typing import Any, NamedTuple
 
 import lark
 import sympy
@@ -27,8 +27,20 @@ from ..trees import (
     reciprocal,
     spine,
 )
-from .letters import Letters, bracketed, is_dots, is_token, is_tree, lone_name, only
+from .letters import Letters
 from .notation import EXTREMA, Notation, Range
+from .shapes import (
+    bound_letter,
+    bracketed,
+    free_letters,
+    is_dots,
+    is_token,
+    is_tree,
+    lone_name,
+    only,
+    script_of,
+    starts_operator,
+)
 
 Parts = deque[Any]  # the factors and operators of a term that are still to be read
 _UNREADABLE = {
@@ -47,6 +59,12 @@ _UNREADABLE = {
 }
 
 
+class Summand(NamedTuple):
+    is_negative: bool
+    term: Any
+    letters: set[str]
+
+
 def ambiguous(first: Expr, second: Expr, advice: str = "add brackets") -> InputError:
     return InputError(f"ambiguous: this may be {quoted(first)} or {quoted(second)}; {advice}")
 
@@ -55,44 +73,10 @@ def _added(*terms: Expr) -> Expr:
     return terms[0] if len(terms) == 1 else build(Add, *terms)
 
 
-def _starts_operator(part: Any) -> bool:
-    return is_tree(part, "factor") and (
-        is_token(part.children[0], "FUNCTION") or is_token(part.children[0], "BIG")
-    )
-
-
-def _mentions(tree: Any, name: Any) -> bool:
-    """Whether a letter occurs outside the sums that bind it again."""
-    if not isinstance(tree, lark.Tree):
-        return False
-    if tree.data == "factor" and tree.children[0] == name:  # x_t and x^* are other names than x
-        marks = tree.children[1:]
-        if all(is_tree(mark, "sup") or mark in ("⊤", "!") for mark in marks):
-            return True
-    for child in tree.children:
-        if _starts_operator(child) and _bound_letter(child) == name:
-            return False
-        if _mentions(child, name):
-            return True
-    return False
-
-
-def _script(factor: Any, kind: str) -> Any:
-    return next((script.children[0] for script in factor.children[1:] if is_tree(script, kind)), None)
-
-
-def _bound_letter(factor: Any) -> str | None:
-    """The variable under a sum or a supremum: the middle of `1 <= t <= T`, and else the first."""
-    if (under := _script(factor, "sub")) is None:
-        return None
-    sides = under.children[0].children[::2]
-    return lone_name(sides[1 if len(sides) == 3 else 0])
-
-
 class Meaning:
     def __init__(self, letters: Letters, notation: Notation) -> None:
         self.letters, self.notation, self.budget = letters, notation, Budget()
-        self.later_terms: deque[tuple[bool, Any]] = deque()  # of the sum being read, each with its sign
+        self.later_terms: deque[Summand] = deque()  # of the sum being read
         self.is_whole_term = False  # whether nothing, not even a minus, precedes in the term being read
 
     def items(self, tree: Any) -> list[Expr]:
@@ -122,28 +106,32 @@ class Meaning:
             return interval(low, high, left == "(", right == "(")
         if factor is not None and factor.children[0] == "board:R":
             is_half = factor.children[1:] == ["plus"]
-            if is_half or len(factor.children) == 1 or (len(factor.children) == 2 and _script(factor, "sup")):
+            if (
+                is_half
+                or len(factor.children) == 1
+                or (len(factor.children) == 2 and script_of(factor, "sup"))
+            ):
                 return interval(S.Zero if is_half else None, None, False, True)
         if factor is None or str(factor.children[0]) in ("board:R", "board:N", "board:Z"):
             raise InputError("a set is a letter, an interval, \\mathbb{R} or \\mathbb{R}^d")
         return self.factor(deque([factor]))
 
     def sum(self, tree: Any) -> Expr:
-        pending: deque[tuple[bool, Any]] = deque()
+        pending: deque[Summand] = deque()
         is_negative = False
         for child in tree.children:
             if is_token(child, "SIGN"):
                 is_negative ^= child == "-"
             else:
-                pending.append((is_negative, child))
+                pending.append(Summand(is_negative, child, free_letters(child)))
                 is_negative = False
         return self.terms(pending)
 
-    def terms(self, pending: deque[tuple[bool, Any]]) -> Expr:
+    def terms(self, pending: deque[Summand]) -> Expr:
         outer, terms = (self.later_terms, self.is_whole_term), []
-        with self.budget.step():
+        with self.budget:
             while pending:
-                is_negative, term = pending.popleft()
+                is_negative, term, _ = pending.popleft()
                 self.later_terms, self.is_whole_term = pending, not is_negative
                 value = self.product(deque(term.children))
                 terms.append(negative(value) if is_negative else value)
@@ -177,10 +165,10 @@ class Meaning:
     def factor(self, parts: Parts) -> Expr:
         if not parts or isinstance(parts[0], lark.Token):
             raise InputError("a function, a sum or a transpose has nothing to act on")
-        with self.budget.step():
+        with self.budget:
             factor = parts.popleft()
             atom, *scripts = factor.children
-            if is_token(atom, "BIG") or (str(atom) in EXTREMA and _script(factor, "sub") is not None):
+            if is_token(atom, "BIG") or (str(atom) in EXTREMA and script_of(factor, "sub") is not None):
                 return self.big_operator(factor, parts)
             self.is_whole_term = False
             if is_token(atom, "FUNCTION"):
@@ -285,7 +273,7 @@ class Meaning:
         name, scripts = str(factor.children[0]), factor.children[1:]
         name = {"sup": "max", "inf": "min"}.get(name, name)
         base, power = (
-            None if (x := _script(factor, kind)) is None else self.one(x) for kind in ("sub", "sup")
+            None if (x := script_of(factor, kind)) is None else self.one(x) for kind in ("sub", "sup")
         )
         if len(scripts) != (base is not None) + (power is not None) or (base is not None and name != "log"):
             raise InputError(f"a mark on \\{name} cannot be read")
@@ -307,13 +295,13 @@ class Meaning:
                 raise ambiguous(value, apply(self.scripted(arguments[0], after, parts)))
             return value
         argument = self.factor(parts)
-        if parts and (parts[0] == "/" or (is_tree(parts[0], "factor") and not _starts_operator(parts[0]))):
+        if parts and (parts[0] == "/" or (is_tree(parts[0], "factor") and not starts_operator(parts[0]))):
             rest = self.product(deque([_ONE, *parts]))
             raise ambiguous(product(apply(argument), rest), apply(product(argument, rest)))
         return apply(argument)
 
     def range(self, under: Any, above: Any = None) -> Range:
-        """`t=1` with `T` above, `t=1,\\dots,T`, `1 \\le t \\le T`, `s < t`, `t \\in [T]`, `x \\in V` or `x`."""
+        """`t=1` under `T`, `t=1,...,T`, `1 <= t <= T`, `s < t`, `t in [T]`, `x in V` or `x`."""
         first, *others = under.children
         sides, relations = first.children[::2], [str(x) for x in first.children[1::2]]
         variable = self.sum(sides[1 if len(sides) == 3 else 0])
@@ -348,7 +336,7 @@ class Meaning:
         if (
             factor
             and factor.children[0] == "board:R"
-            and _script(factor, "sup")
+            and script_of(factor, "sup")
             and isinstance(variable, Variable)
         ):
             self.letters.scope.declare(vectors=[variable.name])
@@ -357,11 +345,11 @@ class Meaning:
     def big_operator(self, factor: Any, parts: Parts) -> Expr:
         name, under, letter = (
             str(factor.children[0]).lstrip("\\"),
-            _script(factor, "sub"),
-            _bound_letter(factor),
+            script_of(factor, "sub"),
+            bound_letter(factor),
         )
         is_whole_term, later = self.is_whole_term, self.later_terms
-        over = None if under is None else self.range(under, _script(factor, "sup"))
+        over = None if under is None else self.range(under, script_of(factor, "sup"))
         if over is None or (name not in EXTREMA and len(over.limits) != 2):
             raise InputError(f"\\{name} needs its limits, as in \\{name}_{{t=1}}^T")
         if name in EXTREMA and _orders_reals(under, over):
@@ -370,15 +358,15 @@ class Meaning:
             )
         own: Parts = deque()
         while parts:
-            is_rebinding = _starts_operator(parts[0]) and _bound_letter(parts[0]) == letter
-            if is_rebinding and own and not _starts_operator(own[-1]):
+            is_rebinding = starts_operator(parts[0]) and bound_letter(parts[0]) == letter
+            if is_rebinding and own and not starts_operator(own[-1]):
                 break
             own.append(parts.popleft())
         if own and isinstance(own[-1], lark.Token):
             parts.appendleft(own.pop())
         if not own or isinstance(own[0], lark.Token):
             raise InputError(f"\\{name} has nothing to act on")
-        reach = max((n for n, (_, term) in enumerate(later, 1) if _mentions(term, letter)), default=0)
+        reach = max((n for n, each in enumerate(later, 1) if letter in each.letters), default=0)
         untouched = len(later) - reach
         with self.notation.under(over):
             self.is_whole_term = is_whole_term
