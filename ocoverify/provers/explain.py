@@ -9,20 +9,21 @@ from ..kernel.axioms import AXIOMS
 from ..kernel.display import symbols_for, to_sympy
 from ..kernel.meaning import true
 from ..kernel.normal import is_inverse, negation, normal, poly
-from ..kernel.terms import FALSE, ONE, TRUE, VEC, ZERO, Term, make, subterms
+from ..kernel.terms import FALSE, ONE, TRUE, VEC, ZERO, Term, build, cached, make, subterms
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..language.printing import to_text
 from .notes import NOTES
 
 _MAX_LINES = 24
-_MAX_SPELLED = 60  # parts in a term that is worth showing as a weight or a square
+_MAX_SPELLED = 90  # parts in a term that is worth showing as a weight or a square
 _COMPUTED = {
     "ask_z3": "on z3's word",
     "enclose": "by interval arithmetic",
     "evaluate": "by computation",
     "mean_value": "by the mean value theorem",
 }
+_BY_CASES = ("abs", "max", "min", "if")
 Words = list[str | Term | Theorem]  # a theorem stands for the number of its line
 
 
@@ -86,8 +87,13 @@ def _gap(comparison: Term) -> Term:
     return right if left is ZERO else right - left
 
 
+@cached
+def _size(term: Term) -> int:
+    return 1 + sum(map(_size, term.args))
+
+
 def _is_small(term: Term) -> bool:
-    return sum(1 for _ in subterms(term)) <= _MAX_SPELLED
+    return _size(term) <= _MAX_SPELLED
 
 
 def _readable(formula: Term) -> Term:
@@ -98,13 +104,35 @@ def _readable(formula: Term) -> Term:
         sides: tuple[list[Term], list[Term]] = [], []
         for part in formula.args[1].args if formula.args[1].op == "add" else formula.args[1:]:
             first, *rest = part.args if part.op == "mul" else (part,)
-            if first.op == "number" and first.value < 0:
+            if _is_negative(part):
                 rest = rest if first.value == -1 and rest else [-first, *rest]
                 sides[0].append(make("mul", *rest) if len(rest) > 1 else rest[0])
             else:
                 sides[1].append(part)
         return make(formula.op, *(make("add", *s) if len(s) > 1 else s[0] if s else ZERO for s in sides))
     return formula
+
+
+@cached
+def _tidy(term: Term) -> Term:
+    """As a person would write it: `x - u` for `-u + x`, and a squared norm for an inner product."""
+    if not term.args:
+        return term
+    args = [_tidy(arg) for arg in term.args]
+    if term.op == "inner" and args[0] is args[1]:
+        return make("norm", args[0]) ** 2
+    if term.op == "add":
+        args.sort(key=_is_negative)
+    return build(term.op, tuple(args), term.value, term.sort)
+
+
+def _is_negative(part: Term) -> bool:
+    first = part.args[0] if part.op == "mul" else part
+    return first.op == "number" and first.value < 0
+
+
+def _shortest(term: Term) -> Term:
+    return min(normal(term), term, key=_size)
 
 
 def _conjuncts(formula: Term) -> Iterator[Term]:
@@ -132,6 +160,12 @@ class _Account:
         self.statement, self.theorem, self.detail = verdict.statement, theorem, detail
         self.given = {normal(h): h for given in self.statement.given for h in _conjuncts(given)}
         self.conditions = {normal(h) for given in self.statement.given for h in _conjuncts(true(given))}
+        self.claims = {normal(part) for part in _conjuncts(self.statement.claim)}
+        self.written = self.given | {
+            negation(part): make("lt" if part.op == "le" else "le", *part.args[::-1])
+            for part in _conjuncts(self.statement.claim)
+            if part.op in ("le", "lt")
+        }
         self.order = theorem.steps()
         self.sources: dict[Theorem, dict[Theorem, None]] = {}  # the nearest landmarks that each step uses
         self.landmarks: set[Theorem] = set()
@@ -153,6 +187,8 @@ class _Account:
             for premise in step.premises:
                 sources |= {premise: None} if premise in self.landmarks else self.sources[premise]
         if step.rule == "discharge":
+            if negation(step.arguments[0]) not in self.claims:
+                sources = self._without_short_contradictions(sources)
             if any(s.rule != "assume" and normal(step.arguments[0]) in s.hypotheses for s in sources):
                 sources = {s: None for s in self._suppositions(step.arguments[0])} | sources
             else:
@@ -165,9 +201,22 @@ class _Account:
         self.sources[step] = sources
         if self._is_side_condition(step):
             self.routine.add(step)
-            self.sources[step] = {s: None for s in sources if s.rule == "assume" and s.hypotheses <= step.hypotheses}
+            self.sources[step] = {
+                s: None for s in sources if s.rule == "assume" and s.hypotheses <= step.hypotheses
+            }
         elif self._is_landmark(step):
             self.landmarks.add(step)
+
+    def _without_short_contradictions(self, sources: dict[Theorem, None]) -> dict[Theorem, None]:
+        """A side result that needs no square is cited from its premises, not argued by contradiction."""
+        found: dict[Theorem, None] = {}
+        for source in sources:
+            short = source.rule == "combine" and normal(source.conclusion) is FALSE and source not in NOTES
+            found |= self.sources[source] if short and not self._has_square(source) else {source: None}
+        return found
+
+    def _has_square(self, step: Theorem) -> bool:
+        return any(f.rule == "square" and f not in self.routine for p in step.premises for f in _factors(p))
 
     def _suppositions(self, formula: Term) -> list[Theorem]:
         return [s for s in self.landmarks if s.rule == "assume" and normal(formula) in s.hypotheses][:1]
@@ -177,6 +226,8 @@ class _Account:
         formula = step.conclusion
         if step.rule == "assume" or step in NOTES or normal(formula) is FALSE or step in self.landmarks:
             return False
+        if normal(formula) is TRUE and not step.hypotheses:
+            return True
         if step.rule == "square":
             return len(poly(step.arguments[0]).terms) < 2
         if any(s.rule != "assume" and normal(s.conclusion) not in self.given for s in self.sources[step]):
@@ -193,8 +244,11 @@ class _Account:
         formula = step.conclusion
         if step in self.routine:
             return True
-        return formula.op in ("le", "lt") and step.rule != "square" and step not in NOTES and (
-            normal(formula) in self.given and all(c > 0 for c in poly(_gap(formula)).terms.values())
+        return (
+            formula.op in ("le", "lt")
+            and step.rule != "square"
+            and step not in NOTES
+            and (normal(formula) in self.given and all(c > 0 for c in poly(_gap(formula)).terms.values()))
         )
 
     def _is_landmark(self, step: Theorem) -> bool:
@@ -206,20 +260,20 @@ class _Account:
             return any(not s.hypotheses <= step.hypotheses for s in self.sources[step])
         if step.rule != "combine" or not self.detail:
             return False
-        parts = [[f for f in _factors(premise) if not self._is_routine(f)] for premise in step.premises]
-        if any(factor.rule == "square" for part in parts for factor in part):
-            return True
-        weighty = [f for part in parts for f in part if f.conclusion.op != "eq"]
-        return self.detail > 1 and len(weighty) > 1
+        factors = [f for premise in step.premises for f in _factors(premise) if not self._is_routine(f)]
+        return self._has_square(step) or (
+            self.detail > 1 and sum(f.conclusion.op != "eq" for f in factors) > 1
+        )
 
     def _product(self, weight: Term, theorem: Theorem) -> Words:
-        scalars, words = [] if weight is ONE else [weight], list[Words]()
+        scalars, words = [] if weight is ONE else [_shortest(weight)], list[Words]()
         for factor in _factors(theorem):
             if factor.rule == "square" and not self._is_routine(factor):
-                (base,) = factor.arguments
+                base = _shortest(factor.arguments[0])
                 scalars.append((make("norm", base) if base.sort == VEC else base) ** 2)
             elif self._is_routine(factor):
-                scalars += [] if _gap(factor.conclusion) is ONE else [_gap(factor.conclusion)]
+                is_factor = factor.conclusion.op in ("le", "lt") and _gap(factor.conclusion) is not ONE
+                scalars += [_gap(factor.conclusion)] if is_factor else []
             else:
                 words.append([factor])
         scale = make("mul", *scalars) if len(scalars) > 1 else scalars[0] if scalars else ONE
@@ -238,29 +292,41 @@ class _Account:
         if step.rule in _COMPUTED:
             return [_COMPUTED[step.rule]]
         if step.rule == "combine" and step in self.landmarks:
-            parts = [(w, t) for w, t in step.arguments[1:] if t.conclusion.op != "eq" or _plain(t) not in self.routine]
+            parts = [
+                (w, t)
+                for w, t in step.arguments[1:]
+                if t.conclusion.op != "eq" or _plain(t) not in self.routine
+            ]
             products = [self._product(weight, theorem) for weight, theorem in parts]
-            return ["by adding " if len(products) > 1 else "as ", *_listed(products, "; ", "; and ")]
+            return ["by adding " if len(products) > 1 else "as ", *_listed(products, ", ", " and ")]
         if step in self.library:
             axioms = sorted(step.trusts & AXIOMS.keys())
             return [f"a standard fact ({', '.join(axioms)})" if axioms else "by definition", *using]
         closed = [s for s in sources if s.rule == "assume" and not s.hypotheses <= step.hypotheses]
         if closed and (ends := [s for s in sources if normal(s.conclusion) is FALSE]):
             return ["since ", *_listed([[s] for s in closed]), " leads to ", *_listed([[s] for s in ends])]
-        return ["from ", *cited] if cited else ["by rearranging"]
+        if closed and (others := [[s] for s in sources if s not in closed]):
+            return ["since ", *_listed([[s] for s in closed]), " is impossible by ", *_listed(others)]
+        if any(part.op in _BY_CASES for part in subterms(step.conclusion)):
+            return ["by checking each case", *using]
+        return ["from ", *cited] if cited else ["by elementary algebra"]
 
     def steps(self) -> list[ProofStep]:
         reasons: dict[Theorem, Words] = {}
         wanted = {self.theorem}
         for step in reversed(self.order):
             if step in wanted:
-                stated = step.rule == "assume" or (step in self.landmarks and normal(step.conclusion) in self.given)
+                stated = step.rule == "assume" or (
+                    step in self.landmarks and normal(step.conclusion) in self.given
+                )
                 reasons[step] = [] if stated else self._reason(step)
                 wanted.update(part for part in reasons[step] if isinstance(part, Theorem))
         lines: list[ProofStep] = []
         numbers: dict[Theorem, int] = {}
         said: dict[object, int] = {}
-        for step in sorted(reversed(reasons), key=lambda s: normal(s.conclusion) not in self.given or bool(reasons[s])):
+        for step in sorted(
+            reversed(reasons), key=lambda s: normal(s.conclusion) not in self.given or bool(reasons[s])
+        ):
             last = step is self.theorem
             formula = self.statement.claim if last else step.conclusion
             key = (normal(formula), step.hypotheses if normal(formula) is FALSE else None)
@@ -271,8 +337,15 @@ class _Account:
                 continue
             numbers[step] = said[key] = len(lines) + 1
             lead = "" if reasons[step] else "Given" if key[0] in self.given else "Suppose"
-            formula = formula if last else self.given.get(key[0], _readable(formula))
-            reason = tuple(numbers[part] if isinstance(part, Theorem) else part for part in reasons[step])
+            formula = formula if last else self.written.get(key[0], _tidy(_readable(formula)))
+            reason = tuple(
+                numbers[part]
+                if isinstance(part, Theorem)
+                else _tidy(part)
+                if isinstance(part, Term)
+                else part
+                for part in reasons[step]
+            )
             if key[0] is TRUE and not earlier:
                 reason = ("as both sides expand to the same thing",) if formula.op == "eq" else reason
             lines.append(ProofStep(numbers[step], lead, None if key[0] is FALSE else formula, reason))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ...kernel.theorem import Theorem
-from .ring import Fact, Polynomial, if_needed, variables_of
+from .ring import Fact, Polynomial, factors_of, if_needed, variables_of
 from .system import Refuter, Satisfiable, System
 
 Case = Callable[[Fact], System]
@@ -41,7 +41,7 @@ def split(refute: Refuter, system: System, p: Polynomial, zero_apart: bool = Tru
 
 def on_sign(system: System, p: Polynomial, zero_apart: bool = True) -> Move:
     """Split on a factor of p whose sign is open."""
-    factors = sorted((factor for factor, _ in p.factor()[1]), key=len)
+    factors = sorted((factor for factor, _ in factors_of(p)), key=len)
     unsettled = (f for f in factors if (s := system.sign(f)) is None or (zero_apart and s.op != "lt"))
     return partial(split, system=system, p=next(unsettled, p), zero_apart=zero_apart)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import partial
 
 from ...kernel.theorem import Theorem
-from .cases import Move, either, on_sign, then
+from .cases import Move, either, on_sign, split, then
 from .ring import Fact, Polynomial, coefficients, if_needed
 from .simplification import bounds, defined_by, paired, roots, solvable
 from .system import Refuter, System
@@ -127,12 +127,15 @@ class _Parabola:
         ring, fact = self.system.ring, self.fact
         if self.curvature.poly != self.a:
             peak = (fact * self.curvature).scaled(4) + ring.square(fact.poly.derivative(self.x))
-            return self._concave(refute, [peak], [*self.lower, *self.upper])
+            return self._concave(refute, [], [*self.lower, *self.upper], peak)
         if not self.lower or not self.upper:
             return refute(self._without())
         if len(self.lower) > 1 or len(self.upper) > 1:
             return self._nearer_bound(refute)
         (low, up), (high, down) = self.lower[0], self.upper[0]
+        if fact.op == "le" and low.op != high.op:
+            return split(refute, self.system, min(low, high, key=lambda bound: bound.op).poly)
+        op = max(fact.op, min(low.op, high.op))
         at_low, at_high = self._expansion(low, up)[0], self._expansion(high, down)[0]
 
         def inside(first: Fact, second: Fact) -> Fact:
@@ -142,13 +145,14 @@ class _Parabola:
             away = ring.by_contradiction(
                 low.poly, "lt", lambda no: ring.sum((1, rise), (-rise.poly / low.poly, zero(no)))
             )
+            away = low if low.op == "lt" else away
             inner = (fact * up * down + self.curvature * low * high) * up * down * (away * down + high * up)
             return inner + first * high * up * down * down + second * away * down * up * up
 
         def other_end(first: Fact) -> System:
-            return self._without(first, ring.by_contradiction(at_high, fact.op, partial(inside, first)))
+            return self._without(first, ring.by_contradiction(at_high, op, partial(inside, first)))
 
-        return either(refute, ring.assume(at_low, fact.op), self._without, other_end)
+        return either(refute, ring.assume(at_low, op), self._without, other_end)
 
     def _nearer_bound(self, refute: Refuter) -> Theorem | None:
         """Of two bounds on one side, only one matters."""
@@ -161,10 +165,12 @@ class _Parabola:
             lambda f: self.system.replacing([second], [f]),
         )
 
-    def _concave(self, refute: Refuter, found: list[Fact], ends: list[tuple[Fact, Fact]]) -> Theorem | None:
-        """At each bound, the parabola rises into the interval or is high enough already."""
+    def _concave(
+        self, refute: Refuter, found: list[Fact], ends: list[tuple[Fact, Fact]], peak: Fact | None
+    ) -> Theorem | None:
+        """At each bound the parabola rises inwards, or is so high already that its peak need not be."""
         if not ends:
-            return refute(self._without(*found))
+            return refute(self._without(*found, *([peak] if peak else [])))
         ring, (bound, slope) = self.system.ring, ends[0]
         derivative = self._expansion(bound, slope)[1]
 
@@ -172,11 +178,11 @@ class _Parabola:
             return self.fact * slope * slope + fact * bound + self.curvature * bound * bound
 
         if (known := self.system.nonnegative(-derivative)) is not None:
-            return refute(self._without(falling(known)))
+            return self._concave(refute, [*found, falling(known)], ends[1:], None)
         if self.system.nonnegative(derivative) is not None:
-            return self._concave(refute, found, ends[1:])
+            return self._concave(refute, found, ends[1:], peak)
         rises = ring.assume(derivative, "lt")
-        falsity = self._concave(refute, [rises, *found], ends[1:])
+        falsity = self._concave(refute, [rises, *found], ends[1:], peak)
         if falsity is None or (falls := if_needed(rises, falsity)) is None:
             return falsity
-        return refute(self._without(falls, falling(falls)))
+        return self._concave(refute, [falls, *found, falling(falls)], ends[1:], None)

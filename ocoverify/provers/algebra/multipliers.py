@@ -18,7 +18,7 @@ from flint import fmpq_mpoly_ctx
 from ...kernel.theorem import Theorem
 from ...limits import tick
 from .cases import relaxed
-from .ring import Fact, Polynomial, common_factor, if_needed, variables_of
+from .ring import Fact, Polynomial, common_factor, factors_of, if_needed, variables_of
 from .samples import Sampled, models
 from .semidefinite import minimise_last, triangle
 from .system import Refuter, Satisfiable, System
@@ -134,7 +134,7 @@ class _Problem:
             for m in matrices:
                 for i, j in combinations_with_replacement(range(len(m)), 2):
                     tick()
-                    for factor, _ in m[i][j].factor()[1]:
+                    for factor, _ in factors_of(m[i][j]):
                         degree = sum(factor.monomial(0)[self.size :])
                         slopes = [factor.derivative(x) for x in self.unknowns(factor)]
                         equations += [factor] if degree == 1 else slopes if degree == 2 and i == j else []
@@ -204,12 +204,12 @@ class _Certificate:
 
     def nonnegative(self, p: Polynomial, strict: bool = False) -> Fact:
         pieces = []
-        for factor, power in p.factor()[1]:
+        for factor, power in factors_of(p):
             factor = factor if Sampled(factor)(self.point)[0] > 0 else -factor
             if power % 2 or (strict and self.known.nonnegative(factor) is not None):
-                pieces += [self._sign(factor, strict)] * int(power)
+                pieces += [self._sign(factor, strict)] * power
             else:
-                pieces += [self._sign(factor**2, strict)] * int(power // 2)
+                pieces += [self._sign(factor**2, strict)] * (power // 2)
         product = self.ring.product(pieces)
         if (scale := p.leading_coefficient() / product.poly.leading_coefficient()) < 0:
             raise _Closed(None)

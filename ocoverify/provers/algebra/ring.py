@@ -17,6 +17,7 @@ from ..logic import absurd, antisymmetric, trivially
 from ..notes import noted
 
 Polynomial: TypeAlias = Any  # flint's fmpq_mpoly
+_MAX_FACTORED = 600
 
 
 def variables_of(p: Polynomial) -> frozenset[int]:
@@ -30,6 +31,16 @@ def coefficients(p: Polynomial, x: int) -> list[Polynomial]:
         p, remainder = divmod(p, variable)
         found.append(remainder)
     return found
+
+
+def factors_of(p: Polynomial) -> list[tuple[Polynomial, int]]:
+    """The irreducible factors with their multiplicities, up to a number."""
+    if p.total_degree() < 1:
+        return []
+    if len(p) > _MAX_FACTORED:  # factoring cannot be interrupted
+        shared = p.term_content()
+        return [*factors_of(shared), (p / shared, 1)]
+    return [(factor, int(power)) for factor, power in p.factor()[1]]
 
 
 def content(p: Polynomial) -> fmpq:
@@ -168,9 +179,12 @@ class Fact:
         return variables_of(self.poly)
 
     @cached_property
+    def terms(self) -> list[tuple[tuple[int, ...], fmpq]]:
+        return list(self.poly.terms())
+
+    @cached_property
     def factors(self) -> list[tuple[Polynomial, int]]:
-        """The irreducible factors with their multiplicities, up to a number."""
-        return [(f, int(k)) for f, k in self.poly.factor()[1]]
+        return factors_of(self.poly)
 
     @property
     def is_false(self) -> bool:
@@ -179,7 +193,7 @@ class Fact:
         value = self.poly.leading_coefficient()
         return not {"lt": value > 0, "le": value >= 0, "eq": value == 0}[self.op]
 
-    @property
+    @cached_property
     def is_sign(self) -> bool:
         """Whether it only says that a variable is positive or nonnegative."""
         p = self.poly
@@ -212,7 +226,8 @@ class Fact:
         """Without a factor that is positive. For a strict inequality, nonnegative is enough."""
         if self.op == "eq":
             return self.ring.vanishing(*(side.divided(divisor) for side in self.sides()))
-        return self.ring.by_contradiction(self.poly / divisor.poly, self.op, lambda no: no * divisor + self)
+        fact = self.ring.by_contradiction(self.poly / divisor.poly, self.op, lambda no: no * divisor + self)
+        return fact.because("by cancelling a nonnegative factor")
 
     def reduced(self, equality: Fact, x: int, lead: Fact | None = None) -> Fact:
         """With a lower degree in x than `equality` has, whose leading coefficient is 1 or `lead` > 0."""

@@ -73,7 +73,7 @@ def _without_known_factors(system: System, fact: Fact) -> list[Fact] | None:
             return [_root_of_zero(fact)]
     else:
         for q in (p, -p):
-            known = others.nonnegative(q)
+            known = others.nonnegative(q, factoring=len(fact.factors) > 1 or fact.factors[0][1] > 1)
             if q is p and _implied(fact, known):
                 return []
             if q is not p and known is not None:
@@ -81,7 +81,7 @@ def _without_known_factors(system: System, fact: Fact) -> list[Fact] | None:
     if sum(power for _, power in fact.factors) < 2:
         return None
     for factor, power in fact.factors:
-        sign = others.sign(factor)
+        sign = others.sign(factor, factoring=False)
         if sign is not None and sign.op == "lt":
             return [fact.divided(ring.product([sign] * power))]
         if sign is not None and fact.op == "lt":

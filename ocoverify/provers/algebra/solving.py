@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+
+from numpy.linalg import LinAlgError
 
 from ...kernel import rules
 from ...kernel.terms import FALSE, KernelError, Term, all_of, implies
@@ -17,6 +20,8 @@ from .powers import power_laws
 from .reading import Reading
 from .search import ELIMINATING, ORDERING, PARAMETRISING, Search
 from .system import Satisfiable
+
+_log = logging.getLogger(__name__)
 
 # By effort: the seconds for one goal, and for one strategy the seconds and the size of its programs.
 _SECONDS = (1.0, 8.0, 60.0)
@@ -48,13 +53,22 @@ def _strategies(reading: Reading, effort: int) -> Iterator[tuple[float, partial[
             yield seconds, partial(Search(ORDERING, 0), system)
 
 
+def _guarded(search: partial[Theorem | None]) -> Theorem | None:
+    """Numbers beyond floating point, or a certificate that the kernel rejects, are only a failed search."""
+    try:
+        return search()
+    except (KernelError, OverflowError, RecursionError, LinAlgError):
+        _log.debug("an algebraic search failed", exc_info=True)
+        return None
+
+
 def refute_by_algebra(comparisons: Sequence[Theorem], effort: int = NORMAL) -> Theorem | None:
     """FALSE from scalar comparisons, the most important last. Atoms other than roots and norms are unknowns."""
     try:
         for seconds, search in _strategies(Reading(comparisons), effort):
-            if (falsity := within(min(seconds, seconds_left() / 2), search)) is not None:
+            if (falsity := within(min(seconds, seconds_left() / 2), partial(_guarded, search))) is not None:
                 return falsity
-    except (Satisfiable, OverflowError):  # or numbers beyond floating point
+    except Satisfiable:
         pass
     return None
 

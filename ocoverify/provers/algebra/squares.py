@@ -18,6 +18,7 @@ from .system import System
 
 _BITS = 10  # a monomial is an integer with this many bits for each power, so products are sums
 _MAX_EXTRA_DEGREE, _MAX_MONOMIALS, _MAX_PRODUCTS, _MAX_DEGREE = 8, 4000, 150, 200
+_PRUNABLE = 12  # pruning seldom shrinks a program by more than this
 
 
 @dataclass
@@ -46,7 +47,11 @@ class _Search:
         self.weights = self._grading()
 
     def _inner_degree(self, p: Polynomial) -> int:
-        return max(sum(int(m[x]) for x in self.ring.inner_products) for m in p.monoms())
+        if not self.gram:
+            return 0
+        ring = self.ring
+        others = {x: x + 2 for x in range(len(ring.gens)) if x not in ring.inner_products}
+        return max(int(p.subs(others).total_degree()), 0)
 
     def _grading(self) -> list[int]:
         """Weights of the variables that make each fact homogeneous. So is some certificate, then."""
@@ -97,7 +102,7 @@ class _Search:
                         found.append((factors, product))
         return found
 
-    def programs(self, extra: int) -> Iterator[tuple[list[_Block], list[tuple[Fact, int]]]]:
+    def programs(self, extra: int, largest: int) -> Iterator[tuple[list[_Block], list[tuple[Fact, int]]]]:
         """For each grade that a multiple of the target has: the blocks, and multiples of equalities."""
         degree = int(self.target.poly.total_degree()) + extra
         reach = degree
@@ -107,7 +112,14 @@ class _Search:
             return
         multipliers = self._multipliers(reach)
         products = [
-            (factors, p, _packed(p.poly), self._grade(p.poly)) for factors, p in self._products(degree)
+            (
+                factors,
+                p,
+                _packed(p.poly),
+                self._grade(p.poly),
+                self.vectors * (self._inner_degree(p.poly) < self.inner_degree),
+            )
+            for factors, p in self._products(degree)
         ]
         lowest = {
             g: min((d for _, d, odd, _ in ms if odd is not None), default=degree + 1)
@@ -116,10 +128,9 @@ class _Search:
         for shift in sorted((g for g in lowest if lowest[g] <= extra), key=lowest.__getitem__):
             tick()
             grade, blocks = self._grade(self.target.poly) + shift, []
-            for factors, product, terms, own in products:
+            for factors, product, terms, own, with_vectors in products:
                 room = degree - int(product.poly.total_degree())
                 bases = defaultdict(list)
-                with_vectors = self.vectors if self._inner_degree(product.poly) < self.inner_degree else []
                 for vector in (None, *with_vectors):
                     weight = 0 if vector is None else self.weights[self.gram[vector, vector]]
                     for m, d, odd, positive in multipliers.get(grade - own - weight, ()):
@@ -136,6 +147,8 @@ class _Search:
                 for m, d, _, _ in multipliers.get(grade - self._grade(equality.poly), ())
                 if d + equality.poly.total_degree() <= degree + 1
             ]
+            if _size(blocks, multiples) > _PRUNABLE * largest:
+                return
             yield self._pruned(blocks, multiples)
 
     def _is_positive(self, product: Fact, monomial: int) -> bool:
@@ -236,6 +249,10 @@ class _Search:
         return negative.divided(self.target) if self.target.op == "lt" else negative
 
 
+def _size(blocks: list[_Block], multiples: list[tuple[Fact, int]]) -> int:
+    return sum(comb(len(block.basis) + 1, 2) for block in blocks) + len(multiples)
+
+
 def _packed(p: Polynomial) -> list[tuple[int, int]]:
     return [(sum(int(k) << (_BITS * x) for x, k in enumerate(m)), int(c.p)) for m, c in p.terms()]
 
@@ -252,9 +269,9 @@ def consequence(system: System, smallest: int, largest: int) -> Fact | None:
         return None
     search, seen, spent = _Search(system), set(), 0
     for extra in range(_MAX_EXTRA_DEGREE + 1):
-        sizes = []
-        for blocks, multiples in search.programs(extra):
-            size = sum(comb(len(block.basis) + 1, 2) for block in blocks) + len(multiples)
+        sizes, before = [], spent
+        for blocks, multiples in search.programs(extra, largest):
+            size = _size(blocks, multiples)
             shape = (len(multiples), *sorted((len(block.basis), *map(id, block.factors)) for block in blocks))
             spent += 2 + size // 10
             if any(map(search.is_useful, blocks)):
@@ -266,6 +283,6 @@ def consequence(system: System, smallest: int, largest: int) -> Fact | None:
                         return fact
             if spent > 3 * largest:
                 return None
-        if min(sizes, default=0) > largest:
+        if spent == before or min(sizes, default=0) > largest:
             break
     return None

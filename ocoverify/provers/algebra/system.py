@@ -9,7 +9,7 @@ from typing import Any
 
 from ...kernel import rules
 from ...kernel.theorem import Theorem
-from .ring import Fact, Polynomial, Ring, content, variables_of
+from .ring import Fact, Polynomial, Ring, content, factors_of, variables_of
 
 
 class Satisfiable(Exception):
@@ -58,15 +58,17 @@ class System:
         weak_first = sorted((fact for fact in self.facts if fact.is_sign), key=lambda fact: fact.op)
         return {min(fact.variables): fact for fact in weak_first}
 
-    def sign(self, p: Polynomial) -> Fact | None:
+    def sign(self, p: Polynomial, factoring: bool = True) -> Fact | None:
         """That p or -p is positive, or else nonnegative, if that is plain to see."""
-        found = [fact for q in (p, -p) if (fact := self.nonnegative(q)) is not None]
+        if (fact := self.by_coefficients(p) or self.by_coefficients(-p)) is not None and fact.op == "lt":
+            return fact
+        found = [fact for q in (p, -p) if (fact := self.nonnegative(q, factoring)) is not None]
         return max(found, key=lambda fact: fact.op, default=None)
 
-    def nonnegative(self, p: Polynomial) -> Fact | None:
+    def nonnegative(self, p: Polynomial, factoring: bool = True) -> Fact | None:
         """By its coefficients, as a known fact plus such a polynomial, or by its factors."""
         best = None
-        for method in (self.by_coefficients, self._from_one_fact, self._by_factors):
+        for method in (self.by_coefficients, self._from_one_fact, self._by_factors)[: 2 + factoring]:
             best = method(p) or best
             if best is not None and (best.op == "lt" or not p):
                 break
@@ -116,10 +118,10 @@ class System:
     def _from_one_fact(self, p: Polynomial) -> Fact | None:
         variables, best = variables_of(p), None
         for fact in self.facts:
-            if fact.is_sign or not fact.variables <= variables:
+            if fact.is_sign or not fact.variables <= variables or len(fact.poly) > len(p) + 1:
                 continue
             # The least multiple of the fact that covers the negative terms, or the most that fits.
-            ratios = [(p[m] / c, c) for m, c in fact.poly.terms()]
+            ratios = [(p[m] / c, c) for m, c in fact.terms]
             weight = max((r for r, c in ratios if c < 0), default=0) or min(r for r, _ in ratios)
             if weight > 0 or (weight and fact.op == "eq"):
                 if (rest := self.by_coefficients(p - weight * fact.poly)) is not None:
@@ -129,13 +131,13 @@ class System:
         return best
 
     def _by_factors(self, p: Polynomial) -> Fact | None:
-        factors = p.factor()[1] if p.total_degree() > 1 else []
+        factors = factors_of(p) if p.total_degree() > 1 else []
         if sum(power for _, power in factors) < 2:
             return None
         parts = []
         for factor, power in factors:
-            if (sign := self.sign(factor)) is not None:
-                parts += [sign] * int(power)
+            if (sign := self.sign(factor, factoring=False)) is not None:
+                parts += [sign] * power
             elif power % 2:
                 return None
             else:
