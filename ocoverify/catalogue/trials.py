@@ -103,4 +103,4 @@ class Reading:
         moves = [move / length for move in moves if (length := np.linalg.norm(move))]
         size = 1e-3 * (np.linalg.norm(after - here) + 1e-2)
         near = [centre + sign * size * move for centre in (here, after) for move in moves for sign in (1, -1)]
-        return [comparator, *map(self.V.project, [here, after, *near])]
+        return [comparator, *map(self.V.project, [x[0], here, after, *near])]

@@ -11,9 +11,10 @@ from __future__ import annotations
 import threading
 import weakref
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq, fmpz
@@ -152,6 +153,7 @@ Operand: TypeAlias = "Term | int | Fraction | fmpq"
 _Result = TypeVar("_Result")
 _interned: weakref.WeakValueDictionary[object, Term] = weakref.WeakValueDictionary()
 _interning = threading.Lock()
+_recent: deque[Term] = deque(maxlen=50_000)  # keeps short-lived terms, and what is cached on them, for reuse
 
 
 def cached(function: Callable[[Term], _Result]) -> Callable[[Term], _Result]:
@@ -167,9 +169,9 @@ def cached(function: Callable[[Term], _Result]) -> Callable[[Term], _Result]:
 
 
 def fits(sort: Sort, wanted: Sort) -> bool:
-    if isinstance(sort, tuple) and isinstance(wanted, tuple):
-        return sort[0] == wanted[0] and fits(sort[1], wanted[1])
-    return sort == wanted or (sort, wanted) == (INT, REAL)
+    if sort == wanted or (sort == INT and wanted == REAL):
+        return True
+    return type(sort) is type(wanted) is tuple and sort[0] == wanted[0] and fits(sort[1], wanted[1])
 
 
 def _is_sort(sort: object) -> bool:
@@ -180,7 +182,8 @@ def _is_sort(sort: object) -> bool:
 
 def _common(sorts: list[Sort]) -> Sort | None:
     """The narrowest of `sorts` that they all fit."""
-    return next((wide for wide in set(sorts) if all(fits(sort, wide) for sort in sorts)), None)
+    distinct = set(sorts)
+    return next((wide for wide in distinct if all(fits(sort, wide) for sort in distinct)), None)
 
 
 def _sort_of(op: str, args: tuple[Term, ...]) -> Sort | None:
@@ -225,8 +228,8 @@ def build(op: str, args: tuple[Term, ...], value: Any = None, sort: Sort | None 
         label, sort = (int(value.p), int(value.q)), INT if value.q == 1 else REAL
     elif op in ("var", "bound", "lambda"):
         label = value
-        require(type(value) is int and value >= 0 if op == "bound" else type(value) is str, f"a bad {op}")
-        require(_is_sort(sort) and len(args) == (op == "lambda"), f"a bad {op}")
+        require(type(value) is int and value >= 0 if op == "bound" else type(value) is str, "a bad label")
+        require(_is_sort(sort) and len(args) == (op == "lambda"), "a bad variable or lambda")
     else:
         value = sort = None
     if op == "lambda":
@@ -241,19 +244,34 @@ def build(op: str, args: tuple[Term, ...], value: Any = None, sort: Sort | None 
         raise KernelError(f"{op} cannot be applied to {', '.join(str(arg.sort) for arg in args)}")
     if op == "apply" and args[0].op == "lambda":
         return _open(args[0].args[0], args[1])
-    loose = frozenset({(value, sort)} if op == "bound" else ()).union(*(arg.loose for arg in args))
+    loose: frozenset[Any] = frozenset({(value, sort)} if op == "bound" else ())
+    free: frozenset[Term] = frozenset()
+    depth = 0
+    for arg in args:
+        loose = loose | arg.loose if loose else arg.loose
+        free = arg.free if free <= arg.free else free | arg.free
+        depth = max(depth, arg.depth)
+    if depth >= MAX_DEPTH:
+        raise LimitError(f"a term is nested more than {MAX_DEPTH} deep")
     if op == "lambda":
         require(_is_sort(sort) and all(s == sort[0] for i, s in loose if i == 0), "a bound variable's sort")
         loose = frozenset((i - 1, s) for i, s in loose if i > 0)
-    if (depth := 1 + max((arg.depth for arg in args), default=0)) > MAX_DEPTH:
-        raise LimitError(f"a term is nested more than {MAX_DEPTH} deep")
-    head = hash(label) if op == "number" else zlib.crc32(ascii((op, label, sort)).encode())
-    key = hash((head, op == "number" and value < -1, *(arg.key for arg in args)))
-    free = frozenset().union(*(arg.free for arg in args))
-    term = Term._build(op=op, args=args, value=value, sort=sort, loose=loose, depth=depth, key=key, cache={})
+    # Python gives -1 and -2 one hash.
+    head = hash((label, value.p == -1)) if op == "number" else _checksum(op, label, sort)
+    key = hash((head, *[arg.key for arg in args]))
+    term = Term._build(
+        op=op, args=args, value=value, sort=sort, loose=loose, depth=depth + 1, key=key, cache={}
+    )
     object.__setattr__(term, "free", frozenset({term}) if op == "var" else free)
+    _recent.append(term)
     with _interning:
         return _interned.setdefault(identity, term)
+
+
+@lru_cache(maxsize=4096)
+def _checksum(*head: object) -> int:
+    """Unlike the hash of a string, it is the same in every process."""
+    return zlib.crc32(ascii(head).encode())
 
 
 def make(op: str, *args: Operand) -> Term:
@@ -261,7 +279,7 @@ def make(op: str, *args: Operand) -> Term:
 
 
 def number(value: Any) -> Term:
-    require(isinstance(value, int | fmpq | fmpz | Fraction), f"{value!r} is not an exact number")
+    require(isinstance(value, (int, fmpq, fmpz, Fraction)), "a number must be exact")
     exact = fmpq(value.numerator, value.denominator) if isinstance(value, Fraction) else fmpq(value)
     return build("number", (), exact)
 
@@ -324,7 +342,7 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replace free variables, all at once."""
     for variable, value in values.items():
         require(variable.op == "var" and not value.loose, "only a variable can be replaced, by a whole term")
-        require(fits(value.sort, variable.sort), f"{variable} must be of sort {variable.sort}")
+        require(fits(value.sort, variable.sort), f"{variable.value} must be of sort {variable.sort}")
     return _rebuilt(term, lambda part, _: not part.free.isdisjoint(values), lambda leaf, _: values[leaf])
 
 

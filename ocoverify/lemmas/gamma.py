@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from ..kernel.rules import evaluate
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
+from .elementary import log_concave, log_product, log_rises
 
 recurrence = Lemma("gamma-step", "loggamma(a + 1) == loggamma(a) + log(a)", given={"positive": "a > 0"})
 recurrence.proof(lambda p, h: p.conclude(p.axiom("gamma-recurrence").at("a")))
@@ -13,14 +15,6 @@ log_convex = Lemma(
     "loggamma(a + q) <= (1 - q)*loggamma(a) + q*loggamma(a + 1)",
     given={"positive": "a > 0", "between": "0 <= q <= 1"},
 )
-
-log_concave = Lemma(
-    "log-concave",
-    "q*log(a) + (1 - q)*log(b) <= log(q*a + (1 - q)*b)",
-    given={"positive": "a > 0 and b > 0", "between": "0 <= q <= 1"},
-)
-
-log_product = Lemma("log-product", "log(a*b) == log(a) + log(b)", given={"positive": "a > 0 and b > 0"})
 
 gamma_pair = Lemma(
     "gamma-pair",
@@ -99,8 +93,8 @@ def _(p: Proof, h: Any) -> None:
             "s**2/(2*n) + s**4/(12*n**3) >= s**2/(2*T) - 3*n/(4*T**2)", p.square("s**2*T - 3*n**2")
         )
         small = p.have("3*n/(4*T**2) <= 9/50")
-        close = p.have("log(n) <= log(6/5*T)"), p.cite(log_product, a="6/5", b="T")
-        constant = p.have("1 + log(2) - log(pi) - log(6/5) >= 9/25")
+        close = p.cite(log_rises, a="n", b="6/5*T"), p.cite(log_product, a="6/5", b="T")
+        constant = p.use(evaluate, "1 + log(2) - log(pi) - log(6/5) >= 9/25")
         p.conclude(p.cite(gamma_pair), p.cite(potential_at_zero), quartic, small, *close, constant)
     early = [p.have(f"implies(-{t} <= s <= {t}, L({t}, s) >= bound({t}))") for t in (2, 3, 4)]
     with p.show("implies(T <= 4, L(T, s) >= bound(T))") as soon:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 import ocoverify as ov
+from ocoverify.lemmas.elementary import exp_rises
 from ocoverify.lemmas.gamma import POTENTIAL, potential_bound, potential_start, potential_step
 
 
@@ -185,12 +186,15 @@ def _(p: ov.Proof, h: Any) -> None:
             *("== gain*C[t]", h.wealth.at("t + 1"), h.bets.at("t + 1")),
             *(">= gain*exp(L(t, s[t]))", potential.previous, positive),
             *("== exp(L(t, s[t]) + log(gain))", p.axiom("log-inverts-exp")[1].at("gain", using=[positive])),
-            *(">= exp(L(t + 1, s[t+1]))", step),
+            *(
+                ">= exp(L(t + 1, s[t+1]))",
+                p.cite(exp_rises, step, a="L(t + 1, s[t+1])", b="L(t, s[t]) + log(gain)"),
+            ),
         )
     p.define("exponent", "S**2/(2*T) - (1 + log(T))/2")
     with p.show("implies(T >= 2, C[T] >= exp(exponent))") as later:
         bound = p.cite(potential_bound, in_range.at("T"), s="S")
-        p.conclude(potential.at("T"), p.have("exp(L(T, S)) >= exp(exponent)", bound))
+        p.conclude(potential.at("T"), p.cite(exp_rises, bound, a="exponent", b="L(T, S)"))
     with p.show("implies(T == 1, C[T] >= exp(exponent))") as first:
         p.conclude(
             p.have("exp(exponent) <= 1", p.have("exponent <= 0", h.coins.at("1"))),

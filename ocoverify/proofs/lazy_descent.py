@@ -6,6 +6,7 @@ import numpy as np
 
 import ocoverify as ov
 from ocoverify.lemmas.convexity import projection_by_squares, squares_in_order
+from ocoverify.lemmas.elementary import root_product
 from ocoverify.lemmas.euclidean import L2, use_euclidean
 from ocoverify.lemmas.series import inverse_roots
 from ocoverify.proofs.gradient_descent import gradients_bounded
@@ -113,7 +114,7 @@ def _(p: ov.Proof, h: Any) -> None:
     with p.show("forall(eta[t+1] <= eta[t], (t, 1, T))"):
         p.conclude(h.rates.at("t"), h.rates.at("t + 1"), p.have("sqrt(2*t) <= sqrt(2*t + 2)"))
     with p.show("forall(eta[t]/2*norm(g[t])**2 <= G*D*sqrt(2)/4/sqrt(t), (t, 1, T))") as each:
-        p.have("eta[t] == D/(G*sqrt(2)*sqrt(t))", h.rates.at("t"), p.have("sqrt(2*t) == sqrt(2)*sqrt(t)"))
+        p.have("eta[t] == D/(G*sqrt(2)*sqrt(t))", h.rates.at("t"), p.cite(root_product, a="2", b="t"))
         p.cite(squares_in_order, h.lipschitz.at("t"), a="norm(g[t])", b="G")
     near = p.cite(squares_in_order, h.near, a="norm(u - c)", b="D")
     start = p.have("norm(u - c)**2/(2*eta[T+1]) <= G*D*sqrt(2*T + 2)/2", near, h.rates.at("T + 1"))
@@ -121,7 +122,7 @@ def _(p: ov.Proof, h: Any) -> None:
         "Sum(G*D*sqrt(2)/4/sqrt(t), (t, 1, T)) <= G*D*sqrt(2)/4*(2*sqrt(T) - 1)", p.cite(inverse_roots)
     )
     roots = p.have(
-        "sqrt(2*T + 2)/2 + sqrt(2)/4*(2*sqrt(T) - 1) <= sqrt(2*T)", p.have("sqrt(2*T) == sqrt(2)*sqrt(T)")
+        "sqrt(2*T + 2)/2 + sqrt(2)/4*(2*sqrt(T) - 1) <= sqrt(2*T)", p.cite(root_product, a="2", b="T")
     )
     p.conclude(p.cite(lazy_regret), start, each.summed(), steps, roots)
 

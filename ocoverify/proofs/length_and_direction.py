@@ -110,7 +110,8 @@ def _(p: ov.Proof, h: Any) -> None:
         lengths = p.have("norm(g[t])*norm(v[t]) <= 1", h.lipschitz.at("t"), h.direction.at("t")[0])
         p.conclude(lengths, *(p.cite(cauchy_schwarz, g="g[t]", x=x) for x in ("v[t]", "-v[t]")))
     p.define("alpha[t]", "-Sum(slope[i], (i, 1, t - 1))/t")
-    p.have("forall(C[t] == (1 - alpha[t]*slope[t])*C[t-1], (t, 1, T))", h.length, h.wealth)
+    with p.show("forall(C[t] == (1 - alpha[t]*slope[t])*C[t-1], (t, 1, T))"):
+        p.conclude(h.length.at("t"), h.wealth[1].at("t"))
     length = p.cite(kt_regret, x="Lambda(t, -slope[t])", l="Lambda(t, Lambda(a, slope[t]*a))", u="norm(u)")
     polar = p.obtain("e", p.cite(polar_form))
     p.cite(unit_ball_is_convex)

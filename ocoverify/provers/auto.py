@@ -10,6 +10,7 @@ from ..errors import LimitError
 from ..kernel.terms import Term
 from ..kernel.theorem import Theorem
 from ..limits import OutOfTime, seconds_left, tick, time_limit
+from .products import refute_by_few_products
 from .refutation import decomposed, prove_basic
 
 QUICK, NORMAL, THOROUGH = 0, 1, 2
@@ -38,9 +39,12 @@ def within(seconds: float, search: partial[Theorem | None]) -> Theorem | None:
 
 
 def _any_method(facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | None:
-    theorem = within(min(_BASIC_SECONDS[effort], seconds_left() / 3), partial(prove_basic, facts, goal))
+    light = partial(prove_basic, facts, goal, refute_by_few_products)
+    theorem = within(min(_BASIC_SECONDS[effort] / 2, seconds_left() / 3), light)
     for name in _METHODS:
         if theorem is None:
             attempt = import_module(f"{__package__}.{name}").attempt
             theorem = within(seconds_left(), partial(attempt, facts, goal, effort))
+    if theorem is None and effort > QUICK:
+        theorem = within(min(_BASIC_SECONDS[effort], seconds_left() / 3), partial(prove_basic, facts, goal))
     return theorem

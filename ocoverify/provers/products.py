@@ -20,7 +20,7 @@ from .atoms import positive_exp
 from .linear import IMPOSSIBLE, contradiction_weights, gap
 from .logic import absurd, normalised, restated, trivially
 
-_MAX_ROWS = 2500
+_MAX_ROWS, _FEW_ROWS = 2500, 250
 _MAX_PAIRED = 45
 _UNIT = Poly.of()
 
@@ -66,9 +66,11 @@ class Arithmetic:
     def denies(self, *comparisons: Theorem) -> Theorem | None:
         """FALSE from these further comparisons, by the same quick attempt."""
         extra = [self._row(theorem) for theorem in comparisons]
+        if len(extra) == 1 and self._is_free(extra[0]):
+            return None
         return self._solve([*extra, *self._rows, *self._known_signs, *self._monomial_signs(extra)])
 
-    def refute(self, rounds: int = 2) -> Theorem | None:
+    def refute(self, rounds: int = 2, most: int = _MAX_ROWS) -> Theorem | None:
         """FALSE, allowing products of comparisons. Later comparisons are taken to matter more."""
         cleared = [c for theorem in self.comparisons if (c := self.cleared(theorem)) is not theorem]
         if found := next((c for c in cleared if c.conclusion is FALSE), None):
@@ -84,7 +86,7 @@ class Arithmetic:
         def attempt(new: Iterable[Product]) -> Theorem | None:
             before = len(rows)
             for row in new:
-                if len(rows) >= _MAX_ROWS:
+                if len(rows) >= most:
                     break
                 scale = Poly(row.terms.items()).content(signed=row.op == "eq")
                 rows.setdefault((row.op, frozenset((m, str(c / scale)) for m, c in row.terms.items())), row)
@@ -92,7 +94,7 @@ class Arithmetic:
             return self._solve([*listed, *self._monomial_signs(listed)]) if len(rows) > before else None
 
         found = attempt(base) or attempt(self._multiples(base, base))
-        pairs = [] if found else list(self._pairs(base, list(rows.values())))
+        pairs = [] if found or len(rows) >= most else list(self._pairs(base, list(rows.values())))
         found = found or attempt(pairs)
         for _ in range(rounds - 1):
             found = found or attempt(self._multiples(base + pairs, base))
@@ -138,8 +140,27 @@ class Arithmetic:
     def _linearly(self, formula: Term) -> Theorem | None:
         if (known := self._known.get(normal(formula))) is not None:
             return restated(known, formula)
-        falsity = self._solve([self._row(rules.assume(negation(formula))), *self._rows])
+        denial = self._row(rules.assume(negation(formula)))
+        falsity = None if self._is_free(denial) else self._solve([denial, *self._rows])
         return None if falsity is None else absurd(falsity, formula)
+
+    @cached_property
+    def _directions(self) -> set[tuple[Monomial, bool]]:
+        """Each monomial, with whether some comparison has it with a plus or with a minus."""
+        pairs = ((m, c, row.op) for row in self._rows for m, c in row.terms.items())
+        return {(m, plus) for m, c, op in pairs for plus in ((True, False) if op == "eq" else (c > 0,))}
+
+    def _is_free(self, row: Product) -> bool:
+        """Whether the row has an atom that nothing can cancel, so that it contradicts nothing."""
+        for m, c in row.terms.items():
+            opposite = (True, False) if row.op == "eq" else (c < 0,)
+            if (
+                len(m) == 1
+                and m[0].op != "exp"
+                and not any((m, plus) in self._directions for plus in opposite)
+            ):
+                return True
+        return False
 
     def _reduced(self, p: Poly, quotients: dict[Term, list[tuple[Monomial, fmpq]]] | None = None) -> Poly:
         """Cancel each atom against its inverse, and note the multiples of a (1/a) - 1 taken away."""
@@ -270,3 +291,8 @@ def _cancelled(p: Poly, inverse: Term, power: int) -> tuple[Poly, Poly]:
 
 def refute_by_products(comparisons: Sequence[Theorem]) -> Theorem | None:
     return Arithmetic(comparisons).refute()
+
+
+def refute_by_few_products(comparisons: Sequence[Theorem]) -> Theorem | None:
+    """The same search, cut short so that it fails quickly."""
+    return Arithmetic(comparisons).refute(rounds=1, most=_FEW_ROWS)
