@@ -108,11 +108,9 @@ def build_adversary(problem: Problem, trace: Trace, instance: dict[str, Any]) ->
 
 def _loss(model: Model, gaps: dict[Any, float], t: int) -> Loss:
     x, smoothness = model.at[model.played[t]], model.problem.smoothness
-    gradient, probes = model.slope(t, model.played[t]), list(model.probes[t])
-    if smoothness is not None and t in model.rounds:
-        probes.append(model.comparator[t])
+    gradient, probes = model.slope(t, model.played[t]), model.sloped(t)
     loss: Loss = LinearLoss(gradient)
-    if not model.shape.simple and len(probes) > 1:
+    if t not in model.shape.simple and len(probes) > 1:
         points, slopes = (
             np.array([model.at[p] for p in probes]),
             np.array([model.slope(t, p) for p in probes]),

@@ -80,7 +80,7 @@ def make_instance(program: Program, Z: np.ndarray, s: np.ndarray, free: Any = ()
     free = program.shape.free | set(free)
     coordinates = zip(program.vectors, (Z * _units(program)[:, None]).tolist(), strict=True)
     return {
-        "simple": program.shape.simple,
+        "simple": sorted(program.shape.simple),
         "free": sorted(free),
         "switches": list(program.model.switches),
         "vectors": [

@@ -108,15 +108,11 @@ class Program:
         yield from (("distance", u, 0) for u in model.comparators)
         if self.problem.constrained:
             yield from (("distance", -1, k) for k in model.minimisers)
-        for t, probes in model.probes.items():
-            for p in probes:
-                is_asked = p == model.played[t] or (t, p) in model.asked
-                if (
-                    model.curved
-                    if self.shape.simple and p != model.played[t]
-                    else is_asked or not self.by_values
-                ):
-                    yield ("gradient", t, p)
+        for t in model.played:
+            yield from (name for name in model.gradient_conditions(t) if self._has_slope(t, name[2]))
+
+    def _has_slope(self, t: int, p: int) -> bool:
+        return not self.by_values or p == self.model.played[t] or (t, p) in self.model.asked
 
     def _first_names(self) -> Iterator[Name]:
         """What short proofs use: each point against the comparator and its neighbours."""
@@ -138,23 +134,18 @@ class Program:
         return min(p, q) < 0 or self.model.played[t] in (p, q)
 
     def _convexity(self) -> Iterator[Name]:
-        model = self.model
-        if self.shape.simple:
-            return
-        for name in model.loss_conditions():
-            if name[0] == "convex":
-                _, t, p, q = name
-                if p == model.played[t] and self.problem.smoothness is None:
-                    continue  # this says gap >= 0, as every scalar is
-                sloped = [p] if self.problem.smoothness is None else [p, q]
-                if not self.by_values or all(x == model.played[t] or (t, x) in model.asked for x in sloped):
+        model, is_smooth = self.model, self.problem.smoothness is not None
+        for t, x in model.played.items():
+            if not any(self._has_slope(t, p) for p in model.sloped(t) if p != x):
+                continue  # the tangent at x only says gap >= 0, as every scalar is
+            for name in model.convexity_conditions(t):
+                p, q = name[2:]
+                if self._has_slope(t, p) and (self._has_slope(t, q) if is_smooth else p != x):
                     yield name
 
     def _other_names(self) -> Iterator[Name]:
         model, problem = self.model, self.problem
         yield from self._convexity()
-        if not (self.shape.simple or self.by_values):
-            yield from (name for name in model.loss_conditions() if name[0] == "gradient")
         if not self._is_screened and len(self.held) * len(self.members) <= _MOST_LISTED_PAIRS:
             yield from (self._optimality(k, z) for k, z in product(self.held, self.members) if k != z)
         if self.shape.instance:

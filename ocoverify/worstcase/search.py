@@ -1,7 +1,8 @@
 """Which programs to solve, and how. Nothing here is trusted: the kernel checks each end that is offered."""
 
 import math
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, NamedTuple
@@ -23,9 +24,11 @@ from .traced import as_float
 
 WIDTH = 1e-5  # relative: a bracket this narrow ends the search
 _SMALLEST_CHAIN = 400  # vectors
+_LONG_CHAIN = 5000
 _SAFETY = (2e-9, 1e-7, 1e-5)  # room left for a solver's errors, tried in turn
 _STRICT = 1e-12  # an inequality with less room than this may not survive rounding
 _ROOMY = 0.05
+_MOST_SLOPES = 130  # at minimisers, beyond one a round: FTRL at T = 16
 _LARGE = 1500  # inequalities
 _RANKS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 
@@ -52,6 +55,10 @@ class Search:
     def unit(self) -> float:
         return as_float(self.problem.G * self.problem.D)
 
+    @property
+    def rounds(self) -> range:
+        return range(1, len(self.trace.plays) + 1)
+
     def run(self) -> None:
         problem, steps = self.problem, self.trace.steps
         minimisers = {k: step for k, step in enumerate(steps) if isinstance(step, Minimiser)}
@@ -66,38 +73,50 @@ class Search:
             self.notes.append("The upper end is a relaxation of the path budget, which is not convex.")
         is_exact = not bregman and problem.path_length is None
         if first_order and is_exact:
-            self._solve(Shape(free, simple=True, instance=True), prove=True)
+            self._solve(Shape(free, frozenset(self.rounds), instance=True), prove=True)
             return
         for moves in even_moves(problem):
-            self._attain(free, moves, simple=True)
-        if minimised:
-            self._solve(Shape(), prove=True, by_values=True)
-            if self._is_narrow():
-                return
-        if is_exact and not asked & minimised:
-            self._solve(Shape(free, instance=True), prove=True)
+            self._attain(free, moves)
+        relaxed = self._solve(Shape(), prove=True, by_values=True) if minimised else {}
+        if self._is_narrow():
             return
-        relaxed = self._solve(Shape(free - bregman - {k for _, k in asked & minimised}), prove=True)
-        if problem.path_length is not None:
-            self._refine_moves(free, relaxed_moves(problem, relaxed))
-        if not first_order:
-            self._attain(free, instance_moves(self.lower.certificate), simple=False)
+        if len(minimised) > _MOST_SLOPES + len(self.rounds):
+            self._refine(free, relaxed)
+            if not self._is_narrow():
+                self.notes.append("The upper end is a relaxation: it compares minimisers by function values.")
+        elif is_exact and not asked & minimised:
+            self._solve(Shape(free, instance=True), prove=True)
+        else:
+            relaxed = self._solve(Shape(free - bregman - {k for _, k in asked & minimised}), prove=True)
+            self._refine(free, relaxed)
+            if not first_order:
+                self._attain(free, instance_moves(self.lower.certificate), self.rounds)
 
     def _is_narrow(self) -> bool:
         return self.upper.value - self.lower.value <= WIDTH * abs(self.lower.value) < math.inf
 
-    def _attain(self, free: frozenset[int], moves: Moves, simple: bool) -> None:
+    def _attain(self, free: frozenset[int], moves: Moves, nonlinear: Iterable[int] = ()) -> None:
         if self.adversary and not self._is_narrow():
-            self._solve(Shape(free, simple, True, tuple(moves)), prove=False, lengths=list(moves.values()))
+            shape = Shape(free, frozenset(self.rounds).difference(nonlinear), True, tuple(moves))
+            self._solve(shape, prove=False, lengths=list(moves.values()))
 
-    def _refine_moves(self, free: frozenset[int], moves: Moves) -> None:
-        """Each pass takes its lengths from the best instance so far, so it can only gain."""
-        self._attain(free, moves, simple=True)
-        for _ in range(4):
-            before = self.lower.value
-            self._attain(free, instance_moves(self.lower.certificate), simple=True)
-            if not self.lower.value > before + 1e-3 * abs(before):
-                return
+    def _refine(self, free: frozenset[int], relaxed: dict[Name, float]) -> None:
+        """Imitate the relaxed solution: move the comparator as it does, and bend the losses that it bends most."""
+        if self.problem.path_length is not None:
+            self._attain(free, relaxed_moves(self.problem, relaxed))
+            for _ in range(4):  # each pass starts from the best instance's lengths, so it can only gain
+                before = self.lower.value
+                self._attain(free, instance_moves(self.lower.certificate))
+                if not self.lower.value > before + 1e-3 * abs(before):
+                    break
+            return
+        bends = Counter[int]()
+        for name, value in relaxed.items():
+            if name[0] == "gap" and value > 1e-3:
+                bends[name[1]] += value  # type: ignore[assignment]
+        most = min(len(bends), max(1, _MOST_SLOPES // len(self.rounds)))
+        for count in sorted({min(1, most), min(3, most), most} - {0}):
+            self._attain(free, {}, dict(bends.most_common(count)))
 
     def _solve(self, shape: Shape, prove: bool, **options: Any) -> dict[Name, float]:
         """Offer the program's ends to the kernel, and return the values of its scalars."""
@@ -122,6 +141,8 @@ class Search:
     def _solve_chain(self, program: Program, prove: bool, attain: bool) -> bool:
         """Whether the inequalities between neighbours settle the matter."""
         names = program.seeds
+        if len(program.vectors) > _LONG_CHAIN:  # smaller blocks keep the solver accurate
+            names = [name for name in names if name[0] != "optimal" or name[2] < name[1]]
         rows = program.rows(names)
         blocks = conic.chain_blocks(program.objective, rows)
         if blocks is None:

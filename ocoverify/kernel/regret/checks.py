@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 from flint import arb, arb_mat
 
+from ...errors import InputError
 from ...language.trace import Combination, Minimiser, Trace
 from ...limits import tick
 from .model import Form, Model, Name, Shape, Sparse, require
@@ -93,7 +94,9 @@ def _require_nonpositive(matrix: dict[Name, dict[Name, arb]]) -> None:
 
 
 def instance_shape(instance: dict[str, Any]) -> Shape:
-    return Shape(frozenset(instance["free"]), instance["simple"] is True, True, tuple(instance["switches"]))
+    return Shape(
+        frozenset(instance["free"]), frozenset(instance["simple"]), True, tuple(instance["switches"])
+    )
 
 
 def lower_bound(problem: Problem, trace: Trace, instance: dict[str, Any]) -> arb:
@@ -116,10 +119,11 @@ def lower_bound(problem: Problem, trace: Trace, instance: dict[str, Any]) -> arb
         problem.constrained or shape.free.issuperset(model.minimisers), "nothing constrains a step on R^d"
     )
     start = [] if problem.start_norm is None else [("start",)]
-    for name in chain(start, model.set_conditions(), model.loss_conditions()):
+    losses = (model.gradient_conditions(t) + model.convexity_conditions(t) for t in model.played)
+    for name in chain(start, model.set_conditions(), chain.from_iterable(losses)):
         tick()
         if not value(model.inequality(name)) >= 0:
-            require(False, f"the instance breaks the inequality {list(name)}")
+            raise InputError(f"the instance breaks the inequality {list(name)}")
     if problem.path_length is not None:
         moves = (model.at[p] - model.at[q] for p, q in pairwise(model.comparators))
         length = sum((abs(value(Form(0, [(1, move, move)], []))).upper().sqrt() for move in moves), arb(0))

@@ -10,9 +10,9 @@ Gaps, excesses and lengths are the scalar unknowns: all are nonnegative. Points 
 their step of the trace, and the comparators -1, -2, ...
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, permutations, product
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 from ...errors import InputError
@@ -51,7 +51,7 @@ class Shape:
     """Restrictions to some of the runs. An instance may use any. A proof may only use `free`, on R^d."""
 
     free: frozenset[int] = frozenset()  # minimisers that V does not constrain
-    simple: bool = False  # every gap is 0: the losses are linear, plus mu/2 |x|^2
+    simple: frozenset[int] = frozenset()  # rounds whose gaps are 0: the loss is linear, plus mu/2 |x|^2
     instance: bool = False  # every excess is 0, and the oracle returns the slopes that make steps stationary
     switches: tuple[int, ...] | None = None  # the only rounds in which the comparator changes
 
@@ -104,14 +104,14 @@ class Model:
 
     def slope(self, t: int, p: int) -> Any:
         """The oracle's if it was asked at p; else the one that makes p stationary; else any."""
-        return self.unknown(("slope", t, self.played[t] if self.shape.simple else p))
+        return self.unknown(("slope", t, self.played[t] if t in self.shape.simple else p))
 
     def gradient(self, t: int, p: int) -> Any:
         slope = self.slope(t, p)
         return slope + (self.at[p] - self.at[self.played[t]]) * self.mu if self.curved else slope
 
     def _gap(self, c: Any, t: int, p: int) -> list[tuple[Any, Name]]:
-        return [] if self.shape.simple or p == self.played[t] else [(c, ("gap", t, p))]
+        return [] if t in self.shape.simple or p == self.played[t] else [(c, ("gap", t, p))]
 
     def _excess(self, c: Any, p: int, q: int) -> list[tuple[Any, Name]]:
         return [] if self.shape.instance or p == q else [(c, ("excess", p, q))]
@@ -221,19 +221,25 @@ class Model:
         else:
             yield from (("distance", u, 0) for u in self.comparators)
 
-    def loss_conditions(self) -> Iterator[Name]:
-        """With these, losses of the class interpolate the slopes and gaps (Taylor, Hendrickx, Glineur 2017)."""
-        smooth = self.problem.smoothness is not None
-        for t, probes in self.probes.items():
-            comparator = [self.comparator[t]] if t in self.rounds else []
-            sloped: Iterable[int] = [*probes, *comparator] if smooth else probes
-            if self.shape.simple:
-                yield from (("gradient", t, p) for p in (probes if self.curved else [self.played[t]]))
-            else:
-                yield from (("gradient", t, p) for p in (probes if self.curved else sloped))
-                yield from (
-                    ("convex", t, p, q) for p, q in permutations([*probes, *comparator], 2) if p in sloped
-                )
+    def sloped(self, t: int) -> list[int]:
+        """The points whose tangents make up loss t. A smooth loss needs one at the comparator too."""
+        is_needed = self.problem.smoothness is not None and t in self.rounds and t not in self.shape.simple
+        return [*self.probes[t], self.comparator[t]] if is_needed else [*self.probes[t]]
+
+    def gradient_conditions(self, t: int) -> list[Name]:
+        points = (
+            self.probes[t] if self.curved else [self.played[t]] if t in self.shape.simple else self.sloped(t)
+        )
+        return [("gradient", t, p) for p in points]
+
+    def convexity_conditions(self, t: int) -> list[Name]:
+        """With these and the gradient conditions, a loss of the class has these slopes and gaps.
+
+        This is the interpolation theorem of Taylor, Hendrickx and Glineur.
+        """
+        sloped = [] if t in self.shape.simple else self.sloped(t)
+        points = dict.fromkeys([*sloped, self.comparator[t]] if t in self.rounds else sloped)
+        return [("convex", t, p, q) for p, q in product(sloped, points) if p != q]
 
 
 def require(condition: Any, cause: str) -> None:
