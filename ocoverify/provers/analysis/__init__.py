@@ -1,6 +1,7 @@
 """Claims with exp, log, real powers and the gamma function."""
 
-from .abstraction import attempt
+from .convexity import chord_inequality, increasing_between, tangent_inequality
 from .elementary import elementary_facts
+from .solving import attempt
 
-__all__ = ["attempt", "elementary_facts"]
+__all__ = ["attempt", "chord_inequality", "elementary_facts", "increasing_between", "tangent_inequality"]

@@ -96,7 +96,9 @@ def _log_rises(op: str) -> Theorem:
     reverse = "lt" if op == "le" else "le"
     order, goal = make(op, exp(log(_x)), exp(log(_y))), make(op, log(_x), log(_y))
     denied = applied(exp_rises(log(_y), log(_x), reverse), rules.assume(make(reverse, log(_y), log(_x))))
-    return _for_positive_pairs(rules.discharge(order, absurd(added(ONE < 0, denied, rules.assume(order)), goal)))
+    return _for_positive_pairs(
+        rules.discharge(order, absurd(added(ONE < 0, denied, rules.assume(order)), goal))
+    )
 
 
 def log_rises(a: Term, b: Term, op: str = "le") -> Theorem:
@@ -129,7 +131,10 @@ def elementary_facts(atoms: Iterable[Term]) -> list[Theorem]:
             arguments[atom.op][atom.args[0]] = None
         elif atom.op == "pow":
             base, exponent = atom.args
-            facts += [power_as_exp(base, exponent), instance(rules.conjunct(rules.axiom("real-power"), 1), *atom.args)]
+            facts += [
+                power_as_exp(base, exponent),
+                instance(rules.conjunct(rules.axiom("real-power"), 1), *atom.args),
+            ]
             arguments["exp"][exponent * log(base)] = arguments["log"][base] = None
         elif atom.op == "trigamma":
             facts.append(instance(rules.axiom("trigamma-bound"), *atom.args))

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
 from ...kernel import rules
-from ...kernel.normal import Poly, normal, poly
-from ...kernel.terms import ONE, TRUE, ZERO, Term, make, substitute, var
+from ...kernel.normal import Poly, poly
+from ...kernel.terms import ONE, ZERO, Term, make, substitute, var
 from ...kernel.theorem import Theorem
 from ..atoms import positive_exp
 from ..facts import atoms_in
-from ..logic import applied, instance, restated
+from ..logic import restated
 from ..notes import noted
 from .elementary import exp, log
 from .expansions import about_bound, expansion
 from .identities import by_equal_gap
-from .mean_value import Stuck, added
+from .mean_value import Stuck
 from .polynomials import by_powers, lowest_terms
 from .regions import Bound, Goal, Region, Step, transferred
 from .search import Search
@@ -60,15 +60,12 @@ _ESTIMATES = {
         *_crossing((_x - 1 / _x) / 2, 1, -1, _x > 0),
         Estimate(-1, _x * exp(-1), (_x > 0,)),
     ],
-    "trigamma": [Estimate(1, 1 / _x, (_x > 0,))],
 }
 
 
 @cache
 def _proved(op: str, estimate: Estimate) -> Theorem:
     formula = estimate.side * (make(op, _x) - estimate.value) >= 0
-    if op == "trigamma":
-        return added(formula, applied(instance(rules.axiom("trigamma-bound"), _x), rules.assume(_x > 0)))
     search = Search(lambda _: ((0.0, expansion), (0.0, to_a_landmark)))
     if (theorem := search.prove(search.region(estimate.conditions).goal(formula))) is None:
         raise Stuck
@@ -77,8 +74,6 @@ def _proved(op: str, estimate: Estimate) -> Theorem:
 
 def _centres(goal: Goal, atom: Term) -> list[Term]:
     """Arguments at which to anchor a bound: the usual one, those of like atoms, and parts of this one's."""
-    if atom.op not in ("exp", "log"):
-        return [ONE]
     (argument,) = atom.args
     found = [ZERO if atom.op == "exp" else ONE]
     nearby = (a for formula in (goal.formula, *goal.region.comparisons) for a in atoms_in(formula))
@@ -89,7 +84,9 @@ def _centres(goal: Goal, atom: Term) -> list[Term]:
     return [centre for centre in dict.fromkeys(found) if centre is not argument][:6]
 
 
-def _lemma(region: Region, atom: Term, estimate: Estimate, centre: Term, point: Term, wanted: Term) -> Theorem:
+def _lemma(
+    region: Region, atom: Term, estimate: Estimate, centre: Term, point: Term, wanted: Term
+) -> Theorem:
     theorem = transferred(_proved(atom.op, estimate), region.require, {_x: point})
     if atom.op == "exp":
         theorem = rules.multiply(theorem, positive_exp(centre))
@@ -108,7 +105,9 @@ def _bounding(goal: Goal, atom: Term, slope: Term, centre: Term) -> Iterator[Ste
         value = exp(centre) * value if atom.op == "exp" else log(centre) + value
         if region.seems(goal.like(goal.gap + slope * (value - atom))):
             lemma = partial(_lemma, region, atom, estimate, centre, lowest_terms(point))
-            yield from about_bound(goal, atom, Bound(lowest_terms(value), estimate.side), lemma, 0.3 + 0.03 * rank)
+            yield from about_bound(
+                goal, atom, Bound(lowest_terms(value), estimate.side), lemma, 0.3 + 0.03 * rank
+            )
 
 
 def estimation(goal: Goal) -> Iterator[Step]:

@@ -14,8 +14,8 @@ from ...kernel.theorem import Theorem
 from .. import algebra
 from ..atoms import basic_facts
 from ..auto import QUICK, within
-from ..refutation import prove_basic
 from ..logic import absurd, applied, conjuncts, restated
+from ..refutation import prove_basic
 from .identities import identity
 from .mean_value import added
 from .polynomials import by_powers, is_linear, lowest_terms
@@ -65,7 +65,11 @@ def _shifted(coefficients: list[Poly], bound: Bound) -> list[Poly]:
     """The coefficients of the powers of the distance from the bound."""
     at = poly(bound.value)
     return [
-        Poly.sum((c * at ** (n - k)).scaled(comb(n, k) * bound.side**k) for n, c in enumerate(coefficients) if n >= k)
+        Poly.sum(
+            (c * at ** (n - k)).scaled(comb(n, k) * bound.side**k)
+            for n, c in enumerate(coefficients)
+            if n >= k
+        )
         for k in range(len(coefficients))
     ]
 
@@ -87,7 +91,8 @@ def _between_bounds(goal: Goal, atom: Term, low: Bound, high: Bound) -> Iterator
     shifted = _shifted(by_powers(poly(goal.gap), atom), low)
     n = len(shifted) - 1
     weights = (
-        Poly.sum((shifted[j] * poly(width) ** j).scaled(comb(n - j, k - j)) for j in range(k + 1)) for k in range(n + 1)
+        Poly.sum((shifted[j] * poly(width) ** j).scaled(comb(n - j, k - j)) for j in range(k + 1))
+        for k in range(n + 1)
     )
     products = [[c.term(), *[above] * k, *[below] * (n - k)] for k, c in enumerate(weights)]
     return sum_of_products(goal, products, [width] * n, cost=0.2)
@@ -123,7 +128,10 @@ def completed_square(goal: Goal) -> Iterator[Step]:
             c, b, a = (part.term() for part in coefficients)
             if goal.region.strict_sign(a) > 0 and goal.region.seems(goal.like(4 * a * c - b * b)):
                 base = 2 * a * atom + b
-                products, lemmas = [[normal(4 * a * c - b * b)], [base * base]], {base * base: partial(rules.square, base)}
+                products, lemmas = (
+                    [[normal(4 * a * c - b * b)], [base * base]],
+                    {base * base: partial(rules.square, base)},
+                )
                 yield from sum_of_products(goal, products, [normal(4 * a)], lemmas, cost=0.2)  # type: ignore[arg-type]
 
 
@@ -140,7 +148,9 @@ def less_a_hypothesis(goal: Goal) -> Iterator[Step]:
         )
         for multiple in () if is_linear(gap) else dict.fromkeys(multiples):
             if goal.region.seems(multiple * gap <= goal.gap):
-                yield from sum_of_products(goal, [[lowest_terms(goal.gap - multiple * gap)], [multiple, gap]], cost=0.7)
+                yield from sum_of_products(
+                    goal, [[lowest_terms(goal.gap - multiple * gap)], [multiple, gap]], cost=0.7
+                )
 
 
 def contrapositive(goal: Goal) -> Iterator[Step]:
@@ -160,7 +170,9 @@ def contrapositive(goal: Goal) -> Iterator[Step]:
 def by_products(goal: Goal) -> Iterator[Step]:
     """The basic search, which multiplies the comparisons."""
 
-    if (theorem := within(0.25, partial(prove_basic, goal.region.arithmetic.comparisons, goal.formula))) is not None:
+    if (
+        theorem := within(0.25, partial(prove_basic, goal.region.arithmetic.comparisons, goal.formula))
+    ) is not None:
         yield done(theorem)
 
 

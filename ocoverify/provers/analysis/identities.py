@@ -232,10 +232,14 @@ def _of_atom(region: Region, atom: Term) -> Rewrite | None:
     match atom.op, atom.args:
         case "abs" | "max", _:
             cases = conjuncts(rules.definition(atom))
-            return next((_by_implication(region, c) for c in cases if region.seems(c.conclusion.args[0])), None)
+            return next(
+                (_by_implication(region, c) for c in cases if region.seems(c.conclusion.args[0])), None
+            )
         case "pow", (base, e) if not is_inverse(atom):
             if base is ZERO and region.strict_sign(e) > 0:
-                return _by_implication(region, instance(rules.conjunct(rules.axiom("real-power"), 1), base, e))
+                return _by_implication(
+                    region, instance(rules.conjunct(rules.axiom("real-power"), 1), base, e)
+                )
             return _by_implication(region, power_as_exp(base, e)) if region.strict_sign(base) > 0 else None
         case op, (u,) if op in _BY_OPERATION:
             found = _BY_OPERATION[op](region, u)
@@ -279,6 +283,8 @@ def standardised(region: Region, term: Term) -> Rewrite:
 
 def equality(region: Region, a: Term, b: Term) -> Theorem:
     """a = b, by standard forms and cancelling."""
+    if normal(a - b) is ZERO:
+        return trivially(equal(a, b))
     standard = standardised(region, a - b)
     vanishes = identity(region, standard.value, ZERO)
     return restated(chained(standard.proof(), vanishes), equal(a, b))

@@ -88,7 +88,9 @@ def _with_equal_ends(ordered: Theorem, a: Term, b: Term, apart: Theorem, context
     return by_cases(a < b, apart, added(apart.conclusion, congruent(context, same)))
 
 
-def rising(f: Term, a: Term, b: Term, ordered: Theorem, oracle: Oracle, slope: AtPoint, strict: bool) -> Theorem:
+def rising(
+    f: Term, a: Term, b: Term, ordered: Theorem, oracle: Oracle, slope: AtPoint, strict: bool
+) -> Theorem:
     """f(a) <= f(b) from a <= b and f' >= 0 between them; if `strict`, the same with < throughout."""
     op = "lt" if strict else "le"
     goal = make(op, f(a), f(b))

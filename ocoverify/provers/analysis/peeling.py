@@ -49,7 +49,7 @@ def logarithms(goal: Goal) -> Iterator[Step]:
                 return noted(absurd(falsity, goal.formula), "by taking logarithms")
 
             goals = [region.goal(goal.like(log(larger) - log(smaller))), region.goal(smaller > 0)]
-            yield Step(goals, build, 0.3, tidy_first=True)
+            yield Step(goals, build, 0.3)
         elif (face := region.vanishing_face(smaller)) is not None and not region.faces[face].all():
             yield region.split(goal.formula, face.args[1] > 0)
 
@@ -70,7 +70,7 @@ def exponentials(goal: Goal) -> Iterator[Step]:
                 same = identity(region, goal.gap, exponent * divisor)
                 return noted(added(goal.formula, scaled, same), "by taking exponentials")
 
-            yield Step([region.goal(goal.like(exp(exponent) - 1))], build, 0.5, tidy_first=True)
+            yield Step([region.goal(goal.like(exp(exponent) - 1))], build, 0.5)
 
 
 def squares(goal: Goal) -> Iterator[Step]:
@@ -85,6 +85,6 @@ def squares(goal: Goal) -> Iterator[Step]:
                 falsity = added(ONE < 0, rules.multiply(denial, total), squared)
                 return noted(absurd(falsity, goal.formula), "by squaring both sides")
 
-            yield Step([region.goal(difference), region.goal(larger >= 0)], build, 0.3, tidy_first=True)
+            yield Step([region.goal(difference), region.goal(larger >= 0)], build, 0.3)
         elif region.sign(smaller) is None:
             yield region.split(goal.formula, smaller >= 0, smaller <= 0, cost=0.5)

@@ -13,6 +13,7 @@ from ...kernel.normal import Monomial, Poly, is_inverse, normal, poly
 from ...kernel.terms import ONE, ZERO, Term, build, cached, make, number, subterms
 from ...limits import tick
 from ..facts import atoms_in
+from ..logic import replaced
 from .elementary import exp, is_transcendental, log
 
 _MAX_DEGREE, _MAX_TERMS = 80, 600  # beyond these, factoring could outlast a time limit
@@ -62,7 +63,9 @@ def without_atom(atom: Term, coefficients: list[Poly]) -> Poly:
     """The polynomial times the power of the denominator that clears it, or with the root's squares taken."""
     inside = poly(atom.args[0])
     if atom.op == "sqrt":
-        return Poly.sum(c * inside ** (k // 2) * Poly.of(*[atom][: k % 2]) for k, c in enumerate(coefficients))
+        return Poly.sum(
+            c * inside ** (k // 2) * Poly.of(*[atom][: k % 2]) for k, c in enumerate(coefficients)
+        )
     return reduce(lambda total, c: total * inside + c, coefficients)
 
 
@@ -93,7 +96,9 @@ def _exponents(monomial: Monomial) -> dict[Term | Monomial, fmpq]:
     """An exponential is a product of powers, one for each monomial of its argument."""
     found: dict[Term | Monomial, fmpq] = {}
     for atom in monomial:
-        found |= poly(atom.args[0]).terms.items() if atom.op == "exp" else [(atom, fmpq(monomial.count(atom)))]
+        found |= (
+            poly(atom.args[0]).terms.items() if atom.op == "exp" else [(atom, fmpq(monomial.count(atom)))]
+        )
     return found
 
 
@@ -150,6 +155,20 @@ def rational_factors(term: Term) -> Factors:
     return Factors(scale, {factor: k for factor, k in powers.items() if k and scale})
 
 
+def _reduced(term: Term) -> Term:
+    """With each atom cancelled against its own inverse."""
+
+    def cancelled(monomial: Monomial) -> Monomial:
+        atoms = list(monomial)
+        for atom in monomial:
+            if is_inverse(atom) and atom.args[0] in atoms:
+                atoms.remove(atom)
+                atoms.remove(atom.args[0])
+        return tuple(atoms)
+
+    return Poly((cancelled(monomial), c) for monomial, c in poly(term).terms.items()).term()
+
+
 @cached
 def lowest_terms(term: Term) -> Term:
     """A normal form in which the coefficient of each product of logs and exponentials is cancelled down."""
@@ -162,7 +181,7 @@ def lowest_terms(term: Term) -> Term:
         groups.setdefault(tuple(filter(is_transcendental, monomial)), []).append((rest, c))
 
     def cancelled(part: Term) -> Term:
-        return min(part, normal(rational_factors(part).term()), key=size)
+        return min(_reduced(part), _reduced(rational_factors(part).term()), key=size)
 
     parts = (Poly.of(*key) * poly(cancelled(Poly(group).term())) for key, group in groups.items())
     return cancelled(Poly.sum(parts).term())
@@ -195,6 +214,17 @@ def with_xlogx(term: Term) -> Term:
         inner = (exp(with_xlogx(a.args[0])) if a.op == "exp" else a for a in monomial)
         parts.append(make("mul", c, *inner))
     return make("add", ZERO, *parts)
+
+
+def with_powers(term: Term, x: Term) -> Term:
+    """exp(c log(u)) written as u^c where only u depends on x, so that it has a value at u = 0."""
+    for atom in atoms_in(term):
+        for inner in poly(atom.args[0]).atoms() if atom.op == "exp" else ():
+            if inner.op == "log" and x in inner.free:
+                rest, *slope = (c.term() for c in by_powers(poly(atom.args[0]), inner))
+                if len(slope) == 1 and x not in slope[0].free:
+                    term = replaced(term, atom, inner.args[0] ** slope[0] * exp(rest))
+    return term
 
 
 def roots(term: Term, x: Term) -> list[Term]:

@@ -13,9 +13,9 @@ from flint import fmpq
 
 from ...kernel import rules
 from ...kernel.normal import Poly, negation, normal, poly
-from ...kernel.terms import FALSE, TRUE, ZERO, Term, cached, make, substitute
+from ...kernel.terms import FALSE, TRUE, ZERO, Term, any_of, cached, make, substitute
 from ...kernel.theorem import Theorem
-from ..logic import absurd, applied, by_cases, generalized, instance, restated, trivially
+from ..logic import absurd, antisymmetric, applied, by_cases, generalized, instance, restated, trivially
 from ..products import Arithmetic
 from .mean_value import Stuck, added
 from .polynomials import by_powers, is_linear, lowest_terms, size
@@ -45,7 +45,6 @@ class Step(NamedTuple):
     goals: Sequence[Goal]
     build: Callable[..., Theorem]
     cost: float = 0.0
-    tidy_first: bool = False  # the goals look far harder than they are until they have been simplified
 
 
 class Prover(Protocol):
@@ -85,7 +84,9 @@ class Region:
     def __init__(self, prover: Prover, comparisons: frozenset[Term]) -> None:
         self.prover = prover
         self.impossible = FALSE in comparisons
-        self.comparisons = sorted(comparisons, key=lambda h: (h.args and not is_linear(h.args[1]), size(h), h.key))
+        self.comparisons = sorted(
+            comparisons, key=lambda h: (h.args and not is_linear(h.args[1]), size(h), h.key)
+        )
         self.free: frozenset[Term] = frozenset().union(*(h.free for h in comparisons))
         self.notes: dict[object, object] = {}  # what moves have worked out about this region
 
@@ -134,7 +135,13 @@ class Region:
     def strict_sign(self, term: Term) -> int:
         """0 unless the term seems to keep one sign and never to vanish."""
         sign = self.sign(term)
-        return sign if sign and self.vanishing_face(term) is None else 0
+        if not sign or self.vanishing_face(term) is not None:
+            return 0
+        return 0 if self._has_curved_faces and normal(sign * term >= 0) in self.comparisons else sign
+
+    @cached_property
+    def _has_curved_faces(self) -> bool:
+        return any(h.op == "le" and h not in self.faces for h in self.comparisons)
 
     def is_defined(self, term: Term) -> bool:
         return bool(self.samples.of(term).finite.mean() > 0.4)
@@ -144,11 +151,18 @@ class Region:
             return comparison is TRUE or self.seems_empty
         left, right = comparison.args
         values = self.samples.of(right if left is ZERO else right - left)
-        if values.negative.any() or not values.finite.any():
+        if values.negative.any():
             return False
+        if not values.finite.any():  # on a face, substituting may still make 0 log(0) vanish
+            return any(mask.all() for mask in self.faces.values())
         if comparison.op == "le":
             return True
-        return bool(values.positive.any()) and not any(values.zero[mask].all() for mask in self.faces.values())
+        if normal(right - left >= 0) in self.comparisons:
+            return False
+        positive = values.positive
+        return bool(positive.any()) and all(
+            (positive | ~values.finite)[mask].any() for mask in self.faces.values()
+        )
 
     def bounds(self, atom: Term) -> list[Bound]:
         """From the comparisons that are linear in the atom."""
@@ -177,13 +191,26 @@ class Region:
             term = wanted.args[0].args[1]
             apart = self.require((self.sign(term) or 1) * term > 0)
             return absurd(added(ZERO < 0, apart, rules.assume(wanted.args[0])), formula)
+        if wanted.op == "eq":
+            left, right = wanted.args
+            return restated(
+                antisymmetric(self.require(left <= right), self.require(right <= left), wanted), formula
+            )
         if wanted.op == "or" and wanted is not FALSE:
-            part = next((p for p in wanted.args if p.op in ("le", "lt") and self.seems(p)), wanted.args[0])
-            holds = rules.discharge(make("and", *(negation(p) for p in wanted.args if p is not part)), self.require(part))
-            return restated(holds, formula)
+            return restated(self._one_of(wanted), formula)
         if (theorem := self.prover.side_condition(Goal(self, wanted))) is None:
             raise Stuck
         return restated(theorem, formula)
+
+    def _one_of(self, clause: Term) -> Theorem:
+        comparisons = [part for part in clause.args if part.op in ("le", "lt")]
+        if not comparisons:
+            raise Stuck
+        first = next(filter(self.seems, comparisons), comparisons[0])
+        rest = any_of(*(part for part in clause.args if part is not first))
+        if self.seems(first):
+            return rules.discharge(~rest, self.require(first))
+        return rules.discharge(~first, self.oracle([rules.assume(negation(first))], rest))
 
     def oracle(self, known: Sequence[Theorem], formula: Term) -> Theorem:
         """`require`, with further facts."""
@@ -199,7 +226,9 @@ class Region:
 
         def build(if_so: Theorem, if_not: Theorem) -> Theorem:
             if opposite is not negation(test):
-                if_not = applied(rules.discharge(opposite, if_not), added(opposite, rules.assume(negation(test))))
+                if_not = applied(
+                    rules.discharge(opposite, if_not), added(opposite, rules.assume(negation(test)))
+                )
             return by_cases(test, if_so, if_not)
 
         return Step([self.where(test).goal(goal), self.where(opposite).goal(goal)], build, cost)

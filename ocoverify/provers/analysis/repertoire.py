@@ -6,7 +6,15 @@ from functools import partial
 
 from ...kernel.terms import FALSE
 from .estimates import estimation
-from .expansions import by_products, by_squares, completed_square, contrapositive, expansion, less_a_hypothesis
+from .expansions import (
+    by_products,
+    by_squares,
+    completed_square,
+    contrapositive,
+    expansion,
+    less_a_hypothesis,
+)
+from .gamma import gamma_estimation
 from .peeling import exponentials, logarithms, squares
 from .polynomials import transcendental_atoms
 from .regions import Goal
@@ -15,7 +23,7 @@ from .slopes import concavity, to_a_critical_point, to_a_landmark
 from .splitting import by_sign_of_coefficient, intervals, near_the_ends, off_a_face
 from .substitutions import change_of_variable, generalisation, inversion, projection
 
-_EMPTY: list[tuple[float, Move]] = [(0.0, contrapositive), (1.0, by_products)]
+_EMPTY: list[tuple[float, Move]] = [(2.0, by_products), (4.0, contrapositive)]
 _ALGEBRAIC: list[tuple[float, Move]] = [
     (0.0, projection),
     (0.0, expansion),
@@ -45,6 +53,7 @@ _TRANSCENDENTAL: list[tuple[float, Move]] = [
     (0.0, to_a_critical_point),
     (0.0, concavity),
     (0.0, logarithms),
+    (0.0, gamma_estimation),
     (0.2, estimation),
     (0.3, off_a_face),
     (0.5, completed_square),
@@ -58,6 +67,7 @@ _TRANSCENDENTAL: list[tuple[float, Move]] = [
     (1.5, by_sign_of_coefficient),
     (2.0, partial(intervals, budget=1500)),
     (4.0, by_products),
+    (5.0, by_squares),
 ]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ...kernel.normal import poly, unfolded
 from ...kernel.terms import Term, cached
 from ...limits import tick
-from .polynomials import by_powers, variables
+from .polynomials import by_powers, roots, size, variables
 
 Array = Any
 _POINTS = 400
@@ -70,7 +70,9 @@ def _function(op: str, a: Values) -> Values:
 
     order = ("loggamma", "digamma", "trigamma").index(op)
     value = special.polygamma(order - 1, x) if order else special.gammaln(x)
-    return _rounded(value, a.error * np.abs(special.polygamma(order, x)) + 10 * _ROUNDING * (1 + np.abs(value)))
+    return _rounded(
+        value, a.error * np.abs(special.polygamma(order, x)) + 10 * _ROUNDING * (1 + np.abs(value))
+    )
 
 
 def _power(a: Values, exponent: Term, e: Values) -> Values:
@@ -96,6 +98,12 @@ def linear_parts(gap: Term) -> dict[Term, tuple[Term, Term]]:
         if len(parts) == 2 and not any(x in part.free for part in parts):
             found[x] = parts[0], parts[1]
     return found
+
+
+@cached
+def _edges(comparison: Term) -> dict[Term, list[Term]]:
+    small = size(comparison) < 80
+    return {x: roots(comparison.args[1], x) if small else [] for x in comparison.free}
 
 
 class _Draw(NamedTuple):
@@ -154,7 +162,9 @@ class Samples:
         first, *rest = map(self._of, term.args)
         match term.op:
             case "add":
-                return Values(sum((p.value for p in rest), first.value), sum((p.error for p in rest), first.error))
+                return Values(
+                    sum((p.value for p in rest), first.value), sum((p.error for p in rest), first.error)
+                )
             case "mul":
                 for part in rest:
                     first = _product(first, part)
@@ -188,10 +198,28 @@ class Samples:
             end = np.where(has_low, low, high)
             away = draw.distance * np.where((draw.sign > 0) & (end != 0), np.abs(end), 1)
             inside = (low < point) & (point < high) & (draw.share < 0.3)
-            point = np.where(has_low | has_high, np.where(inside, point, end + np.where(has_low, away, -away)), point)
-            point = np.where(has_low & has_high & ~(inside & (high - low > 4)), low + draw.share * (high - low), point)
+            point = np.where(
+                has_low | has_high, np.where(inside, point, end + np.where(has_low, away, -away)), point
+            )
+            point = np.where(
+                has_low & has_high & ~(inside & (high - low > 4)), low + draw.share * (high - low), point
+            )
             point = np.where((draw.end < 0) & has_low & (closed_low == low), low, point)
             point = np.where((draw.end > 0) & has_high & (closed_high == high), high, point)
+        return self._onto_curves(x, point, constraints, draw)
+
+    def _onto_curves(self, x: Term, point: Array, constraints: Sequence[Term], draw: _Draw) -> Array:
+        """Move some points onto, or close to, the boundaries that are not linear in x."""
+        curved = [h for h in constraints if x not in linear_parts(h.args[1])]
+        edges = [edge for h in curved for edge in _edges(h)[x]]
+        for i, edge in enumerate(edges):
+            at = self._of(edge).value
+            offset = np.where(
+                draw.end == 0, draw.sign * np.minimum(draw.distance, draw.share) * (abs(at) + 0.01), 0
+            )
+            point = np.where(
+                (np.arange(_POINTS) % (3 * len(edges)) == i) & np.isfinite(at), at + offset, point
+            )
         return point
 
     def _place(self, x: Term, constraints: Sequence[Term]) -> bool:

@@ -25,7 +25,8 @@ Repertoire = Callable[[Goal], Sequence[tuple[float, Move]]]
 _SIDE_CONDITION_ROUNDS = 120
 _MAX_NESTING = 6
 _MAX_DEPTH = 60
-_WEAR = 0.03  # what each round spent on a step adds to its score, so that no step is pursued for ever
+_HOPE = 1.0  # how much easier than its parent a new goal is taken to be at worst
+_WEAR = 0.04  # what each round spent on a step adds to its score, so that no step is pursued for ever
 
 
 @cached
@@ -35,12 +36,19 @@ def _difficulty(formula: Term) -> float:
     if not formula.free:
         return 0.1
     terms = poly(formula.args[1]).terms
-    atoms = sum(2.5 + 0.5 * len(a.free) + len(transcendental_atoms(a.args[0])) for a in transcendental_atoms(formula))
+    atoms = sum(
+        2.5 + 0.5 * len(a.free) + len(transcendental_atoms(a.args[0])) for a in transcendental_atoms(formula)
+    )
     roots = sum(1.5 for atom in atoms_in(formula) if atom.op == "sqrt" and atom.free)
-    return atoms + roots + len(formula.free) + 0.5 * math.sqrt(len(terms)) + 0.2 * max(map(len, terms))
+    shape = (
+        (2.5 if atoms else 1.0) * len(formula.free) + 0.5 * math.sqrt(len(terms)) + 0.2 * max(map(len, terms))
+    )
+    return 8 * math.log1p((atoms + roots + shape) / 8)
 
 
 def difficulty(goal: Goal) -> float:
+    if goal.formula is TRUE:
+        return 0.0
     return _difficulty(goal.formula) + 0.3 * min(len(goal.region.free - goal.formula.free), 3)
 
 
@@ -55,7 +63,7 @@ class _Option:
         open_ = [child.estimate for child in self.children if child.theorem is None]
         if not open_:
             return -math.inf
-        return self.step.cost + self.wear + 0.8 * max(open_) + 0.2 * sum(open_)
+        return self.step.cost + self.wear + 0.96 * max(open_) + 0.04 * sum(open_)
 
 
 @dataclass(eq=False)
@@ -127,7 +135,8 @@ class Search:
         if best is not None and best.score() <= self._next_move_score(node):
             if open_ := [child for child in best.children if child.theorem is None]:
                 best.wear += 0.0 if best.forced else _WEAR
-                self._advance(max(open_, key=lambda child: child.estimate))
+                self._advance(child := max(open_, key=lambda child: child.estimate))
+                best.wear *= 1.0 if child.theorem is None else 0.5
         elif node.moves is None:
             self._tidy(node)
         elif node.moves:
@@ -155,19 +164,10 @@ class Search:
         children = [self._node(goal) for goal in step.goals]
         if not any(child.busy for child in children):
             node.options.append(_Option(step, children, forced))
-            for child in children if step.tidy_first else ():
-                self._tidy_fully(child)
-
-    def _tidy_fully(self, node: _Node) -> None:
-        def untidy(part: _Node, depth: int) -> bool:
-            if part.theorem is not None or part.moves is not None or part.busy or not depth:
-                return False
-            open_ = [child for option in part.options for child in option.children if child.theorem is None]
-            return not open_ or untidy(max(open_, key=lambda child: child.estimate), depth - 1)
-
-        for _ in range(30):
-            if untidy(node, 30):
-                self._advance(node)
+            for child in children:  # until it has been tidied, a goal may look far harder than it is
+                if child.forced is None and child.theorem is None:
+                    ceiling = max(node.estimate if forced else difficulty(node.goal) - _HOPE, 0)
+                    child.estimate = min(child.estimate, ceiling + 0.05 * max(child.estimate - ceiling, 0))
 
     def _conclude(self, node: _Node) -> None:
         for option in list(node.options):

@@ -14,7 +14,7 @@ from ...kernel.theorem import Theorem
 from ..facts import atoms_in
 from ..logic import absurd, by_cases, restated
 from ..notes import noted
-from .identities import identity
+from .identities import equality
 from .mean_value import AtPoint, added, below_chord, rising
 from .polynomials import (
     by_powers,
@@ -23,6 +23,7 @@ from .polynomials import (
     size,
     transcendental_atoms,
     variables,
+    with_powers,
     with_xlogx,
 )
 from .regions import Goal, Region, Step, transferred
@@ -65,7 +66,7 @@ def shapes(goal: Goal) -> list[Shape]:
         for x in variables(goal.gap):
             for divisor, quotient in dict(_divisions(goal, x)).items():
                 try:
-                    slope = lowest_terms(derivative(quotient, x))
+                    slope = derivative(quotient, x)
                 except KernelError:
                     continue
                 found.append(Shape(x, divisor, with_xlogx(quotient), slope))
@@ -111,7 +112,7 @@ def _at_each_point(region: Region, x: Term, theorem: Theorem, sign: Term) -> AtP
         moved = transferred(restated(theorem, sign), lambda h: region.oracle(inside, h), {x: z})
         mine, wanted = moved.conclusion.args[0] - moved.conclusion.args[1], formula.args[0] - formula.args[1]
         around = region.where(*(fact.conclusion for fact in inside))
-        same = transferred(identity(around, mine, wanted), lambda h: region.oracle(inside, h))
+        same = transferred(equality(around, mine, wanted), lambda h: region.oracle(inside, h))
         return added(formula, moved, same)
 
     return prove
@@ -119,10 +120,8 @@ def _at_each_point(region: Region, x: Term, theorem: Theorem, sign: Term) -> AtP
 
 def _undivided(goal: Goal, shape: Shape, theorem: Theorem) -> Theorem:
     """The goal, from the sign of the shape."""
-    if shape.divisor is ONE:
-        return theorem
     scaled = rules.multiply(theorem, goal.region.require(shape.divisor > 0))
-    return added(goal.formula, scaled, identity(goal.region, goal.gap, shape.value * shape.divisor))
+    return added(goal.formula, scaled, equality(goal.region, goal.gap, shape.value * shape.divisor))
 
 
 def _sliding(goal: Goal, shape: Shape, anchor: Term) -> Iterator[Step]:
@@ -130,6 +129,8 @@ def _sliding(goal: Goal, shape: Shape, anchor: Term) -> Iterator[Step]:
     distance, slope = region.samples.of(x - anchor), region.samples.of(shape.slope)
     if (distance.positive & slope.negative).any() or (distance.negative & slope.positive).any():
         return
+    if not region.is_defined(shape.at(anchor)):
+        shape = shape._replace(value=with_powers(shape.value, x))
     end = shape.at(anchor)
     if not region.is_defined(end) or not region.seems(end >= 0):
         return
@@ -158,12 +159,14 @@ def _sliding(goal: Goal, shape: Shape, anchor: Term) -> Iterator[Step]:
             theorem = one_side(0, at_end, slopes[0], region.require(orders[0]))
         else:
             above, below = (one_side(i, at_end, slopes[i], rules.assume(orders[i])) for i in (0, 1))
-            below = rules.modus_ponens(rules.discharge(orders[1], below), added(orders[1], rules.assume(x < anchor)))
+            below = rules.modus_ponens(
+                rules.discharge(orders[1], below), added(orders[1], rules.assume(x < anchor))
+            )
             theorem = by_cases(orders[0], above, below)
         reason = "as by the sign of its derivative in {}, {} is least at {}"
         return _undivided(goal, shape, noted(theorem, reason, x, normal(shape.value), anchor))
 
-    yield Step(goals, build, 0.3 + 0.01 * size(anchor))
+    yield Step(goals, build, 0.15 + 0.002 * size(anchor))
 
 
 def to_a_landmark(goal: Goal) -> Iterator[Step]:
@@ -174,8 +177,11 @@ def to_a_landmark(goal: Goal) -> Iterator[Step]:
 
 def to_a_critical_point(goal: Goal) -> Iterator[Step]:
     for shape in shapes(goal):
-        if size(shape.slope) <= _MAX_SOLVED_SIZE:
-            for anchor in roots(shape.slope, shape.x):
+        if (
+            goal.region.sign(shape.slope) is None
+            and size(slope := lowest_terms(shape.slope)) <= _MAX_SOLVED_SIZE
+        ):
+            for anchor in roots(slope, shape.x):
                 if anchor not in landmarks(goal, shape.x):
                     yield from _sliding(goal, shape, anchor)
 
@@ -193,7 +199,10 @@ def _between_ends(goal: Goal, shape: Shape, bend: Term, low: Term, high: Term) -
         denied = rules.assume(negation(goal_here))
         left, right = region.require(low <= x), region.require(x <= high)
         # Were the goal false, x would lie below both ends, so that neither distance to them is positive.
-        drops = [added(shape.value < end.args[1], denied, t) for end, t in zip(at_ends, (at_low, at_high), strict=True)]
+        drops = [
+            added(shape.value < end.args[1], denied, t)
+            for end, t in zip(at_ends, (at_low, at_high), strict=True)
+        ]
         parts = rules.multiply(drops[0], right), rules.multiply(drops[1], left)
         width = region.require(low < high)
         inner = added(ONE < 0, chord, parts[0], rules.multiply(drops[1], rules.assume(low < x)))
@@ -214,6 +223,4 @@ def concavity(goal: Goal) -> Iterator[Step]:
             if region.sign(bend) == -1:
                 for low, high in pairs:
                     if region.strict_sign(high - low) > 0:
-                        yield from _between_ends(goal, shape, normal(bend), low, high)
-
-
+                        yield from _between_ends(goal, shape, bend, low, high)

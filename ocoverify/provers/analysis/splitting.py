@@ -41,13 +41,17 @@ def apparent_bounds(region: Region, term: Term) -> list[Term]:
     seen = values.value[values.finite]
     found = []
     for side in (1, -1) if seen.size else ():
-        least, spread = float((side * seen).min()), float(np.ptp(seen))
-        if least > -_FAR / 50:
-            slack = 0.02 * min(spread, max(abs(least), 0.5))
-            distance = side * term - number(simplest_between(least - slack - 1e-9, least + 1e-12))
+        least, near, middle = np.quantile(side * seen, [0, 0.01, 0.5])
+        slack = 0.02 * min(middle - least + 1e-6, max(abs(least), 0.5))
+        bound = simplest_between(least - slack - 1e-9, least + 1e-12) if least > -_FAR else None
+        sharp = (
+            bound is not None and (near - least < slack or abs(least - float(bound)) < 1e-9) and bound.q < 20
+        )
+        if 0 <= least < 0.05 * middle and (bound is None or abs(least - float(bound)) > 1e-3 * least):
+            sharp = False
+        if sharp or region.sign(side * term) == 1:
+            distance = side * term - number(bound if sharp else 0)
             found.append(distance >= 0 if region.samples.of(distance).zero.any() else distance > 0)
-        elif not region.samples.of(side * term).negative.any():
-            found.append(side * term >= 0)
     return found
 
 
@@ -77,7 +81,9 @@ def _cuts(formula: Term, box: Box, budget: int) -> tuple[int, ...] | None:
             return None
         cuts.append(depth % len(order))
         low, high = piece[x := order[cuts[-1]]]
-        pending += [({**piece, x: half}, depth + 1) for half in (((low + high) / 2, high), (low, (low + high) / 2))]
+        pending += [
+            ({**piece, x: half}, depth + 1) for half in (((low + high) / 2, high), (low, (low + high) / 2))
+        ]
     return tuple(cuts)
 
 
@@ -130,14 +136,17 @@ def near_the_ends(goal: Goal) -> Iterator[Step]:
             if region.sign(x - point) is None:
                 touches = region.samples.of(substitute(goal.gap, {x: point})).zero.mean() > 0.5
                 if touches or point is ZERO:
-                    cuts[x - point] = 0.0 if touches else 1.0
+                    cuts[x - point] = 0.0 if touches else 1.2
     for shape in shapes(goal) if 0.0 not in cuts.values() else ():
         for side in (1, -1):
-            if not _is_plain_end(goal, shape.x, side) and (cut := _last_monotone_stretch(goal, shape, side)) is not None:
-                cuts.setdefault(shape.x - number(cut), 0.3 * len(goal.gap.free) + 0.1 * len(cuts))
+            if (
+                not _is_plain_end(goal, shape.x, side)
+                and (cut := _last_monotone_stretch(goal, shape, side)) is not None
+            ):
+                cuts.setdefault(shape.x - number(cut), 1.2 * len(goal.gap.free) - 1.1 + 0.1 * len(cuts))
     for distance, cost in cuts.items():
         if region.sign(distance) is None:
-            yield region.split(goal.formula, distance >= 0, distance <= 0, cost - 0.2 * len(goal.gap.free))
+            yield region.split(goal.formula, distance >= 0, distance <= 0, cost)
 
 
 def by_sign_of_coefficient(goal: Goal) -> Iterator[Step]:
@@ -147,9 +156,9 @@ def by_sign_of_coefficient(goal: Goal) -> Iterator[Step]:
     found = dict.fromkeys(factor for part in parts for factor in factors(part).powers)
     for factor in sorted(found, key=size)[:8]:
         if region.sign(factor) is None:
-            yield region.split(goal.formula, factor > 0, cost=0.0 if is_linear(factor) else 1.0)
+            yield region.split(goal.formula, factor > 0, cost=1.0 if is_linear(factor) else 2.0)
         elif (face := region.vanishing_face(factor)) is not None and not region.faces[face].all():
-            yield region.split(goal.formula, face.args[1] > 0)
+            yield region.split(goal.formula, face.args[1] > 0, cost=0.5)
 
 
 def off_a_face(goal: Goal) -> Iterator[Step]:

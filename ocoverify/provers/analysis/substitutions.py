@@ -50,15 +50,25 @@ def projection(goal: Goal) -> Iterator[Step]:
     shadow = region.comparisons
     for x in sorted(region.free - mine, key=lambda x: x.value):
         shadow = _eliminated(region, shadow, x)
-    candidates = [linear, [h for h in shadow if is_linear(h.args[1])], linear + box, own, shadow, shadow + box]
+    candidates = [
+        linear,
+        [h for h in shadow if is_linear(h.args[1])],
+        linear + box,
+        own,
+        shadow,
+        shadow + box,
+    ]
     larger = dict.fromkeys(region.other(c) for c in candidates)
-    usable = (r for r in larger if r is not region and r.seems(goal.formula) and _as_defined(goal, r))
+    usable = (r for r in larger if r is not region and r.seems(goal.formula) and keeps_defined(goal, r))
     for rank, chosen in zip(range(2), usable, strict=False):
-        yield relaxed(goal, chosen.comparisons, 1.5 * rank - 0.1)
+        simpler = not set(chosen.comparisons) >= set(region.comparisons)
+        yield relaxed(goal, chosen.comparisons, 1.5 * rank + (-0.1 if simpler else 0.7))
 
 
-def _as_defined(goal: Goal, larger: Region) -> bool:
-    arguments = [a.args[0] for a in atoms_in(goal.gap) if a.op in ("log", "sqrt", "loggamma", "digamma", "trigamma")]
+def keeps_defined(goal: Goal, larger: Region) -> bool:
+    arguments = [
+        a.args[0] for a in atoms_in(goal.gap) if a.op in ("log", "sqrt", "loggamma", "digamma", "trigamma")
+    ]
     return all(larger.seems(a >= 0) for a in arguments)
 
 
@@ -67,11 +77,13 @@ def _varying_part(term: Term) -> Term:
     return p.scaled(1 / p.content(signed=True)).term()
 
 
-def _compound_terms(goal: Goal) -> list[Term]:
+def compound_terms(goal: Goal) -> list[Term]:
     """Terms in several variables through which the gap may depend on them."""
     atoms = [atom for atom in atoms_in(goal.gap) if atom.free and atom.op in ("exp", "log", "sqrt")]
     found = [_varying_part(atom.args[0]) for atom in atoms]
-    found += [Poly.of(*monomial).term() for term in found for monomial in poly(term).terms if len(monomial) > 1]
+    found += [
+        Poly.of(*monomial).term() for term in found for monomial in poly(term).terms if len(monomial) > 1
+    ]
     return [term for term in dict.fromkeys(found) if len(term.free) > 1][:_MAX_CANDIDATES]
 
 
@@ -95,12 +107,15 @@ def _naming(goal: Goal, term: Term, u: Term, gap: Term, rewritten: list[Term]) -
 def generalisation(goal: Goal) -> Iterator[Step]:
     """Name a term, where that leaves fewer variables."""
     u = _new_name(goal)
-    for term in _compound_terms(goal):
+    for term in compound_terms(goal):
         for x, (rest, slope) in list(linear_parts(term).items())[:2]:
             solved = {x: (u - rest) / slope}
             gap = cancelled_throughout(substitute(goal.gap, solved))
             if len(gap.free) < len(goal.gap.free):
-                moved = [(h.op, cancelled_throughout(substitute(h.args[1], solved))) for h in goal.region.comparisons]
+                moved = [
+                    (h.op, cancelled_throughout(substitute(h.args[1], solved)))
+                    for h in goal.region.comparisons
+                ]
                 yield _naming(goal, term, u, gap, [make(op, 0, side) for op, side in moved])
                 break
 
@@ -109,11 +124,13 @@ def _changing(goal: Goal, term: Term, x: Term, cost: float) -> Iterator[Step]:
     region, u = goal.region, _new_name(goal)
     for value in roots(term - u, x):
         round_trip = substitute(value, {u: term})
-        if region.samples.of(round_trip - x).zero.mean() < 0.5 or not all(
-            region.strict_sign(substitute(d, {u: term})) for d, _ in fraction(value).denominators
-        ):
+        below = {d: region.strict_sign(substitute(d, {u: term})) for d, _ in fraction(value).denominators}
+        if region.samples.of(round_trip - x).zero.mean() < 0.5 or not all(below.values()):
+            continue
+        if any(atom.op == "sqrt" and u in atom.free for atom in atoms_in(value)):
             continue
         bounds = [replaced(bound, term, u) for bound in apparent_bounds(region, term)]
+        bounds += [sign * d > 0 for d, sign in below.items()]
         step = substituted(goal, x, value, bounds)
         same = equal(x, value)
 
@@ -124,7 +141,7 @@ def _changing(goal: Goal, term: Term, x: Term, cost: float) -> Iterator[Step]:
             changed = noted(theorem, "with {} = {}", x, same.args[1])
             return transferred(step.build(changed, rules.assume(same)), prove, {u: term})
 
-        yield Step(step.goals, build, cost, tidy_first=True)
+        yield Step(step.goals, build, cost)
         return
 
 
@@ -141,12 +158,14 @@ def _common_bases(atoms: list[Term]) -> list[Term]:
 def change_of_variable(goal: Goal) -> Iterator[Step]:
     """Make a root, an exponential, a log or an argument of one into a variable."""
     atoms = [atom for atom in atoms_in(goal.gap) if atom.free and atom.op in ("exp", "log", "sqrt")]
-    terms = [*_common_bases(atoms), *atoms, *_compound_terms(goal)]
-    terms += [lowest_terms(a.args[0] / b.args[0]) for a, b in combinations(atoms[:4], 2) if a.op == b.op != "exp"]
+    terms = [*_common_bases(atoms), *atoms, *compound_terms(goal)]
+    terms += [
+        lowest_terms(a.args[0] / b.args[0]) for a, b in combinations(atoms[:4], 2) if a.op == b.op != "exp"
+    ]
     terms += [x / y for x, y in combinations(variables(goal.gap)[:3], 2) if goal.region.strict_sign(y)]
     for term in list(dict.fromkeys(terms))[: 2 * _MAX_CANDIDATES]:
         for x in variables(term)[:3] if size(term) < 60 else ():
-            yield from _changing(goal, term, x, 0.8)
+            yield from _changing(goal, term, x, 1.1)
 
 
 def inversion(goal: Goal) -> Iterator[Step]:
@@ -154,4 +173,4 @@ def inversion(goal: Goal) -> Iterator[Step]:
     for x in variables(goal.gap):
         sides = {bound.side for bound in goal.region.bounds(x)}
         if len(sides) < 2 and goal.region.strict_sign(x):
-            yield from _changing(goal, 1 / x, x, 0.0)
+            yield from _changing(goal, 1 / x, x, 0.6 * len(goal.gap.free))

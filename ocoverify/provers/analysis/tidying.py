@@ -79,6 +79,8 @@ def _plainer_forms(base: Region, h: Term) -> list[Term]:
             cases = atom.args if atom.op == "max" else (atom.args[0], -atom.args[0])
             return [normal(replaced(h, atom, case)) for case in cases]
     gap = standardised(base, h.args[1]).value
+    if gap.free and base.strict_sign(gap) > 0 and not is_linear(gap):
+        return []
     if not all(base.strict_sign(d) for d, _ in fraction(gap).denominators):
         return [normal(make(h.op, ZERO, gap))]
     scale, powers = rational_factors(gap)
@@ -140,7 +142,9 @@ def _solved_equality(goal: Goal) -> Iterator[Step]:
     for h in region.comparisons:
         if h.op == "le" and (twin := normal(h.args[1] <= 0)) in region.comparisons:
             base = region.without(h, twin)
-            for x, (rest, slope) in sorted(linear_parts(h.args[1]).items(), key=lambda item: size(item[1][1])):
+            for x, (rest, slope) in sorted(
+                linear_parts(h.args[1]).items(), key=lambda item: size(item[1][1])
+            ):
                 if base.strict_sign(slope):
                     yield _eliminating(goal, base, h.args[1], x, rest, slope)
                     return
@@ -161,14 +165,16 @@ def _eliminating(goal: Goal, base: Region, zero: Term, x: Term, rest: Term, slop
 def _cases_of_atoms(goal: Goal) -> Iterator[Step]:
     """Set apart the faces where an atom is singular, and the two cases of an absolute value or a maximum."""
     region = goal.region
-    for atom in dict.fromkeys(a for formula in (goal.formula, *region.comparisons) for a in atoms_in(formula)):
+    for atom in dict.fromkeys(
+        a for formula in (goal.formula, *region.comparisons) for a in atoms_in(formula)
+    ):
         if atom.op in ("abs", "max"):
             gap = atom.args[0] if atom.op == "abs" else normal(atom.args[0] - atom.args[1])
             if region.sign(gap) is None:
                 yield region.split(goal.formula, gap >= 0, gap <= 0)
-        elif atom.op in ("log", "pow") and atom in atoms_in(goal.formula):
+        elif atom.op in ("log", "pow"):
             singular = atom.args[-1] if atom.args[0] is ZERO else atom.args[0]
-            if is_inverse(atom) and region.sign(singular) is None:
+            if is_inverse(atom) and region.sign(singular) is None and atom in atoms_in(goal.formula):
                 yield region.split(goal.formula, singular > 0)
             elif singular.free and (face := region.vanishing_face(singular)) is not None:
                 if not region.faces[face].all():
@@ -189,7 +195,9 @@ def _factor_by_factor(goal: Goal) -> Iterator[Step]:
         return
     below = {d: region.sign(d) or 1 for d, _ in denominators}
     signed = {f: sign or 1 for f, sign in signs.items()}
-    overall = prod(sign ** powers[f] for f, sign in signed.items()) * prod(below[d] ** k for d, k in denominators)
+    overall = prod(sign ** powers[f] for f, sign in signed.items()) * prod(
+        below[d] ** k for d, k in denominators
+    )
     if scale * overall < 0:
         if (flat := next((f for f, sign in signs.items() if sign == 0), None)) is None:
             return
@@ -197,7 +205,11 @@ def _factor_by_factor(goal: Goal) -> Iterator[Step]:
 
     def build(*theorems: Theorem) -> Theorem:
         equality, repeated = cleared(region, goal.gap)
-        parts = [restated(t, goal.like(signed[f] * f)) for f, t in zip(signed, theorems, strict=True) for _ in range(powers[f])]
+        parts = [
+            restated(t, goal.like(signed[f] * f))
+            for f, t in zip(signed, theorems, strict=True)
+            for _ in range(powers[f])
+        ]
         parts += [rules.square(f ** (powers[f] // 2)) for f in squared]
         positive = {d: region.require(below[d] * d > 0) for d in below}
         denied = rules.multiply(rules.assume(negation(goal.formula)), *(positive[d] for d in repeated))
@@ -211,5 +223,7 @@ def _factor_by_factor(goal: Goal) -> Iterator[Step]:
 def relaxed(goal: Goal, comparisons: list[Term], cost: float = 0.0) -> Step:
     """The same goal on a larger region, whose comparisons are then proved."""
     return Step(
-        [Goal(goal.region.other(comparisons), goal.formula)], lambda t: transferred(t, goal.region.require), cost
+        [Goal(goal.region.other(comparisons), goal.formula)],
+        lambda t: transferred(t, goal.region.require),
+        cost,
     )

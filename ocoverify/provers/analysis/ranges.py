@@ -1,0 +1,38 @@
+"""When the facts as they stand do not keep an argument in the range where the goal holds: which range that is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...kernel.terms import Term, number
+from .polynomials import variables
+from .regions import Goal
+from .splitting import simplest_between
+from .substitutions import compound_terms
+
+_MAX_TERMS = 6
+
+
+def sufficient_ranges(goal: Goal) -> Iterator[list[Term]]:
+    """Bounds on one term, as wide as the samples allow, within which the goal seems to hold."""
+    samples = goal.region.samples
+    gap = samples.of(goal.gap)
+    good = gap.finite & ~gap.negative
+    for term in [*compound_terms(goal), *variables(goal.gap)][:_MAX_TERMS] if good.any() else ():
+        values = samples.of(term).value
+        usable = np.abs(values) < 200  # further out, a sample may fail only because it overflows
+        bad = np.concatenate([[-np.inf], np.sort(values[usable & ~good]), [np.inf]])
+        stretch = np.bincount(np.searchsorted(bad, values[usable & good]), minlength=1)
+        if len(bad) == 2 or stretch.max() < 30:
+            continue
+        below, above = bad[stretch.argmax() - 1], bad[stretch.argmax()]
+        inside = values[good & (below < values) & (values < above)]
+        bounds = []
+        for side, outer in ((1, below), (-1, above)):
+            if np.isfinite(outer):
+                edge = simplest_between(side * outer, (side * inside).min())
+                bounds.append(side * term >= number(edge))
+        if goal.region.where(*bounds).seems(goal.formula):
+            yield bounds
