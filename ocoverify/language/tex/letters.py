@@ -95,17 +95,21 @@ class Letters:
                     letter, indices, operations = self.split(part)
                     if (letter.font, letter.stem) != ("board", "R"):
                         seen[letter] = None
-                        self.note_use(letter, None if operations else bracketed(following))
+                        self.note_use(letter, operations, bracketed(following))
                     inner_parts = [*indices, *operations]
                 pending += [inner for inner in inner_parts if isinstance(inner, lark.Tree)]
         for letter in sorted(seen, key=lambda x: (x.font != "bold", not x.indices, x.indices, x)):
             self.name(letter, {other.stem for other in seen})
 
-    def note_use(self, letter: Letter, inside: Any) -> None:
-        if inside is None:
+    def note_use(self, letter: Letter, operations: list[Any], inside: Any) -> None:
+        """Nobody brackets a lone factor, so a(x) is a function; a^2(x + y) is a product."""
+        needs_none = inside is not None and (len(inside.children) > 1 or _needs_no_brackets(inside))
+        if inside is None or "⊤" in operations:
             self.unapplied.add(letter)
-        elif len(inside.children) > 1 or _needs_no_brackets(inside):
+        elif not operations and needs_none:
             self.applied.add(letter)
+        elif operations and not needs_none and not _is_usual_function(letter):
+            self.unapplied.add(letter)
 
     def name(self, letter: Letter, stems: Iterable[str] = ()) -> str:
         """Where one letter has two uses, as in x and x_t, the second one's name gains an underscore."""
@@ -175,10 +179,15 @@ class Letters:
             for _ in range(letter.indices):
                 sort = sort[1]
             return isinstance(sort, tuple)
-        if letter in self.unapplied or self.scope.declared.get(name) == INT or name == "pi":
+        if self.scope.declared.get(name) == INT or name == "pi":
             return False
-        is_usual = letter.font == "word" or _USUAL_FUNCTIONS.fullmatch(letter.stem)
-        return True if letter in self.applied or is_usual else None
+        if letter in self.unapplied:
+            return None if letter in self.applied else False
+        return True if letter in self.applied or _is_usual_function(letter) else None
+
+
+def _is_usual_function(letter: Letter) -> bool:
+    return letter.font == "word" or bool(_USUAL_FUNCTIONS.fullmatch(letter.stem))
 
 
 def _shape(meaning: Any) -> Sort:

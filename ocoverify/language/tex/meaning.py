@@ -231,13 +231,15 @@ class Meaning:
         inside, is_function = bracketed(following), self.letters.is_function(letter)
         if is_function and inside is None and letter.font == "word" and following is not None:
             inside = bracketed(following, "[{")
-        if inside is None or is_function is False or (scripts and not is_function):
+        if inside is None or is_function is False or "⊤" in scripts:
             return head, scripts
         arguments = self.items(inside)
         if is_function is None:
             advice = f"write \\cdot for a product, or pass functions=[{name!r}]"
             raise ambiguous(applied(call, head, *arguments), build(Mul, head, *arguments), advice)
-        if scripts and (len(scripts) > 1 or not is_tree(scripts[0], "sup") or not only(scripts[0])):
+        if scripts and (
+            len(scripts) > 1 or not is_tree(scripts[0], "sup") or self.one(scripts[0].children[0]) == -1
+        ):
             raise InputError(
                 f"a mark between {name} and its argument cannot be read; an inverse needs a name"
             )

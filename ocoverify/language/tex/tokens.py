@@ -137,9 +137,16 @@ def read_definition(definer: str, stream: Stream, macros: dict[str, Macro]) -> N
         macros[name] = macro
 
 
+# As the physics package has them. The user's own definitions take their place.
+_PROVIDED = {
+    r"\norm": Macro(tokenize(r"\lVert #1 \rVert"), 1, is_starred=True),
+    r"\abs": Macro(tokenize(r"\lvert #1 \rvert"), 1, is_starred=True),
+}
+
+
 def expand(tokens: list[Token], macros: Mapping[str, Macro]) -> list[Token]:
     """Replace every macro, including those that the tokens themselves define."""
-    stream, defined, produced, expanded = Stream(tokens), dict(macros), 0, []
+    stream, defined, produced, expanded = Stream(tokens), {**_PROVIDED, **macros}, 0, []
     while stream:
         token = stream.take()
         if token.text in DEFINERS:
