@@ -13,6 +13,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 def _exact_text(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _exact_text(entry) for key, entry in value.items()}
     return [_exact_text(entry) for entry in value] if isinstance(value, list) else str(value)
 
 
@@ -29,7 +31,7 @@ def _as_json(result: Any) -> str:
             "claim": show(result.statement.claim),
             "given": [show(hypothesis) for hypothesis in result.statement.given],
             "trusts": sorted(result.trusts),
-            "counterexample": values and {name: _exact_text(value) for name, value in values.items()},
+            "counterexample": None if values is None else _exact_text(values),
             "reason": result.reason or None,
         }
     )

@@ -27,8 +27,8 @@ from .counterexamples.undefined import domain_statements
 _log = logging.getLogger(__name__)
 _Found = TypeVar("_Found")
 
-# Seconds of looking for a counterexample, then the effort of a proof and its share of the time left.
-_ROUNDS = ((0.012, auto.QUICK, 0.15), (0.2, auto.NORMAL, 0.5), (0.8, auto.THOROUGH, 0.7))
+# Work on a counterexample (see Search.run), then the effort of a proof and its share of the time left.
+_ROUNDS = ((0.012, auto.QUICK, 0.12), (0.2, auto.NORMAL, 0.45), (2.0, auto.THOROUGH, 0.7))
 _GRACE = 0.5  # seconds past the timeout in which the hypotheses of a late proof are still examined
 _VACUITY_SECONDS = 2.0
 _AFTER_UNDEFINED = 0.5  # seconds of looking for a counterexample once no proof is possible
@@ -79,7 +79,7 @@ def seconds(timeout: Any) -> float:
 
 
 def cited(using: Any) -> list[Theorem]:
-    """Proved verdicts, or objects that have one as `.verdict`, as theorems about all values of their variables."""
+    """Proved verdicts, or objects with one as `.verdict`, as theorems about all values of their names."""
     facts = []
     for lemma in using if isinstance(using, Iterable) and not isinstance(using, str) else [using]:
         verdict = getattr(lemma, "verdict", lemma)
@@ -120,13 +120,13 @@ class _Decision:
 
     def search(self) -> Verdict:
         for work, effort, share in _ROUNDS:
-            work = min(work, seconds_left() / 8)
+            work = min(work, seconds_left() / 3)
             if (verdict := self.guarded(partial(self.refutation.run, work))) is not None:
                 return verdict
             tick()
             if effort == auto.QUICK:
                 normal(self.statement.goal())  # a statement too large to expand is refused here
-            elif self.guarded(partial(self.find_undefined, work / 3)):
+            elif self.guarded(partial(self.find_undefined, min(work / 3, 0.2))):
                 break
             if (verdict := self.guarded(partial(self.prove, effort), share * seconds_left())) is not None:
                 return verdict

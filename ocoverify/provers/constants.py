@@ -124,7 +124,7 @@ class _Bracketing:
         """Bisect by counterexamples alone, which is far quicker than proving."""
         assert self.fails is not None
         with suppress(OutOfTime), time_limit(seconds_left() / 2):
-            while abs(gap := hopeful - self.fails) > self.tolerance * max(abs(hopeful), self.tolerance) / 2:
+            while abs(gap := hopeful - self.fails) > self.tolerance * (abs(hopeful) or self.tolerance) / 2:
                 if (middle := self.beside(self.fails + gap / 3, gap / 3)) in (hopeful, self.fails):
                     break
                 hopeful = hopeful if self.is_refuted(middle) else middle

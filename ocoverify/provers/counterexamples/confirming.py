@@ -83,20 +83,18 @@ class _Demonstration:
                 parts.append(theorem)
             return rules.conjoin(*parts)
         if formula.op == "or":
-            theorem = next(filter(None, map(self, formula.args)), None)
-            if theorem is None:
-                return None
-            denial = rules.assume(negated(formula))
-            position = [normal(part) for part in formula.args].index(normal(theorem.conclusion))
-            return logic.absurd(logic.clash(theorem, rules.conjunct(denial, position)), formula)
+            for position, part in enumerate(formula.args):
+                if theorem := self(part):
+                    denial = rules.conjunct(rules.assume(negated(formula)), position)
+                    return logic.absurd(logic.clash(theorem, denial), formula)
         if formula.op == "forall" and as_range(formula):
             return self._case_by_case(formula)
         if formula.op == "exists":
             with suppress(Unsupported):
                 listed = [*map(number, self._range(formula)[:_MAX_CASES])]
                 for value in listed or probes(formula.args[0].sort[0], self.dimension):
-                    if theorem := self(formula.args[0](value)):
-                        return logic.witnessed(formula, value, theorem)
+                    if example := self(formula.args[0](value)):
+                        return logic.witnessed(formula, value, example)
         return None
 
     def _number(self, term: Term) -> Term | None:

@@ -192,11 +192,12 @@ class Program:
                 return _OPERATIONS[op], parts
         if inside := as_range(term):
             captured = [part for part in subterms(term) if part in self._inputs]
-            body = Program([inside.body], [inside.index, *captured])
+            body = Program([inside.body], [inside.variable, *captured])
             self.cost += 10 * body.cost
             used = [i for i, part in enumerate(captured) if part in set(subterms(inside.body))]
             return partial(self._over_range, term.op, body, used), (inside.low, inside.high, *captured)
-        if (same := unfolded(term)) is None and (same := positive(term)) is term:
+        same = positive(term) if (meaning := unfolded(term)) is None else meaning
+        if same is term:
             raise Unsupported(term.op)
         return lambda a: a, (same,)
 

@@ -14,7 +14,7 @@ _DUAL = {"and": "or", "or": "and", "forall": "exists", "exists": "forall", "le":
 class Range(NamedTuple):
     """The inside of a sum, product or quantifier over the integers from `low` to `high`."""
 
-    index: Term
+    variable: Term
     low: Term
     high: Term
     body: Term

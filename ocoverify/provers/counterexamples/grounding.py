@@ -30,7 +30,7 @@ from ...kernel.terms import (
 )
 from ...limits import tick
 from .floats import Unsupported
-from .formulas import QUANTIFIERS, as_range, opened
+from .formulas import QUANTIFIERS, Range, as_range, opened
 
 MAX_UNROLLED = 20_000
 
@@ -218,19 +218,19 @@ class Grounding:
             index, body = opened(term.args[0])
             values = [self(value) for value in probes(index.sort, self.dimension)]
         elif _has_sequence(term):
-            index, body = inside.index, inside.body
+            index, body = inside.variable, inside.body
             low, high = self._integer(inside.low, bound), self._integer(inside.high, bound)
             if high - low > MAX_UNROLLED:
                 raise Unsupported("a range too long to unroll")
             values = [number(i) for i in range(low, high + 1)]
         else:
-            return self._kept(term, bound)
+            return self._kept(term, inside, bound)
         parts = [self._ground(body, {**bound, index: value}) for value in values]
         return self._by_coordinate(join, parts) if parts or term.sort != VEC else self(ZERO_VECTOR)
 
-    def _kept(self, term: Term, bound: Mapping[Term, Any]) -> Any:
+    def _kept(self, term: Term, inside: Range, bound: Mapping[Term, Any]) -> Any:
         """A range that reads no sequence stays whole, so its limits can be searched like any number."""
-        index, low, high, body = as_range(term) or ()
+        index, low, high, body = inside
         inner = var(f"#index {term.depth}", INT)
         low, high = self._ground(low, bound), self._ground(high, bound)
         body = self._ground(body, {**bound, index: inner})

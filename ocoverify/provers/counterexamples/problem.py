@@ -95,8 +95,8 @@ class Problem:
     def settle(self, points: Array, bounds: bool = True, spread: Array | None = None) -> Array:
         """Move points onto the solved equations and inside the solved bounds.
 
-        A number out of bounds goes to the bound. Where `spread` is set, or the bound is strict, it
-        lands inside instead, as near to the lower bound as it was to 0.
+        A number out of bounds goes to the bound. Given `spread`, one that is marked there or breaks a strict
+        bound lands inside instead, as near to the lower bound as it was to 0.
         """
         points = points.copy()
         points[self.integer] = np.round(points[self.integer])
@@ -104,26 +104,17 @@ class Problem:
             if not bounds and ops[0] != "eq":
                 continue
             self.work += (4 * len(ops) + program.cost) * (4e-6 + 8e-9 * points.shape[1])
-            values, x = program.values(*points[rows]), points[row]
-            low, high, inside, strictly_out = -np.inf, np.inf, True, False
-            for op, slope, offset in zip(ops, values[::2], values[1::2], strict=True):
-                edge = -offset / slope
-                if op == "eq":
-                    x = np.where(np.isfinite(edge), edge, x)
-                    break
-                if self.integer[row]:
-                    outward = np.sign(slope)
-                    edge = outward * (np.floor(outward * edge) + 1 if op == "lt" else np.ceil(outward * edge))
-                elif op == "lt":
-                    strictly_out = strictly_out | (slope * (x - edge) <= 0)
-                low = np.fmax(low, np.where(slope > 0, edge, -np.inf))
-                high = np.fmin(high, np.where(slope < 0, edge, np.inf))
+            values, x, whole = program.values(*points[rows]), points[row], self.integer[row]
+            if ops[0] == "eq":
+                x = np.where(np.isfinite(root := -values[1] / values[0]), root, x)
             else:
+                low, high, strictly_out = _interval(x, ops, values, whole)
                 if spread is not None:
-                    inside = (low <= x) & (x <= high) & ~np.asarray(strictly_out)
-                    x = np.where(~inside & (spread[row] | strictly_out), _folded_in(x, low, high), x)
+                    x = np.where(
+                        strictly_out | spread[row] & ((x < low) | (x > high)), _folded_in(x, low, high), x
+                    )
                 x = np.minimum(np.maximum(x, low), high)
-            points[row] = np.round(x) if self.integer[row] else x
+            points[row] = np.round(x) if whole else x
         return points
 
     def measure(self, points: Array) -> Measure:
@@ -182,6 +173,21 @@ class Problem:
     @property
     def tie_refutes(self) -> bool:
         return not self.strict[len(self.hypotheses) :].all()
+
+
+def _interval(x: Array, ops: list[str], lines: list[Array], whole: bool) -> tuple[Array, Array, Array]:
+    """The tightest bounds, from each one's slope and offset, and where `x` breaks a strict one."""
+    low, high, strictly_out = np.full_like(x, -np.inf), np.full_like(x, np.inf), np.zeros(x.shape, bool)
+    for op, slope, offset in zip(ops, lines[::2], lines[1::2], strict=True):
+        edge = -offset / slope
+        if whole:
+            inward = np.sign(slope)
+            edge = inward * (np.floor(inward * edge) + 1 if op == "lt" else np.ceil(inward * edge))
+        elif op == "lt":
+            strictly_out |= slope * (x - edge) <= 0
+        low = np.fmax(low, np.where(slope > 0, edge, -np.inf))
+        high = np.fmin(high, np.where(slope < 0, edge, np.inf))
+    return low, high, strictly_out
 
 
 def _folded_in(x: Array, low: Array, high: Array) -> Array:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice, product
 
 import numpy as np
@@ -19,7 +20,7 @@ from ...kernel.meaning import Statement
 from ...kernel.terms import Term, all_of, substitute
 from ...kernel.theorem import Theorem
 from ...kernel.verdict import Verdict
-from ...limits import seconds_left, tick
+from ...limits import OutOfTime, seconds_left, tick, time_limit
 from .. import auto
 from .attacking import Attack, Lead
 from .confirming import confirm
@@ -63,7 +64,7 @@ class _Postponed:
 
 
 def _horizon_values(statement: Statement, variables: Sequence[Term]) -> list[dict[Term, int]]:
-    """Values that the hypotheses allow, small ones first. Those beside the statement's numbers are tried too."""
+    """Values that the hypotheses allow: small ones first, and later those beside the statement's numbers."""
     whole = all_of(statement.claim, *statement.given)
     stated = {
         int(n.value) + k for n in numbers_in(whole) if n.op == "number" and 5 < n.value < 2000 for k in (0, 1)
@@ -180,14 +181,9 @@ class Search:
         except Undecided:
             return None
         dimension = problem.grounding.dimension if uses_dimension(self.statement) else 0
-        attempt = partial(
-            confirm,
-            self.statement,
-            instance,
-            dimension,
-            self.facts,
-            auto.NORMAL if needs_proof else auto.QUICK,
-        )
+        effort = auto.NORMAL if needs_proof else auto.QUICK
         # A long listed sequence can take too long to confirm, when a shorter one would do.
         limit = _PROOF_SECONDS if needs_proof else seconds_left() / (2 if problem.templates else 1)
-        return auto.within(limit, attempt)
+        with suppress(OutOfTime, LimitError), time_limit(limit):
+            return confirm(self.statement, instance, dimension, self.facts, effort)
+        return None

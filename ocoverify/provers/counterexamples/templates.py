@@ -8,8 +8,9 @@ from itertools import count
 from typing import Any
 
 from ...kernel.evaluation import Evaluator
-from ...kernel.intervals import Span, ends
+from ...kernel.intervals import Span, Undecided, ends
 from ...kernel.meaning import Statement
+from ...kernel.normal import normal
 from ...kernel.terms import INT, PROP, REAL, TRUE, VEC, Term, function, make, number, substitute, var
 from .exact import value_at
 from .formulas import as_range, opened
@@ -19,6 +20,7 @@ from .rationals import fraction
 Unknown = Callable[[Any], Term]  # makes a new coefficient of a sort
 FUNCTION_FORMS = ("affine", "quadratic", "kinked")
 SEQUENCE_FORMS = ("constant", "inverse root", "inverse", "alternating")
+_MAX_LISTED = 120_000  # building a longer list cannot be interrupted in time
 
 
 def _value(form: str, x: Term, sort: Any, new: Unknown) -> Term:
@@ -77,12 +79,12 @@ def sequence_templates(statement: Statement) -> Iterator[dict[Term, Term]]:
 
 def _indices_read(statement: Statement, instance: Mapping[Term, Term]) -> dict[Term, list[int]]:
     """The least and greatest index of each place where a sequence is read."""
-    read = defaultdict(list)
+    read: dict[Term, list[int]] = defaultdict(list)
 
     def visit(term: Term, box: dict[Term, Any]) -> None:
         if inside := as_range(term):
             low, high = (Evaluator(box).value(limit) for limit in (inside.low, inside.high))
-            visit(inside.body, box | {inside.index: Span(ends(low)[0], ends(high)[1])})
+            visit(inside.body, box | {inside.variable: Span(ends(low)[0], ends(high)[1])})
         elif term.op == "lambda":
             visit(opened(term)[1], box)
         elif term.op == "apply" and is_sequence(term.args[0]) and term.args[1].free <= box.keys():
@@ -104,11 +106,16 @@ def filled(
     for x in statement.variables:
         template = templates.get(x, x)
         instance[x] = substitute(template, {c: grounding.value_of(c, point) for c in template.free})
+        if x in templates and not is_sequence(x) and x.sort[1] in (REAL, VEC):
+            argument, value = opened(instance[x])
+            instance[x] = function(argument, normal(value))  # drops the parts whose coefficient is 0
     listed = [a for a in templates if a.sort in ((INT, INT), (INT, REAL), (INT, VEC))]
     if listed and not grounding.probed:
         read = _indices_read(statement, instance)
         for a in listed:
             first, last = min([1, *read[a]]), max([1, *read[a]])
+            if last - first > _MAX_LISTED:
+                raise Undecided
             instance[a] = sequence_term(_entries(instance[a], first, last, grounding.dimension), first)
     return instance
 
