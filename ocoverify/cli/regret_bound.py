@@ -19,7 +19,9 @@ def _as_json(result: Any) -> str:
         {
             "status": result.status,
             "bound": None if result.bound is None else str(result.bound),
-            "potentials": [{"bound": str(bound), "potential": to_text(phi)} for bound, phi in result.potentials],
+            "potentials": [
+                {"bound": str(bound), "potential": to_text(phi)} for bound, phi in result.potentials
+            ],
             "trusts": sorted(result.trusts),
             "values": {name: str(value) for name, value in result.values.items()},
             "horizon": result.horizon,
@@ -34,14 +36,20 @@ def _as_json(result: Any) -> str:
 def regret_bound(
     learner: LearnerSpec,
     param: LearnerParameters = None,
-    symbol: Annotated[list[str] | None, typer.Option(help="A name that formulas may use as a positive number.")] = None,
-    G: Annotated[str, typer.Option("-G", "--G", help="The bound on subgradients; -G G keeps it symbolic.")] = "1",
+    symbol: Annotated[
+        list[str] | None, typer.Option(help="A name that formulas may use as a positive number.")
+    ] = None,
+    G: Annotated[
+        str, typer.Option("-G", "--G", help="The bound on subgradients; -G G keeps it symbolic.")
+    ] = "1",
     D: Annotated[str, typer.Option("-D", "--D", help="The diameter; -D D keeps it symbolic.")] = "1",
     strong_convexity: Annotated[str | None, typer.Option(help="Of every loss; mu keeps it symbolic.")] = None,
     smoothness: Annotated[str | None, typer.Option(help="Of every loss.")] = None,
     unconstrained: Annotated[bool, typer.Option("--unconstrained", help="Play on all of R^d.")] = False,
     start_norm: Annotated[str | None, typer.Option(help="The bound on |x1|, if the origin matters.")] = None,
-    claim: Annotated[str | None, typer.Option(help='A bound to prove or refute, such as "2*sqrt(T)".')] = None,
+    claim: Annotated[
+        str | None, typer.Option(help='A bound to prove or refute, such as "2*sqrt(T)".')
+    ] = None,
     potential: Annotated[str | None, typer.Option(help='One to use, such as "5*norm(x[t] - u)**2".')] = None,
     tune: Annotated[str | None, typer.Option(help="A symbol to choose so that the bound is least.")] = None,
     timeout: Annotated[float, typer.Option(help="Seconds to search.")] = 10,
@@ -58,9 +66,19 @@ def regret_bound(
         raise InputError("give --latex or --json, not both")
     names = ["T", "G", "D", "mu", *(symbol or ()), *([tune] if tune else ())]
     constants = {name: sympy.Symbol(name, positive=True) for name in names}
-    texts = {"G": G, "D": D, "strong_convexity": strong_convexity, "smoothness": smoothness, "start_norm": start_norm}
+    texts = {
+        "G": G,
+        "D": D,
+        "strong_convexity": strong_convexity,
+        "smoothness": smoothness,
+        "start_norm": start_norm,
+    }
     options = {name: read_number(text, constants) for name, text in texts.items() if text is not None}
-    constants |= {"G": options["G"], "D": options["D"], "mu": options.get("strong_convexity", constants["mu"])}
+    constants |= {
+        "G": options["G"],
+        "D": options["D"],
+        "mu": options.get("strong_convexity", constants["mu"]),
+    }
     result = worstcase.regret_bound(
         load_learner(learner, param, **constants),
         **options,

@@ -17,7 +17,7 @@ from ...online import inputs
 from ...provers.checking import seconds
 from . import claims, states
 from .proof import Certificate, least, verdict_of
-from .recurrence import read
+from .recurrence import read, with_leaders
 from .rehearsal import rehearse
 from .result import RegretBound
 from .search import HORIZONS, Search, values_at
@@ -64,7 +64,7 @@ def regret_bound(
     timeout = seconds(timeout)
     reading = read(learner, constrained, ["G", "D", "mu", *map(str, setting.symbols())])
     rehearse(learner, reading)
-    model = Model(reading.recurrence, setting)
+    model = Model(with_leaders(reading.recurrence), setting)
     claimed = None if claim is None else claims.read_bound(claim, model)
     hint = None if potential is None else claims.read_potential(potential, model)
     result = _settled(model, learner, claimed, hint, horizons, timeout)
@@ -78,9 +78,13 @@ def regret_bound(
 def _setting(G: Any, D: Any, mu: Any, smoothness: Any, constrained: Any, start_norm: Any) -> Setting:
     def constant(value: Any, name: str, zero: bool = False) -> sympy.Expr:
         number = scalar(value, name)
-        is_usable = number.is_positive and not number.has(ROUND) and (number.free_symbols or 1e-50 < number < 1e50)
+        is_usable = (
+            number.is_positive and not number.has(ROUND) and (number.free_symbols or 1e-50 < number < 1e50)
+        )
         if not is_usable and not (zero and number == 0):
-            raise InputError(f"{name} must be a positive number or a formula in positive symbols, not {value}")
+            raise InputError(
+                f"{name} must be a positive number or a formula in positive symbols, not {value}"
+            )
         return number
 
     if type(constrained) is not bool:
@@ -117,7 +121,9 @@ def _settled(
 
 
 def _unknown(model: Model, claim: sympy.Expr | None, reason: str) -> RegretBound:
-    return RegretBound(model, unknown(model.statement(ZERO if claim is None else term_of(claim)), reason), claim)
+    return RegretBound(
+        model, unknown(model.statement(ZERO if claim is None else term_of(claim)), reason), claim
+    )
 
 
 def _failure(search: Search) -> tuple[str, ...]:
@@ -151,14 +157,18 @@ def _judged(search: Search, found: Sequence[Certificate], claim: sympy.Expr, lea
     failure = _failure(search)
     if search.hint is not None and suspects and not failure:
         failure = (_FAILURES["step" if suspects[-1][0] > HORIZONS[-1] else "first"],)
-    best = f"the best bound found is {sympy.Min(*(c.bound for c in found))}" if found else "no bound was found"
+    best = (
+        f"the best bound found is {sympy.Min(*(c.bound for c in found))}" if found else "no bound was found"
+    )
     reason = f"{best}, and no adversary was found that exceeds the claim."
     if not suspects:
         reason = f"{best}, and it could not be shown that the claim is never smaller."
     result = _unknown(model, claim, " ".join([reason, *failure]))
     if (refuted := claims.refutation(claim, suspects, learner, model)) is not None:
         result = _unknown(model, claim, "")
-        return replace(result, worst_case=refuted[0], values={str(k): x for k, x in refuted[1].items()}, notes=failure)
+        return replace(
+            result, worst_case=refuted[0], values={str(k): x for k, x in refuted[1].items()}, notes=failure
+        )
     return result
 
 
@@ -167,7 +177,9 @@ def _tuned(result: RegretBound, name: Any, timeout: float) -> RegretBound:
     own = [symbol for symbol in model.parameters if symbol not in model.setting.symbols()]
     chosen = own if name is None else [symbol for symbol in own if symbol == parameter(str(name))]
     if len(chosen) != 1:
-        raise InputError(f"name one symbolic parameter to tune; the learner has {', '.join(map(str, own)) or 'none'}")
+        raise InputError(
+            f"name one symbolic parameter to tune; the learner has {', '.join(map(str, own)) or 'none'}"
+        )
     (symbol,), bound = chosen, scalar(result.bound)
     roots = [root for root in sympy.solve(bound.diff(symbol), symbol) if root.is_positive is not False]
     if len(roots) != 1:

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from ...kernel.normal import normal, poly
+from ...kernel.normal import poly
 from ...kernel.terms import ONE, ZERO, Term, make, number, substitute
 from ...kernel.theorem import Theorem
 from ...limits import tick
@@ -28,7 +28,7 @@ from .invariants import Invariants
 from .program import Column, Gram, Key, Program, added, triangle
 from .recurrence import START
 from .scalars import UNIT, Powers, Scalar, distinct, independent
-from .setting import U, X1, T, t
+from .setting import X1, T, U, t
 from .units import Units, expression, fixed_part, gradient_like, integral, is_moving, is_positive
 from .windows import Fact, Feature, Form, Window
 
@@ -73,7 +73,12 @@ class Ansatz:
     """In `homogeneous` units, G^2 and D^2 are paid for apart, and D^2 is not paid for in every round."""
 
     def __init__(
-        self, windows: dict[str, Window], units: dict[str, Units], homogeneous: bool, scope: int, hint: Term = ZERO
+        self,
+        windows: dict[str, Window],
+        units: dict[str, Units],
+        homogeneous: bool,
+        scope: int,
+        hint: Term = ZERO,
     ) -> None:
         self.windows, self.units, self.homogeneous, self.hint = windows, units, homogeneous, hint
         self.has_potential = scope != NOTHING or hint is not ZERO
@@ -97,13 +102,15 @@ class Ansatz:
         for weight in distinct([*last.weights, *map(fixed_part, last.weights)]):
             is_main = any(weight.terms.keys() == w.terms.keys() for w in last.weights)
             yield Summand(D2 * weight.term(), "D", 1 if is_main else _LOWER_ORDER)
-        costs = distinct([*step.steps, *(a * b / c for a, b, c in product(map(fixed_part, step.steps), repeat=3))])
+        costs = distinct(
+            [*step.steps, *(a * b / c for a, b, c in product(map(fixed_part, step.steps), repeat=3))]
+        )
         for family in distinct(map(fixed_part, costs)):
             yield Summand(G2 * family.term(), "G", _LOWER_ORDER)
             times = distinct(s.part(is_moving) for s in step.steps)
-            totals = [total for time in times if (total := integral(time, self.windows['step'])) is not None]
+            totals = [total for time in times if (total := integral(time, self.windows["step"])) is not None]
             for rank, (total, grows) in enumerate(totals):
-                yield Summand(G2 * family.term() * total, "G", (1 + rank / 10) / (1 + _is_root(total)))
+                yield Summand(G2 * family.term() * total, "G", 1 + rank / 10)
                 self._lemmas += [(Scalar.of(G2) * family, grows)] * (grows is not None)
 
     def _scales(self, name: str, units: Units) -> list[Scalar]:
@@ -128,7 +135,10 @@ class Ansatz:
         others = [(k, window.from_start(k, v)) for k, v in vectors if k != "u" and recurrence.shifts[k] != 1]
         if recurrence.uses_origin and ("origin",) not in model.hypotheses:
             others.append((START, X1))
-        pairs = [(("u", v - w),) * 2 for (_, v), (_, w) in combinations(sorted(points, key=lambda p: p[1] in (U, X1)), 2)]
+        pairs = [
+            (("u", v - w),) * 2
+            for (_, v), (_, w) in combinations(sorted(points, key=lambda p: p[1] in (U, X1)), 2)
+        ]
         pairs += product(others, [(k, v - U) for k, v in points if v is not U])
         for (a, v), (b, w) in [*pairs, *combinations_with_replacement(others, 2)]:
             choices = product(units.weights, self._scales(a, units), self._scales(b, units))
@@ -157,14 +167,18 @@ class Ansatz:
         feature = min(features, key=rank)
         recurring = self.homogeneous and part == "step" and fact.kind == "diameter"
         weights = units.increments if recurring else units.weights + units.increments
-        found = distinct(w * s / c for w in weights for s in scales(feature) for c in fact.form[feature].monomials())
+        found = distinct(
+            w * s / c for w in weights for s in scales(feature) for c in fact.form[feature].monomials()
+        )
         return [multiplier for multiplier in found if is_positive(multiplier, window)]
 
     def _forms(self, part: str) -> dict[Key, Form]:
         """What each unknown adds to the inequality's gap, less its proof. The key None stands for 1."""
         window, units, block = self.windows[part], self.units[part], self.blocks[part]
         sign = 1 if part == "last" else -1
-        known = sign * changes(part, self.hint) - (0 if part == "last" else self.model.regret_in(window.rounds[-1]))
+        known = sign * changes(part, self.hint) - (
+            0 if part == "last" else self.model.regret_in(window.rounds[-1])
+        )
         forms: dict[Key, Form] = {None: window.form(poly(known), "D")}
         for key, (term, radius) in self.potential.items():
             forms[key] = window.form(poly(sign * changes(part, term)), radius)
@@ -177,17 +191,30 @@ class Ansatz:
 
         for fact in window.facts:
             tick()
-            for multiplier in self._multipliers(part, fact):
+            for multiplier in (
+                self._multipliers(part, fact) if self.has_potential or fact.kind != "optimal" else ()
+            ):
                 subtract(multiplier, fact.theorem, fact.form)
         for factor, lemma in self._lemmas if part == "step" else ():
-            subtract(factor, lemma, window.form(gap(lemma).scaled(-1 if lemma.conclusion.op == "eq" else 1), "G"))
+            subtract(
+                factor, lemma, window.form(gap(lemma).scaled(-1 if lemma.conclusion.op == "eq" else 1), "G")
+            )
         for radius in ("G", "D") if self.homogeneous else ("",):
-            constants = [form[r] for form in forms.values() for r in form if r == radius or (not radius and isinstance(r, str))]
+            constants = [
+                form[r]
+                for form in forms.values()
+                for r in form
+                if r == radius or (not radius and isinstance(r, str))
+            ]
             for constant in distinct(m for c in constants for m in c.monomials()):
                 if is_positive(constant, window):
                     subtract(constant, None, {radius: UNIT})
                     for lemma in _enclosure(constant.part(lambda atom: not atom.free), window):
-                        subtract(constant / constant.part(lambda atom: not atom.free), lemma, window.form(gap(lemma), radius))
+                        subtract(
+                            constant / constant.part(lambda atom: not atom.free),
+                            lemma,
+                            window.form(gap(lemma), radius),
+                        )
         scaled = [(scale, i) for i, name in enumerate(window.names) for scale in self._scales(name, units)]
         for weight in distinct(units.weights + units.increments):
             block.grams[key := (part, "gram", len(block.grams))] = weight, scaled
@@ -214,13 +241,17 @@ class Ansatz:
                 if (names := frozenset(monomials)) not in known:
                     known[names] = dict(zip(monomials, independent(monomials), strict=True))
                 for key, c in entries:
-                    for powers, value in added((a, known[names][m].terms) for m, a in c.terms.items()).items():
+                    for powers, value in added(
+                        (a, known[names][m].terms) for m, a in c.terms.items()
+                    ).items():
                         row = rows.setdefault((part, feature, powers), len(rows))
                         columns[key][row] = columns[key].get(row, 0) + value
             self.rows[part] = range(start, len(rows))
         signed = [*self.bound, *(key for block in self.blocks.values() for key in block.multiples)]
         grams = {
-            key: Gram([{i: fmpq(1)} for i in range(len(vs))], {ij: columns[key, *ij] for ij in triangle(len(vs))})
+            key: Gram(
+                [{i: fmpq(1)} for i in range(len(vs))], {ij: columns[key, *ij] for ij in triangle(len(vs))}
+            )
             for block in self.blocks.values()
             for key, (_, vs) in block.grams.items()
         }
@@ -231,7 +262,10 @@ class Ansatz:
         """The program for just one of the three inequalities."""
 
         def own(columns: dict[Any, Column]) -> dict[Any, Column]:
-            kept = {k: {row: c for row, c in column.items() if row in self.rows[part]} for k, column in columns.items()}
+            kept = {
+                k: {row: c for row, c in column.items() if row in self.rows[part]}
+                for k, column in columns.items()
+            }
             return {key: column for key, column in kept.items() if column}
 
         program = self.program
@@ -243,14 +277,12 @@ def _keys(name: str) -> Iterator[Key]:
     return ((name, i) for i in range(10**9))
 
 
-def _is_root(total: Term) -> bool:
-    return normal(total).op == "sqrt"
-
-
 def _enclosure(constant: Scalar, window: Window) -> list[Theorem]:
     """Rational bounds on an irrational number."""
     if constant.terms.keys() == UNIT.terms.keys():
         return []
     term = constant.term()
     low = number(fmpq(math.floor(float(expression(term)) * 10**4), 10**4))
-    return [fact for bound in (low <= term, term <= low + fmpq(1, 10**4)) if (fact := window.signs.attempt(bound))]
+    return [
+        fact for bound in (low <= term, term <= low + fmpq(1, 10**4)) if (fact := window.signs.attempt(bound))
+    ]

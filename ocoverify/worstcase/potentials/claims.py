@@ -11,10 +11,9 @@ import numpy as np
 import sympy
 
 from ...errors import InputError
-from ...kernel import rules
-from ...kernel.normal import normal, poly
+from ...kernel.normal import poly
 from ...kernel.regret.problem import ball
-from ...kernel.terms import INT, ONE, REAL, VEC, Term, subterms, substitute, var
+from ...kernel.terms import INT, ONE, REAL, VEC, Term, substitute, subterms, var
 from ...kernel.theorem import Theorem
 from ...kernel.translate import to_term
 from ...language.text import Scope, read_formula
@@ -26,7 +25,7 @@ from .proof import Certificate, least
 from .recurrence import LOSS, START
 from .rehearsal import Replay
 from .search import values_at
-from .setting import Model, T, U, t, term_of
+from .setting import Model, T, t, term_of
 from .signs import Unproved
 from .symbolic import HORIZON, parameter, scalar
 from .windows import Window
@@ -46,7 +45,9 @@ def read_bound(claim: Any, model: Model) -> sympy.Expr:
     constants = _constants(model)
     formula = scalar(read_formula(claim, constants) if isinstance(claim, str) else claim, "the claimed bound")
     if unknown := {str(symbol) for symbol in formula.free_symbols} - set(constants):
-        raise InputError(f"the claimed bound may use only {', '.join(constants)}, not {', '.join(sorted(unknown))}")
+        raise InputError(
+            f"the claimed bound may use only {', '.join(constants)}, not {', '.join(sorted(unknown))}"
+        )
     formula = formula.xreplace({parameter(name): value for name, value in constants.items()})
     if formula.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo, sympy.I):
         raise InputError(f"the claimed bound {formula} is not a real number")
@@ -62,9 +63,13 @@ def read_potential(hint: Any, model: Model) -> Term:
     sorts = dict.fromkeys(constants, REAL) | sorts | {"t": INT, "T": INT}
     scope = Scope()
     scope.declare(sorts=sorts)
-    term = to_term(scope.read(hint))
+    wanted = f"the potential must be a number made of {', '.join(sorts)}, with sequences as in x[t]"
+    try:
+        term = to_term(scope.read(hint))
+    except InputError as error:
+        raise InputError(f"{wanted}: {str(error).partition('; declare')[0]}") from None
     if term.sort not in (INT, REAL) or any(sorts.get(v.value) != v.sort for v in term.free):
-        raise InputError(f"the potential must be a number made of {', '.join(sorts)}, with sequences as in x[t]")
+        raise InputError(wanted)
     values = {var(name): term_of(value) for name, value in constants.items() if sorts[name] == REAL}
     return substitute(term, values | {t: t + 1})
 
@@ -74,7 +79,11 @@ def require_quadratic(hint: Term, window: Window) -> None:
     for monomial in poly(window.expanded(hint)).terms:
         features = [atom for atom in monomial if any(part.sort == VEC for part in subterms(atom))]
         parts = [part for atom in features for part in atom.args[: 1 + (atom.op == "inner")]]
-        if len(features) > 1 or any(a.op not in ("inner", "apply") for a in features) or not known.issuperset(parts):
+        if (
+            len(features) > 1
+            or any(a.op not in ("inner", "apply") for a in features)
+            or not known.issuperset(parts)
+        ):
             raise InputError(
                 "the potential must be a sum of inner products, squared norms and values of losses, "
                 "of the state in round t and of what was met in round t - 1"
@@ -97,7 +106,11 @@ def shortfalls(claim: sympy.Expr, found: Sequence[Certificate], model: Model) ->
         claimed = values_at(claim.xreplace(values), horizons)
         bounds = [values_at(c.bound.xreplace(values), horizons) for c in found]
         known = np.min(bounds or [np.full(len(horizons), np.inf)], axis=0)
-        below += [(horizon, step) for horizon, a, b in zip(horizons, claimed, known, strict=True) if a < b * (1 - 1e-12)]
+        below += [
+            (horizon, step)
+            for horizon, a, b in zip(horizons, claimed, known, strict=True)
+            if a < b * (1 - 1e-12)
+        ]
     return sorted(below)
 
 
@@ -111,7 +124,11 @@ def proof_of(claim: sympy.Expr, found: Sequence[Certificate], model: Model) -> T
     singles = [[c] for c in found if not shortfalls(claim, [c], model)]
     for chosen in singles or [list(found)]:
         theorem = least([certificate.theorem for certificate in chosen])
-        room = claimed - theorem.conclusion.args[1] if chosen[1:] else term_of((claim - chosen[0].bound).expand())
+        room = (
+            claimed - theorem.conclusion.args[1]
+            if chosen[1:]
+            else term_of((claim - chosen[0].bound).expand())
+        )
         comparison = signs.attempt(room >= 0)
         with suppress(Unproved):
             if comparison is not None:

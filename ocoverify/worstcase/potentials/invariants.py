@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import combinations
 
 import sympy
 
 from ...kernel import rules
 from ...kernel.normal import poly
-from ...kernel.terms import INT, ONE, Term, all_of, equal, function, make, var
+from ...kernel.terms import ONE, Term, all_of, equal, function, make, var
 from ...kernel.theorem import Theorem
-from ...provers.logic import applied, conjuncts, generalized, instance, restated
-from ...provers.notes import noted
+from ...provers.logic import applied, conjuncts, instance, restated
 from ...provers.sums.induction import by_induction
 from .recurrence import START, Minimum, Query
 from .setting import Model, T, V, squared, t, term_of
@@ -36,7 +34,11 @@ class Invariants:
 
     def is_mixture(self, terms: Combination, inside: set[str]) -> bool:
         """Whether it is a convex combination of points of V."""
-        if not terms or not inside.issuperset(terms) or poly(make("add", *map(term_of, terms.values()))).constant() != 1:
+        if (
+            not terms
+            or not inside.issuperset(terms)
+            or poly(make("add", *map(term_of, terms.values()))).constant() != 1
+        ):
             return False
         if len(terms) > 1 and ("convex",) not in self.model.hypotheses:
             return False
@@ -52,9 +54,17 @@ class Invariants:
 
     def _members(self) -> set[str]:
         recurrence = self.recurrence
-        inside = {START, *recurrence.opening, *(k for k, c in recurrence.calls.items() if isinstance(c, Minimum))}
+        inside = {
+            START,
+            *recurrence.opening,
+            *(k for k, c in recurrence.calls.items() if isinstance(c, Minimum)),
+        }
         inside |= {name for name, terms in recurrence.first.items() if self.is_mixture(terms, inside)}
-        while lost := {k for k, terms in recurrence.following.items() if k in inside and not self.is_mixture(terms, inside)}:
+        while lost := {
+            k
+            for k, terms in recurrence.following.items()
+            if k in inside and not self.is_mixture(terms, inside)
+        }:
             inside -= lost
         return inside
 
@@ -105,7 +115,9 @@ class Invariants:
         first, second = known["inside", name], self.mixture(rest, known, at, signs)
         share = self.model.coefficient(c, at)
         premise = rules.conjoin(first, second, signs.prove(share >= 0), signs.prove(share <= 1))
-        inside = self.model.fact(("convex",), first.conclusion.args[1], second.conclusion.args[1], share, premise)
+        inside = self.model.fact(
+            ("convex",), first.conclusion.args[1], second.conclusion.args[1], share, premise
+        )
         return restated(inside, V(self.model.combination(terms, at)))
 
     def _triangle(self, goal: Term, name: str, terms: Combination, known: Known, at: Term) -> Theorem:
@@ -114,11 +126,24 @@ class Invariants:
             return self.model.signs.prove(goal)
         shares = {k: abs(c) * self.radii[k] for k, c in terms.items()}
         units = {k: term_of(c / shares[k]) * self.model.vector(k, at) for k, c in terms.items()}
-        weighted = [(term_of(self.radii[name] * a / self.radii[k] ** 2), known["bounded", k]) for k, a in shares.items()]
-        weighted += [(term_of(shares[j] * shares[k]), rules.square(units[j] - units[k])) for j, k in combinations(terms, 2)]
+        weighted = [
+            (term_of(self.radii[name] * a / self.radii[k] ** 2), known["bounded", k])
+            for k, a in shares.items()
+        ]
+        weighted += [
+            (term_of(shares[j] * shares[k]), rules.square(units[j] - units[k]))
+            for j, k in combinations(terms, 2)
+        ]
         return self.model.signs.combined(goal, weighted)
 
-    def _kept(self, values: dict[str, Combination], law: Callable[[str], Theorem], known: Known, at: Term, signs: Signs) -> Theorem:
+    def _kept(
+        self,
+        values: dict[str, Combination],
+        law: Callable[[str], Theorem],
+        known: Known,
+        at: Term,
+        signs: Signs,
+    ) -> Theorem:
         """The invariants of a state whose parts `law` equates to `values`."""
         hole, parts = var("#", "vector"), []
         for key in self.keys:
@@ -136,7 +161,9 @@ class Invariants:
         model = self.model
 
         def base(facts: Sequence[Theorem], goal: Term) -> Theorem:
-            return self._kept(self.recurrence.first, lambda k: model.fact(("first", k)), self._fixed(), ONE, model.signs)
+            return self._kept(
+                self.recurrence.first, lambda k: model.fact(("first", k)), self._fixed(), ONE, model.signs
+            )
 
         def step(facts: Sequence[Theorem], goal: Term) -> Theorem:
             n, signs = facts[-3].conclusion.args[1], Signs([*model.signs.facts, *facts[:-1]])

@@ -41,7 +41,9 @@ class Gram:
 
     def within(self, spanning: list[Column]) -> Gram:
         def product(a: Column, b: Column) -> Column:
-            return added((x * y, self.products[min(i, j), max(i, j)]) for i, x in a.items() for j, y in b.items())
+            return added(
+                (x * y, self.products[min(i, j), max(i, j)]) for i, x in a.items() for j, y in b.items()
+            )
 
         vectors = [added((c, self.vectors[i]) for i, c in v.items()) for v in spanning]
         return Gram(vectors, {(i, j): product(spanning[i], spanning[j]) for i, j in triangle(len(spanning))})
@@ -71,7 +73,9 @@ class Program:
 
     def fixed(self, values: Mapping[Key, fmpq]) -> Program:
         offset = added([(1, self.offset), *((c, self.columns[key]) for key, c in values.items() if c)])
-        free, signed = ({k: c for k, c in part.items() if k not in values} for part in (self.free, self.signed))
+        free, signed = (
+            {k: c for k, c in part.items() if k not in values} for part in (self.free, self.signed)
+        )
         return replace(self, offset=offset, free=free, signed=signed)
 
     @cached_property
@@ -129,7 +133,9 @@ class Program:
         """The solution that is furthest inside the cones, by the distance at the key None."""
         return self._solved({None: -1}, 0, 0, signed_too)
 
-    def _solved(self, cost: Mapping[Key, float], margin: float, small: float, depth: bool | None) -> Point | None:
+    def _solved(
+        self, cost: Mapping[Key, float], margin: float, small: float, depth: bool | None
+    ) -> Point | None:
         import clarabel
 
         tick()
@@ -145,7 +151,11 @@ class Program:
             [part, None, -sparse.eye(sizes)],
             [-part, None, -sparse.eye(sizes)],
             [None, sparse.csc_matrix([[1.0], [-1.0]]), None],
-            [-sparse.diags(scales, free, shape=(len(scales), count)), sparse.csc_matrix(inward[:, None]), None],
+            [
+                -sparse.diags(scales, free, shape=(len(scales), count)),
+                sparse.csc_matrix(inward[:, None]),
+                None,
+            ],
         ]
         right = np.r_[-offset, np.zeros(2 * sizes), 0.01, 1, np.zeros(signed), -margin * diagonal]
         cones = [clarabel.ZeroConeT(len(offset)), clarabel.NonnegativeConeT(2 * sizes + 2 + signed)]

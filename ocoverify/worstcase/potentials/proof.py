@@ -35,13 +35,17 @@ class Certificate:
     @cached_property
     def potential(self) -> Term:
         values = self.solution.values
-        parts = [number(values[key]) * term for key, (term, _) in self.ansatz.potential.items() if key in values]
+        parts = [
+            number(values[key]) * term for key, (term, _) in self.ansatz.potential.items() if key in values
+        ]
         return make("add", self.ansatz.hint, *parts)
 
     @cached_property
     def running_bound(self) -> Term:
         values = self.solution.values
-        return make("add", 0, *(number(values[key]) * s.term for key, s in self.ansatz.bound.items() if key in values))
+        return make(
+            "add", 0, *(number(values[key]) * s.term for key, s in self.ansatz.bound.items() if key in values)
+        )
 
     @cached_property
     def bound(self) -> sympy.Expr:
@@ -50,13 +54,19 @@ class Certificate:
     def used(self, part: str) -> list[tuple[Term, Theorem | None]]:
         """The inequalities of one part's proof, each with its multiplier."""
         values, block = self.solution.values, self.ansatz.blocks[part]
-        return [(c.scaled(values[key]).term(), fact) for key, (c, fact) in block.multiples.items() if key in values]
+        return [
+            (c.scaled(values[key]).term(), fact)
+            for key, (c, fact) in block.multiples.items()
+            if key in values
+        ]
 
     def squares(self, part: str) -> list[tuple[Term, Term]]:
         basis, found = self.ansatz.windows[part].basis, []
         for key, (weight, scaled) in self.ansatz.blocks[part].grams.items():
             for c, line in self.solution.squares[key]:
-                vector = make("add", *(scaled[i][0].scaled(a).term() * basis[scaled[i][1]] for i, a in line.items()))
+                vector = make(
+                    "add", *(scaled[i][0].scaled(a).term() * basis[scaled[i][1]] for i, a in line.items())
+                )
                 found.append((weight.scaled(c).term(), normal(vector)))
         return found
 
@@ -67,8 +77,12 @@ class Certificate:
             if fact is None:
                 weighted.append((ONE, window.signs.prove(factor >= 0)))
             else:
-                weighted.append((-factor, fact) if fact.conclusion.op == "eq" else window.signs.times(factor, fact))
-        weighted += [window.signs.times(factor, rules.square(vector)) for factor, vector in self.squares(part)]
+                weighted.append(
+                    (-factor, fact) if fact.conclusion.op == "eq" else window.signs.times(factor, fact)
+                )
+        weighted += [
+            window.signs.times(factor, rules.square(vector)) for factor, vector in self.squares(part)
+        ]
         if part == "last":
             return window.concluded(self.potential, weighted)
         room = changes(part, self.running_bound - self.potential)
@@ -118,7 +132,9 @@ def least(theorems: Sequence[Theorem]) -> Theorem:
         goal, test = regret <= make("min", a, b), a <= b
         first, second = conjuncts(rules.definition(make("max", -a, -b)))
         if_so = linearly(goal, one, applied(first, rules.assume(test)))
-        return by_cases(test, if_so, linearly(goal, other, applied(second, linearly(b <= a, rules.assume(~test)))))
+        return by_cases(
+            test, if_so, linearly(goal, other, applied(second, linearly(b <= a, rules.assume(~test))))
+        )
 
     return reduce(join, theorems)
 

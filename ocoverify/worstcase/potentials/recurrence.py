@@ -4,6 +4,7 @@ import numbers
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, NamedTuple, NoReturn
 
 import sympy
@@ -88,7 +89,28 @@ class Recurrence:
         if name == LOSS or name in seen:
             return True
         terms = self.stored[name]
-        return len(terms) <= 1 and all(c == 1 and self.is_single_loss(k, (*seen, name)) for k, c in terms.items())
+        return len(terms) <= 1 and all(
+            c == 1 and self.is_single_loss(k, (*seen, name)) for k, c in terms.items()
+        )
+
+
+def with_leaders(recurrence: Recurrence) -> Recurrence:
+    """Name the projection that each linear minimisation approximates, for a potential to refer to.
+
+    A direction c x + (the rest), with x the point played, is the gradient at x of a quadratic.
+    Its minimiser over V exists, so naming it assumes nothing about the learner.
+    """
+    calls, shifts = dict(recurrence.calls), dict(recurrence.shifts)
+    taken = {*shifts, *recurrence.stored, *map(str, recurrence.symbols())}
+    names = (name for i in count(1) if (name := "leader" + str(i) * (i > 1)) not in taken)
+    for call in recurrence.calls.values():
+        if isinstance(call, Query) or call.weight != 0 or call.losses or len(recurrence.play) != 1:
+            continue
+        (x,) = recurrence.play
+        if (c := call.linear.get(x, sympy.S.Zero)).is_positive:
+            target = combined((-1 / c, call.linear), (1, {x: sympy.S.One}))
+            calls[name := next(names)], shifts[name] = Minimum({}, {}, target, sympy.S.One), sympy.S.One
+    return replace(recurrence, calls=calls, shifts=shifts)
 
 
 class Recorder:
@@ -142,7 +164,9 @@ class Recorder:
         raise self.refusal
 
     def _answer(self, call: Query | Minimum, stem: str) -> Vector:
-        name = next((name for name, known in self.calls.items() if known == call), None) or self.new_name(stem)
+        name = next((name for name, known in self.calls.items() if known == call), None) or self.new_name(
+            stem
+        )
         self.calls[name] = call
         self.log.append((call, {name: sympy.S.One}))
         return self.vector(name)
@@ -205,7 +229,9 @@ class _Reader:
             if following.keys() != self.first.keys():
                 recorder.refuse("changes the shape of its state (start with 0 * x1 in each place)")
             changed = [path for path, new in following.items() if not self._is_explained(path, new)]
-            played = [path for path, name in self.names.items() if play == {name: 1} and _stem(path, "") != name]
+            played = [
+                path for path, name in self.names.items() if play == {name: 1} and _stem(path, "") != name
+            ]
             if not changed and played and "x" not in recorder.taken:
                 self.names[played[0]] = recorder.new_name("x")
                 self.generic[played[0]] = recorder.vector("x")
@@ -223,7 +249,11 @@ class _Reader:
             play,
             recorder.calls,
             {name: recorder.terms_of(following[path]) for path, name in vectors.items()},
-            {name: self._weights(following[path]) for path, name in self.names.items() if path not in vectors},
+            {
+                name: self._weights(following[path])
+                for path, name in self.names.items()
+                if path not in vectors
+            },
         )
         for call in recurrence.calls.values():
             if isinstance(call, Query) and not recurrence.is_single_loss(call.loss):
@@ -260,7 +290,9 @@ class _Reader:
         if is_number(new) and is_number(old) and not isinstance(old, Varying):
             # A counter, or a formula in t. The next update checks the guess.
             start, second = scalar(old), scalar(new)
-            guess = second.subs(ROUND, ROUND - 1) if second.has(ROUND) else start + (ROUND - 1) * (second - start)
+            guess = (
+                second.subs(ROUND, ROUND - 1) if second.has(ROUND) else start + (ROUND - 1) * (second - start)
+            )
             if guess.subs(ROUND, 1) == start:
                 return Varying(recorder, guess)
         recorder.refuse(f"changes {states.written(path)}, which is no vector, loss or count of rounds")
@@ -272,7 +304,11 @@ def is_number(value: Any) -> bool:
 
 def _stem(path: Path, default: str) -> str:
     """A field's own name, and the position in any list below it."""
-    named = [i for i, key in enumerate(path) if isinstance(key, str) and re.fullmatch(r"[A-Za-z]\w{0,30}", key, re.A)]
+    named = [
+        i
+        for i, key in enumerate(path)
+        if isinstance(key, str) and re.fullmatch(r"[A-Za-z]\w{0,30}", key, re.A)
+    ]
     stem, rest = (path[named[-1]], path[named[-1] + 1 :]) if named else (default, path)
     return stem + "_".join(str(key) for key in rest if type(key) is int and key >= 0)
 
@@ -311,5 +347,7 @@ def _with_shifts(recurrence: Recurrence) -> Recurrence:
         play=mended(recurrence.play, 1),
         following={name: mended(terms, shifts[name]) for name, terms in recurrence.following.items()},
     )
-    faults += [1 for m in recurrence.calls.values() if isinstance(m, Minimum) and m.weight != 0 and not m.centre]
+    faults += [
+        1 for m in recurrence.calls.values() if isinstance(m, Minimum) and m.weight != 0 and not m.centre
+    ]
     return replace(result, shifts={k: sympy.S(c) for k, c in shifts.items()}, uses_origin=bool(faults))

@@ -25,7 +25,9 @@ class _Rehearsal:
 
     def __init__(self, recurrence: Recurrence) -> None:
         self.random = np.random.default_rng(0)
-        self.sample = {s: sympy.Float(self.random.uniform(0.3, 0.9)) for s in sorted(recurrence.symbols(), key=str)}
+        self.sample = {
+            s: sympy.Float(self.random.uniform(0.3, 0.9)) for s in sorted(recurrence.symbols(), key=str)
+        }
         self.values: dict[str, np.ndarray] = {}
         self.expected: Iterator[tuple[Query | Minimum, Combination]] = iter(())
         self.t = 1
@@ -120,7 +122,9 @@ def rehearse(learner: Any, reading: Reading) -> None:
             run.expected = iter(reading.log)
             state = states.filled(first, {path: run.leaf(generic) for path, generic in moving.items()})
             run.compare(learner.predict(state), run.vector(recurrence.play))
-            state = learner.update(state, TracedLoss(run, {LOSS: 1.0}), Round(run.t) if symbolic else run.t, V)
+            state = learner.update(
+                state, TracedLoss(run, {LOSS: 1.0}), Round(run.t) if symbolic else run.t, V
+            )
             run.compare_state(state, reading.following)
     except InputError:
         raise
@@ -146,7 +150,9 @@ class Replay(Learner):
     def update(self, state: dict[str, Any], loss: Any, t: Any, V: Any) -> dict[str, Any]:
         known = {name: 0 * loss if isinstance(value, int) else value for name, value in state.items()}
         known = self._called(self.recurrence.calls, known | {LOSS: loss}, t, V)
-        state = state | {name: self._sum(terms, known, t) for name, terms in self.recurrence.following.items()}
+        state = state | {
+            name: self._sum(terms, known, t) for name, terms in self.recurrence.following.items()
+        }
         state |= {name: self._sum(terms, known, t, LOSS) for name, terms in self.recurrence.stored.items()}
         return state | {"": self._played(state, t + 1, V)}
 

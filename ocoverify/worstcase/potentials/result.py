@@ -66,7 +66,9 @@ class RegretBound:
     @property
     def potentials(self) -> list[tuple[sympy.Expr, sympy.Expr]]:
         """Pairs (bound, potential before round t). Where there are several, their minimum is the bound."""
-        return [(c.bound.xreplace(self.symbols), to_sympy(wording.potential_before(c))) for c in self.certificates]
+        return [
+            (c.bound.xreplace(self.symbols), to_sympy(wording.potential_before(c))) for c in self.certificates
+        ]
 
     @property
     def potential(self) -> sympy.Expr | None:
@@ -114,4 +116,6 @@ class RegretBound:
         where = ", ".join(f"{symbol} = {value}" for symbol, value in self.values.items())
         claimed = float(self.bound.subs({s: self.values[str(s)] for s in self.bound.free_symbols}))
         head = f"at {where} it is {claimed:.7g}, and an adversary forces at least {self.worst_case.lower:.7g}"
-        return "\n".join([f"refuted: regret <= {self.bound}", head, str(self.worst_case.problem), *self.notes])
+        return "\n".join(
+            [f"refuted: regret <= {self.bound}", head, str(self.worst_case.problem), *self.notes]
+        )

@@ -83,7 +83,9 @@ def exact_solution(program: Program) -> Exact | None:
     if deep is None or deep[None] <= 0:
         return None
     lean = program.cheapest(dict.fromkeys(program.signed, 1.0), deep[None] / 4, small=1.0)
-    if lean is not None and (minor := [key for key in (*program.signed, *program.free) if abs(lean[key]) < _MINOR]):
+    if lean is not None and (
+        minor := [key for key in (*program.signed, *program.free) if abs(lean[key]) < _MINOR]
+    ):
         smaller = program.fixed(dict.fromkeys(minor, fmpq(0)))
         centre = smaller.deepest(signed_too=False)
         if centre is not None and centre[None] > _INSIDE and (solution := _rounded(smaller, centre, 1e-8)):
@@ -107,7 +109,9 @@ def _rounded(program: Program, point: Point, negligible: float) -> Exact | None:
         for key, row in reversed(pivots):
             values[key] = -sum((c * values[other] for other, c in row.items()), fmpq(0))
         if all(values[key] >= 0 for key in program.signed):
-            squares = {key: _squares(gram.matrix(key, values), gram.vectors) for key, gram in program.grams.items()}
+            squares = {
+                key: _squares(gram.matrix(key, values), gram.vectors) for key, gram in program.grams.items()
+            }
             if None not in squares.values():
                 return Exact({k: values[k] for k in scalars if values.get(k)}, squares)  # type: ignore[arg-type]
     return None
@@ -125,7 +129,9 @@ def _eliminated(program: Program, room: dict[Key, float]) -> list[tuple[Key, dic
         tick()
         if not (row := pending.pop()):  # type: ignore[assignment]
             continue
-        if not (choices := {k: abs(float(c)) * room.get(k, 1) / uses[k] for k, c in row.items() if k is not None}):
+        if not (
+            choices := {k: abs(float(c)) * room.get(k, 1) / uses[k] for k, c in row.items() if k is not None}
+        ):
             return None
         key = max(choices, key=choices.__getitem__)
         rest = added([(1 / row.pop(key), row)])

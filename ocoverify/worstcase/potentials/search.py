@@ -85,7 +85,9 @@ class Search:
                         self._offer(ansatz, program, point)
 
     def _offer(self, ansatz: Ansatz, program: Program, point: Point) -> None:
-        terms = [point.get(key, 0) * expression(s.term).subs(ROUND, HORIZON) for key, s in ansatz.bound.items()]
+        terms = [
+            point.get(key, 0) * expression(s.term).subs(ROUND, HORIZON) for key, s in ansatz.bound.items()
+        ]
         if not self._improves(values_at(sympy.Add(*terms), self.horizons), self.found):
             return
         if (certificate := _certified(ansatz, program, point)) is not None:
@@ -121,7 +123,9 @@ class Search:
             scopes = [NOTHING, *scopes * (is_constant or not self.found)]
         for scope in scopes if self.hint is None else [NOTHING]:
             if (homogeneous, scope) not in self._prepared:
-                ansatz = Ansatz(self.windows, units, homogeneous, scope, ZERO if self.hint is None else self.hint)
+                ansatz = Ansatz(
+                    self.windows, units, homogeneous, scope, ZERO if self.hint is None else self.hint
+                )
                 self._prepared[homogeneous, scope] = ansatz, interior(ansatz.program)
             ansatz, program = self._prepared[homogeneous, scope]
             if program is not None:
@@ -132,7 +136,9 @@ class Search:
         ansatz, program = next(iter(self._prepared.values()), (None, None))
         if ansatz is None or program is not None:
             return None
-        return next((part for part in ("step", "first", "last") if interior(ansatz.alone(part)) is None), None)
+        return next(
+            (part for part in ("step", "first", "last") if interior(ansatz.alone(part)) is None), None
+        )
 
 
 def _value(point: Point, cost: dict[Key, float]) -> float:

@@ -34,7 +34,7 @@ from ...kernel.terms import (
 )
 from ...kernel.theorem import Theorem
 from ...kernel.translate import to_term
-from ...provers.logic import applied, instance
+from ...provers.logic import applied, instance, replaced
 from .recurrence import LOSS, START, Minimum, Query, Recurrence
 from .signs import Signs, Unproved
 from .symbolic import HORIZON, ROUND, Combination
@@ -64,7 +64,17 @@ class Setting:
 
 @lru_cache(maxsize=4096)
 def term_of(coefficient: sympy.Expr) -> Term:
-    return to_term(coefficient)
+    """Fractional powers become powers of one root or its inverse, so that the kernel can cancel them."""
+    powers = [p for p in coefficient.atoms(sympy.Pow) if p.exp.is_Rational and p.exp.q > 2]
+    term = to_term(coefficient)
+    for power in sorted(powers, key=sympy.count_ops, reverse=True):
+        base, exponent = to_term(power.base), power.exp
+        if exponent.q == 4:
+            written = make("sqrt", make("sqrt", base)) ** exponent.p
+        else:
+            written = base ** to_term(exponent) if exponent > 0 else 1 / base ** to_term(-exponent)
+        term = replaced(term, to_term(power), written)
+    return term
 
 
 def squared(vector: Term) -> Term:
@@ -78,10 +88,14 @@ def _scaled(c: Term, term: Term) -> Term:
 class Model:
     """The hypotheses by name, and their instances as theorems."""
 
-    def __init__(self, recurrence: Recurrence, setting: Setting, more: frozenset[sympy.Symbol] = frozenset()) -> None:
+    def __init__(
+        self, recurrence: Recurrence, setting: Setting, more: frozenset[sympy.Symbol] = frozenset()
+    ) -> None:
         self.recurrence, self.setting = recurrence, setting
         self.G, self.D, self.mu = map(term_of, (setting.G, setting.D, setting.strong_convexity))
-        self.parameters = sorted((recurrence.symbols() | setting.symbols() | more) - {ROUND, HORIZON}, key=str)
+        self.parameters = sorted(
+            (recurrence.symbols() | setting.symbols() | more) - {ROUND, HORIZON}, key=str
+        )
         conditions = [T >= 1, *(term_of(symbol) > 0 for symbol in self.parameters)]
         self.signs = Signs([rules.assume(condition) for condition in conditions])
         self.hypotheses: dict[tuple[Any, ...], Term] = {("sign", i): c for i, c in enumerate(conditions)}
@@ -134,7 +148,10 @@ class Model:
             mixed = [*recurrence.following.values(), recurrence.play]
             if any(len(terms) > 1 and all(recurrence.shifts[k] == 1 for k in terms) for terms in mixed):
                 premise = all_of(V(_y), V(_z), _share >= 0, _share <= 1)
-                yield ("convex",), forall(_y, _z, _share, implies(premise, V(_share * _y + (1 - _share) * _z)))
+                yield (
+                    ("convex",),
+                    forall(_y, _z, _share, implies(premise, V(_share * _y + (1 - _share) * _z))),
+                )
         else:
             yield ("distance",), squared(U - X1) <= self.D**2
         if setting.start_norm == 0:
@@ -187,7 +204,9 @@ class Model:
         stored = self.recurrence.stored
         rounds = {LOSS: 1} | {k: (ROUND - 1) * s.get(LOSS, 0) for k, s in stored.items() if s.get(k) == 1}
         rounds |= {k: 0 for k, terms in stored.items() if any(c.has(ROUND) for c in terms.values())}
-        return sympy.factor(self.setting.strong_convexity * sum(c * rounds.get(k, 0) for k, c in call.losses.items()))
+        return sympy.factor(
+            self.setting.strong_convexity * sum(c * rounds.get(k, 0) for k, c in call.losses.items())
+        )
 
     def _minimum(self, name: str, call: Minimum) -> Iterator[tuple[tuple[Any, ...], Term]]:
         """Its first-order optimality condition, in which convex losses appear by their values."""
@@ -206,7 +225,9 @@ class Model:
     def _require_meaning(self) -> None:
         """Hypotheses that fail in some round would make the theorem say nothing from that round on."""
         recurrence, signs = self.recurrence, self.signs.given(t >= 1, t <= T)
-        minima = [m for m in (*recurrence.opening.values(), *recurrence.calls.values()) if isinstance(m, Minimum)]
+        minima = [
+            m for m in (*recurrence.opening.values(), *recurrence.calls.values()) if isinstance(m, Minimum)
+        ]
         weights = [c for m in minima for c in (m.weight, *m.losses.values())]
         weights += [c for terms in recurrence.stored.values() for c in terms.values()]
         try:
@@ -215,4 +236,6 @@ class Model:
             for c in weights:
                 signs.prove(term_of(c) >= 0)
         except Unproved as condition:
-            raise InputError(f"the learner needs {condition} in every round, which could not be shown") from None
+            raise InputError(
+                f"the learner needs {condition} in every round, which could not be shown"
+            ) from None

@@ -141,9 +141,7 @@ class Signs:
                 p -= quotient * gap(law)
             else:
                 top, unit = max(parts), base * one
-                quotient = Poly.sum(
-                    c * one**k * unit**j for k, c in parts.items() for j in range(top - k)
-                )
+                quotient = Poly.sum(c * one**k * unit**j for k, c in parts.items() for j in range(top - k))
                 weighted.append(((factor * quotient).term(), self._cancels(atom)))
                 p, factor = Poly.sum(c * base ** (top - k) for k, c in parts.items()), factor * one**top
         return weighted

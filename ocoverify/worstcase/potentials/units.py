@@ -10,7 +10,7 @@ import sympy
 
 from ...kernel.display import to_sympy
 from ...kernel.meaning import defined
-from ...kernel.terms import ONE, Term, function, make, substitute
+from ...kernel.terms import ONE, Term, function, substitute
 from ...kernel.theorem import Theorem
 from ...language.trees import evaluated
 from ...provers.logic import applied
@@ -142,21 +142,22 @@ class Integral(NamedTuple):
 
 
 def integral(step: Scalar, window: Window) -> Integral | None:
-    """`step` is a function of t alone. The total is closed for 1, and for 1/b or 1/sqrt(b) with b linear."""
-    (powers,) = step.terms
-    if not powers:
+    """`step` is a function of t alone. The total is closed for b^-a with b linear and a <= 1, and else a sum."""
+    formula, signs = expression(step.term()), window.signs
+    if formula == 1:
         return Integral(t, None)
-    signs, (atom, power) = window.signs, next(iter(powers))
-    base = atom.args[0] if atom.op == "sqrt" else atom
-    earlier = substitute(base, {t: t - 1})
-    slope = expression(base - earlier).expand()
-    if len(powers) == 1 and power == -1 and slope.is_Rational and slope > 0:
-        if signs.attempt(earlier > 0, search=False) is None:
+    base, power = formula.as_base_exp()
+    slope, earlier = base.diff(ROUND), base.subs(ROUND, ROUND - 1)
+    if slope.is_Rational and slope > 0 and power.is_Rational and -1 <= power < 0:
+        if not earlier.subs(ROUND, 1).is_positive:
             return None
-        op, rate = ("sqrt", slope / 2) if atom.op == "sqrt" else ("log", slope)
-        grows = signs.attempt(make(op, base) - make(op, earlier) >= term_of(rate) / atom)
-        return grows and Integral(make(op, earlier), grows)
-    each = function(t, term_of(expression(substitute(step.term(), {t: t - 1}))))
+        total = term_of(
+            sympy.log(earlier) / slope if power == -1 else earlier ** (power + 1) / (power + 1) / slope
+        )
+        if grows := signs.attempt(substitute(total, {t: t + 1}) - total >= step.term()):
+            return Integral(total, grows)
+    each = function(t, term_of(formula.subs(ROUND, ROUND - 1)))
     if signs.attempt(defined(each(ONE)), search=False) is None:
         return None
-    return Integral(laws.total(1, t, each), applied(laws.peel_last(laws.total(1, t + 1, each)), signs.prove(t + 1 >= 1)))
+    last_apart = laws.peel_last(laws.total(1, t + 1, each))
+    return Integral(laws.total(1, t, each), applied(last_apart, signs.prove(t + 1 >= 1)))

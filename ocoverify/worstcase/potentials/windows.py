@@ -18,7 +18,7 @@ from ...provers.logic import replaced, restated, trivially
 from .invariants import Invariants
 from .recurrence import LOSS, START, Minimum, Query
 from .scalars import Powers, Scalar, powers_of
-from .setting import U, X1, T, term_of
+from .setting import X1, T, U, term_of
 from .signs import Signs, Weighted
 
 # A pair of positions in the basis, a loss's value at a point, or the constant that a radius bounds.
@@ -45,9 +45,14 @@ class Window:
     def __init__(self, invariants: Invariants, rounds: Sequence[Term], signs: Signs) -> None:
         self.invariants, self.model, self.rounds, self.signs = invariants, invariants.model, rounds, signs
         model, recurrence = self.model, invariants.recurrence
-        self._laws = {normal(model.vector(k, at + 1)): (("next", k), at) for at in rounds for k in recurrence.first}
+        self._laws = {
+            normal(model.vector(k, at + 1)): (("next", k), at) for at in rounds for k in recurrence.first
+        }
         self._laws |= {self._head(k, at + 1): (("next", k), at) for at in rounds for k in recurrence.stored}
-        named = [(k, rounds[0]) for k in (START, *recurrence.opening, *(() if rounds[0] is ONE else recurrence.first))]
+        named = [
+            (k, rounds[0])
+            for k in (START, *recurrence.opening, *(() if rounds[0] is ONE else recurrence.first))
+        ]
         if rounds[0] is ONE:
             self._laws |= {model.vector(k, ONE): (("first", k), None) for k in recurrence.first}
             self._laws |= {self._head(k, ONE): (("first", k), None) for k in recurrence.stored}
@@ -61,10 +66,16 @@ class Window:
         if X1 in self._laws:
             shifts = [0] * len(shifts)
         self._shifts = [fmpq(c.numerator, c.denominator) for c in shifts]
-        self.basis = [atom - X1 * shift if shift else atom for atom, shift in zip(atoms, self._shifts, strict=True)]
+        self.basis = [
+            atom - X1 * shift if shift else atom for atom, shift in zip(atoms, self._shifts, strict=True)
+        ]
         self._expansions: dict[Term, Theorem | None] = {}
         self._forms: dict[Term, list[tuple[Feature, Scalar]]] = {}
-        self.facts = [Fact(theorem, form, kind) for kind, theorem in self._inequalities() if (form := self._fact_form(kind, theorem))]
+        self.facts = [
+            Fact(theorem, form, kind)
+            for kind, theorem in self._inequalities()
+            if (form := self._fact_form(kind, theorem))
+        ]
 
     def from_start(self, name: str, vector: Term) -> Term:
         shift = 0 if X1 in self._laws else self.model.recurrence.shifts[name]
@@ -110,7 +121,12 @@ class Window:
                     found.append((feature, scalar))
                     continue
                 left, right = ([(i := self._positions[v], 1), (0, self._shifts[i])] for v in feature.args)
-                found += [((min(i, j), max(i, j)), scalar.scaled(a * b)) for i, a in left for j, b in right if a and b]
+                found += [
+                    ((min(i, j), max(i, j)), scalar.scaled(a * b))
+                    for i, a in left
+                    for j, b in right
+                    if a and b
+                ]
         return self._forms[atom]
 
     def form(self, p: Poly, constant: str = "") -> Form:
@@ -119,7 +135,9 @@ class Window:
             atom = next(filter(_is_feature, monomial), None)
             scalar = Scalar([(powers_of(a for a in monomial if a is not atom), c)])
             for feature, factor in [(constant, None)] if atom is None else self._features(atom):
-                parts.setdefault(feature, []).extend((scalar if factor is None else scalar * factor).terms.items())
+                parts.setdefault(feature, []).extend(
+                    (scalar if factor is None else scalar * factor).terms.items()
+                )
         return {feature: total for feature, part in parts.items() if (total := Scalar(part)).terms}
 
     def _fact_form(self, kind: str, theorem: Theorem) -> Form:
@@ -141,7 +159,9 @@ class Window:
         inside = [(theorem.conclusion.args[1], theorem) for theorem in members.values()]
         yield from (("bounded", theorem) for theorem in bounds.values())
         yield from (("diameter", model.fact(("diameter",), *a, *b)) for a, b in combinations(inside, 2))
-        yield from (("diameter", model.fact(key)) for key in (("distance",), ("start",)) if key in model.hypotheses)
+        yield from (
+            ("diameter", model.fact(key)) for key in (("distance",), ("start",)) if key in model.hypotheses
+        )
         points = self._points([point for point, _ in inside])
         rivals = inside if model.setting.constrained else [(point,) for point in points]
         for name in recurrence.opening:
@@ -160,7 +180,9 @@ class Window:
         """Where the values of losses can matter."""
         model, recurrence = self.model, self.invariants.recurrence
         calls = recurrence.calls.items()
-        if all(c == Query(LOSS, recurrence.play) or (isinstance(c, Minimum) and not c.losses) for _, c in calls):
+        if all(
+            c == Query(LOSS, recurrence.play) or (isinstance(c, Minimum) and not c.losses) for _, c in calls
+        ):
             return [U]
         probed = [call.at if isinstance(call, Query) else {name: sympy.S.One} for name, call in calls]
         points = [U, *inside, *(model.combination(terms, at) for at in self.rounds for terms in probed)]
@@ -175,4 +197,4 @@ class Window:
                 factors.setdefault(atom, []).append((tuple(a for a in monomial if a is not atom), -c))
         laws = [(Poly(part).term(), law) for atom, part in factors.items() if (law := self.expansion(atom))]
         rest -= Poly.sum(poly(w) * gap(law) for w, law in laws)
-        return rules.combine(ZERO <= value, *weighted, *laws, *self.signs.vanishing(rest))
+        return rules.combine(value >= ZERO, *weighted, *laws, *self.signs.vanishing(rest))

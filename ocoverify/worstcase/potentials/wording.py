@@ -90,5 +90,8 @@ def paragraph(statement: Statement, certificates: Sequence[Certificate]) -> str:
     for certificate in certificates:
         lines += _sentences(certificate, math, r"$\Phi_{{{}}}$")
     if len(certificates) > 1 or statement.claim.args[1] is not term_of(certificates[0].bound):
-        lines.append("The bound stated is at least " + ("the least of these." if len(certificates) > 1 else "this one."))
+        lines.append(
+            "The bound stated is at least "
+            + ("the least of these." if len(certificates) > 1 else "this one.")
+        )
     return "\n".join(line.strip() for line in lines) + "\n"
