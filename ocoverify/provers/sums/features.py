@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import combinations, combinations_with_replacement, filterfalse, islice
 
 from ...kernel.normal import is_inverse, normal, poly
-from ...kernel.terms import INT, ONE, REAL, VEC, Term, make, substitute
+from ...kernel.terms import INT, ONE, REAL, VEC, Term, make, substitute, subterms
 from ...limits import tick
 from .dimensions import Dimensions, Units, units
 from .horizon import Claim
@@ -56,12 +56,28 @@ class Vocabulary:
             visit(formula, 0)
         return list(found)
 
+    def _offsets(self, term: Term) -> Iterator[tuple[Term, int]]:
+        for part in subterms(term):
+            if part.op == "apply" and not part.loose and self.n in part.args[1].free:
+                yield part.args[0], int(poly(part.args[1]).terms.get((), 0))
+
+    @cached_property
+    def _latest(self) -> dict[Term, int]:
+        """For each sequence, the k of the last entry n + k that round n speaks of."""
+        return dict(
+            sorted((entry for part in self.parts for entry in self._offsets(part)), key=lambda e: e[1])
+        )
+
+    def _staleness(self, term: Term) -> float:
+        """What carries over to the next round is the latest entry of each sequence."""
+        lags = {head: self._latest[head] - k for head, k in sorted(self._offsets(term), key=lambda e: e[1])}
+        return sum(2.0 * -lag if lag < 0 else 0.5 * lag**2 for lag in lags.values())
+
     def _near(self, term: Term) -> Iterator[tuple[Term, float]]:
         """The term in the rounds around n."""
-        yield term, 0.0
-        if self.n in term.free:
-            for step in (1, -1):
-                yield substitute(term, {self.n: self.n + step}), 0.1 if step > 0 else 0.6
+        for step, cost in ((0, 0.0), (1, 0.1), (-1, 0.4)) if self.n in term.free else ((0, 0.0),):
+            moved = substitute(term, {self.n: self.n + step}) if step else term
+            yield moved, cost + self._staleness(moved)
 
     @cached_property
     def basics(self) -> Costs:
@@ -75,11 +91,14 @@ class Vocabulary:
                     _offer(costs, normal(part), 1.5)
             elif part.op == "apply" and part.sort in (INT, REAL, VEC):
                 for entry, extra in self._near(part):
-                    offset = abs(float(poly(entry.args[1]).terms.get((), 0)) - 0.5)
-                    _offer(costs, normal(entry), 1 + extra + 1.5 * (offset - 0.5))
+                    _offer(costs, normal(entry), 1 + extra)
             elif part.op in ("sum", "product") and self.n in part.args[1].free - part.args[0].free:
                 _offer(costs, make(part.op, part.args[0], self.n, part.args[2]), 1.2)
         return costs
+
+    @cached_property
+    def _bounds(self) -> set[Term]:
+        return {p.args[1] for p in self.parts if p.op in ("le", "lt") and p.args[0].op in ("norm", "abs")}
 
     @cached_property
     def scalars(self) -> Costs:
@@ -87,8 +106,24 @@ class Vocabulary:
         for term, cost in list(costs.items()):
             if term.op != "sum":
                 _offer(costs, normal(1 / term), cost + 0.8)
+            if term.op == "var" and term in self._bounds:
+                _offer(costs, normal(term**2), 1.1)
         for part in self.parts:
-            if part.op in _WRAPPERS and part.op not in ("sum", "norm") and part.free:
+            if part.op == "mul" and part.sort == VEC:  # a step size
+                size = make("mul", 1, *(factor for factor in _factors(part) if factor.sort != VEC))
+                for near, extra in self._near(size) if size.free else ():
+                    for scalar in (near, 1 / near):
+                        _offer(
+                            costs,
+                            poly(scalar).scaled(1 / poly(scalar).content(signed=True)).term(),
+                            0.9 + extra,
+                        )
+            elif part.op in ("add", "le", "lt") and part.free and all(v.sort == REAL for v in part.free):
+                combination = normal(part if part.op == "add" else part.args[1] - part.args[0])
+                if combination.op == "add":  # such as 1 - rho
+                    _offer(costs, combination, 1.6)
+                    _offer(costs, normal(1 / combination), 1.2)
+            elif part.op in _WRAPPERS and part.op not in ("sum", "norm") and part.free:
                 for atom in poly(part).atoms():
                     if atom.op in _WRAPPERS and any(v.sort != INT for v in atom.free):
                         for near, extra in self._near(atom):
@@ -173,6 +208,10 @@ class Vocabulary:
             return len(moving) == 1 and moving[0].op == "sum" and own.issuperset(series_in(moving[0]))
 
         return list(islice(filterfalse(repeats_the_gap, sorted(found, key=lambda f: f.cost)), count))
+
+
+def _factors(term: Term) -> list[Term]:
+    return [leaf for part in term.args for leaf in _factors(part)] if term.op == "mul" else [term]
 
 
 def _moved(term: Term, n: Term) -> Term:

@@ -67,8 +67,8 @@ def simplest_between(low: float, high: float) -> Fraction:
     return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
 
 
-def sparse_fit(rows: Array, bounds: Array, costs: Array, margin: float = 0.0) -> dict[int, Fraction] | None:
-    """Costly columns are avoided. Each coefficient keeps the share `margin` of its range from both ends."""
+def sparse_fit(rows: Array, bounds: Array, costs: Array) -> dict[int, Fraction] | None:
+    """Costly columns are avoided."""
     sizes = np.quantile(np.abs(rows), 0.9, axis=0) + 1e-3
     heights = np.maximum(np.abs(rows / sizes).max(axis=1), 1)
     rows, bounds = rows / sizes / heights[:, None], bounds / heights
@@ -92,8 +92,8 @@ def sparse_fit(rows: Array, bounds: Array, costs: Array, margin: float = 0.0) ->
             return None
         low, high = sorted([least[j] / sizes[j], most[j] / sizes[j]])
         low, high = max(low, -4 * abs(high) - 1), min(high, 4 * abs(low) + 1)
-        inset = margin * (high - low) - 1e-6 * max(abs(low), abs(high))
-        fit[int(support[j])] = value = simplest_between(low + inset, high - inset)
+        error = 1e-6 * max(abs(low), abs(high))
+        fit[int(support[j])] = value = simplest_between(low - error, high + error)
         program.fix(j, float(value) * sizes[j])
     return fit
 

@@ -33,7 +33,7 @@ from .powers import power_links, power_signs, powers_in
 from .samples import COMPARISONS, leaves
 
 _ROUNDS = 4
-_MAX_INSTANCES = 60
+_MAX_INSTANCES = 150
 Track = tuple[Term, Term]  # a sequence, and an index without its constant part
 
 
@@ -46,6 +46,18 @@ def _entries(formula: Term) -> list[tuple[Track, int]]:
             offset = index.terms.get((), 0)
             found.append(((part.args[0], (index - Poly.of(times=offset)).term()), int(offset)))
     return found
+
+
+def _is_remote(fact: Theorem, goal: Term) -> bool:
+    """Whether a fact is only about numbered rounds, such as the first, and the goal about a general one."""
+    numbered, wanted = _entries(fact.conclusion), _entries(normal(goal))
+    general = any(index.free for (_, index), _ in wanted) or laws.series_in(goal)
+    return (
+        bool(general)
+        and bool(numbered)
+        and not laws.series_in(fact.conclusion)
+        and all(not entry[0][1].free for entry in numbered)
+    )
 
 
 def about_integers(formula: Term) -> bool:
@@ -90,11 +102,11 @@ class Grounding:
         self._rewrites: dict[Term, Theorem] = {}
         self._windows: dict[Track, tuple[int, int]] = {}
         self._tried: set[Term] = set()
-        self._instances = 0
+        self._instances: set[tuple[Theorem, tuple[Term, ...]]] = set()
         self._squares = [
             rules.square(base) for f in (goal, *(f.conclusion for f in facts)) for base in _squared_in(f)
         ]
-        self.formulas = [normal(goal), *(fact.conclusion for fact in self._ground)]
+        self.formulas = [normal(goal), *(f.conclusion for f in self._ground if not _is_remote(f, goal))]
         self._saturate()
 
     def by_integers(self, formula: Term) -> Theorem | None:
@@ -151,21 +163,26 @@ class Grounding:
         for universal in self._universals:  # it grows, as an instance may itself be universal
             for values in occurrences.instances(universal.conclusion):
                 tick()
-                fact = instance(universal, *values)
-                if fact.conclusion in self._tried or self._instances >= _MAX_INSTANCES:
+                if (universal, values) in self._instances or len(self._instances) >= _MAX_INSTANCES:
                     continue
-                self._tried.add(fact.conclusion)
+                self._instances.add((universal, values))
+                fact = instance(universal, *values)
                 for part in flattened(filter(None, [self._unguarded(fact)])):
                     if part.conclusion.op == "forall":
                         self._universals.append(part)
                     elif self._inside(part.conclusion) and not is_quantified(part.conclusion):
-                        self._instances += 1
                         yield part
 
     def _unguarded(self, fact: Theorem) -> Theorem | None:
         """The fact without its conditions on integers, if they can be shown."""
         fact = normalised(fact)
         parts = fact.conclusion.args if fact.conclusion.op == "or" else ()
+        if (
+            not self._width
+            and not self._inside(fact.conclusion)
+            and not any(p.op == "and" for p in (fact.conclusion, *parts))
+        ):
+            return None
         for part in filter(about_integers, parts):
             denial = None if part.op == "eq" else self.by_integers(negation(part))
             if denial is not None and fact.conclusion is not part:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -103,7 +103,8 @@ class Claim:
     def runs(self) -> list[Run]:
         hypotheses = [fact.conclusion for fact in flattened(self.facts)]
         lowest = max(1, self.lowest or 1)
-        return simulate(hypotheses, self.goal, self.horizon, lowest) if lowest <= _MAX_SIMULATED else []
+        lengths = (lowest + 2, lowest + (5 if self.has_sequences else 25))
+        return simulate(hypotheses, self.goal, self.horizon, lengths) if lowest <= _MAX_SIMULATED else []
 
     def rounds(self, run: Run, extra: int = 0) -> range:
         return range(run.integer(self.first), run.length + 1 + extra)
@@ -111,6 +112,13 @@ class Claim:
     def allows(self, predicate: Term, extra: int = 0) -> bool:
         """Whether the predicate holds on the runs, from the first round to `extra` beyond the last."""
         return all(run.allows(predicate(n)) for run in self.runs for n in self.rounds(run, extra))
+
+    def in_last_round(self, every: Theorem) -> Iterator[Theorem]:
+        """A result of `by_induction` with a stop, at that stop, if the facts say that it is reached."""
+        stop = every.conclusion.args[0](self.horizon).args[0].args[1].args[1]
+        last = instance(every, stop)
+        if (reached := self.integers.proves(last.conclusion.args[0].args[0])) is not None:
+            yield applied(last, reached)
 
     def at(self, value: Term, same: Theorem) -> Theorem | None:
         """The goal, given `same`: horizon = value."""

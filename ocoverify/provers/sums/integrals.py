@@ -141,8 +141,9 @@ def by_integral(claim: Claim) -> Theorem | None:
     """For a goal with one explicit sum, or with several over one range that add up to one."""
     sums = _explicit_sums(claim.goal)
     if len(sums) > 1 and claim.goal.op in ("le", "lt"):
-        sums = gathered(poly(claim.goal.args[1] - claim.goal.args[0]))[0]
-    if len(sums) != 1:
+        sums, rest = gathered(poly(claim.goal.args[1] - claim.goal.args[0]))
+        sums = [] if laws.series_in(rest.term()) else sums
+    if len(sums) != 1 or any(laws.series_in(series.args[2]) for series in sums):
         return None
     (series,), tries = sums, 0
     low, high, each = series.args

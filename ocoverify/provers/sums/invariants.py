@@ -6,7 +6,20 @@ from collections.abc import Iterator
 
 from ...kernel import rules
 from ...kernel.normal import normal
-from ...kernel.terms import INT, ONE, REAL, ZERO, Term, between, function, number, substitute, subterms
+from ...kernel.terms import (
+    INT,
+    ONE,
+    REAL,
+    VEC,
+    ZERO,
+    Term,
+    between,
+    function,
+    make,
+    number,
+    substitute,
+    subterms,
+)
 from ...kernel.theorem import Theorem
 from .features import Vocabulary
 from .horizon import Claim, Induction
@@ -20,7 +33,7 @@ def _ladders(claim: Claim, vocabulary: Vocabulary, start: Term) -> Iterator[list
     scalars = [entry for entry in dict.fromkeys(entries) if entry.sort in (INT, REAL)]
     lengths = [
         part
-        for part in vocabulary.parts
+        for part in dict.fromkeys([*vocabulary.parts, *(make("norm", e) for e in entries if e.sort == VEC)])
         if part.op == "norm" and n in part.free and all(p.op != "sum" for p in subterms(part))
     ]
     constants = [term for term in vocabulary.basics if term.op == "var" and term.sort == REAL]
@@ -32,12 +45,33 @@ def _ladders(claim: Claim, vocabulary: Vocabulary, start: Term) -> Iterator[list
         initial = substitute(a, {n: start})
         yield [a <= initial] if a.op != "norm" else [a**2 <= initial**2]
         yield [a >= initial] if a.op != "norm" else []
-        for constant in constants:
+        for constant in [*constants, ONE] if a.op == "norm" else constants:
             if of(constant) == of(a):
                 yield from ([a <= constant], [a >= constant] if a.op != "norm" else [])
+    yield from _growth(vocabulary, constants, start)
     for a in scalars:
         following = substitute(a, {n: n + 1})
         yield from ([following <= a], [following >= a])
+
+
+def _growth(vocabulary: Vocabulary, constants: list[Term], start: Term) -> Iterator[list[Term]]:
+    """That a quantity changes by at most, or at least, a constant in each round."""
+    n, of = vocabulary.n, vocabulary.dimensions.of
+    moving = [term for term in vocabulary.basics if n in term.free and _is_of_round(term, n)]
+    fixed = [term for term in vocabulary.basics if term.op == "var" and term.sort == VEC]
+    rates = [ONE, *constants, *(c**2 for c in constants)]
+    for a in (
+        a for a in moving if a.op == "sum" or normal(a.args[0](n + 1)) in map(normal, vocabulary.parts)
+    ):
+        measures = [a] if a.sort != VEC else [make("norm", a) ** 2, *(make("inner", u, a) for u in fixed)]
+        for measure in [*measures, *([make("norm", a)] if a.op == "sum" and a.sort == VEC else [])]:
+            for rate in (rate for rate in rates if of(rate) == of(measure)):
+                line = n * rate if a.op == "sum" else substitute(measure, {n: start}) + (n - start) * rate
+                yield from ([measure <= line], [measure >= line])
+
+
+def _is_of_round(term: Term, n: Term) -> bool:
+    return term.op in ("apply", "sum") and term.args[1] is n
 
 
 def _start(claim: Claim, vocabulary: Vocabulary) -> Term:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...kernel import rules
 from ...kernel.calculus import derivative
-from ...kernel.normal import Poly, is_inverse, normal, poly
+from ...kernel.normal import Poly, normal, poly
 from ...kernel.terms import INT, ONE, REAL, VEC, Sort, Term, all_of, between, function, make, subterms, var
 from ...kernel.theorem import Theorem
 from .. import auto
@@ -19,6 +19,7 @@ from ..logic import absurd, applied, conjuncts, generalized, instance, new_varia
 from ..notes import noted
 from ..refutation import prove_basic
 from . import laws
+from .cuts import cancelled
 from .grounding import Grounding
 from .induction import over_range
 from .samples import sampled
@@ -132,19 +133,6 @@ def schwarz_facts(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
                         yield applied(cauchy_schwarz(c, a, b), every)
 
 
-def _cancelled(term: Term) -> Term:
-    """As if no atom were zero."""
-    parts = []
-    for monomial, c in poly(term).terms.items():
-        atoms = list(monomial)
-        for inverse in filter(is_inverse, monomial):
-            if inverse.args[0] in atoms:
-                atoms.remove(inverse.args[0])
-                atoms.remove(inverse)
-        parts.append((tuple(atoms), c))
-    return Poly(parts).term()
-
-
 def _readings(summand: Term, t: Term) -> Iterator[tuple[Term, Term, Term]]:
     """Ways to see a monomial as weight * phi(point), with phi convex or concave."""
     monomial, x = next(iter(poly(summand).terms), ()), new_variable("x", REAL)
@@ -165,7 +153,7 @@ def jensen_facts(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
     for series in (one for one in laws.series_in(goal) if one.op == "sum" and one.sort != VEC):
         (low, high, each), t, m = series.args, new_variable("t", INT), new_variable("m", REAL)
         for weight, phi, point in _readings(each(t), t):
-            moment = _cancelled(weight * point)
+            moment = cancelled(poly(weight * point)).term()
             mass, first = (laws.total(low, high, function(t, term)) for term in (weight, moment))
             if any(s not in known and s.args[2].args[0].loose for s in laws.series_in(mass * first >= 0)):
                 continue

@@ -8,56 +8,73 @@ may use, and let linear programming find the coefficients.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
+from functools import cache
 from math import prod
 
 import numpy as np
 
 from ...kernel import rules
 from ...kernel.normal import normal
-from ...kernel.terms import ONE, Term, all_of, function, make, number, substitute
+from ...kernel.terms import ONE, ZERO, Term, all_of, function, make, number, substitute
 from .features import Feature, Vocabulary
 from .fitting import single_fits, sparse_fit
 from .forms import Form
 from .grounding import Grounding, flattened
 from .horizon import Claim
-from .samples import Array, sampled
+from .samples import Array, Samples, sampled
 from .signs import add_signs
 
-SIZES = (40, 300)  # numbers of features, tried in turn
+SIZES = (60, 350)  # numbers of features, tried in turn
+_POINTS = 300
+_LAST_ROUND = 1001  # beyond it, differences are lost to rounding
+_MAX_FITS = 6
 _MAX_TERMS = 7
 _UGLY = 5000  # coefficients with a larger product of denominators only fit the noise
 
 
 class _Scene:
-    """Random points at which the facts near some rounds hold. The terms are given for round n."""
+    """Random points at which the facts near some rounds hold, for terms that are given for round n."""
 
     def __init__(
-        self, claim: Claim, n: Term, terms: Sequence[Term], rounds: Sequence[Term], assumed: Term, size: int
+        self, claim: Claim, n: Term, terms: Sequence[Term], rounds: Sequence[Term], assumed: Term
     ) -> None:
-        self._n, self._size = n, size
         mention = all_of(*(substitute(term, {n: k}) >= 0 for term in terms if term.free for k in rounds))
-        self._grounding = Grounding([*claim.facts, rules.assume(assumed)], mention)
-        add_signs(self._grounding)
-        near = flattened(map(self._grounding.rewritten, self._grounding.near()))
-        self.samples = sampled((fact.conclusion for fact in near), size)
-        self._values: dict[tuple[Term, Term], Array] = {}
+        grounding = Grounding([*claim.facts, rules.assume(assumed)], mention)
+        add_signs(grounding)
+        near = flattened(map(grounding.rewritten, grounding.near()))
+        self.samples = sampled((fact.conclusion for fact in near), _POINTS * len(rounds) ** 2)
+        self.at = cache(lambda term, k: grounding.merged(substitute(term, {n: k})))
 
-    def merged(self, term: Term, k: Term) -> Term:
-        return self._grounding.merged(substitute(term, {self._n: k}))
 
-    def value(self, term: Term, k: Term) -> Array:
-        if (term, k) not in self._values:
-            self._values[term, k] = self.samples.value(self.merged(term, k))
-        return self._values[term, k]
+@dataclass(frozen=True)
+class _Condition:
+    """The sum of weight * (gap - potential) over some rounds is >= 0. The conclusion has no gap."""
 
-    def features(self, features: Sequence[Feature], k: Term) -> Array:
-        return np.column_stack([prod(self.value(term, k) for term in f.factors) for f in features])
+    scene: _Scene
+    weights: dict[Term, Term]  # by round
+    gap: Term
 
-    def scaled(self, rows: Array, bound: Term) -> tuple[Array, Array]:
-        scale = self.samples.magnitude(bound) + np.nan_to_num(np.abs(rows[:, :10]), posinf=0).mean(axis=1)
-        return rows / (scale[:, None] + 1e-6), self.samples.value(bound) / (scale + 1e-6)
+    def slack(self, potential: Term) -> Term:
+        return make(
+            "add", *(weight * self.scene.at(self.gap - potential, k) for k, weight in self.weights.items())
+        )
+
+    def inequalities(self, features: Sequence[Feature], samples: Samples) -> tuple[Array, Array]:
+        rows = np.zeros((samples.size, len(features)))
+        with np.errstate(all="ignore"):
+            for k, weight in self.weights.items():
+                factors = {
+                    term: samples.value(self.scene.at(term, k)) for f in features for term in f.factors
+                }
+                columns = np.column_stack([prod(map(factors.get, f.factors)) for f in features])
+                rows += samples.value(weight)[:, None] * columns
+            bound = self.slack(ZERO)
+            scale = samples.magnitude(bound) + np.nan_to_num(abs(rows[:, :10]), posinf=0).mean(axis=1) + 1e-6
+            bounds = samples.value(bound) / scale
+            kept = np.isfinite(bounds) & (samples.value(k) <= _LAST_ROUND)
+            return (rows / scale[:, None])[kept], bounds[kept]
 
 
 class Potentials:
@@ -69,50 +86,58 @@ class Potentials:
         factors = [term for found in self._features.values() for f in found for term in f.factors]
         terms = list(dict.fromkeys([*factors, *(form.gap(n) for form in forms)]))
         first, last = claim.first, claim.horizon
-        self._base = _Scene(claim, n, terms, [first], first <= last, 400)
-        self._step = _Scene(claim, n, terms, [n, n + 1], all_of(first <= n, n < last), 1500)
-        self._end = _Scene(claim, n, terms, [last], first <= last, 400)
-
-    def _inequalities(self, form: Form) -> Iterator[tuple[Array, Array]]:
-        n, features, gap = self._n, self._features[form], form.gap(self._n)
-        base, step, end, first = self._base, self._step, self._end, self._claim.first
-        yield base.scaled(base.features(features, first), base.merged(gap, first))
-        ratio = ONE if form.ratio is None else form.ratio(n)
-        change = step.features(features, n + 1) - step.value(ratio, n)[:, None] * step.features(features, n)
-        rows, bounds = step.scaled(change, step.merged(gap, n + 1) - ratio * step.merged(gap, n))
-        moderate = step.value(n, n) <= 1000  # beyond that, differences are lost to rounding
-        yield rows[moderate], bounds[moderate]
-        yield end.scaled(-end.features(features, self._claim.horizon), 0 * ONE)
+        self._base = _Scene(claim, n, terms, [first], first <= last)
+        self._step = _Scene(claim, n, terms, [n, n + 1], all_of(first <= n, n < last))
+        self._end = _Scene(claim, n, terms, [last], first <= last)
 
     def of(self, form: Form) -> Iterator[Term]:
-        features = self._features[form]
-        if not features or any(scene.samples is None for scene in (self._base, self._step, self._end)):
+        """Potentials that survive a search for points that refute them. Such points join the program."""
+        n, features = self._n, self._features[form]
+        conditions = [
+            _Condition(
+                self._step, {n: -ONE if form.ratio is None else -form.ratio(n), n + 1: ONE}, form.gap(n)
+            ),
+            _Condition(self._base, {self._claim.first: ONE}, form.gap(n)),
+            _Condition(self._end, {self._claim.horizon: -ONE}, ZERO),
+        ]
+        if not features or any(condition.scene.samples is None for condition in conditions):
             return
-        with np.errstate(all="ignore"):
-            rows, bounds = map(np.concatenate, zip(*self._inequalities(form), strict=True))
-        rows, bounds = rows[np.isfinite(bounds)], bounds[np.isfinite(bounds)]
-        if not len(rows):
-            return
-        sound = np.abs(rows) < 1e9
-        usable = np.flatnonzero(sound.mean(axis=0) > 0.98)
-        everywhere = sound[:, usable].all(axis=1)
-        for fit in _fits(rows[everywhere][:, usable], bounds[everywhere], [features[j] for j in usable]):
-            yield function(self._n, make("add", *[_product(number(c), f) for f, c in fit.items()] or [0]))
-
-
-def _fits(rows: Array, bounds: Array, features: list[Feature]) -> Iterator[dict[Feature, Fraction]]:
-    """Coefficients that the points allow. After each, the least natural feature in use is ruled out."""
-    if not rows.size:
-        return
-    yield from ({features[j]: c for j, c in fit.items()} for fit in islice(single_fits(rows, bounds), 2))
-    costs, usable = np.exp([feature.cost for feature in features]), np.arange(len(features))
-    for _ in range(min(3, len(features))):
-        for margin in (0.0, 0.3):
-            if not (fit := sparse_fit(rows[:, usable], bounds, costs[usable], margin)):
+        blocks = [condition.inequalities(features, condition.scene.samples) for condition in conditions]
+        banned: set[int] = set()
+        for _ in range(_MAX_FITS):
+            if (fit := _fit(blocks, features, banned)) is None:
                 return
-            if len(fit) <= _MAX_TERMS and prod(c.denominator for c in fit.values()) <= _UGLY:
-                yield {features[usable[j]]: c for j, c in fit.items() if c}
-        usable = np.delete(usable, max(fit, key=lambda j: costs[usable[j]]))
+            potential = make("add", *[_product(number(c), features[j]) for j, c in fit.items() if c] or [0])
+            for condition in conditions:
+                if (found := condition.scene.samples.refuting(condition.slack(potential))) is not None:
+                    blocks.append(condition.inequalities(features, found))
+                    break
+            else:
+                if _is_simple(fit):
+                    yield function(n, potential)
+                if not fit:
+                    return
+                banned.add(max(fit, key=lambda j: features[j].cost))
+
+
+def _is_simple(fit: dict[int, Fraction]) -> bool:
+    return len(fit) <= _MAX_TERMS and prod(c.denominator for c in fit.values()) <= _UGLY
+
+
+def _fit(
+    blocks: list[tuple[Array, Array]], features: list[Feature], banned: set[int]
+) -> dict[int, Fraction] | None:
+    rows, bounds = map(np.concatenate, zip(*blocks, strict=True))
+    sound = np.abs(rows) < 1e9
+    usable = [j for j in np.flatnonzero(sound.sum(axis=0) > 0.98 * len(rows)) if j not in banned]
+    if not usable:
+        return None
+    everywhere = sound[:, usable].all(axis=1)
+    rows, bounds = rows[everywhere][:, usable], bounds[everywhere]
+    fit = next(filter(_is_simple, single_fits(rows, bounds)), None)
+    if fit is None:
+        fit = sparse_fit(rows, bounds, np.exp([features[j].cost for j in usable]))
+    return None if fit is None else {usable[j]: c for j, c in fit.items()}
 
 
 def _product(coefficient: Term, feature: Feature) -> Term:

@@ -23,7 +23,6 @@ from ...kernel.terms import (
 from ...limits import tick
 from .samples import Array, Samples
 
-_LENGTHS = (3, 6)
 _MAX_TERMS = 150
 _MAX_ASSIGNMENTS = 400
 _POINTS = 400
@@ -91,15 +90,15 @@ def _assignments(formulas: Sequence[Term], horizon: Term, length: int) -> Iterat
             yield integers
 
 
-def simulate(hypotheses: Sequence[Term], goal: Term, horizon: Term, lowest: int) -> list[Run]:
-    """Runs to horizons a little above `lowest`. There are none if the hypotheses are too hard to meet."""
+def simulate(hypotheses: Sequence[Term], goal: Term, horizon: Term, lengths: Sequence[int]) -> list[Run]:
+    """Runs to these horizons. There are none if the hypotheses are too hard to meet."""
     if any(p.op == "apply" and p.args[1].sort != INT for h in (*hypotheses, goal) for p in subterms(h)):
         return []
     runs = []
     mentioned = [variable <= variable for variable in goal.free if variable.sort == INT]
     try:
-        for length in _LENGTHS:
-            for integers in islice(_assignments([*hypotheses, *mentioned], horizon, lowest - 1 + length), 2):
+        for length in lengths:
+            for integers in islice(_assignments([*hypotheses, *mentioned], horizon, length), 2):
                 run = Run(integers, horizon)
                 grounded = [run.ground(formula) for formula in hypotheses]
                 run.ground(goal)

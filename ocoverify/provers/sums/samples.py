@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,16 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
 }
 
 
+@cache
+def _pools() -> tuple[Array, Array]:
+    """Random integers and reals, of which slices are taken. Round values make ties, and so tight cases."""
+    random, size = np.random.default_rng(0), 50_000
+    spread = random.standard_normal(size) * np.exp(random.laplace(0, 0.8, size).clip(-4, 4))
+    return random.choice(_INTEGERS, size), np.where(
+        random.random(size) < 0.3, random.choice(_LATTICE, size), spread
+    )
+
+
 def is_leaf(term: Term) -> bool:
     """Whether the term takes a random value: a variable, an entry of a sequence, a whole sum."""
     return term.sort != PROP and term.op not in _OPERATIONS and term.op not in ("number", "if")
@@ -67,6 +77,8 @@ class Samples:
         self.size, self._random = size, np.random.default_rng(seed)
         self._values: dict[Term, Array] = dict(values or {})
         self._known: dict[Term, Array] = {}
+        self._order: list[tuple[Term, list[Term]]] = []
+        self._centres: dict[Term, Array] = {}  # earlier values, near which new ones are drawn
         self._trial: tuple[Term | None, dict[Term, Array]] = (None, {})
         # Tight cases are mostly found on a line, with every hypothesis active at once.
         self._planar = self._random.random(size) < 0.4
@@ -126,15 +138,22 @@ class Samples:
         return np.isfinite(gap) & (gap > FAILS * size if strict else gap >= -HOLDS * size)
 
     def _drawn(self, leaf: Term, count: int) -> Array:
-        random, shape = self._random, (count, self.size)
-        if leaf.sort == INT:
-            return random.choice(_INTEGERS, shape).astype(float)
+        fresh = self._fresh(leaf, count)
+        if (centre := self._centres.get(leaf)) is None:
+            return fresh
+        dice = self._random.random(fresh.shape)
+        near = centre if leaf.sort == INT else centre + fresh * np.abs(centre) * dice**3
+        return np.where(dice < 0.12, fresh, np.where(dice < 0.3, centre, near))
 
-        def reals() -> Array:
-            spread = random.standard_normal(shape) * np.exp(random.laplace(0, 0.8, shape).clip(-4, 4))
-            return np.where(random.random(shape) < 0.3, random.choice(_LATTICE, shape), spread)
+    def _fresh(self, leaf: Term, count: int) -> Array:
+        def some(pool: Array) -> Array:
+            start = self._random.integers(len(pool) - count * self.size)
+            return pool[start : start + count * self.size].reshape(count, self.size)
 
-        return reals() + 1j * self._planar * reals() if leaf.sort == VEC else reals()
+        integers, reals = _pools()
+        if leaf.sort == VEC:
+            return some(reals) + 1j * self._planar * some(reals)
+        return some(integers if leaf.sort == INT else reals)
 
     def _root(self, leaf: Term, gap: Term) -> Array:
         """Values of the leaf at which the gap is zero, where the secant method finds one."""
@@ -144,7 +163,7 @@ class Samples:
             return self._value(gap)
 
         before = self._drawn(leaf, 3) * 1.01
-        now = before + 0.1 * self._drawn(leaf, 3) + 0.013
+        now = before + 0.1 * self._fresh(leaf, 3) + 0.013
         old = at(before)
         for _ in range(_SECANT_STEPS):
             new = at(now)
@@ -157,11 +176,12 @@ class Samples:
 
     def _choose(self, leaf: Term, constraints: Sequence[Term]) -> Array:
         """Give the leaf a value that meets the constraints, and say at which points that was possible."""
-        random, options, weights = self._random, [self._drawn(leaf, 6)], [np.ones((6, self.size))]
+        random, options, weights = self._random, [self._drawn(leaf, 7).copy()], [np.ones((7, self.size))]
+        options[0][0], weights[0][0] = 0, 0.05  # where norms vanish, which the secant method misses
         for constraint in constraints:
             if constraint.op in COMPARISONS:
                 root = self._root(leaf, constraint.args[1])
-                near = root + self._drawn(leaf, 3) * random.choice([0.03, 0.3], root.shape)
+                near = root + self._fresh(leaf, 3) * random.choice([0.03, 0.3], root.shape)
                 options += [root, near]
                 tightness = self._tightness if len(leaves(constraint)) > 1 else 0.2
                 weights += [np.ones(root.shape) * tightness, np.full(root.shape, 0.3)]
@@ -181,7 +201,33 @@ class Samples:
 
     def constrain(self, formulas: Iterable[Term]) -> bool:
         """Choose leaves one by one so that the formulas hold. Points that get stuck copy ones that do not."""
-        for leaf, constraints in _schedule([part for f in formulas for part in _conjuncts(normal(f))]):
+        self._order = _schedule([part for f in formulas for part in _conjuncts(normal(f))])
+        return self._follow_order()
+
+    def pressed(self, slack: Array, size: int = 300) -> Samples | None:
+        """New points under the same constraints, near those where `slack` is least."""
+        noisy = np.nan_to_num(slack, nan=np.inf) + 0.02 * self._random.random(self.size)
+        best = np.argsort(noisy)[: self.size // 8]
+        parents = best[(self._random.random(size) ** 2 * len(best)).astype(int)]
+        child = Samples(size, seed=int(self._random.integers(2**31)))
+        child._order, child._planar = self._order, self._planar[parents]
+        child._centres = {leaf: values[parents] for leaf, values in self._values.items()}
+        return child if child._follow_order() else None
+
+    def refuting(self, gap: Term, generations: int = 3) -> Samples | None:
+        """Points among which the gap is clearly negative somewhere, found by pressing on the tightest."""
+        samples = self
+        for generation in range(generations + 1):
+            with np.errstate(all="ignore"):
+                slack = samples.value(gap) / (samples.magnitude(gap) + 1e-6)
+            if (slack < -100 * FAILS).any():
+                return samples
+            if generation == generations or (samples := samples.pressed(slack)) is None:
+                break
+        return None
+
+    def _follow_order(self) -> bool:
+        for leaf, constraints in self._order:
             tick()
             with np.errstate(all="ignore"):
                 alive = self._choose(leaf, constraints)
@@ -191,6 +237,7 @@ class Samples:
                 copied = self._random.choice(np.flatnonzero(alive), self.size)
                 source = np.where(alive, np.arange(self.size), copied)
                 self._values = {term: values[source] for term, values in self._values.items()}
+                self._centres = {term: values[source] for term, values in self._centres.items()}
                 self._planar, self._known = self._planar[source], {}
         return True
 
@@ -209,6 +256,11 @@ def _schedule(constraints: list[Term]) -> list[tuple[Term, list[Term]]]:
 
     def difficulty(leaf: Term) -> tuple[float, int]:
         shared = [c for c in owned[leaf] if len(leaves(c)) > 1]
+        pins = [c for c in owned[leaf] if c.op == "eq"]
+        if len(owned[leaf]) > 1 and any(
+            lateness(leaf) > max(map(lateness, leaves(c) - {leaf}), default=-999) for c in pins
+        ):
+            return 100, leaf.key  # the past fixes it, so other leaves must meet its other constraints
         alone = [c for c in shared if c.op in COMPARISONS and (leaf,) in poly(c.args[1]).terms]
         if [c.op for c in shared if c.op == "eq"] == ["eq"] and any(c.op == "eq" for c in alone):
             return len(shared) / 10, leaf.key

@@ -19,6 +19,8 @@ from .forms import Form, forms
 from .horizon import Claim, Induction, horizons, round_variable
 from .integrals import by_integral, integral_bounds
 from .invariants import auxiliary_invariants
+from .laws import series_in
+from .majorants import majorants
 from .means import inner_product_facts, jensen_facts, schwarz_facts
 from .potentials import SIZES, Potentials
 from .reductions import restatement, sufficient_goals
@@ -39,7 +41,7 @@ def _attempts(facts: Sequence[Theorem], goal: Term, effort: int, depth: int) -> 
     if effort == auto.QUICK:
         return
     claims = [Claim(tuple(facts), goal, horizon) for horizon in horizons(goal, facts)[:2]]
-    if claims and claims[0].has_sequences and not all(run.allows(goal) for run in claims[0].runs):
+    if claims and (depth or claims[0].has_sequences) and not all(run.allows(goal) for run in claims[0].runs):
         return
     if not depth and (denial := restatement(facts, goal)) is not None:
         theorem = _briefly(facts, negation(denial.conclusion), effort, depth)
@@ -52,7 +54,7 @@ def _attempts(facts: Sequence[Theorem], goal: Term, effort: int, depth: int) -> 
     if depth < 2:
         yield from _by_reduction(facts, goal, effort, depth)
     for claim in claims:
-        yield from _Recursion(claim).attempts(known) if claim.has_sequences else _explicit(claim)
+        yield from _Recursion(claim).attempts(known) if claim.has_sequences else _explicit(claim, depth)
 
 
 def _inner_products(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
@@ -85,17 +87,18 @@ def _plain(claim: Claim, readings: list[Form]) -> list[Term]:
     return predicates or [function(claim.horizon, claim.goal)]
 
 
-def _explicit(claim: Claim) -> Attempts:
+def _explicit(claim: Claim, depth: int) -> Attempts:
     """Sums whose terms are formulas in the index."""
     if closed := closed_forms(claim):
         claim = claim.knowing(*closed)
         yield Step(claim.facts, claim.goal).prove()
     yield by_integral(claim)
-    yield from (
-        Induction(claim, predicate, claim.horizon).conclude() for predicate in _plain(claim, _forms(claim))
-    )
-    if bounds := integral_bounds(claim):
+    if len(series_in(claim.goal)) > 1 and (bounds := integral_bounds(claim)):
         yield Step([*claim.facts, *bounds], claim.goal).prove()
+    for predicate in _plain(claim, _forms(claim)):
+        yield Induction(claim, predicate, claim.horizon).conclude()
+    for known in majorants(claim) if depth < 2 else ():
+        yield from _by_reduction([*claim.facts, known], claim.goal, auto.NORMAL, depth)
 
 
 class _Recursion:
@@ -115,7 +118,8 @@ class _Recursion:
         yield from chain(fitted, unaided) if likely else chain(unaided, fitted)
         if invariants := auxiliary_invariants(self.claim, self.vocabulary):
             self.claim, self.tried = self.claim.knowing(*invariants), {}
-            yield Step([*known, *invariants], self.claim.goal).prove()
+            at_last = [fact for invariant in invariants for fact in self.claim.in_last_round(invariant)]
+            yield Step([*known, *invariants, *at_last], self.claim.goal).prove()
             yield from chain(self._first_plausible((p, None) for p in plain), self._fitted(small))
         yield from self._fitted(large)
         n = self.vocabulary.n

@@ -62,8 +62,15 @@ def _is_simple(fact: Term) -> bool:
     return widest <= _MAX_MONOMIALS and not laws.series_in(fact)
 
 
+def _sequences(formula: Term) -> frozenset[Term]:
+    return frozenset(v for v in formula.free if isinstance(v.sort, tuple))
+
+
 def _easily(facts: Sequence[Theorem], goal: Term, nesting: int) -> Theorem | None:
-    grounding = Grounding([fact for fact in facts if _is_simple(fact.conclusion)], goal)
+    simple, reached = [fact for fact in facts if _is_simple(fact.conclusion)], _sequences(goal)
+    for _ in range(2):
+        reached = reached.union(*(found for f in simple if reached & (found := _sequences(f.conclusion))))
+    grounding = Grounding([fact for fact in simple if _sequences(fact.conclusion) <= reached], goal)
     add_signs(grounding, nesting + 1)
     theorem = without_cases(grounding.facts(), grounding.target)
     return None if theorem is None else grounding.concluded(theorem)

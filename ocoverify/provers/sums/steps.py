@@ -14,7 +14,7 @@ from .. import auto
 from . import DELEGATED
 from .cuts import simplified
 from .grounding import Grounding, relevant
-from .samples import Array, sampled
+from .samples import Array, leaves, sampled
 from .signs import add_signs
 
 _SECONDS = 3.0
@@ -43,9 +43,13 @@ class Step:
         if target is TRUE or any(is_function_value(p) for f in (target, *formulas) for p in subterms(f)):
             return False
         self._samples = sampled(formulas)
-        if self._samples is not None:
-            self._failures = self._samples.violations(target)
-        return self._samples is not None and bool(self._failures.any())
+        if self._samples is None:
+            return False
+        wide = target.op in ("le", "lt") and len(frozenset().union(*map(leaves, (target, *formulas)))) > 3
+        if wide and not self._samples.violations(target).any():
+            self._samples = self._samples.refuting(target.args[1]) or self._samples
+        self._failures = self._samples.violations(target)
+        return bool(self._failures.any())
 
     def last_failure(self, n: Term) -> int:
         """The largest value of the integer n at which numbers refute the step."""
@@ -59,14 +63,13 @@ class Step:
         if self._samples is not None and target.op in ("le", "lt"):
             aside = partial(delegate, seconds=seconds / 3, effort=effort)
             rest, taken = simplified(self._facts, target, self._samples, aside)
-            if (
-                taken
-                and (theorem := delegate(relevant(self._facts, rest), rest, seconds, effort)) is not None
-            ):
+            gone = {leaf for leaf in leaves(target) - leaves(rest) if leaf.op != "var"}
+            near = relevant([fact for fact in self._facts if gone.isdisjoint(leaves(fact.conclusion))], rest)
+            if taken and (theorem := delegate(near, rest, seconds, effort)) is not None:
                 return grounding.concluded(
                     rules.combine(target, *((ONE, part) for part in (theorem, *taken)))
                 )
-            seconds /= 3 if taken else 1
+            seconds /= 2 if taken else 1
         theorem = delegate(
             self._facts, grounding.goal if target is normal(grounding.goal) else target, seconds, effort
         )

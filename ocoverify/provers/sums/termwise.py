@@ -8,9 +8,9 @@ from ...kernel import rules
 from ...kernel.normal import poly
 from ...kernel.terms import INT, VEC, Term, between, function, make, zero_of
 from ...kernel.theorem import Theorem
-from .. import auto
 from ..logic import applied, bound_variable
 from . import laws
+from .cuts import squared
 from .grounding import Grounding
 from .samples import COMPARISONS
 from .signs import gathered
@@ -72,20 +72,7 @@ def _round_facts(facts: Sequence[Theorem], series: Term, t: Term) -> Iterator[Th
             and t in fact.conclusion.free
             and fact.conclusion.args[1].sort != INT
         ):
-            yield fact
-            squared = _squared(grounding, fact)
-            yield from () if squared is None else (squared,)
-
-
-def _squared(grounding: Grounding, fact: Theorem) -> Theorem | None:
-    """From |v| <= c: |v|^2 <= c^2."""
-    p = poly(fact.conclusion.args[1])
-    for monomial, c in p.terms.items() if fact.conclusion.op != "eq" else ():
-        if len(monomial) == 1 and monomial[0].op in ("norm", "abs") and c < 0:
-            other = p.term() - 2 * c * monomial[0]
-            sign = Step([fact], other >= 0, (0,)).prove(effort=auto.QUICK)
-            return None if sign is None else rules.multiply(fact, sign)
-    return None
+            yield from filter(None, [fact, squared(fact)])
 
 
 def summed_hypotheses(facts: Sequence[Theorem], goal: Term) -> list[Theorem]:
