@@ -5,7 +5,7 @@ from typing import Any
 from ..kernel.rules import evaluate
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
-from .elementary import log_concave, log_product, log_rises
+from .elementary import exp_rises, log_concave, log_product, log_rises
 
 recurrence = Lemma("gamma-step", "loggamma(a + 1) == loggamma(a) + log(a)", given={"positive": "a > 0"})
 recurrence.proof(lambda p, h: p.conclude(p.axiom("gamma-recurrence").at("a")))
@@ -100,3 +100,46 @@ def _(p: Proof, h: Any) -> None:
     with p.show("implies(T <= 4, L(T, s) >= bound(T))") as soon:
         p.conclude(p.have("T == 2 or T == 3 or T == 4"), *early)
     p.conclude(late, soon)
+
+
+root_as_exp = Lemma("root-as-exp", "sqrt(exp(1)*T) == exp((1 + log(T))/2)", given={"positive": "T > 0"})
+
+
+@root_as_exp.proof
+def _(p: Proof, h: Any) -> None:
+    p.conclude(p.have("exp(1 + log(T)) == exp(1)*T", p.axiom("log-inverts-exp")[1].at("T")))
+
+
+wealth_above_potential = Lemma(
+    "kt-wealth-above-potential",
+    "C[T] >= C[0]*exp(s[T]**2/(2*T))/sqrt(exp(1)*T)",
+    define=POTENTIAL,
+    given={
+        "horizon": "T >= 1",
+        "start": "C[0] > 0 and s[0] == 0 and gain[1] == 1",
+        "sum": "-T <= s[T] <= T",
+        "wealth": "forall(C[t] == gain[t]*C[t-1], (t, 1, T))",
+        "keeps_up": "forall(gain[t] > 0 and L(t, s[t]) <= L(t - 1, s[t-1]) + log(gain[t]), (t, 1, T))",
+    },
+    integers="T",
+)
+
+
+@wealth_above_potential.proof
+def _(p: Proof, h: Any) -> None:
+    with p.induction("forall(C[t] >= C[0]*exp(L(t, s[t])), (t, 0, T))", p.cite(potential_start)) as above:
+        step = h.keeps_up.at("t + 1")
+        p.define("promised", "L(t, s[t]) + log(gain[t+1])")
+        p.chain(
+            "C[t+1]",
+            *(">= gain[t+1]*C[0]*exp(L(t, s[t]))", h.wealth.at("t + 1"), above.previous),
+            *("== C[0]*exp(promised)", p.axiom("log-inverts-exp")[1].at("gain[t+1]")),
+            *(">= C[0]*exp(L(t + 1, s[t+1]))", p.cite(exp_rises, step, a="L(t + 1, s[t+1])", b="promised")),
+        )
+    p.define("exponent", "s[T]**2/(2*T) - (1 + log(T))/2")
+    with p.show("implies(T >= 2, C[T] >= C[0]*exp(exponent))") as later:
+        bound = p.cite(potential_bound, s="s[T]")
+        p.conclude(above.at("T"), p.cite(exp_rises, bound, a="exponent", b="L(T, s[T])"))
+    with p.show("implies(T == 1, C[T] >= C[0]*exp(exponent))") as first:
+        p.conclude(p.cite(exp_rises, h.sum, a="exponent", b="0"), h.wealth.at("1"))
+    p.conclude(later, first, p.cite(root_as_exp))

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 import ocoverify as ov
-from ocoverify.lemmas.elementary import exp_rises
-from ocoverify.lemmas.gamma import POTENTIAL, potential_bound, potential_start, potential_step
+from ocoverify.lemmas.gamma import POTENTIAL, potential_step, wealth_above_potential
 
 
 def betting(r: ov.Reading) -> dict[str, Any]:
@@ -163,45 +162,19 @@ kt_wealth = ov.Entry(
     twin=ov.Twin("2.718 for e", ov.Witness(_ONE_COIN), claim="C[T] >= exp(S**2/(2*T))/sqrt(2.718*T)"),
 )
 
-root_as_exp = ov.Lemma("root-as-exp", "sqrt(exp(1)*T) == exp((1 + log(T))/2)", given={"positive": "T > 0"})
-
-
-@root_as_exp.proof
-def _(p: ov.Proof, h: Any) -> None:
-    p.conclude(p.have("exp(1 + log(T)) == exp(1)*T", p.axiom("log-inverts-exp")[1].at("T")))
-
 
 @kt_wealth.proof
 def _(p: ov.Proof, h: Any) -> None:
     p.define(*next(iter(POTENTIAL.items())))
     p.define("s[n]", "Sum(x[i], (i, 1, n))")
+    p.define("gain[t]", "1 + s[t-1]*x[t]/t")
     in_range = p.induct("forall(-t <= s[t] <= t, (t, 0, T))", h.coins)
-    with p.induction("forall(C[t] >= exp(L(t, s[t])), (t, 0, T))", p.cite(potential_start)) as potential:
-        p.define("gain", "1 + s[t]*x[t+1]/(t + 1)")
-        known = in_range.at("t"), h.coins.at("t + 1")
-        step = p.cite(potential_step, *known, s="s[t]", c="x[t+1]")
-        positive = p.have("gain > 0", *known)
-        p.chain(
-            "C[t+1]",
-            *("== gain*C[t]", h.wealth.at("t + 1"), h.bets.at("t + 1")),
-            *(">= gain*exp(L(t, s[t]))", potential.previous, positive),
-            *("== exp(L(t, s[t]) + log(gain))", p.axiom("log-inverts-exp")[1].at("gain", using=[positive])),
-            *(
-                ">= exp(L(t + 1, s[t+1]))",
-                p.cite(exp_rises, step, a="L(t + 1, s[t+1])", b="L(t, s[t]) + log(gain)"),
-            ),
-        )
-    p.define("exponent", "S**2/(2*T) - (1 + log(T))/2")
-    with p.show("implies(T >= 2, C[T] >= exp(exponent))") as later:
-        bound = p.cite(potential_bound, in_range.at("T"), s="S")
-        p.conclude(potential.at("T"), p.cite(exp_rises, bound, a="exponent", b="L(T, S)"))
-    with p.show("implies(T == 1, C[T] >= exp(exponent))") as first:
-        p.conclude(
-            p.have("exp(exponent) <= 1", p.have("exponent <= 0", h.coins.at("1"))),
-            h.wealth.at("1"),
-            h.bets.at("1"),
-        )
-    p.conclude(later, first, p.cite(root_as_exp))
+    with p.show("forall(C[t] == gain[t]*C[t-1], (t, 1, T))"):
+        p.conclude(h.wealth.at("t"), h.bets.at("t"))
+    with p.show("forall(gain[t] > 0 and L(t, s[t]) <= L(t - 1, s[t-1]) + log(gain[t]), (t, 1, T))"):
+        known = in_range.at("t - 1"), h.coins.at("t")
+        p.conclude(p.have("gain[t] > 0", *known), p.cite(potential_step, *known, t="t - 1", s="s[t-1]", c="x[t]"))
+    p.conclude(p.cite(wealth_above_potential, in_range.at("T")))
 
 
 kt_wealth_as_printed = ov.Erratum(

@@ -19,6 +19,7 @@ from ...kernel.terms import (
     ZERO,
     Sort,
     Term,
+    equal,
     forall,
     fresh,
     function,
@@ -38,7 +39,9 @@ from ..logic import (
     eliminated,
     generalized,
     instance,
+    normalised,
     restated,
+    rewritten,
     witnessed,
 )
 from ..notes import noted
@@ -76,6 +79,12 @@ class Fact:
     def under(self, context: str) -> Fact:
         """From a == b: context(a) == context(b), for a context such as "Lambda(z, log(z))"."""
         return self._proof.record(congruent(self._proof.term(context), self.theorem))
+
+    def replacing(self, equality: Fact) -> Fact:
+        """The same fact with the left side of a == b replaced by the right, where a function is applied to it."""
+        old, new = equality.theorem.conclusion.args
+        tidy = restated(equality.theorem, equal(normal(old), new))
+        return self._proof.record(rewritten(normalised(self.theorem), tidy))
 
     def summed(self) -> Fact:
         """From a comparison for each t in a range: the comparison of the two sums."""

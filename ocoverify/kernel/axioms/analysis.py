@@ -1,23 +1,12 @@
-"""Every fact that is taken without proof. Each is a textbook statement, tested on random instances.
+"""Axioms about logarithms, powers and the Gamma function."""
 
-The rules supply the rest: arithmetic, the derivatives of the functions below, and exp(a) exp(b) = exp(a + b).
-"""
-
-from typing import NamedTuple
-
-from .terms import DIM, INT, ONE, VEC, Term, all_of, between, equal, forall, function, implies, make, var
-
-
-class Axiom(NamedTuple):
-    statement: Term
-    source: str
-
+from ..terms import INT, ONE, Term, all_of, between, equal, forall, implies, make, var
+from .axiom import Axiom
 
 _RUDIN = "Rudin, Principles of Mathematical Analysis, 3rd edition, chapter "
-_AXLER = "Axler, Linear Algebra Done Right, 3rd edition, chapter "
 _DLMF = "NIST Digital Library of Mathematical Functions, section "
 
-x, y, i, j, v = var("x"), var("y"), var("i", INT), var("j", INT), var("v", VEC)
+x, y, q, i = var("x"), var("y"), var("q"), var("i", INT)
 
 
 def _exp(a: Term) -> Term:
@@ -28,11 +17,7 @@ def _log(a: Term) -> Term:
     return make("log", a)
 
 
-def _unit(a: Term) -> Term:
-    return make("unit", a)
-
-
-AXIOMS: dict[str, Axiom] = {
+ANALYSIS = {
     "log-inverts-exp": Axiom(
         all_of(forall(x, equal(_log(_exp(x)), x)), forall(x, implies(x > 0, equal(_exp(_log(x)), x)))),
         _RUDIN + "8",
@@ -60,18 +45,17 @@ AXIOMS: dict[str, Axiom] = {
         forall(x, implies(x > 0, make("trigamma", x) > 1 / x)),
         _DLMF + "5.15: the series of 1/(x + k)^2 exceeds its integral",
     ),
-    "orthonormal-basis": Axiom(
-        all_of(
-            forall(
-                i,
-                j,
-                implies(
-                    all_of(between(1, i, DIM), between(1, j, DIM)),
-                    equal(make("inner", _unit(i), _unit(j)), make("if", equal(i, j), 1, 0)),
-                ),
+    "trigamma-convex": Axiom(
+        forall(
+            x,
+            y,
+            q,
+            implies(
+                all_of(x > 0, y > 0, between(0, q, 1)),
+                make("trigamma", q * x + (1 - q) * y)
+                <= q * make("trigamma", x) + (1 - q) * make("trigamma", y),
             ),
-            forall(v, equal(v, make("sum", 1, DIM, function(i, make("inner", v, _unit(i)) * _unit(i))))),
         ),
-        _AXLER + "6",
+        _DLMF + "5.15: each term of the series of 1/(x + k)^2 is convex",
     ),
 }

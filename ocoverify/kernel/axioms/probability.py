@@ -1,0 +1,5 @@
+"""Axioms about expectations."""
+
+from .axiom import Axiom
+
+PROBABILITY: dict[str, Axiom] = {}
