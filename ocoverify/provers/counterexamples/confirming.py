@@ -84,9 +84,9 @@ class _Demonstration:
             return rules.conjoin(*parts)
         if formula.op == "or":
             for position, part in enumerate(formula.args):
-                if theorem := self(part):
+                if holding := self(part):
                     denial = rules.conjunct(rules.assume(negated(formula)), position)
-                    return logic.absurd(logic.clash(theorem, denial), formula)
+                    return logic.absurd(logic.clash(holding, denial), formula)
         if formula.op == "forall" and as_range(formula):
             return self._case_by_case(formula)
         if formula.op == "exists":
@@ -124,8 +124,8 @@ class _Demonstration:
             falsity = logic.clash(rules.rewrite(same, predicate, case), rules.assume(~predicate(i)))
             at_least = logic.absurd(falsity, i >= value + 1)
         assert at_least is not None
-        falsity = auto.prove([guard, at_least], FALSE, auto.QUICK)
-        return falsity and logic.generalized(logic.absurd(falsity, predicate(i)), i)
+        beyond = auto.prove([guard, at_least], FALSE, auto.QUICK)
+        return beyond and logic.generalized(logic.absurd(beyond, predicate(i)), i)
 
     def _step(self, part: Term) -> Theorem | None:
         """An equation that brings a closed term nearer to what the normal form can compare."""

@@ -110,7 +110,7 @@ def _closed_form(x: float) -> Term:
 
     def short(y: float) -> Fraction | None:
         near = Fraction(y).limit_denominator(100)
-        return near if abs(near - y) < 1e-7 * (1 + abs(y)) else None
+        return near if abs(near - y) < 1e-7 * min(1 + abs(y), 10) else None
 
     if 1e-6 < abs(x) < 1e4 and short(x) is None:
         for shift in (Fraction(k, 2) for k in sorted(range(-8, 9), key=abs)):

@@ -163,9 +163,7 @@ class Search:
 
     def _postpone(self, problem: Problem, point: Point) -> None:
         """A point that can be checked by plain computation is worth waiting for."""
-        due = _PATIENCE * (
-            4 if is_tied(problem, point) and all(x.op == "number" for x in point.values()) else 1
-        )
+        due = _PATIENCE * (3 if is_tied(problem, point) else 1)
         heapq.heappush(
             self._postponed, _Postponed(due, sum(len(repr(x)) for x in point.values()), problem, point)
         )
