@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..limits import tick
 from ..online import inputs
 from ..online.domain import Domain
-from ..online.domains import Ball, Hull, Reals, row_norms
+from ..online.domains import Ball, Box, Hull, Reals, Simplex, row_norms
 from ..online.learner import Learner, with_floats
 from ..online.losses import Loss, linear_loss
 from ..online.playing import checked_start, play
@@ -62,6 +62,11 @@ class Arena:
     @property
     def d(self) -> int:
         return self.V.dimension
+
+    @property
+    def has_direct_steps(self) -> bool:
+        """Whether the domain's steps need no conic solver, so that thousands are affordable."""
+        return isinstance(self.V, Reals | Ball | Box | Simplex | Hull)
 
     def play(self, losses: Any) -> Run:
         return play(self.learner, losses, self.V, self.x1)

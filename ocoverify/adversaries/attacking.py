@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError, LimitError
 from ..online import inputs
 from ..online.domain import Domain
-from ..online.domains import Reals
+from ..online.domains import Hull, Reals
 from ..online.run import Run
 from .arena import Arena
 from .claims import Claim
@@ -77,15 +77,15 @@ def attack(
     clock = Clock(seconds)
     with np.errstate(all="ignore"):
         hunt = opened(arena, measure, seed)
-        claimed = claim and claim.at(
-            hunt.best.run, hunt.best.measured, arena.legal
-        )  # A bad claim fails early.
+        if claim:
+            claim.at(hunt.best.run, hunt.best.measured, arena.legal)  # A faulty claim fails early.
         ceiling, schedule = None, Schedule(hunt)
         with clock.until(0.6 if claim else 1):
-            schedule.run(min(work, WORK) / 5, math.inf)
+            # The program's adversary lives on a hull. Elsewhere it seldom wins, so it waits its turn.
+            schedule.run(min(work, WORK) * (0.1 if isinstance(domain, Hull) else 0.7), math.inf)
             ceiling = worst_case_program.consult(hunt) if program else None
             schedule.run(work, math.inf if ceiling is None else ceiling * (1 - 1e-6))
-        violation = None
+        claimed, violation = None, None
         if claim:
             claimed = claim.at(hunt.best.run, hunt.best.measured, arena.legal)
             violation = Refuter(claim, measure, arena_for, seed, clock).violation(hunt, min(work, 10 * WORK))

@@ -28,7 +28,7 @@ class Claim:
             from ..language.text import read_formula
 
             bound = read_formula(bound, NAMES)
-        self.bound = bound if is_sympy(bound) or callable(bound) else inputs.number(bound, "the bound")
+        self.bound: Any = bound if is_sympy(bound) or callable(bound) else inputs.number(bound, "the bound")
         self.names = {str(symbol) for symbol in bound.free_symbols} if is_sympy(bound) else set()
         if unknown := self.names - set(NAMES):
             raise InputError(

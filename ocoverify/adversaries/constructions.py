@@ -63,7 +63,7 @@ def random_signs(
 def orthogonal(
     learner: Learner, domain: Domain, T: int, G: float = 1, *, seed: int = 0, **rules: Any
 ) -> LowerBound:
-    """Each gradient is orthogonal to the sum so far. On a ball of radius r, every learner suffers Gr sqrt T."""
+    """Gradients orthogonal to the sum so far. On a ball of radius r, every learner suffers Gr sqrt T."""
     arena = Arena.checked(learner, domain, T, G, **rules)
     return _replayed(arena, strategies.orthogonal(arena, generator(seed)), "orthogonal gradients")
 
@@ -105,7 +105,7 @@ def strongly_convex(learner: Learner, domain: Domain, T: int, mu: float = 1, **r
 
 
 def exp_concave(learner: Learner, domain: Domain, T: int, **rules: Any) -> LowerBound:
-    """Square losses, 1/D^2-exp-concave but flat across a diameter. Every learner suffers about D^2 ln(T) / 8."""
+    """Square losses along a diameter, 1/D^2-exp-concave. Every learner suffers about D^2 ln(T) / 8."""
     arena = Arena.checked(learner, domain, T, **rules)
     played = strategies.curved(arena, 1.0, lambda target, axis: SquareLoss(axis, axis @ target))
     return _replayed(arena, played, "exp-concave losses")

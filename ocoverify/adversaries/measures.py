@@ -61,6 +61,17 @@ class Goal:
         return np.where(np.isfinite(scores), scores, -np.inf)
 
 
+class Suffixes(Goal):
+    """Scored by the worst window that ends with the last round, wherever it starts."""
+
+    def scores(self, iterates: np.ndarray, gradients: np.ndarray) -> np.ndarray:
+        each = np.einsum("bti,bti->bt", gradients, iterates)
+        regrets = each[:, ::-1].cumsum(axis=1) - self.reach.min_linear(gradients[:, ::-1].cumsum(axis=1))
+        return np.nan_to_num(
+            regrets.max(axis=1) - rounding(each), nan=-np.inf, posinf=-np.inf, neginf=-np.inf
+        )
+
+
 class Measured(NamedTuple):
     regret: float
     comparator: np.ndarray | None
@@ -156,8 +167,9 @@ class AdaptiveRegret(Measure):
 
     def opening(self, arena: Arena, rng: np.random.Generator) -> Goal:
         length = self.length or math.ceil(arena.T * rng.uniform(0.3, 1))
-        first = arena.T - length if rng.random() < 0.7 else int(rng.integers(arena.T - length + 1))
-        return Goal(arena.reach, (first, first + length))
+        first = arena.T - length if rng.random() < 0.75 else int(rng.integers(arena.T - length + 1))
+        is_suffix = self.length is None and first + length == arena.T and arena.has_direct_steps
+        return (Suffixes if is_suffix else Goal)(arena.reach, (first, first + length))
 
     def __str__(self) -> str:
         return "adaptive regret" + (f" (windows of {self.length})" if self.length else "")

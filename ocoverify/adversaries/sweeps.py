@@ -34,7 +34,7 @@ class Growth(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Sweep:
-    """`rows` has a dictionary for each cell: its parameters, its results, and `error`, which is usually None."""
+    """`rows` has a dictionary for each cell: its parameters, its results, and `error` or None."""
 
     parameters: tuple[str, ...]
     rows: list[dict[str, Any]]
@@ -48,7 +48,7 @@ class Sweep:
         return [row for row in self.rows if row["error"] is not None]
 
     def growth(self, of: str = "regret", over: str = "T", **fixed: Any) -> Growth:
-        """Fit the cells whose parameters are as `fixed`. Where several share a horizon, the largest counts."""
+        """Fit the cells whose parameters are as `fixed`. Of several at one horizon, the largest counts."""
         for name in (over, *fixed):
             if name not in self.parameters:
                 raise InputError(f"the sweep has no parameter {name!r}; it has {', '.join(self.parameters)}")
@@ -71,7 +71,8 @@ class Sweep:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the table as CSV."""
         text = io.StringIO()
-        table = [self.columns, *([row.get(name) for name in self.columns] for row in self.rows)]
+        columns = self.columns
+        table: list[list[Any]] = [columns, *([row.get(name) for name in columns] for row in self.rows)]
         csv.writer(text, lineterminator="\n").writerows([_inert(cell) for cell in cells] for cells in table)
         write_atomically(path, text.getvalue())
 
@@ -104,7 +105,7 @@ def _inert(value: Any) -> Any:
 
 
 def sweep(experiment: Callable[..., Any], /, *, jobs: int = -1, **grid: Any) -> Sweep:
-    """Call `experiment(**cell)` for every combination of the grid's values, on all cores unless `jobs` is set.
+    """Call `experiment(**cell)` for every combination of the grid's values, by default on all cores.
 
     The experiment returns a regret, something that has one (a run, an attack, a lower bound), or a dictionary
     of results. Inside `joblib.parallel_config(backend="dask")` the cells go to the cluster.

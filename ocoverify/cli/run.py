@@ -45,7 +45,7 @@ def run_file(
     timeout: Annotated[float, typer.Option(min=0, help="Seconds for checking the theorem on the run.")] = 60,
     as_json: AsJson = False,
 ) -> None:
-    """Play a file of losses and report regret against the bound. Exits 1 if one is broken, and 2 on bad input."""
+    """Play a file of losses and report regret against the bound. Exits 1 if it breaks, 2 on bad input."""
     from ..adversaries.claims import Claim, excess
     from ..adversaries.files.sequences import load_sequence
     from ..adversaries.legal import Legal
@@ -146,7 +146,7 @@ def _verdicts(report: dict[str, Any], formula: str | None) -> list[str]:
     theorem, claim = report["theorem"], report["claim"]
     if theorem["holds"]:
         lines = [
-            f"bound of {theorem['id']}: {theorem['bound']:.6g}. Its hypotheses and conclusion hold on this run"
+            f"bound of {theorem['id']}: {theorem['bound']:.6g}. Hypotheses and conclusion hold on this run"
         ]
     else:
         lines = [f"{'no proved bound' if theorem['holds'] is None else 'BROKEN'}: {theorem['reason']}"]

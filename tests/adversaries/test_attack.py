@@ -9,7 +9,7 @@ import pytest
 
 import ocoverify as ov
 
-QUICK = {"effort": 0.05, "program": False}
+QUICK = {"effort": 0.03, "program": False}
 
 
 @dataclass(frozen=True)

@@ -140,5 +140,5 @@ def test_labels(load):
     assert load("a,ok\n5,Yes\n6,no", loss="logistic").rows.tolist() == [[5, 1], [6, -1]]
     assert load("a,b\n5,2\n6,3", loss="square", label="A").rows.tolist() == [[2, 5], [3, 6]]
     assert load("a,pet\n5,cat\n6,dog", loss="hinge", positive="Dog").rows[:, 1].tolist() == [-1, 1]
-    with pytest.raises(ov.InputError, match="cat, dog.*--positive"):
+    with pytest.raises(ov.InputError, match=r"cat, dog.*--positive"):
         load("a,pet\n5,cat\n6,dog", loss="hinge")

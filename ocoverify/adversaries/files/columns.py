@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +13,8 @@ _LABELS = ("label", "y", "target", "class", "outcome", "response")
 _COUNTERS = re.compile(
     r"|#|[tin]|id|nr|no\.?|index|row|round|step|iter(ation)?|time(stamp)?|date(time)?|day|period|unnamed: 0"
 )
+_NOTES = re.compile(r"(note|remark|comment)s?")
+_INTEGER = re.compile(r"\d{1,18}([.,]0*)?")
 _TRUE = {"true": "false", "yes": "no", "y": "n", "positive": "negative", "pos": "neg", "+": "-"}
 
 
@@ -29,7 +30,7 @@ def default_loss(table: Table, label: str | None) -> str:
     if label is not None or _named_labels(table):
         title = repr(label) if label else table.title(_named_labels(table)[0])
         raise InputError(
-            f"column {title} looks like a label, so name the loss: --loss square, absolute, hinge or logistic. "
+            f"column {title} looks like a label, so give --loss square, absolute, hinge or logistic. "
             "If the rows are gradients, use --loss linear"
         )
     return "linear"
@@ -46,13 +47,13 @@ def rows_of(
         raise InputError("--positive applies to the hinge and logistic losses only")
     skipped = {_find(table, name) for name in skip if name != "none"}
     columns = [i for i in range(len(table.names)) if i not in skipped]
-    target = None
+    target = None if label is None else _find(table, label)
+    if len(columns) > 1 and "none" not in skip:
+        columns = [i for i in columns if i == target or not _is_bookkeeping(table, i, may_ask=not skip)]
     if not is_linear and columns:
         named = [i for i in _named_labels(table) if i in columns]
-        target = _find(table, label) if label is not None else (named or columns[-1:])[0]
+        target = (named or columns[-1:])[0] if target is None else target
         columns = [i for i in columns if i != target]
-    if len(columns) > 1 and "none" not in skip:
-        columns = [i for i in columns if not _counts_rounds(table, i, may_ask=not skip)]
     if not columns:
         raise InputError("no column is left for the coordinates")
     values = [table.numbers(i) for i in columns]
@@ -73,22 +74,20 @@ def _find(table: Table, name: str) -> int:
     raise InputError(f"there is no column {name!r}. The columns are {titles}")
 
 
-def _counts_rounds(table: Table, column: int, may_ask: bool) -> bool:
-    """A column headed t, round, date or the like, which holds rising integers or no numbers at all."""
+def _is_bookkeeping(table: Table, column: int, may_ask: bool) -> bool:
+    """A column of notes, or one headed t, round, date or the like that holds rising integers or text."""
     name, cells = _key(table.names[column]), table.column(column)
-    integers = all(cell.isdecimal() and len(cell) < 20 for cell in cells)
-    if _COUNTERS.fullmatch(name) and (name or (column == 0 and any(table.names))):
-        if integers:
-            return all(int(a) < int(b) for a, b in pairwise(cells))
-        if name.startswith("date") or not any(map(is_numeric, cells)):
-            return True
+    if _NOTES.fullmatch(name):
+        return True
+    counts_rounds = _COUNTERS.fullmatch(name) and (name or (column == 0 and any(table.names)))
+    if not all(map(_INTEGER.fullmatch, cells)):
+        return bool(counts_rounds) and (name.startswith("date") or not any(map(is_numeric, cells)))
+    numbers = [int(re.split("[.,]", cell)[0]) for cell in cells]
+    steps = np.diff(numbers)
+    if counts_rounds:
+        return bool((steps > 0).all())
     is_suspect = may_ask and column == 0 and len(cells) > 3 and not re.fullmatch(r"[gx]\d+", name)
-    if (
-        is_suspect
-        and integers
-        and int(cells[0]) < 2
-        and all(int(a) + 1 == int(b) for a, b in pairwise(cells))
-    ):
+    if is_suspect and numbers[0] < 2 and (steps == 1).all():
         raise InputError(
             f"column {table.title(column)} looks like the numbers of the rounds. "
             f"Leave it out with --skip {table.title(column)}, or keep it with --skip none"

@@ -225,7 +225,9 @@ def _read_archive(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 def _table_settings(table: Table) -> dict[str, Any]:
     """What the `# key, value` lines of a saved file say. In any other file they are comments."""
-    if not any(key == "format" and cells[:1] == [FORMAT] for key, cells, _ in table.remarks):
+    if not any(
+        FORMAT in " ".join([key, *cells]).lower().replace(" ", "-") for key, cells, _ in table.remarks
+    ):
         return {}
     settings: dict[str, Any] = {}
     for key, cells, line in table.remarks:
@@ -248,7 +250,7 @@ def _number(settings: dict[str, Any], key: str) -> float:
 
 def _kind(settings: dict[str, Any], asked: str | None) -> str:
     if _word(settings, "format") != FORMAT:
-        raise InputError(f"its format is not {FORMAT}")
+        raise InputError(f"its format, in a CSV file the line `# format`, is not {FORMAT}")
     if (version := _number(settings, "version")) != VERSION:
         raise InputError(f"it has format version {version:g}, and this ocoverify reads version {VERSION}")
     return asked or _word(settings, "loss")

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,13 +22,17 @@ LARGEST_FILE = 200_000_000
 _SAMPLE = 200  # Rows from which the layout is learnt.
 _PLAIN = str.maketrans({"−": "-", "–": "-", "\u200b": "", "\ufeff": ""})
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\b", re.IGNORECASE)
-_UNITS = re.compile(r"|[(\[].*[)\]]")
+_UNITS = re.compile(r"[-%]?|[(\[].*[)\]]")
 _SPLIT_NUMBER = re.compile(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?")
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+
+    @property
+    def lead(self) -> str:
+        return next(filter(None, self.cells))
 
 
 class Remark(NamedTuple):
@@ -97,7 +101,7 @@ def read_table(path: str | os.PathLike[str], decimal: str | None = None) -> Tabl
     names, body = _header_and_body(rows, remarks)
     if separator == "," and decimal is None and not any(names):
         _check_not_one_column(body, titled=body[0] is not rows[0])
-    cells = (cell for row in (*body, *remarks) for cell in row.cells)
+    cells = chain.from_iterable([*(row.cells for row in body), *(remark.cells for remark in remarks)])
     # Between commas, 1.234 is no thousand. Nor is it anywhere else, unless some cell has a decimal comma.
     mark = decimal or decimal_mark(cells)
     if mark is None and separator != ";" and not any("," in cell for row in body for cell in row.cells):
@@ -137,11 +141,12 @@ def _separator(text: str, decimal: str | None) -> str:
     def most(test: Callable[[str], Any]) -> bool:
         return 2 * sum(bool(test(line)) for line in lines) > len(lines)
 
-    for separator in "\t;|":
-        if most(lambda line: separator in re.sub(r'"[^"]*"', "", line).strip(" ")):  # noqa: B023
-            # Tabs may only be padding around another separator.
-            if separator != "\t" or not most(lambda line: re.search(r"[,;] *\t|\t *[,;]", line)):
-                return separator
+    def splits(separator: str) -> bool:
+        return most(lambda line: separator in re.sub(r'"[^"]*"', "", line))
+
+    tabs_are_padding = most(lambda line: re.search(r"[,;] *\t|\t *[,;]", line))
+    if found := next(filter(splits, ";|" if tabs_are_padding else "\t;|"), None):
+        return found
     if most(lambda line: len(cells := line.split()) > 1 and all(map(_is_whole_cell, cells))):
         return " "
     if decimal == "," and most(lambda line: _SPLIT_NUMBER.fullmatch(line.strip())):
@@ -168,17 +173,18 @@ def _header_and_body(rows: list[Row], remarks: list[Remark]) -> tuple[list[str],
 
     def is_caption(row: Row) -> bool:
         """A title or a note. A row of data with a fault in it is not one, and is reported later."""
-        lead = next(filter(None, row.cells))
-        return not filled(row) or (len(row.cells) < width and not is_numeric(lead) and not is_missing(lead))
+        return not filled(row) or (
+            len(row.cells) < width and not is_numeric(row.lead) and not is_missing(row.lead)
+        )
 
     most = max(map(filled, rows[:_SAMPLE]))
     start = next(i for i, row in enumerate(rows) if filled(row) == most)
     while start and not is_caption(rows[start - 1]):
         start -= 1
     above, body = [row.cells for row in rows[:start]], rows[start:]
+    leads = Counter(row.lead for row in body if _SUMMARY.match(row.lead))  # One that recurs is a class label.
     while len(body) > 1 and (
-        (len(body[-1].cells) < width and is_caption(body[-1]))
-        or _SUMMARY.match(next(filter(None, body[-1].cells)))
+        leads[body[-1].lead] == 1 or (len(body[-1].cells) < width and is_caption(body[-1]))
     ):
         body.pop()
     headers = [

@@ -27,7 +27,7 @@ _RANGES = {
 
 
 def anneal(hunt: Hunt, learner: LinearLearner) -> Iterator[None]:
-    """Routes are bred: each generation starts from the best of the last, partly forgotten, or from nothing."""
+    """Each generation starts from the best routes so far, partly forgotten, or from nothing."""
     rng, P, T = hunt.rng, learner.vertices, learner.T
     (m, d), K = P.shape, len(learner.questions)
     n = int(np.clip(25_000 / (K * (m + d)), 4, 32))
@@ -85,7 +85,7 @@ def _cool(
     """Each row of logits weighs the vertices for one answer, and the last row for the comparator."""
     rng, P, T = hunt.rng, learner.vertices, learner.T
     (n, _, m), d = logits.shape, P.shape[1]
-    drawn = {name: np.exp(rng.uniform(*np.log(ends), (n, 1, 1))) for name, ends in _RANGES.items()}
+    drawn = {name: low * (high / low) ** rng.random((n, 1, 1)) for name, (low, high) in _RANGES.items()}
     gradients = 0.1 * rng.normal(size=(n, T, d)) / d**0.5
     for_gradients, for_route = _Momentum(), _Momentum()
     for step in range(_STEPS):

@@ -8,8 +8,8 @@ from ..legal import unit
 from ..measures import Goal
 from .hunt import Hunt
 
-_GENES = 16
-_GENERATIONS = 10
+_GENES = 14
+_PATIENCE = 3
 
 # From genes in [0, 1] and two directions for each adversary, the gradients and (if known) the iterates.
 Family = Callable[[Hunt, Goal, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray | None]]
@@ -25,6 +25,13 @@ def _rounds(gene: np.ndarray, T: int) -> np.ndarray:
     return np.round(T * np.maximum(0, 1.5 * gene - 0.5) ** 2)
 
 
+def _envelope(genes: np.ndarray, T: int) -> np.ndarray:
+    """Mostly 1. Otherwise it grows geometrically to 1, which moves a scale-free learner at little cost."""
+    depth, arrival = genes.T[-2:, :, None]
+    remaining = np.maximum(0, 1 - np.arange(T) / (1 + arrival * T))
+    return np.exp(-25 * np.maximum(0, 2.5 * depth - 1.5) ** 2 * remaining)
+
+
 def pulses(hunt: Hunt, goal: Goal, genes: np.ndarray, axes: np.ndarray) -> tuple[np.ndarray, None]:
     """A lead-in, a square wave that may turn in a plane, and a final push."""
     T, legal = hunt.arena.T, hunt.arena.legal
@@ -38,6 +45,7 @@ def pulses(hunt: Hunt, goal: Goal, genes: np.ndarray, axes: np.ndarray) -> tuple
     wave = np.where(since < 0, np.sign(lead_size - 0.5) * _size(np.abs(2 * lead_size - 1)), wave)
     wave = np.where(ending, np.sign(tail_size - 0.5), wave)
     wave[:, :1] *= _size(first)
+    wave *= np.where(ending, 1, _envelope(genes, T))
     angle = np.where(ending, (tail_axis > 0.6) * np.pi / 2, np.pi * np.maximum(0, 2 * turn - 1) ** 2 * t)
     along, across = axes[:, :1], axes[:, 1:]
     across = unit(np.round(across - along * (along * across).sum(axis=2, keepdims=True), 9))
@@ -49,7 +57,7 @@ def pulses(hunt: Hunt, goal: Goal, genes: np.ndarray, axes: np.ndarray) -> tuple
 
 
 def feedback(hunt: Hunt, goal: Goal, genes: np.ndarray, axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each gradient is a mixture of what the adversary sees: the learner's point, its move, the sum so far."""
+    """Each gradient mixes what the adversary sees: the learner's point, its move, the sum so far."""
     arena, legal, n = hunt.arena, hunt.arena.legal, len(genes)
     signed = 2 * genes[:, :7] - 1
     weights = (np.sign(signed) * np.maximum(0, np.abs(signed) - 0.25) ** 2).T[..., None]
@@ -59,7 +67,7 @@ def feedback(hunt: Hunt, goal: Goal, genes: np.ndarray, axes: np.ndarray) -> tup
     crowd, centre, scale = hunt.start.times(n), arena.widest.middle, arena.widest.length / 2 or 1.0
     gradients, iterates = np.empty((2, n, arena.T, arena.d))
     total, swing, previous = np.zeros((n, arena.d)), np.zeros((n, arena.d)), crowd.points
-    nudge = 1e-6 * axes[:, 1]
+    nudge, envelope = 1e-6 * axes[:, 1], _envelope(genes, arena.T)
     for t in range(arena.T):
         x = iterates[:, t] = crowd.points
         along = unit(total)
@@ -71,6 +79,7 @@ def feedback(hunt: Hunt, goal: Goal, genes: np.ndarray, axes: np.ndarray) -> tup
         swing = np.where(corners < 0.7, legal.steepest(mixture), legal.swing(mixture))
         damped = (swing * total).sum(axis=1, keepdims=True) < 0
         swing = np.nan_to_num(swing * np.where(damped, _size(against**0.5), 1 if t else _size(first)))
+        swing *= envelope[:, t, None]
         total, previous, gradients[:, t] = total + swing, x, legal.middle + swing
         crowd = crowd.step(gradients[:, t])
     hunt.meter.spent += arena.T * (100 + 0.2 * n * arena.d)
@@ -78,25 +87,28 @@ def feedback(hunt: Hunt, goal: Goal, genes: np.ndarray, axes: np.ndarray) -> tup
 
 
 def evolve(hunt: Hunt, family: Family, source: str) -> Iterator[None]:
-    rng = hunt.rng
+    """Each lineage starts afresh, and goes on for as long as it improves."""
+    n = max(hunt.copies(200, work=30_000), hunt.copies(12, work=1e5))
     while True:
-        n, goal = max(hunt.copies(200, work=30_000), min(12, hunt.copies(12, work=3e5))), hunt.goal()
-        genes, axes = rng.random((n, _GENES)), hunt.directions(2 * n).reshape(n, 2, -1)
-        parents, best = (genes[:0], axes[:0], np.empty(0)), -np.inf
-        for generation in range(_GENERATIONS):
+        goal, genes, axes = hunt.goal(), hunt.rng.random((n, _GENES)), _axes(hunt, n)
+        parents, best, idle = (genes[:0], axes[:0], np.empty(0)), -np.inf, 0
+        while idle < _PATIENCE:
             gradients, iterates = family(hunt, goal, genes, axes)
             hunt.meter.spent += 0.05 * gradients.size
             scores = hunt.scores(goal, gradients, iterates)
+            idle = 0 if scores.max() - 0.003 * abs(scores.max()) > best else idle + 1
             if scores.max() > best:
-                best, champion, fresh = scores.max(), gradients[scores.argmax()], True
-            if best > -np.inf and fresh and generation % 3 == 0:
-                hunt.offer(champion, source)
-                fresh = False
+                best = scores.max()
+                hunt.offer(gradients[scores.argmax()], source)
             yield
             pool = [np.concatenate(pair) for pair in zip(parents, (genes, axes, scores), strict=True)]
             fittest = np.argsort(-pool[2], kind="stable")[: max(2, n // 8)]
             parents = (pool[0][fittest], pool[1][fittest], pool[2][fittest])
             genes, axes = _children(hunt, parents[0], parents[1], n)
+
+
+def _axes(hunt: Hunt, n: int) -> np.ndarray:
+    return hunt.directions(2 * n).reshape(n, 2, -1)
 
 
 def _children(hunt: Hunt, genes: np.ndarray, axes: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -105,5 +117,4 @@ def _children(hunt: Hunt, genes: np.ndarray, axes: np.ndarray, n: int) -> tuple[
     noise = rng.normal(size=(n, _GENES)) * 10 ** rng.uniform(-2, -0.3, (n, 1))
     changed = np.clip(genes[parent] + noise * (rng.random((n, _GENES)) < 0.4), 0, 1)
     redrawn = np.where(rng.random((n, _GENES)) < 0.06, rng.random((n, _GENES)), changed)
-    others = hunt.directions(2 * n).reshape(n, 2, -1)
-    return redrawn, np.where(rng.random((n, 2, 1)) < 0.1, others, axes[parent])
+    return redrawn, np.where(rng.random((n, 2, 1)) < 0.1, _axes(hunt, n), axes[parent])

@@ -1,24 +1,17 @@
 """What the methods of a search share: the learner's copies, the count of work, and the best sequences."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...limits import OutOfTime
-from ...online.batched import CannotBatch, Lanes
-from ...online.domains import Ball, Box, Hull, Reals, Simplex
-from ...online.learner import with_floats
 from ...online.run import Run
-from ...online.single import as_point
-from ..adapters import ObjectLearner
 from ..arena import Arena
 from ..legal import unit
 from ..measures import CustomMeasure, DynamicRegret, Goal, Measure, Measured, rounding
-from .crowd import Apart, Crowd, Meter, Together
+from .probing import first_copy
 
 _KEPT = 6
-_PROBE_ROUNDS = 8
 LARGEST_ARRAY = 4_000_000
 
 
@@ -35,13 +28,11 @@ class Found(NamedTuple):
 class Hunt:
     def __init__(self, arena: Arena, measure: Measure, rng: np.random.Generator) -> None:
         self.arena, self.measure, self.rng = arena, measure, rng
-        self.meter = Meter()
+        self.start, self.state_size = first_copy(arena, rng)
+        self.meter = self.start.meter
         self.leaders: list[Found] = []
         """The best sequences so far, best first, each replayed and measured in full."""
         self.error: Exception | None = None
-        self.state_size: int | None = None
-        """How many numbers the learner's state holds, or None if they cannot be read."""
-        self.start = self._first_copy()
 
     @property
     def best(self) -> Found:
@@ -75,7 +66,7 @@ class Hunt:
                 return np.array([self.measure(run) - rounding(run.losses) for run in runs])
             except (ArithmeticError, ValueError):
                 return np.full(len(gradients), -np.inf)
-        self.meter.spent += 0.02 * gradients.size + len(gradients) * self._solving
+        self.meter.spent += 0.02 * gradients.size
         return goal.scores(self.start.follow(gradients) if iterates is None else iterates, gradients)
 
     def leader(self) -> Found:
@@ -97,63 +88,9 @@ class Hunt:
         noise = rng.normal(size=(count, arena.d))
         axes = np.arange(arena.d) == rng.integers(arena.d, size=(count, 1))
         chords = noise
-        if not self._solving:
+        if arena.has_direct_steps:
             ends = arena.reach.argmin_linear(rng.normal(size=(2, count, arena.d)))
             chords = ends[0] - ends[1] + 1e-9 * noise
         kinds = [np.broadcast_to(arena.widest.swing, noise.shape), axes, chords, noise]
         chosen = np.array(kinds)[rng.choice(4, count, p=[0.35, 0.25, 0.25, 0.15]), np.arange(count)]
         return unit(chosen) * rng.choice([-1.0, 1.0], (count, 1))
-
-    @property
-    def _solving(self) -> float:
-        """The work of a step that calls a conic solver, on a domain that needs one."""
-        return 0.0 if isinstance(self.arena.V, Reals | Ball | Box | Simplex | Hull) else 300.0
-
-    def _first_copy(self) -> Crowd:
-        """Try a few rounds both ways, to learn whether the learner runs on a batch and what a round costs."""
-        arena, meter = self.arena, self.meter
-        learner = with_floats(arena.learner)
-        state = learner.start(arena.x1.copy(), arena.V)
-        point = np.array(as_point(learner.predict(state), arena.d, 1))[None]
-        in_place = not isinstance(learner, ObjectLearner)
-        alone = Apart(learner, arena.V, meter, 1, point, [state], in_place)
-        probe = arena.legal.middle + arena.legal.swing(self.rng.normal(size=(_PROBE_ROUNDS, 3, arena.d)))
-        apart, together = alone.times(3), None
-        try:
-            together = batched = Together(learner, arena.V, meter, 1, point, state, Lanes(1))
-            together = batched.times(3)
-            for gradients in probe[: arena.T]:
-                together = together.step(gradients)
-        except CannotBatch:
-            together = None
-        for gradients in probe[: arena.T]:
-            apart = apart.step(gradients)
-        works = isinstance(together, Together) and np.allclose(together.points, apart.points)
-        try:
-            self.state_size = (together if together and works else apart).numbers.shape[1]
-        except CannotBatch:
-            self.state_size = None
-        size = arena.d + (self.state_size or 0)
-        domain = self._solving + (40 + arena.d if isinstance(arena.V, Hull) and self._projects(alone) else 0)
-        meter.per_lone_copy = domain + (15 + 0.02 * size if self.state_size is not None else 100)
-        if not isinstance(together, Together) or not works:
-            meter.per_copy = meter.per_lone_copy
-            return alone
-        loops = min(together.lanes.loops / min(arena.T, _PROBE_ROUNDS), 2)
-        meter.per_round, meter.per_copy = 40, domain + 0.05 + 0.02 * size + 40 * loops
-        meter.per_lone_copy += 40 * loops
-        return batched
-
-    def _projects(self, alone: Apart) -> bool:
-        """Whether the learner projects onto a hull, which costs far more than picking one of its vertices."""
-        watched = _WatchedHull(self.arena.V.vertices)  # type: ignore[attr-defined]
-        replace(alone, V=watched).step(self.arena.widest.swing[None])
-        return watched.projected
-
-
-class _WatchedHull(Hull):
-    projected = False
-
-    def _project(self, y: np.ndarray, /) -> np.ndarray:
-        self.projected = True
-        return super()._project(y)

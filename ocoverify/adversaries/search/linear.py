@@ -1,4 +1,4 @@
-"""A linear learner on a hull, as two matrices. Once its route among the vertices is chosen, the rest is convex."""
+"""A linear learner on a hull, as two matrices. Given its route among the vertices, the rest is convex."""
 
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -123,7 +123,7 @@ def linear_learner(arena: Arena) -> LinearLearner | None:
         np.vstack([plays, questions]), np.vstack(other[:2])
     ):
         return None
-    K = len(np.trim_zeros(plays.any(axis=0), "b")) - 2 - T  # Later answers are never played.
+    K = int(np.flatnonzero(plays.any(axis=0)).max(initial=0)) - 1 - T  # Later answers are never played.
     if K < 1:
         return None
     scale = np.concatenate([[1, 1], np.full(T, arena.legal.G / V.diameter), np.ones(K)])

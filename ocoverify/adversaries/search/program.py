@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from ...errors import InputError
+from ...limits import OutOfTime
 from ...online.domains import Hull, Reals
-from ...online.failures import SolverError
 from ..legal import unit
 from ..measures import StaticRegret
 from .hunt import Hunt
 
-_LONGEST = 200
+_LONGEST_ON_A_HULL, _LONGEST_ELSEWHERE = 200, 50
 _MEMORY = 2e7  # It keeps to programs that take seconds, by a rule that does not depend on the clock.
 
 
@@ -17,7 +16,7 @@ def consult(hunt: Hunt) -> float | None:
     """Offer the program's adversary, turned to fit the domain. Returns its certified upper end, if any."""
     arena, measure = hunt.arena, hunt.measure
     fits = isinstance(measure, StaticRegret) and measure.comparator is None and arena.legal.euclidean
-    if not fits or arena.T > _LONGEST:
+    if not fits or (_LONGEST_ON_A_HULL if isinstance(arena.V, Hull) else _LONGEST_ELSEWHERE) < arena.T:
         return None
     from ...worstcase.analysis import worst_case
 
@@ -25,12 +24,15 @@ def consult(hunt: Hunt) -> float | None:
     D = arena.reach.diameter / 2 if free else arena.V.diameter
     try:
         worst = worst_case(arena.learner, arena.T, arena.legal.G, D, constrained=not free, max_memory=_MEMORY)
-    except (InputError, SolverError):
-        return None  # The learner is not linear, or its program is too large.
+    except OutOfTime:
+        raise
+    except Exception:  # The learner is not linear, its program is too large, or the solver failed.
+        return None
     if (adversary := worst.adversary) is not None:
         for gradients in _fitted(hunt, adversary.gradients, adversary.vertices, adversary.start):
             hunt.offer(gradients, "the worst-case program")
-    return worst.upper
+    # A learner that asks which kind of domain it is on may have been traced as another algorithm.
+    return worst.upper if hunt.best.score <= worst.upper * (1 + 1e-9) else None
 
 
 def _fitted(hunt: Hunt, gradients: np.ndarray, vertices: np.ndarray, start: np.ndarray) -> list[np.ndarray]:

@@ -16,7 +16,7 @@ _SOFTENING = 1e-4  # Under a norm's root, so that it has a derivative at 0.
 
 
 def steer(hunt: Hunt, learner: LinearLearner) -> Iterator[None]:
-    """Try each vertex as the comparator, the remotest first. Each round's gradient must steer one question."""
+    """Try each vertex as the comparator, the remotest first. Each gradient must steer one question."""
     P, T = learner.vertices, learner.T
     own = learner.questions[:, learner.gradient_rows]
     if len(own) != T - 1 or not own.diagonal().all() or np.triu(own, 1).any():
@@ -74,7 +74,7 @@ def _best_of_each(groups: np.ndarray, scores: np.ndarray, count: int) -> np.ndar
 
 
 def _leads(directions: np.ndarray, P: np.ndarray, closeness: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """<direction, e> for the unit vector e from the target to each vertex. The target wins if none is negative."""
+    """<direction, e> for the unit vector e from the target to each vertex. It wins if none is negative."""
     heights = directions @ P.T
     return (heights - heights[np.arange(len(target)), target, None]) * closeness[target]
 
@@ -87,7 +87,7 @@ def _price(
     target: np.ndarray,
     steps: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, about the largest <g, gap> with |g| <= 1 for which offset + g picks the target, and that g.
+    """About the largest <g, gap> with |g| <= 1 for which offset + g picks the target, and that g.
 
     The dual is to minimise |gap + sum w_i e_i| + sum w_i <offset, e_i> over w >= 0, one w_i at a time.
     """

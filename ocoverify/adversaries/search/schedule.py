@@ -15,7 +15,7 @@ from . import annealing, ascent, beam, edits, families, routes
 from .hunt import Hunt
 from .linear import linear_learner
 
-WORK = 6e6  # Of an attack with effort 1.
+WORK = 1e7  # Of an attack with effort 1.
 
 
 class Clock:
@@ -76,26 +76,29 @@ class _Method:
 class Schedule:
     def __init__(self, hunt: Hunt) -> None:
         self.hunt, self.used = hunt, 0.0
+        self._record, self._record_set = hunt.best.score, 0.0
         self.methods = [
-            _Method(families.evolve(hunt, families.pulses, "pulses"), 1.0),
-            _Method(families.evolve(hunt, families.feedback, "feedback"), 1.0),
-            _Method(ascent.ascend(hunt), 4.0),
+            _Method(families.evolve(hunt, families.pulses, "pulses"), 1.5),
+            _Method(families.evolve(hunt, families.feedback, "feedback"), 1.3),
+            _Method(ascent.ascend(hunt), 3.0),
             _Method(beam.explore(hunt), 1.5),
-            _Method(edits.climb(hunt), 2.0),
+            _Method(edits.climb(hunt), 2.5),
         ]
-        self.difficulty = min(3.0, max(1.0, (hunt.arena.T / 100) ** 0.5))
+        self.difficulty = min(
+            2.0, max(1.0, (hunt.arena.T / 100) ** 0.5, hunt.arena.T * hunt.meter.per_copy / 1500)
+        )
         """The work that this problem gets, as a multiple of what a small one does."""
         if isinstance(hunt.measure, StaticRegret) and (learner := linear_learner(hunt.arena)):
             self.methods += [
                 _Method(routes.steer(hunt, learner), 4.0),
                 _Method(annealing.anneal(hunt, learner), 30.0 if learner.is_linear_step.any() else 6.0),
             ]
-            self.difficulty = min(2.5, max(1.0, hunt.arena.T / 8))
+            self.difficulty = min(1.6, max(1.0, hunt.arena.T / 12))
 
     def run(self, work: float, enough: float) -> None:
-        """Give out turns until this much work is done in all, or the regret is enough."""
-        hunt, meter = self.hunt, self.hunt.meter
-        while self.used < work * self.difficulty and hunt.best.score < enough:
+        """Give out turns until the work is done, half of it has gained nothing, or the regret is enough."""
+        hunt, meter, work = self.hunt, self.hunt.meter, work * self.difficulty
+        while self.used < min(work, self._record_set + work / 2) and hunt.best.score < enough:
             method, before = min(self.methods, key=lambda method: method.used / method.share), meter.spent
             try:
                 next(method.turns)
@@ -103,3 +106,5 @@ class Schedule:
                 self.methods.remove(method)
             method.used += meter.spent - before + 1
             self.used += meter.spent - before + 1
+            if hunt.best.score > self._record + 1e-5 * abs(self._record):
+                self._record, self._record_set = hunt.best.score, self.used
