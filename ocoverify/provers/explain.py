@@ -1,28 +1,35 @@
-"""A short numbered proof, worded from a theorem's steps. It is an account, and the certificate is the proof."""
+"""A short numbered proof, worded from a theorem's steps. It is an account; the certificate is the proof."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ..kernel.axioms import AXIOMS
 from ..kernel.display import symbols_for, to_sympy
-from ..kernel.meaning import true
-from ..kernel.normal import is_inverse, negation, normal, poly
-from ..kernel.terms import FALSE, ONE, TRUE, VEC, ZERO, Term, build, cached, make, subterms
+from ..kernel.meaning import conjunction
+from ..kernel.normal import negation, normal
+from ..kernel.terms import (
+    FALSE,
+    ONE,
+    TRUE,
+    VEC,
+    Term,
+    fresh,
+    implies,
+    make,
+    substitute,
+    subterms,
+)
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..language.printing import to_text
 from .notes import NOTES
+from .outline import COMPUTED, Outline, gap_of, multiplied
+from .phrasing import joined, shortest, size, tidy, two_sided, unnumbered
 
-_MAX_LINES = 24
+_MAX_LINES, _MAX_SUMMANDS = 24, 9
 _MAX_SPELLED = 90  # parts in a term that is worth showing as a weight or a square
-_COMPUTED = {
-    "ask_z3": "on z3's word",
-    "enclose": "by interval arithmetic",
-    "evaluate": "by computation",
-    "mean_value": "by the mean value theorem",
-}
 _BY_CASES = ("abs", "max", "min", "if")
 Words = list[str | Term | Theorem]  # a theorem stands for the number of its line
 
@@ -61,292 +68,138 @@ def proof_steps(verdict: Verdict) -> list[ProofStep]:
     if not verdict or verdict.theorem is None:
         return []
     for detail in (2, 1, 0):
-        if len(steps := _Account(verdict, verdict.theorem, detail).steps()) <= _MAX_LINES:
+        if len(steps := _Account(Outline(verdict.statement, verdict.theorem, detail)).steps()) <= _MAX_LINES:
             break
     return steps
 
 
-def _plain(theorem: Theorem) -> Theorem:
-    """The theorem before it was merely restated."""
-    while theorem not in NOTES and (
-        (theorem.rule == "convert" and theorem.premises[0].rule != "discharge")
-        or (theorem.rule == "multiply" and len(theorem.premises) == 1)
-    ):
-        theorem = theorem.premises[0]
-    return theorem
-
-
-def _factors(theorem: Theorem) -> list[Theorem]:
-    if (theorem := _plain(theorem)).rule != "multiply" or theorem in NOTES:
-        return [theorem]
-    return [factor for premise in theorem.premises for factor in _factors(premise)]
-
-
-def _gap(comparison: Term) -> Term:
-    left, right = comparison.args
-    return right if left is ZERO else right - left
-
-
-@cached
-def _size(term: Term) -> int:
-    return 1 + sum(map(_size, term.args))
-
-
-def _is_small(term: Term) -> bool:
-    return _size(term) <= _MAX_SPELLED
-
-
-def _readable(formula: Term) -> Term:
-    """`0 <= a - b` as `b <= a`."""
-    if formula.op == "not":
-        return _readable(negation(formula.args[0])) if formula.args[0].op in ("le", "lt") else formula
-    if formula.op in ("le", "lt", "eq") and formula.args[0] is ZERO and formula.args[1].op in ("add", "mul"):
-        sides: tuple[list[Term], list[Term]] = [], []
-        for part in formula.args[1].args if formula.args[1].op == "add" else formula.args[1:]:
-            first, *rest = part.args if part.op == "mul" else (part,)
-            if _is_negative(part):
-                rest = rest if first.value == -1 and rest else [-first, *rest]
-                sides[0].append(make("mul", *rest) if len(rest) > 1 else rest[0])
-            else:
-                sides[1].append(part)
-        return make(formula.op, *(make("add", *s) if len(s) > 1 else s[0] if s else ZERO for s in sides))
-    return formula
-
-
-@cached
-def _tidy(term: Term) -> Term:
-    """As a person would write it: `x - u` for `-u + x`, and a squared norm for an inner product."""
-    if not term.args:
-        return term
-    args = [_tidy(arg) for arg in term.args]
-    if term.op == "inner" and args[0] is args[1]:
-        return make("norm", args[0]) ** 2
-    if term.op == "add":
-        args.sort(key=_is_negative)
-    return build(term.op, tuple(args), term.value, term.sort)
-
-
-def _is_negative(part: Term) -> bool:
-    first = part.args[0] if part.op == "mul" else part
-    return first.op == "number" and first.value < 0
-
-
-def _shortest(term: Term) -> Term:
-    return min(normal(term), term, key=_size)
-
-
-def _conjuncts(formula: Term) -> Iterator[Term]:
-    if formula.op == "and":
-        for part in formula.args:
-            yield from _conjuncts(part)
-    else:
-        yield formula
-
-
-def _listed(items: list[Words], separator: str = ", ", last: str = " and ") -> Words:
-    words: Words = []
-    for position, item in enumerate(items):
-        words += [last if position == len(items) - 1 else separator, *item] if position else item
+def _listed(items: Iterable[Words | Theorem], separator: str = ", ", last: str = " and ") -> Words:
+    lists, words = [item if isinstance(item, list) else [item] for item in items], Words()
+    for position, item in enumerate(lists):
+        words += [last if position == len(lists) - 1 else separator, *item] if position else item
     return words
 
 
 class _Account:
-    """Picks the landmarks among a proof's steps. The rest is bookkeeping, and is passed over.
-
-    At detail 2 every weighted sum is a landmark, at 1 only those with a square, and at 0 none.
-    """
-
-    def __init__(self, verdict: Verdict, theorem: Theorem, detail: int) -> None:
-        self.statement, self.theorem, self.detail = verdict.statement, theorem, detail
-        self.given = {normal(h): h for given in self.statement.given for h in _conjuncts(given)}
-        self.conditions = {normal(h) for given in self.statement.given for h in _conjuncts(true(given))}
-        self.claims = {normal(part) for part in _conjuncts(self.statement.claim)}
-        self.written = self.given | {
-            negation(part): make("lt" if part.op == "le" else "le", *part.args[::-1])
-            for part in _conjuncts(self.statement.claim)
-            if part.op in ("le", "lt")
-        }
-        self.order = theorem.steps()
-        self.sources: dict[Theorem, dict[Theorem, None]] = {}  # the nearest landmarks that each step uses
-        self.landmarks: set[Theorem] = set()
-        self.library: set[Theorem] = set()  # general facts, and what only instantiates them
-        self.routine: set[Theorem] = set()
-        for step in self.order:
-            self._classify(step)
-
-    def _classify(self, step: Theorem) -> None:
-        formula, note = step.conclusion, NOTES.get(step)
-        general = not step.hypotheses and not formula.free and formula.op == "forall"
-        if step.rule in ("axiom", "definition") or (general and step is not self.theorem and note is None):
-            self.library.add(step)
-        elif step.rule in ("specialize", "convert", "conjunct", "modus_ponens"):
-            if step.premises[0] in self.library:
-                self.library.add(step)
-        sources: dict[Theorem, None] = {}
-        if not (general and step in self.library):
-            for premise in step.premises:
-                sources |= {premise: None} if premise in self.landmarks else self.sources[premise]
-        if step.rule == "discharge":
-            if negation(step.arguments[0]) not in self.claims:
-                sources = self._without_short_contradictions(sources)
-            if any(s.rule != "assume" and normal(step.arguments[0]) in s.hypotheses for s in sources):
-                sources = {s: None for s in self._suppositions(step.arguments[0])} | sources
-            else:
-                sources = {s: None for s in sources if s.rule != "assume" or s.hypotheses <= step.hypotheses}
-        if normal(formula) in self.given and step.rule in ("assume", "conjunct"):
-            sources = {}
-            self.landmarks.add(step)
-        elif (note is not None and note.whole) or general:
-            sources = {s: None for s in sources if s.hypotheses and s.hypotheses <= step.hypotheses}
-        self.sources[step] = sources
-        if self._is_side_condition(step):
-            self.routine.add(step)
-            self.sources[step] = {
-                s: None for s in sources if s.rule == "assume" and s.hypotheses <= step.hypotheses
-            }
-        elif self._is_landmark(step):
-            self.landmarks.add(step)
-
-    def _without_short_contradictions(self, sources: dict[Theorem, None]) -> dict[Theorem, None]:
-        """A side result that needs no square is cited from its premises, not argued by contradiction."""
-        found: dict[Theorem, None] = {}
-        for source in sources:
-            short = source.rule == "combine" and normal(source.conclusion) is FALSE and source not in NOTES
-            found |= self.sources[source] if short and not self._has_square(source) else {source: None}
-        return found
-
-    def _has_square(self, step: Theorem) -> bool:
-        return any(f.rule == "square" and f not in self.routine for p in step.premises for f in _factors(p))
-
-    def _suppositions(self, formula: Term) -> list[Theorem]:
-        return [s for s in self.landmarks if s.rule == "assume" and normal(formula) in s.hypotheses][:1]
-
-    def _is_side_condition(self, step: Theorem) -> bool:
-        """The sign of one term, that a quotient cancels, or a sum of such facts."""
-        formula = step.conclusion
-        if step.rule == "assume" or step in NOTES or normal(formula) is FALSE or step in self.landmarks:
-            return False
-        if normal(formula) is TRUE and not step.hypotheses:
-            return True
-        if step.rule == "square":
-            return len(poly(step.arguments[0]).terms) < 2
-        if any(s.rule != "assume" and normal(s.conclusion) not in self.given for s in self.sources[step]):
-            return False
-        if formula.op not in ("le", "lt", "eq") or isinstance(formula.args[0].sort, tuple):
-            return False
-        p = poly(_gap(formula))
-        if formula.op == "eq":
-            return not p.terms or (step in self.library and any(map(is_inverse, p.atoms())))
-        plain = step.rule != "combine" or all(s.rule != "assume" for s in self.sources[step])
-        return plain and all(c > 0 for c in p.terms.values())
-
-    def _is_routine(self, step: Theorem) -> bool:
-        formula = step.conclusion
-        if step in self.routine:
-            return True
-        return (
-            formula.op in ("le", "lt")
-            and step.rule != "square"
-            and step not in NOTES
-            and (normal(formula) in self.given and all(c > 0 for c in poly(_gap(formula)).terms.values()))
-        )
-
-    def _is_landmark(self, step: Theorem) -> bool:
-        if step.rule == "assume":
-            return not all(normal(h) in self.conditions for h in _conjuncts(step.conclusion))
-        if step in NOTES or step.rule in _COMPUTED:
-            return step.rule != "evaluate" or step in NOTES
-        if step.rule == "convert" and step.premises[0].rule == "discharge":
-            return any(not s.hypotheses <= step.hypotheses for s in self.sources[step])
-        if step.rule != "combine" or not self.detail:
-            return False
-        factors = [f for premise in step.premises for f in _factors(premise) if not self._is_routine(f)]
-        return self._has_square(step) or (
-            self.detail > 1 and sum(f.conclusion.op != "eq" for f in factors) > 1
-        )
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        denials = {negation(form): two_sided(~claim) for form, claim in outline.claims.items()}
+        self.written = denials | outline.claims | outline.given
+        self.names: dict[Term, Term] = {}
 
     def _product(self, weight: Term, theorem: Theorem) -> Words:
-        scalars, words = [] if weight is ONE else [_shortest(weight)], list[Words]()
-        for factor in _factors(theorem):
-            if factor.rule == "square" and not self._is_routine(factor):
-                base = _shortest(factor.arguments[0])
+        scalars, lines = [shortest(weight)], []
+        for factor in multiplied(theorem):
+            if self.outline.is_routine(factor):
+                if factor.conclusion.op not in ("le", "lt", "and"):
+                    return []
+                scalars += [] if factor.conclusion is TRUE else [gap_of(factor.conclusion)]
+            elif factor.rule == "square":
+                base = shortest(factor.arguments[0])
                 scalars.append((make("norm", base) if base.sort == VEC else base) ** 2)
-            elif self._is_routine(factor):
-                is_factor = factor.conclusion.op in ("le", "lt") and _gap(factor.conclusion) is not ONE
-                scalars += [_gap(factor.conclusion)] if is_factor else []
             else:
-                words.append([factor])
-        scale = make("mul", *scalars) if len(scalars) > 1 else scalars[0] if scalars else ONE
-        if not words:
-            return [scale >= 0] if _is_small(scale) else ["a square"]
-        factors: list[Words] = [] if scale is ONE else [[scale if _is_small(scale) else "a multiplier"]]
-        return _listed(factors + words, " times ", " times ")
+                lines.append(factor)
+        scale = tidy(joined("mul", scalars))
+        if not lines:
+            return [] if not scale.free else [scale >= 0] if size(scale) <= _MAX_SPELLED else ["a square"]
+        multiplier: list[Words] = [[scale if size(scale) <= _MAX_SPELLED else "a multiplier"]]
+        return _listed([*multiplier * (scale is not ONE), *lines], " times ", " times ")
+
+    def _sum(self, step: Theorem) -> Words:
+        products = [words for weighted in step.arguments[1:] if (words := self._product(*weighted))]
+        if len(products) > _MAX_SUMMANDS:
+            lines = dict.fromkeys(part for words in products for part in words if isinstance(part, Theorem))
+            return ["by adding products of ", *_listed([*lines, ["nonnegative terms"]])]
+        return ["by adding " if len(products) > 1 else "from ", *_listed(products)] if products else []
 
     def _reason(self, step: Theorem) -> Words:
-        sources = list(self.sources[step])
-        cited = _listed([[source] for source in sources])
-        using: Words = [", from ", *cited] if cited else []
+        outline = self.outline
+        sources = list({(normal(s.conclusion), outline.open[s]): s for s in outline.sources[step]}.values())
+        using: Words = [", from ", *_listed(sources)] if sources else []
         if (note := NOTES.get(step)) is not None:
             first, *pieces = note.reason.split("{}")
             return [first, *(part for pair in zip(note.terms, pieces, strict=False) for part in pair), *using]
-        if step.rule in _COMPUTED:
-            return [_COMPUTED[step.rule]]
-        if step.rule == "combine" and step in self.landmarks:
-            parts = [
-                (w, t)
-                for w, t in step.arguments[1:]
-                if t.conclusion.op != "eq" or _plain(t) not in self.routine
-            ]
-            products = [self._product(weight, theorem) for weight, theorem in parts]
-            return ["by adding " if len(products) > 1 else "as ", *_listed(products, ", ", " and ")]
-        if step in self.library:
+        if step.rule in COMPUTED:
+            return [COMPUTED[step.rule]]
+        if step.rule == "combine" and step in outline.landmarks and (words := self._sum(step)):
+            return words
+        if step in outline.library:
             axioms = sorted(step.trusts & AXIOMS.keys())
             return [f"a standard fact ({', '.join(axioms)})" if axioms else "by definition", *using]
-        closed = [s for s in sources if s.rule == "assume" and not s.hypotheses <= step.hypotheses]
-        if closed and (ends := [s for s in sources if normal(s.conclusion) is FALSE]):
-            return ["since ", *_listed([[s] for s in closed]), " leads to ", *_listed([[s] for s in ends])]
-        if closed and (others := [[s] for s in sources if s not in closed]):
-            return ["since ", *_listed([[s] for s in closed]), " is impossible by ", *_listed(others)]
+        closed = [s for s in sources if s.rule == "assume" and not outline.open[s] <= outline.open[step]]
+        if closed and (others := [source for source in sources if source not in closed]):
+            if ends := [source for source in others if normal(source.conclusion) is FALSE]:
+                return ["since supposing ", *_listed(closed), " leads to ", *_listed(ends)]
+            return ["from ", *_listed(others), ", which settles the supposition ", *_listed(closed)]
+        if not outline.detail and any(outline.open[source] for source in sources):
+            return ["by going through the cases", *using]
         if any(part.op in _BY_CASES for part in subterms(step.conclusion)):
             return ["by checking each case", *using]
-        return ["from ", *cited] if cited else ["by elementary algebra"]
+        if normal(step.conclusion) is TRUE and step.conclusion.free:
+            return ["by expanding"]
+        return ["from ", *_listed(sources)] if sources else ["by direct calculation"]
+
+    def _shown(self, term: Term) -> Term:
+        """With short names for the variables that the search made up."""
+        for variable in sorted(term.free - self.names.keys(), key=lambda v: v.value):
+            taken = (
+                conjunction(self.outline.statement.claim, *self.outline.statement.given),
+                *self.names.values(),
+            )
+            made_up = "#" in variable.value
+            self.names[variable] = (
+                fresh(unnumbered(variable.value), variable.sort, *taken) if made_up else variable
+            )
+        return tidy(substitute(term, self.names))
+
+    def _statement(self, step: Theorem) -> Term:
+        def written(formula: Term) -> Term:
+            form = normal(formula)
+            return (
+                FALSE
+                if form is FALSE
+                else self.written.get(form, two_sided(shortest(formula) if form is not TRUE else formula))
+            )
+
+        formula = written(step.conclusion)
+        if not self.outline.detail:
+            self.names = {}  # each line stands alone, so lines that differ only in a made-up name are one
+            if supposed := [
+                written(s.conclusion)
+                for form, s in self.outline.suppositions.items()
+                if form in self.outline.open[step]
+            ]:
+                formula = implies(conjunction(*supposed), formula)
+        return formula if formula in self.written.values() else self._shown(formula)
 
     def steps(self) -> list[ProofStep]:
-        reasons: dict[Theorem, Words] = {}
-        wanted = {self.theorem}
-        for step in reversed(self.order):
+        outline, reasons = self.outline, dict[Theorem, Words]()
+        wanted = {outline.theorem}
+        for step in reversed(outline.sources):
             if step in wanted:
-                stated = step.rule == "assume" or (
-                    step in self.landmarks and normal(step.conclusion) in self.given
-                )
+                stated = outline.is_given(step) or step in outline.suppositions.values()
                 reasons[step] = [] if stated else self._reason(step)
                 wanted.update(part for part in reasons[step] if isinstance(part, Theorem))
         lines: list[ProofStep] = []
         numbers: dict[Theorem, int] = {}
-        said: dict[object, int] = {}
-        for step in sorted(
-            reversed(reasons), key=lambda s: normal(s.conclusion) not in self.given or bool(reasons[s])
-        ):
-            last = step is self.theorem
-            formula = self.statement.claim if last else step.conclusion
-            key = (normal(formula), step.hypotheses if normal(formula) is FALSE else None)
-            earlier = [numbers[part] for part in reasons[step] if isinstance(part, Theorem)]
-            repeats = key in said and (not reasons[step] or said[key] in earlier)
-            if repeats and step not in NOTES and not (last and said[key] < len(lines)):
+        said: dict[tuple[Term, frozenset[Term]], int] = {}
+        for step in sorted(reversed(reasons), key=lambda step: not outline.is_given(step)):
+            last = step is outline.theorem
+            form = normal(formula := outline.statement.claim if last else step.conclusion)
+            shown = formula if last else self._statement(step)
+            key = (form, outline.open[step]) if outline.detail else (normal(shown), frozenset[Term]())
+            if key in said and not (last and said[key] < len(lines)):
                 numbers[step] = said[key]
                 continue
             numbers[step] = said[key] = len(lines) + 1
-            lead = "" if reasons[step] else "Given" if key[0] in self.given else "Suppose"
-            formula = formula if last else self.written.get(key[0], _tidy(_readable(formula)))
+            lead = "" if reasons[step] else "Given" if outline.is_given(step) else "Suppose"
             reason = tuple(
                 numbers[part]
                 if isinstance(part, Theorem)
-                else _tidy(part)
-                if isinstance(part, Term)
                 else part
+                if isinstance(part, str)
+                else self._shown(part)
                 for part in reasons[step]
             )
-            if key[0] is TRUE and not earlier:
-                reason = ("as both sides expand to the same thing",) if formula.op == "eq" else reason
-            lines.append(ProofStep(numbers[step], lead, None if key[0] is FALSE else formula, reason))
+            lines.append(ProofStep(numbers[step], lead, None if shown is FALSE else shown, reason))
         return lines

@@ -35,11 +35,14 @@ def by_factors(system: System) -> Move | None:
     return None
 
 
-def by_squaring(system: System) -> Move | None:
-    """Remove a root r from a fact a + b r >= 0, by comparing a^2 with b^2 r^2."""
+def by_squaring(system: System, surds: bool = False) -> Move | None:
+    """Remove a root r from a fact a + b r >= 0, by comparing a^2 with b^2 r^2.
+
+    The root is that of a number if `surds`, and otherwise is not.
+    """
     ring = system.ring
     found = [(e, x) for e, x in roots(system) if x == defined_by(system, e)]
-    found = [(e, x) for e, x in found if x not in ring.surds or not system.unknowns]
+    found = [(e, x) for e, x in found if (x in ring.surds) == surds]
     if not found:
         return None
     equality, x = min(found, key=lambda pair: len(system.about(pair[1])))

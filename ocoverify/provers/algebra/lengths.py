@@ -22,7 +22,7 @@ _MAX_LENGTHS, _MAX_TRIANGLES = 9, 24
 
 
 @cache
-def _cauchy_schwarz() -> Theorem:
+def _lemma() -> Theorem:
     a, b = var("a", VEC), var("b", VEC)
     size_a, size_b = make("norm", a), make("norm", b)
     facts = [rules.definition(size_a), rules.definition(size_b), rules.square(size_b * a - size_a * b)]
@@ -31,8 +31,8 @@ def _cauchy_schwarz() -> Theorem:
     return generalized(theorem, a, b)
 
 
-def _instance(a: Term, b: Term) -> Theorem:
-    return noted(instance(_cauchy_schwarz(), a, b), "by the Cauchy-Schwarz inequality", whole=True)
+def cauchy_schwarz(a: Term, b: Term) -> Theorem:
+    return noted(instance(_lemma(), a, b), "by the Cauchy-Schwarz inequality", whole=True)
 
 
 def _angle(reading: Reading, x: int, y: int, sign: int) -> Fact:
@@ -40,7 +40,7 @@ def _angle(reading: Reading, x: int, y: int, sign: int) -> Fact:
     ring = reading.ring
     a, b = (ring.terms[z].args[0] for z in (x, y))
     p = ring.gens[x] * ring.gens[y] - sign * ring.inner(reading.lengths[x], reading.lengths[y])
-    return Fact(ring, p, "le", partial(_instance, a if sign > 0 else -a, b))
+    return Fact(ring, p, "le", partial(cauchy_schwarz, a if sign > 0 else -a, b))
 
 
 def _nonnegative(reading: Reading, x: int) -> Fact:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations_with_replacement
+from typing import Any
 
 from flint import fmpq, fmpq_mat
 
@@ -19,14 +20,14 @@ _MAX_VECTORS = 14  # beyond this, inner products are plain unknowns
 Row = dict[Term, fmpq]
 
 
-def _squared(theorem: Theorem) -> Term | None:
+def squared(theorem: Theorem) -> Term | None:
     """What is squared, if the theorem only says that a square is nonnegative."""
     while theorem.rule in ("convert", "rewrite"):
         theorem = theorem.premises[-1]
     return theorem.arguments[0] if theorem.rule == "square" else None
 
 
-def _directions(polys: Iterable[Poly]) -> list[Row]:
+def directions(polys: Iterable[Poly]) -> list[Row]:
     """Combinations of the vectors, such that the polynomials depend on nothing else."""
     rows: dict[object, Row] = defaultdict(lambda: defaultdict(fmpq))
     for position, p in enumerate(polys):
@@ -38,52 +39,60 @@ def _directions(polys: Iterable[Poly]) -> list[Row]:
                 elif atom.op == "inner":
                     for a, b in (atom.args, atom.args[::-1]):
                         rows[rest, a][b] += c
-    return [{v: c / next(iter(row.values())) for v, c in row.items()} for row in rows.values()]
+    nonzero = ({v: c for v, c in row.items() if c} for row in rows.values())
+    return [{v: c / next(iter(row.values())) for v, c in row.items()} for row in nonzero if row]
 
 
-def _pivots(matrix: fmpq_mat) -> list[int]:
+def split_vector(p: Poly) -> Iterator[tuple[Term, Poly]]:
+    """Each term of a vector, as an atomic vector and its weight."""
+    for monomial, c in p.terms.items():
+        (vector,) = (atom for atom in monomial if atom.sort == VEC)
+        yield vector, Poly.of(*(atom for atom in monomial if atom is not vector), times=c)
+
+
+def as_matrix(rows: Sequence[Mapping[Any, fmpq]], columns: Sequence[Any]) -> fmpq_mat:
+    return fmpq_mat(len(rows), len(columns), [row.get(column, 0) for row in rows for column in columns])
+
+
+def pivots(matrix: fmpq_mat) -> list[int]:
     echelon, rank = matrix.rref()
     return [next(j for j, entry in enumerate(row) if entry) for row in echelon.tolist()[:rank]]
 
 
 def _basis(needed: list[Row], preferred: list[Row]) -> tuple[list[Term], dict[Term, list[fmpq]]]:
     """A basis for the needed directions, and the coordinates to use for each original vector."""
-    rows = [*preferred, *sorted(needed, key=len)]
-    vectors = sorted({v for row in rows for v in row}, key=lambda v: v.key)
+    vectors = sorted({v for row in (*preferred, *needed) for v in row}, key=lambda v: v.key)
     if not 0 < len(vectors) <= _MAX_VECTORS:
         return [], {}
 
-    def matrix(rows: list[Row], columns: list[Term]) -> fmpq_mat:
-        return fmpq_mat(len(rows), len(columns), [row.get(v, 0) for row in rows for v in columns])
-
-    rank = matrix(needed, vectors).rank()
-    rows = [row for row in preferred if matrix([row, *needed], vectors).rank() == rank] + rows[
-        len(preferred) :
-    ]
-    chosen = [rows[i] for i in _pivots(matrix(rows, vectors).transpose())]
-    kept = [vectors[j] for j in _pivots(matrix(chosen, vectors))]
+    rank = as_matrix(needed, vectors).rank()
+    rows = [row for row in preferred if as_matrix([row, *needed], vectors).rank() == rank]
+    rows += sorted(needed, key=len)
+    chosen = [rows[i] for i in pivots(as_matrix(rows, vectors).transpose())]
+    kept = [vectors[j] for j in pivots(as_matrix(chosen, vectors))]
     coordinates = dict.fromkeys(vectors, [fmpq(0)] * rank)
-    coordinates |= zip(kept, matrix(chosen, kept).inv().tolist(), strict=True)
+    coordinates |= zip(kept, as_matrix(chosen, kept).inv().tolist(), strict=True)
     return [Poly(((v,), c) for v, c in row.items()).term(VEC) for row in chosen], coordinates
 
 
 class Reading:
     """`system` holds the comparisons, and `lengths` the vector under each norm, in coordinates."""
 
-    def __init__(self, comparisons: Sequence[Theorem]) -> None:
-        self.comparisons = comparisons
+    def __init__(self, comparisons: Sequence[Theorem], opaque: Collection[Term] = ()) -> None:
+        """The norms in `opaque` are read as plain unknowns."""
+        self.comparisons, self.opaque = comparisons, opaque
         # The search knows all squares, and these would tie it to directions that do not matter.
-        gaps = {theorem: gap(theorem) for theorem in comparisons if _squared(theorem) is None}
+        gaps = {theorem: gap(theorem) for theorem in comparisons if squared(theorem) is None}
         atoms = dict.fromkeys(atom for p in reversed(gaps.values()) for atom in p.atoms())
-        insides = {}
-        while norms := [atom for atom in atoms if atom.op == "norm" and atom not in insides]:
+        insides: dict[Term, Poly] = {}
+        while norms := [atom for atom in atoms if atom.op == "norm" and atom not in (*insides, *opaque)]:
             insides |= {norm: poly(norm.args[0]) for norm in norms}
             atoms |= dict.fromkeys(a for norm in norms for a in insides[norm].atoms() if a.sort != VEC)
-        written = [v for v in map(_squared, comparisons) if v is not None and v.sort == VEC]
-        preferred = _directions(
+        written = [v for v in map(squared, comparisons) if v is not None and v.sort == VEC]
+        preferred = directions(
             [*insides.values(), *(p for v in written[::-1] if len((p := poly(v)).terms) > 1)]
         )
-        vectors, self._coordinates = _basis(_directions([*gaps.values(), *insides.values()]), preferred)
+        vectors, self._coordinates = _basis(directions([*gaps.values(), *insides.values()]), preferred)
         if vectors:
             basis_norms = [poly(make("norm", v)).atoms()[0] for v in vectors]
             insides |= {norm: poly(norm.args[0]) for norm in basis_norms}
@@ -131,8 +140,7 @@ class Reading:
 
     def _vector(self, p: Poly) -> list[Polynomial]:
         total = [self.ring.constant(0)] * len(self.ring.vectors)
-        for monomial, c in p.terms.items():
-            (vector,) = (atom for atom in monomial if atom.sort == VEC)
-            weight = self._polynomial(Poly.of(*(atom for atom in monomial if atom is not vector), times=c))
+        for vector, scalar in split_vector(p):
+            weight = self._polynomial(scalar)
             total = [t + weight * entry for t, entry in zip(total, self._coordinates[vector], strict=True)]
         return total

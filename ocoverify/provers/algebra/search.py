@@ -20,8 +20,10 @@ from .squares import consequence
 from .system import Satisfiable, System
 
 Moves = Sequence[Callable[[System], Move | None]]
-ELIMINATING: Moves = (by_factors, by_squaring, by_projection, by_parametrising, by_roots)
-PARAMETRISING: Moves = (by_factors, by_squaring, by_parametrising, by_projection, by_roots)
+_by_conjugates = partial(by_squaring, surds=True)
+SQUARING: Moves = (by_factors, by_squaring)
+ELIMINATING: Moves = (*SQUARING, by_projection, by_parametrising, _by_conjugates, by_roots)
+PARAMETRISING: Moves = (*SQUARING, _by_conjugates, by_parametrising, by_projection, by_roots)
 ORDERING: Moves = (*PARAMETRISING, by_ordering)
 
 _SMALL = 60  # unknowns in a semidefinite program that costs about as much as an exact step
@@ -36,23 +38,26 @@ class Search:
     moves: Moves
     size: int  # the most unknowns in a semidefinite program
     depth: int = 0
+    previous: int = 0  # a hash of the system one step up, to notice a step that changed nothing
 
     def __call__(self, system: System) -> Theorem | None:
         system = simplified(system)
         if (false := next((fact for fact in system.facts if fact.is_false), None)) is not None:
             return false.theorem
+        fingerprint = hash(frozenset(map(repr, system.facts)) | {system.ring.terms})
+        if fingerprint == self.previous or self.depth > _MAX_DEPTH:
+            return None
         if models(system, rounds=2 if self.depth else 10).size:
             raise Satisfiable
-        if self.depth > _MAX_DEPTH:
-            return None
-        deeper, afresh = (replace(self, depth=self.depth + step) for step in (1, _RESTART))
+        deeper, afresh = (
+            replace(self, depth=self.depth + step, previous=fingerprint) for step in (1, _RESTART)
+        )
         if (move := by_equality(system) or by_rounding(system)) is not None:
             return move(deeper)
         move = next(filter(None, (method(system) for method in self.moves)), None)
-        if move is not None and self.depth and (system.equalities or by_factors(system)):
-            return move(deeper)
-        falsity = _by_squares(afresh, system, 0, _SMALL)
-        if falsity is None and not (move and (system.equalities or by_factors(system))):
+        unprepared = move is not None and any(method(system) for method in SQUARING)
+        falsity = None if unprepared and self.depth else _by_squares(afresh, system, 0, _SMALL)
+        if falsity is None and not unprepared:
             falsity = within(seconds_left() / 2, partial(by_multipliers, afresh, system))
         if falsity is not None or move is not None:
             return falsity or move(deeper)

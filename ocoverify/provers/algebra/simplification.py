@@ -63,8 +63,11 @@ def _factored(system: System) -> System | None:
 def _without_known_factors(system: System, fact: Fact) -> list[Fact] | None:
     ring, p = system.ring, fact.poly
     others = System(ring, [other for other in system.facts if other is not fact])
+    for equality in others.equalities:
+        if equality.variables <= fact.variables and not p % equality.poly:
+            return [ring.sum((1, fact), (-p / equality.poly, equality))]
     if fact.op == "eq":
-        if len(p) > 1 and (sign := others.by_coefficients(p)) is not None:  # so each term is zero
+        if len(p) > 1 and others.by_coefficients(p) is not None:  # so each term is zero
             terms = [others.monomial(powers) for powers in p.monoms()]
             rests = [others.by_coefficients(p - term.poly) for term in terms]
             if all(rests):

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
 
 from numpy.linalg import LinAlgError
 
@@ -13,12 +15,14 @@ from ...kernel.terms import FALSE, KernelError, Term, all_of, implies
 from ...kernel.theorem import Theorem
 from ...limits import seconds_left
 from ..auto import NORMAL, THOROUGH, within
+from ..facts import atoms_in
+from ..linear import gap
 from ..refutation import prove_basic
-from .cases import relaxed
 from .lengths import as_scalars, with_lengths
+from .peeling import peeled
 from .powers import power_laws
 from .reading import Reading
-from .search import ELIMINATING, ORDERING, PARAMETRISING, Search
+from .search import ELIMINATING, ORDERING, PARAMETRISING, SQUARING, Search
 from .system import Satisfiable
 
 _log = logging.getLogger(__name__)
@@ -26,34 +30,69 @@ _log = logging.getLogger(__name__)
 # By effort: the seconds for one goal, and for one strategy the seconds and the size of its programs.
 _SECONDS = (1.0, 8.0, 60.0)
 _ROUNDS = ((0.4, 120), (2.0, 600), (10.0, 2000))
+_WORTH_DROPPING = 6  # comparisons
+Strategy = Callable[[], Theorem | None]
 
 
-def _strategies(reading: Reading, effort: int) -> Iterator[tuple[float, partial[Theorem | None]]]:
-    """Searches with their seconds. Each round repeats the last with more of both."""
-    system, written = reading.system, reading.written_lengths
+def _strategies(reading: Reading, level: int) -> Iterator[Strategy]:
+    """The searches of one round. A later round repeats them with more time and larger programs."""
+    system, written, size = reading.system, reading.written_lengths, _ROUNDS[level][1]
+    squares, eliminating = Search((), size), Search(ELIMINATING, size)
+    if not system.has_vectors:
+        yield partial(eliminating, system)
+        yield partial(Search(PARAMETRISING, size), system)
+        yield partial(squares, system)
+        if level:
+            yield partial(Search(ORDERING, 0), system)
+        return
     every = [*written, *(x for x in reading.lengths if x not in written)]
-    angles = cache(lambda: with_lengths(reading, written, triangles=True))
-    scalars = cache(lambda: as_scalars(with_lengths(reading, every, triangles=len(reading.ring.vectors) > 2)))
-    for level, (seconds, size) in enumerate(_ROUNDS[: effort + 1]):
-        squares, eliminating = Search((), size), Search(ELIMINATING, size)
-        if len(written) > 1 and not level:
-            yield seconds, partial(Search((), 0), angles())
-        if system.has_vectors:
-            plain = partial(Search(ELIMINATING[:2], size), system)
-            others = [partial(relaxed, eliminating, scalars())] if written or len(every) <= 3 else []
-            first = [*others, plain] if written and len(every) <= 3 and level else [plain, *others]
-            yield from ((seconds, search) for search in first)
-            if len(written) > 1:
-                yield seconds, partial(squares, angles())
-        else:
-            yield seconds, partial(eliminating, system)
-            yield seconds, partial(Search(PARAMETRISING, size), system)
-        yield seconds, partial(squares, system)
-        if level and not system.has_vectors:
-            yield seconds, partial(Search(ORDERING, 0), system)
+    angles = with_lengths(reading, written, triangles=True) if len(written) > 1 else None
+    if angles is not None and not level:
+        yield partial(Search((), 0), angles)
+    if (simpler := peeled(reading)) is not None:
+        yield from (partial(_inconclusive, strategy) for strategy in _strategies(simpler, level))
+    yield partial(Search(SQUARING, size), system)
+    if written or len(every) <= 3:
+        scalars = as_scalars(with_lengths(reading, every, triangles=len(reading.ring.vectors) > 2))
+        yield partial(_inconclusive, partial(eliminating, scalars))
+    if angles is not None:
+        yield partial(squares, angles)
+    yield partial(squares, system)
 
 
-def _guarded(search: partial[Theorem | None]) -> Theorem | None:
+def _inconclusive(strategy: Strategy) -> Theorem | None:
+    with suppress(Satisfiable):
+        return strategy()
+    return None
+
+
+def _nearest(comparisons: Sequence[Theorem]) -> Iterator[list[Theorem]]:
+    """Much smaller selections: what speaks only of the last one's atoms, and then of their neighbours too."""
+    atoms = {theorem: set(gap(theorem).atoms()) for theorem in comparisons}
+    near, count = set(atoms_in(comparisons[-1].conclusion)), 0
+    for _ in range(2):
+        chosen = [theorem for theorem in comparisons if atoms[theorem] <= near]
+        if count < len(chosen) <= len(comparisons) - _WORTH_DROPPING:
+            yield chosen
+        count = len(chosen)
+        near = near.union(
+            *(atoms_in(t.conclusion) for t in comparisons if atoms[t] & near and len(atoms[t] - near) <= 2)
+        )
+
+
+def _rounds(comparisons: Sequence[Theorem], effort: int) -> Iterator[tuple[float, Strategy]]:
+    reading = Reading(comparisons)
+    for level, (seconds, _) in enumerate(_ROUNDS[: effort + 1]):
+        strategies = _strategies(reading, level)
+        yield seconds, next(strategies)
+        for chosen in _nearest(comparisons):
+            yield from (
+                (seconds, partial(_inconclusive, s)) for s in islice(_strategies(Reading(chosen), level), 3)
+            )
+        yield from ((seconds, strategy) for strategy in strategies)
+
+
+def _guarded(search: Strategy) -> Theorem | None:
     """Numbers beyond floating point, or a certificate that the kernel rejects, are only a failed search."""
     try:
         return search()
@@ -65,7 +104,7 @@ def _guarded(search: partial[Theorem | None]) -> Theorem | None:
 def refute_by_algebra(comparisons: Sequence[Theorem], effort: int = NORMAL) -> Theorem | None:
     """FALSE from scalar comparisons, the most important last. Atoms other than roots and norms are unknowns."""
     try:
-        for seconds, search in _strategies(Reading(comparisons), effort):
+        for seconds, search in _rounds(comparisons, effort) if comparisons else ():
             if (falsity := within(min(seconds, seconds_left() / 2), partial(_guarded, search))) is not None:
                 return falsity
     except Satisfiable:
