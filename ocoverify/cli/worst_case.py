@@ -124,11 +124,11 @@ def worst_case(
     except SolverError as error:
         typer.echo(f"error: {error}", err=True)
         raise typer.Exit(1) from None
+    if save is not None:
+        worst.save(save)
     if as_json:
         print(_as_json(worst, tuning.parameters if tuning else None, inequalities))
     else:
         print(tuning or worst)
         for used in worst.inequalities[:inequalities]:
             print(f"{used.weight:12.6g}  {used.text}")
-    if save is not None:
-        worst.save(save)

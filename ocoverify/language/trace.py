@@ -135,7 +135,12 @@ def number_from_json(data: Any, depth: int = 0) -> sympy.Expr:
 
 def show_number(number: sympy.Expr) -> str:
     """Exactly, but a fraction that came from a float is shown as that float."""
-    if number.is_Rational and number.q > 2**20 and float(number).as_integer_ratio() == (number.p, number.q):
+    if (
+        number.is_Rational
+        and number.q > 2**20
+        and abs(number) < 2**53
+        and float(number).as_integer_ratio() == (number.p, number.q)
+    ):
         return repr(float(number))
     return f"({number})" if number.is_Add else sympy.sstr(number, order="none")
 

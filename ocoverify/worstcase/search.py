@@ -29,6 +29,7 @@ _SAFETY = (2e-9, 1e-7, 1e-5)  # room left for a solver's errors, tried in turn
 _STRICT = 1e-12  # an inequality with less room than this may not survive rounding
 _ROOMY = 0.05
 _MOST_SLOPES = 130  # at minimisers, beyond one a round: FTRL at T = 16
+_MANY_VECTORS = 150  # past this, the last digit of the bracket is not worth minutes
 _LARGE = 1500  # inequalities
 _RANKS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 
@@ -91,6 +92,8 @@ class Search:
             self._refine(free, relaxed)
             if not first_order:
                 self._attain(free, instance_moves(self.lower.certificate), self.rounds)
+            if asked & minimised and not self._is_narrow():
+                self.notes.append("The upper end is a relaxation: a loss is queried at its own minimiser.")
 
     def _is_narrow(self) -> bool:
         return self.upper.value - self.lower.value <= WIDTH * abs(self.lower.value) < math.inf
@@ -114,8 +117,8 @@ class Search:
         for name, value in relaxed.items():
             if name[0] == "gap" and value > 1e-3:
                 bends[name[1]] += value  # type: ignore[assignment]
-        most = min(len(bends), max(1, _MOST_SLOPES // len(self.rounds)))
-        for count in sorted({min(1, most), min(3, most), most} - {0}):
+        most = min(len(bends), _MOST_SLOPES // len(self.rounds))
+        for count in sorted({min(2, most), min(4, most)} - {0, 1}):
             self._attain(free, {}, dict(bends.most_common(count)))
 
     def _solve(self, shape: Shape, prove: bool, **options: Any) -> dict[Name, float]:
@@ -168,7 +171,7 @@ class Search:
         self, program: Program, names: list[Name], safety: float, prove: bool, attain: bool
     ) -> tuple[list[Name], Iterate | None, bool]:
         """Add violated inequalities until none is left, or until an instance shows that none matters."""
-        previous, may_flatten, path = math.inf, attain, list[interior.Position]()
+        previous, may_flatten, path = math.inf, True, list[interior.Position]()
         pinned = set(program.seeds)
         while True:
             rows, is_warm = program.rows(names), bool(path)
@@ -177,7 +180,9 @@ class Search:
             if solution is None:
                 return names, None, False
             value = float(rows.constant @ solution.weights)
-            if prove and not attain and value - self.lower.value < WIDTH / 2 * abs(value):
+            has_settled = abs(previous - value) < WIDTH / 10 * abs(value)
+            enough = 100 * WIDTH if has_settled and len(program.vectors) > _MANY_VECTORS else WIDTH / 2
+            if prove and not attain and value - self.lower.value < enough * abs(value):
                 return names, solution, False
             new = self._violated(program, names, solution, _STRICT if attain else -1e-7)
             if not new and solution.error > WIDTH / 5 and is_warm:
@@ -185,11 +190,12 @@ class Search:
                 continue
             if not new:
                 return names, solution, False
-            has_settled = abs(previous - value) < WIDTH / 10 * abs(value)
             is_first_chain = previous == math.inf and conic.chain_blocks(program.objective, rows)
-            if may_flatten and (has_settled or is_first_chain):
-                may_flatten = not has_settled
-                if self._offer_flat(program, names, solution._replace(Z=None), _RANKS[:4], WIDTH / 2):
+            is_costly = len(names) > _LARGE and abs(previous - value) < 8 * WIDTH * abs(value)
+            if attain and (is_first_chain or is_costly or (has_settled and may_flatten)):
+                may_flatten &= not has_settled
+                width = 8 * WIDTH if is_costly and len(program.vectors) > _MANY_VECTORS else WIDTH / 2
+                if self._offer_flat(program, names, solution._replace(Z=None), _RANKS[:4], width):
                     return names, solution, True
             # An inequality with room to spare leaves, but only once, so that this loop ends.
             is_kept = (rows.values(solution.Z, solution.s) < _ROOMY) | [name in pinned for name in names]
@@ -232,7 +238,8 @@ class Search:
                 is_falling = rows.constant @ iterate.weights < previous * (1 - 3e-3) < math.inf
                 if is_falling and self._violated(program, names, iterate, -1e-2):
                     break  # more digits would be wasted on a program that is about to grow
-        return best if best is not None and math.isfinite(best.error) else None
+        is_finite = best is not None and all(np.isfinite(part).all() for part in best)  # type: ignore[arg-type]
+        return best if is_finite else None
 
     def _offer_proof(self, program: Program, names: list[Name], solution: Iterate) -> bool:
         self.progress("checking the proof")

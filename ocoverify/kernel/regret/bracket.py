@@ -1,7 +1,6 @@
 """A checked bracket on the worst-case regret of a trace."""
 
 import math
-import threading
 from dataclasses import InitVar, dataclass
 from typing import Any, ClassVar
 
@@ -9,13 +8,13 @@ from flint import arb, ctx
 
 from ...errors import InputError
 from ...language.trace import Trace
+from ..evaluation import high_precision
 from .checks import check_setting, lower_bound, upper_bound
 from .model import require
 from .problem import Problem
 
 HEADER = {"format": "ocoverify", "version": 1, "kind": "worst-case"}
 _CHECKED = object()
-_PRECISION = threading.Lock()  # Arb's precision is global
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def certify(problem: Problem, trace: Trace, proof: Any = None, instance: Any = N
     lower, upper = -math.inf, math.inf
     trusts = {"subgradient-inequality", "first-order-optimality"}
     # A recurrence that no projection interrupts can widen a ball by a bit or two a round.
-    with _PRECISION, ctx.workprec(128 + min(2 * len(trace.plays), 4096)):
+    with high_precision(), ctx.workprec(128 + min(2 * len(trace.plays), 4096)):
         check_setting(problem, trace)
         if proof is not None:
             upper = _rounded_up(upper_bound(problem, trace, proof))
@@ -83,8 +82,8 @@ def verify_document(document: dict[str, Any]) -> Bracket:
         if document["lower"] is not None:
             require(arb(document["lower"]) <= arb(bracket.lower), f"it only proves lower = {bracket.lower!r}")
         return bracket
-    except InputError as error:
-        raise type(error)(f"the worst-case certificate is rejected: {error}") from None
+    except InputError:
+        raise
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise InputError(f"the worst-case certificate is malformed: {cause[:200]}") from None

@@ -5,7 +5,6 @@ from functools import cache
 from itertools import chain, pairwise
 from typing import Any
 
-import sympy
 from flint import arb, arb_mat
 
 from ...errors import InputError
@@ -128,7 +127,4 @@ def lower_bound(problem: Problem, trace: Trace, instance: dict[str, Any]) -> arb
         moves = (model.at[p] - model.at[q] for p, q in pairwise(model.comparators))
         length = sum((abs(value(Form(0, [(1, move, move)], []))).upper().sqrt() for move in moves), arb(0))
         require(length <= ball(problem.path_length), "the instance's comparators move too far")
-    if problem.divergence is not None:
-        spare = ball(sympy.expand(2 * problem.divergence - problem.D**2))
-        require(spare >= 0, "the Euclidean regularizer is outside the class: divergence < D^2/2")
     return value(model.regret())

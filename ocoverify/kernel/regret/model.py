@@ -214,12 +214,13 @@ class Model:
 
     def set_conditions(self) -> Iterator[Name]:
         """With these, the hull of the members (or R^d) is a domain on which each minimiser is one."""
-        if self.problem.constrained:
-            yield from (("distance", p, q) for p, q in combinations(self.members, 2))
-            held = [k for k in self.minimisers if k not in self.shape.free]
-            yield from (("optimal", k, z) for k, z in product(held, self.members) if k != z)
-        else:
-            yield from (("distance", u, 0) for u in self.comparators)
+        for kind in ["distance"] if self.problem.divergence is None else ["distance", "divergence"]:
+            pairs = (
+                combinations(self.members, 2) if self.problem.constrained else product(self.comparators, [0])
+            )
+            yield from ((kind, p, q) for p, q in pairs)
+        held = [k for k in self.minimisers if k not in self.shape.free]
+        yield from (("optimal", k, z) for k, z in product(held, self.members) if k != z)
 
     def sloped(self, t: int) -> list[int]:
         """The points whose tangents make up loss t. A smooth loss needs one at the comparator too."""

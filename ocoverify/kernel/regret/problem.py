@@ -22,7 +22,8 @@ def ball(number: sympy.Expr) -> arb:
         return sum(arguments) if number.is_Add else math.prod(arguments)
     if number.is_Pow:
         return arguments[0] ** arguments[1]
-    return getattr(arguments[0], number_to_json(number)[0])()  # log, exp, sin or cos
+    (argument,) = arguments
+    return getattr(argument, number_to_json(number)[0])()  # log, exp, sin or cos
 
 
 @dataclass(frozen=True)

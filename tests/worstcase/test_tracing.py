@@ -1,0 +1,81 @@
+import itertools
+import json
+
+import numpy as np
+import pytest
+import sympy
+
+import ocoverify as ov
+from ocoverify.language.trace import Combination, Trace
+from ocoverify.worstcase.tracing import trace_learner
+
+
+def descend(transform):
+    return lambda x, loss, t, V: V.project(x - 0.1 * transform(loss.subgradient(x)))
+
+
+def swallowing(g):
+    try:
+        return g / np.linalg.norm(g)
+    except ValueError:
+        return g
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        (descend(lambda g: g / np.linalg.norm(g)), "norm"),
+        (descend(lambda g: g / (g @ g) ** 0.5), "inner product"),
+        (descend(lambda g: g if g else -g), "branches"),
+        (descend(lambda g: g * (g[0] > 0)), "coordinates"),
+        (descend(np.sign), "numpy.sign"),
+        (descend(lambda g: g * g), "coordinate by coordinate"),
+        (descend(lambda g: g + np.ones(3)), "fixed array"),
+        (descend(lambda g: np.ones(3) * g), "fixed array"),
+        (descend(lambda g: g + np.zeros(g.shape)), "0 \\* x1"),
+        (descend(swallowing), "norm"),
+        (descend(lambda g: g / np.abs(g).max() if isinstance(g, np.ndarray) else g), "pure"),
+        (descend(lambda g, calls=itertools.count(1): g / next(calls)), "pure"),  # noqa: B008
+        (descend(lambda g: g * float("nan")), "finite"),
+        (descend(lambda g: g * sympy.Symbol("a")), "a.* is not a finite real"),
+        (lambda x, loss, t, V: x * loss.value(x), "value of a loss"),
+        (lambda x, loss, t, V: V.argmin(loss, weight=1), "centre"),
+        (lambda x, loss, t, V: V.argmin(-1 * loss), "negative"),
+        (
+            lambda x, loss, t, V: V.argmin(loss, centre=x, weight=1, regularizer=ov.Entropy()),
+            "AnyRegularizer",
+        ),
+    ],
+)
+def test_what_cannot_be_traced_is_refused(step, cause, stepping):
+    with pytest.raises(ov.InputError, match=cause):
+        ov.worst_case(stepping(step), 3)
+
+
+@pytest.mark.parametrize(
+    "transform",
+    [
+        lambda g: np.float64(0.5) * g * 2,
+        lambda g: np.add(g, np.zeros_like(g)).copy(),
+        lambda g: sum([g, g]) / np.int64(2),
+        lambda g: np.mean([g, g], axis=0),
+        lambda g: np.array([0.25, 0.75]) @ np.array([g, g]),
+    ],
+)
+def test_other_spellings_give_the_same_trace(transform, stepping):
+    assert trace_learner(stepping(descend(transform)), 3) == trace_learner(ov.OGD(0.1), 3)
+
+
+def test_irrational_steps_stay_exact_and_survive_json():
+    trace = trace_learner(ov.OGD(1 / sympy.sqrt(sympy.Symbol("t"))), 2)
+    again = Trace.from_json(json.loads(json.dumps(trace.to_json())))
+    for steps in (trace.steps, again.steps):
+        last = [step for step in steps if isinstance(step, Combination)][-1]
+        assert last.terms[1][1].doit() == -1 / sympy.sqrt(2)
+
+
+def test_a_trace_grows_linearly():
+    short, long = (
+        len(json.dumps(trace_learner(ov.OnlineFrankWolfe(0.1, 0.3), T).to_json())) for T in (50, 200)
+    )
+    assert long < 5 * short
