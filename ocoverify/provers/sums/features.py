@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import merge, nsmallest
 from itertools import combinations, combinations_with_replacement, filterfalse, islice
 
 from ...kernel.normal import is_inverse, normal, poly
@@ -195,19 +196,26 @@ class Vocabulary:
     def features(self, gap: Term, count: int) -> list[Feature]:
         """The cheapest products of a state, some scalars and a function of time with the units of the gap."""
         target = self.dimensions.vector(gap)
-        found = [
-            Feature((time, *product.factors, state), time_cost + product.cost + cost)
+        times = sorted(self.times.items(), key=lambda entry: entry[1])
+
+        def timed(product: Feature, state: Term) -> Iterator[Feature]:
+            for time, cost in times:
+                yield Feature((time, *product.factors, state), cost + product.cost + self.states[state])
+
+        pairs = [
+            (product.cost + cost, product, state)
             for state, cost in self.states.items()
             for product in self._products.get(units(target - self.dimensions.vector(state)), ())
-            for time, time_cost in self.times.items()
         ]
+        cheapest = nsmallest(count, pairs, key=lambda pair: pair[0])
+        found = merge(*(timed(product, state) for _, product, state in cheapest), key=lambda f: f.cost)
         own = {atom for atom in poly(gap).atoms() if atom.op == "sum"}
 
         def repeats_the_gap(feature: Feature) -> bool:
             moving = [factor for factor in feature.factors if self.n in factor.free]
             return len(moving) == 1 and moving[0].op == "sum" and own.issuperset(series_in(moving[0]))
 
-        return list(islice(filterfalse(repeats_the_gap, sorted(found, key=lambda f: f.cost)), count))
+        return list(islice(filterfalse(repeats_the_gap, found), count))
 
 
 def _factors(term: Term) -> list[Term]:

@@ -256,6 +256,7 @@ class Grounding:
         theorem = normalised(theorem)
         while (equality := self._next_rewrite(theorem.conclusion)) is not None:
             theorem = normalised(rewritten(theorem, equality))
+            tick()
         return theorem
 
     @cached_property

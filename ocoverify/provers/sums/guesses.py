@@ -11,7 +11,7 @@ import sympy
 from flint import fmpq
 
 from ...kernel.normal import Poly, normal, poly
-from ...kernel.terms import INT, ONE, REAL, Term, function, make, number, substitute, var
+from ...kernel.terms import INT, ONE, REAL, Term, cached, function, make, number, substitute, var
 from ...limits import OutOfTime, tick, time_limit
 from ..logic import new_variable
 
@@ -91,6 +91,7 @@ def as_real(each: Term) -> Term | None:
         return None
 
 
+@cached
 def antiderivative(f: Term) -> Term | None:
     x = new_variable("x", REAL)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import product
 from math import ceil, floor
 
 import numpy as np
@@ -48,6 +49,8 @@ class Comparison:
 
     def fails_far_out(self, claim: Claim) -> bool:
         """Whether the estimate is too weak at a horizon beyond floating point, where even 1/log(T) is small."""
+        if claim.integers.proves(claim.horizon < _FAR):
+            return False
         estimated = replaced(normal(claim.goal), self.series, self.estimate(self.series.args[1]))
         if any(series.free for series in laws.series_in(estimated)) or estimated.free != {claim.horizon}:
             return False
@@ -117,18 +120,18 @@ def _power_law(f: Term, first: Term, side: int) -> Term | None:
     return function(x, c * (make("log", x) if p == -1 else x ** (p + 1) / (p + 1)))
 
 
-def _comparisons(series: Term, heads: Sequence[int], sides: Sequence[int]) -> Iterator[Comparison]:
+def _comparisons(series: Term, heads: Sequence[int], exact: bool) -> Iterator[Comparison]:
+    """With the summand's own antiderivative, or else with that of a power which bounds it."""
     low, high, each = series.args
-    if series.sort == VEC or (f := as_real(each)) is None:
+    if series.sort == VEC or (f := as_real(each)) is None or (exact and antiderivative(f) is None):
         return
-    exact = None if (F := antiderivative(f)) is None else Primitive(F)
     last = high if not each.free.isdisjoint(high.free) else None
-    for head in heads:
+    for head, side in product(heads, (1, -1)):
         first = normal(low + head)
-        for side in sides:
-            guess = None if exact else _power_law(f, first, side)
-            for rule in RULES if exact else RULES[:4] if guess is not None else ():
-                yield Comparison(series, Quadrature(rule, exact or Primitive(guess), side, first, last))
+        if (F := antiderivative(f) if exact else _power_law(f, first, side)) is not None:
+            primitive = Primitive(F)
+            for rule in RULES if exact else RULES[:-1]:
+                yield Comparison(series, Quadrature(rule, primitive, side, first, last))
 
 
 def _explicit_sums(goal: Term) -> list[Term]:
@@ -137,7 +140,7 @@ def _explicit_sums(goal: Term) -> list[Term]:
     ]
 
 
-def by_integral(claim: Claim) -> Theorem | None:
+def by_integral(claim: Claim, exact: bool) -> Theorem | None:
     """For a goal with one explicit sum, or with several over one range that add up to one."""
     sums = _explicit_sums(claim.goal)
     if len(sums) > 1 and claim.goal.op in ("le", "lt"):
@@ -151,14 +154,12 @@ def by_integral(claim: Claim) -> Theorem | None:
     most = (
         0 if lead is None or low.free else 2 if each.free else MAX_CASES if len(claim.goal.free) > 1 else 299
     )
-    for comparison in _comparisons(series, [head for head in _HEADS if head <= most], (1, -1)):
+    for comparison in _comparisons(series, [head for head in _HEADS if head <= most], exact):
         reached = rules.assume(comparison.reached)
         if not comparison.is_plausible([*claim.facts, reached]):
             continue
         ending = Step([*claim.facts, reached, rules.assume(comparison.bound(high))], claim.goal, (0,))
-        if ending.refuted or (
-            claim.integers.proves(claim.horizon < _FAR) is None and comparison.fails_far_out(claim)
-        ):
+        if ending.refuted or ending.seems_vacuous or comparison.fails_far_out(claim):
             continue
         if (final := ending.prove()) is not None and (bound := comparison.prove(claim.facts)) is not None:
             late = applied(rules.discharge(bound.conclusion, final), bound)
@@ -175,7 +176,7 @@ def integral_bounds(claim: Claim) -> list[Theorem]:
     """The plain bounds on both sides of each explicit sum in the goal."""
     found = []
     for series in _explicit_sums(claim.goal):
-        for comparison in _comparisons(series, (0,), (1, -1)):
+        for comparison in _comparisons(series, (0,), exact=True):
             reached = claim.integers.proves(comparison.reached)
             if comparison.quadrature.rule.bend == 2 and reached and comparison.is_plausible(claim.facts):
                 if (bound := comparison.prove(claim.facts)) is not None:

@@ -63,6 +63,8 @@ def _growth(vocabulary: Vocabulary, constants: list[Term], start: Term) -> Itera
     for a in (
         a for a in moving if a.op == "sum" or normal(a.args[0](n + 1)) in map(normal, vocabulary.parts)
     ):
+        if a.op == "sum" and a.sort != VEC:
+            yield from ([a <= n * a.args[2](n)], [a >= n * a.args[2](n)])
         measures = [a] if a.sort != VEC else [make("norm", a) ** 2, *(make("inner", u, a) for u in fixed)]
         for measure in [*measures, *([make("norm", a)] if a.op == "sum" and a.sort == VEC else [])]:
             for rate in (rate for rate in rates if of(rate) == of(measure)):

@@ -33,7 +33,7 @@ def majorants(claim: Claim) -> Iterator[Theorem]:
     low, high, each = series.args
     above = any(c < 0 for monomial, c in gap.terms.items() if series in monomial)
     for monomial in poly(each(t)).terms:
-        for atom in dict.fromkeys(monomial) if len(set(monomial)) > 1 else ():
+        for atom in dict.fromkeys(monomial):
             others = Poly.of(*(a for a in monomial if a is not atom)).term()
             for stand_in in _stand_ins(atom, t, low, high):
                 bound = others * stand_in ** monomial.count(atom)

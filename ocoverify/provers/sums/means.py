@@ -133,6 +133,21 @@ def schwarz_facts(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
                         yield applied(cauchy_schwarz(c, a, b), every)
 
 
+def by_squares(facts: Sequence[Theorem], goal: Term) -> Iterator[tuple[Theorem, Term]]:
+    """For a goal `sum <= sqrt(count) c`: Cauchy-Schwarz, and the goal `sum of squares <= c^2` that it leaves."""
+    series = goal.args[0] if goal.op == "le" else goal
+    if series.op != "sum":
+        return
+    (low, high, each), t = series.args, new_variable("t", INT)
+    root = normal(make("sqrt", high - low + 1))
+    bound = cancelled(poly(goal.args[1] / root)).term()
+    if root in poly(goal.args[1]).atoms() and root not in subterms(bound):
+        ones, squares = (laws.total(low, high, function(t, term)) for term in (ONE, each(t) ** 2))
+        premise = function(t, _dominated(each(t), ONE, each(t) ** 2))
+        if (every := throughout(facts, series, premise, auto.QUICK)) is not None:
+            yield applied(cauchy_schwarz(series, ones, squares), every), squares <= bound**2
+
+
 def _readings(summand: Term, t: Term) -> Iterator[tuple[Term, Term, Term]]:
     """Ways to see a monomial as weight * phi(point), with phi convex or concave."""
     monomial, x = next(iter(poly(summand).terms), ()), new_variable("x", REAL)

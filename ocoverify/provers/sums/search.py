@@ -21,7 +21,7 @@ from .integrals import by_integral, integral_bounds
 from .invariants import auxiliary_invariants
 from .laws import series_in
 from .majorants import majorants
-from .means import inner_product_facts, jensen_facts, schwarz_facts
+from .means import by_squares, inner_product_facts, jensen_facts, schwarz_facts
 from .potentials import SIZES, Potentials
 from .reductions import restatement, sufficient_goals
 from .samples import COMPARISONS
@@ -44,7 +44,7 @@ def _attempts(facts: Sequence[Theorem], goal: Term, effort: int, depth: int) -> 
     if claims and (depth or claims[0].has_sequences) and not all(run.allows(goal) for run in claims[0].runs):
         return
     if not depth and (denial := restatement(facts, goal)) is not None:
-        theorem = _briefly(facts, negation(denial.conclusion), effort, depth)
+        theorem = _briefly(facts, negation(denial.conclusion), depth)
         yield None if theorem is None else absurd(clash(theorem, denial), goal)
     known = list(facts)
     for source in (summed_hypotheses, _inner_products, schwarz_facts, jensen_facts):
@@ -52,25 +52,29 @@ def _attempts(facts: Sequence[Theorem], goal: Term, effort: int, depth: int) -> 
             known += new
             yield Step(known, goal).prove()
     if depth < 2:
-        yield from _by_reduction(facts, goal, effort, depth)
+        yield from _by_reduction(facts, goal, sufficient_goals(facts, goal), depth)
     for claim in claims:
         yield from _Recursion(claim).attempts(known) if claim.has_sequences else _explicit(claim, depth)
+    for schwarz, squares in by_squares(facts, goal) if not depth else ():
+        yield from _by_reduction([*facts, schwarz], goal, [[squares]], depth)
 
 
 def _inner_products(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
     return inner_product_facts([goal, *(fact.conclusion for fact in facts)])
 
 
-def _briefly(facts: Sequence[Theorem], goal: Term, effort: int, depth: int) -> Theorem | None:
-    return auto.within(0.6 * seconds_left(), partial(search, facts, goal, effort, depth + 1))
+def _briefly(facts: Sequence[Theorem], goal: Term, depth: int) -> Theorem | None:
+    return auto.within(0.6 * seconds_left(), partial(search, facts, goal, auto.NORMAL, depth + 1))
 
 
-def _by_reduction(facts: Sequence[Theorem], goal: Term, effort: int, depth: int) -> Attempts:
-    for goals in sufficient_goals(facts, goal):
+def _by_reduction(
+    facts: Sequence[Theorem], goal: Term, options: Iterable[list[Term]], depth: int
+) -> Attempts:
+    for goals in options:
         ending = Step([*facts, rules.assume(all_of(*goals))], goal, (0,))
         parts: list[Theorem] = []
         for part in () if ending.refuted else goals:
-            if (theorem := _briefly(facts, part, effort, depth)) is None:
+            if (theorem := _briefly(facts, part, depth)) is None:
                 break
             parts.append(theorem)
         if len(parts) == len(goals) and (last := ending.prove()) is not None:
@@ -92,13 +96,15 @@ def _explicit(claim: Claim, depth: int) -> Attempts:
     if closed := closed_forms(claim):
         claim = claim.knowing(*closed)
         yield Step(claim.facts, claim.goal).prove()
-    yield by_integral(claim)
+    yield by_integral(claim, exact=True)
     if len(series_in(claim.goal)) > 1 and (bounds := integral_bounds(claim)):
         yield Step([*claim.facts, *bounds], claim.goal).prove()
     for predicate in _plain(claim, _forms(claim)):
         yield Induction(claim, predicate, claim.horizon).conclude()
+    yield by_integral(claim, exact=False)
     for known in majorants(claim) if depth < 2 else ():
-        yield from _by_reduction([*claim.facts, known], claim.goal, auto.NORMAL, depth)
+        facts = [*claim.facts, known]
+        yield from _by_reduction(facts, claim.goal, sufficient_goals(facts, claim.goal), depth)
 
 
 class _Recursion:
@@ -112,7 +118,7 @@ class _Recursion:
     def attempts(self, known: Sequence[Theorem]) -> Attempts:
         plain = [predicate for predicate in _plain(self.claim, self.forms) if self.claim.allows(predicate)]
         small, large = SIZES
-        atoms = [atom for form in self.forms[:1] for atom in poly(form.gap(0)).atoms()]
+        atoms = [atom for form in self.forms[:1] for atom in poly(form.gap(self.vocabulary.n)).atoms()]
         unaided, fitted = self._first_plausible((p, None) for p in plain), self._fitted(small)
         likely = any(atom.op in ("sum", "inner") for atom in atoms)
         yield from chain(fitted, unaided) if likely else chain(unaided, fitted)

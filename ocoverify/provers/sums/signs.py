@@ -118,11 +118,11 @@ def enclosure(term: Term) -> Theorem | None:
 def add_signs(grounding: Grounding, nesting: int = 0) -> None:
     if nesting > _MAX_NESTING or not any(map(laws.series_in, grounding.formulas)):
         return
-    unsigned: set[Term] = set()
-    for series in _candidates(grounding):
+    unsigned: set[tuple[Term, Term]] = set()  # if a sum has no sign, a longer one has none either
+    for series in sorted(_candidates(grounding), key=lambda series: poly(series.args[1]).terms.get((), 0)):
         if not normal(series).free:
             if not grounding.merges(series):
                 grounding.add(*filter(None, [enclosure(series)]))
-        elif series.args[2] not in unsigned:
+        elif (track := (series.args[2], series.args[0])) not in unsigned:
             grounding.add(*(signs := list(_signs(grounding, series, nesting))))
-            unsigned |= set() if signs else {series.args[2]}
+            unsigned |= set() if signs else {track}

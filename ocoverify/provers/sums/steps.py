@@ -51,6 +51,10 @@ class Step:
         self._failures = self._samples.violations(target)
         return bool(self._failures.any())
 
+    @property
+    def seems_vacuous(self) -> bool:
+        return self._samples is None and self._grounding.target is not TRUE
+
     def last_failure(self, n: Term) -> int:
         """The largest value of the integer n at which numbers refute the step."""
         assert self._samples is not None
