@@ -81,10 +81,20 @@ class Problem:
                 found.append(h)
         return found
 
+    def _atoms_of_goal(self) -> list[Term]:
+        return [atom for atom, name in self._names.items() if any(name in h.free for h in self.targets)]
+
     def integers(self) -> list[Term]:
-        """The integer atoms of the goal."""
-        named = ((atom, name) for atom, name in self._names.items() if atom.sort == INT)
-        return [atom for atom, name in named if any(name in target.free for target in self.targets)]
+        return [atom for atom in self._atoms_of_goal() if atom.sort == INT]
+
+    def cauchy_schwarz(self) -> list[Term]:
+        """What is true of the inner products in the goal, and of their vectors' lengths."""
+        found = []
+        for atom in self._atoms_of_goal():
+            if atom.op == "inner":
+                a, b = (make("norm", vector) for vector in atom.args)
+                found += [a >= 0, b >= 0, atom <= a * b, -atom <= a * b]
+        return found
 
     def original(self, term: Term) -> Term:
         return substitute(term, {name: atom for atom, name in self._names.items()})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from math import comb
@@ -30,7 +30,7 @@ def sum_of_products(
     goal: Goal,
     products: Sequence[Product],
     scale: Sequence[Term] = (),
-    lemmas: dict[Term, Callable[[], Theorem]] | None = None,
+    lemmas: Mapping[Term, Callable[[], Theorem]] | None = None,
     cost: float = 0.0,
 ) -> Iterator[Step]:
     """A step for gap * scale = the sum of the products, if each factor seems nonnegative.
@@ -132,7 +132,7 @@ def completed_square(goal: Goal) -> Iterator[Step]:
                     [[normal(4 * a * c - b * b)], [base * base]],
                     {base * base: partial(rules.square, base)},
                 )
-                yield from sum_of_products(goal, products, [normal(4 * a)], lemmas, cost=0.2)  # type: ignore[arg-type]
+                yield from sum_of_products(goal, products, [normal(4 * a)], lemmas, cost=0.2)
 
 
 def less_a_hypothesis(goal: Goal) -> Iterator[Step]:

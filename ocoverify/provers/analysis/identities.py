@@ -7,14 +7,14 @@ hides a whole power.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from math import prod
 from typing import NamedTuple, cast
 
 from flint import fmpq
 
 from ...kernel import rules
-from ...kernel.normal import Poly, is_inverse, normal, poly
+from ...kernel.normal import Poly, normal, poly
 from ...kernel.terms import ONE, REAL, ZERO, Term, equal, function, make, number, substitute, var
 from ...kernel.theorem import Theorem
 from ..facts import atoms_in
@@ -22,6 +22,7 @@ from ..logic import (
     absurd,
     antisymmetric,
     applied,
+    congruent,
     conjuncts,
     generalized,
     instance,
@@ -36,7 +37,7 @@ from .polynomials import lowest_terms, rational_factors, reducible_atom, size, w
 from .regions import Region
 
 _MAX_FACTORED_BITS = 48
-_HOLE = var("#hole")
+_HOLE, _MINUS_ONE = var("#hole"), number(-1)
 
 
 class Rewrite(NamedTuple):
@@ -228,29 +229,43 @@ def _by_implication(region: Region, implication: Theorem) -> Rewrite:
     return Rewrite(equality.args[1], lambda: applied(implication, region.require(condition)))
 
 
-def _of_atom(region: Region, atom: Term) -> Rewrite | None:
-    match atom.op, atom.args:
-        case "abs" | "max", _:
-            cases = conjuncts(rules.definition(atom))
-            return next(
-                (_by_implication(region, c) for c in cases if region.seems(c.conclusion.args[0])), None
-            )
-        case "pow", (base, e) if not is_inverse(atom):
-            if base is ZERO and region.strict_sign(e) > 0:
-                return _by_implication(
-                    region, instance(rules.conjunct(rules.axiom("real-power"), 1), base, e)
-                )
-            return _by_implication(region, power_as_exp(base, e)) if region.strict_sign(base) > 0 else None
-        case op, (u,) if op in _BY_OPERATION:
-            found = _BY_OPERATION[op](region, u)
-            if found is not None and normal(found.value) is not atom:
-                return found
-            if size(shorter := lowest_terms(u)) < size(u):
-                return Rewrite(make(op, shorter), lambda: under(op, identity(region, u, shorter)))
+def _of_power(region: Region, base: Term, e: Term) -> Rewrite | None:
+    if base is ZERO and region.strict_sign(e) > 0:
+        return _by_implication(region, instance(rules.conjunct(rules.axiom("real-power"), 1), base, e))
+    if e is not _MINUS_ONE and region.strict_sign(base) > 0:
+        return _by_implication(region, power_as_exp(base, e))
     return None
 
 
-_BY_OPERATION = {"log": _of_log, "sqrt": _of_root, "exp": _of_exp, "loggamma": _of_loggamma}
+def _with_shorter_argument(region: Region, atom: Term) -> Rewrite | None:
+    for i, u in enumerate(atom.args):
+        if size(shorter := lowest_terms(u)) < size(u):
+            context = function(_HOLE, make(atom.op, *atom.args[:i], _HOLE, *atom.args[i + 1 :]))
+            return Rewrite(context(shorter), partial(_within_context, region, context, u, shorter))
+    return None
+
+
+def _within_context(region: Region, context: Term, a: Term, b: Term) -> Theorem:
+    return congruent(context, identity(region, a, b))
+
+
+_BY_OPERATION: dict[str, Callable[..., Rewrite | None]] = {
+    "log": _of_log,
+    "sqrt": _of_root,
+    "exp": _of_exp,
+    "pow": _of_power,
+    "loggamma": _of_loggamma,
+}
+
+
+def _of_atom(region: Region, atom: Term) -> Rewrite | None:
+    if atom.op in ("abs", "max"):
+        cases = (c for c in conjuncts(rules.definition(atom)) if region.seems(c.conclusion.args[0]))
+        return next((_by_implication(region, case) for case in cases), None)
+    found = _BY_OPERATION[atom.op](region, *atom.args) if atom.op in _BY_OPERATION else None
+    if found is not None and normal(found.value) is not atom:
+        return found
+    return _with_shorter_argument(region, atom)
 
 
 def _rewrite(region: Region, atom: Term) -> Rewrite | None:

@@ -50,8 +50,8 @@ def logarithms(goal: Goal) -> Iterator[Step]:
 
             goals = [region.goal(goal.like(log(larger) - log(smaller))), region.goal(smaller > 0)]
             yield Step(goals, build, 0.3)
-        elif (face := region.vanishing_face(smaller)) is not None and not region.faces[face].all():
-            yield region.split(goal.formula, face.args[1] > 0)
+        else:
+            yield from region.off_the_face(goal.formula, smaller)
 
 
 def exponentials(goal: Goal) -> Iterator[Step]:

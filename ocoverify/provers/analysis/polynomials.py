@@ -109,6 +109,14 @@ def _monomial(exponents: Iterator[tuple[Term | Monomial, fmpq]]) -> Poly:
     return Poly.of(*atoms) * poly(exp(exponent.term())) if exponent.terms else Poly.of(*atoms)
 
 
+def _central_exponential(p: Poly) -> Term | None:
+    """If every term has an exponential: the one to divide by, so that the others come out simplest."""
+    found = [atom for atom in p.atoms() if atom.op == "exp"]
+    if not all(any(atom.op == "exp" for atom in monomial) for monomial in p.terms):
+        return None
+    return min(found, key=lambda a: (sum(size(normal(b.args[0] - a.args[0])) for b in found), a.key))
+
+
 @cached
 def factors(term: Term) -> Factors:
     """Irreducible factors with coprime integer coefficients. All exponential factors come as one."""
@@ -125,8 +133,7 @@ def factors(term: Term) -> Factors:
         for base, column, low in zip(bases, table, least, strict=True)
     ]
     degrees = [[int((k - low) / unit) for k in c] for c, low, unit in zip(table, least, units, strict=True)]
-    ((common, _),) = _monomial(zip(bases, least, strict=True)).terms.items()
-    powers = {atom: common.count(atom) for atom in common}
+    common, powers = _monomial(zip(bases, least, strict=True)), {}
     ring = fmpq_mpoly_ctx.get(("x", len(bases)))
     whole = ring.from_dict(dict(zip(zip(*degrees, strict=True), p.terms.values(), strict=True)))
     small = len(rows) <= _MAX_TERMS and max(map(max, degrees)) <= _MAX_DEGREE
@@ -136,10 +143,13 @@ def factors(term: Term) -> Factors:
             _monomial((b, u * n) for b, u, n in zip(bases, units, row, strict=True)).scaled(c)
             for row, c in part.to_dict().items()
         )
+        if (centre := _central_exponential(factor)) is not None:
+            factor, common = factor * poly(1 / centre), common * poly(centre ** int(k))
         content = factor.content(signed=True)
         scale *= content ** int(k)
         powers[factor.scaled(1 / content).term()] = int(k)
-    return Factors(scale, powers)
+    (monomial,) = common.terms
+    return Factors(scale, {atom: monomial.count(atom) for atom in monomial} | powers)
 
 
 @cached

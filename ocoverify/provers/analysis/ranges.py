@@ -1,18 +1,20 @@
-"""When the facts as they stand do not keep an argument in the range where the goal holds: which range that is."""
+"""The range of an argument in which a goal holds, for when the facts at hand do not keep it there."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
+from ...kernel.normal import normal
 from ...kernel.terms import Term, number
-from .polynomials import variables
+from .polynomials import transcendental_atoms, variables
 from .regions import Goal
 from .splitting import simplest_between
 from .substitutions import compound_terms
 
-_MAX_TERMS = 6
+_MAX_TERMS = 14
 
 
 def sufficient_ranges(goal: Goal) -> Iterator[list[Term]]:
@@ -20,7 +22,9 @@ def sufficient_ranges(goal: Goal) -> Iterator[list[Term]]:
     samples = goal.region.samples
     gap = samples.of(goal.gap)
     good = gap.finite & ~gap.negative
-    for term in [*compound_terms(goal), *variables(goal.gap)][:_MAX_TERMS] if good.any() else ():
+    pairs = combinations(transcendental_atoms(goal.gap)[:4], 2)
+    differences = [normal(a.args[0] - b.args[0]) for a, b in pairs if a.op == b.op]
+    for term in [*compound_terms(goal), *variables(goal.gap), *differences][:_MAX_TERMS]:
         values = samples.of(term).value
         usable = np.abs(values) < 200  # further out, a sample may fail only because it overflows
         bad = np.concatenate([[-np.inf], np.sort(values[usable & ~good]), [np.inf]])
@@ -29,6 +33,8 @@ def sufficient_ranges(goal: Goal) -> Iterator[list[Term]]:
             continue
         below, above = bad[stretch.argmax() - 1], bad[stretch.argmax()]
         inside = values[good & (below < values) & (values < above)]
+        if not inside.size:
+            continue
         bounds = []
         for side, outer in ((1, below), (-1, above)):
             if np.isfinite(outer):

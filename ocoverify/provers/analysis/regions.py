@@ -5,7 +5,7 @@ A theorem about a region assumes some of its comparisons and nothing else, so it
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -219,6 +219,11 @@ class Region:
         for h in given.keys() & theorem.hypotheses:
             theorem = applied(rules.discharge(h, theorem), given[h])
         return theorem
+
+    def off_the_face(self, goal: Term, term: Term, cost: float = 0.0) -> Iterator[Step]:
+        """Set apart a face of the region on which the term vanishes."""
+        if (face := self.vanishing_face(term)) is not None and not self.faces[face].all():
+            yield self.split(goal, face.args[1] > 0, cost=cost)
 
     def split(self, goal: Term, test: Term, other_case: Term | None = None, cost: float = 0.0) -> Step:
         """Prove the goal where `test` holds and where it does not, which `other_case` may weaken."""

@@ -124,7 +124,7 @@ def _draw(seed: int) -> _Draw:
 
 
 class Samples:
-    """Points that satisfy comparisons in normal form. Variables that these leave free get values on demand."""
+    """Points that satisfy comparisons in normal form. Other variables get values on demand."""
 
     def __init__(self, comparisons: Sequence[Term]) -> None:
         self._points: dict[Term, Array] = {}

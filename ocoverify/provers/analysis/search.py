@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ...errors import LimitError
@@ -140,11 +141,16 @@ class Search:
         elif node.moves is None:
             self._tidy(node)
         elif node.moves:
-            for step in node.moves.pop(0)[1](node.goal):
+            self._try_next_move(node, node.moves)
+
+    def _try_next_move(self, node: _Node, moves: list[tuple[float, Move]]) -> None:
+        with suppress(LimitError):
+            for step in moves[0][1](node.goal):
                 if all(region.seems(formula) for region, formula in step.goals):
                     self._add(node, step, forced=False)
                     if not step.goals:
                         break
+        del moves[0]  # only now, so that a search that runs out of time can go on later
 
     def _tidy(self, node: _Node) -> None:
         if node.forced is None:
@@ -154,8 +160,10 @@ class Search:
             if not node.goal.region.seems(node.goal.formula):
                 node.moves = []
                 return
-            node.forced = tidying(node.goal)
-        if (step := next(node.forced, None)) is not None:
+        steps, node.forced = node.forced or tidying(node.goal), None
+        step = next(steps, None)
+        node.forced = steps
+        if step is not None:
             self._add(node, step, forced=True)
         else:
             node.moves = list(self._repertoire(node.goal))
@@ -172,9 +180,7 @@ class Search:
     def _conclude(self, node: _Node) -> None:
         for option in list(node.options):
             if node.theorem is None and all(child.theorem is not None for child in option.children):
-                node.options.remove(option)
-                try:
+                with suppress(Stuck, KernelError):
                     theorem = option.step.build(*(child.theorem for child in option.children))
                     node.theorem = restated(theorem, node.goal.formula)
-                except (Stuck, KernelError):
-                    continue
+                node.options.remove(option)

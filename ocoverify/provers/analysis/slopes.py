@@ -106,7 +106,7 @@ def _open_stretch(region: Region, x: Term, limits: Sequence[Term], samples: Sequ
 
 
 def _at_each_point(region: Region, x: Term, theorem: Theorem, sign: Term) -> AtPoint:
-    """Use `theorem`, which proves `sign` on a stretch of x, at the points that the mean value theorem names."""
+    """Use `theorem`, which proves `sign` on a stretch of x, at the mean value theorem's points."""
 
     def prove(z: Term, inside: Sequence[Theorem], formula: Term) -> Theorem:
         moved = transferred(restated(theorem, sign), lambda h: region.oracle(inside, h), {x: z})

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextvars import ContextVar
 from functools import partial
+from itertools import chain, islice
 
 from ...kernel import rules
 from ...kernel.normal import is_inverse, negation, normal, poly
-from ...kernel.terms import Term, any_of, cached, equal, subterms
+from ...kernel.terms import INT, REAL, Term, all_of, any_of, cached, equal, subterms
 from ...kernel.theorem import Theorem
-from ...limits import seconds_left
+from ...limits import OutOfTime, seconds_left
 from .. import auto
 from ..facts import Facts, Origin, atoms_in
-from ..logic import absurd, antisymmetric, clash, restated, without
+from ..logic import absurd, antisymmetric, clash, conjuncts, restated, without
 from ..refutation import prove_basic, saturate
 from .abstraction import Problem
 from .elementary import elementary_facts, is_transcendental
@@ -56,12 +57,26 @@ def _by_instances(facts: Sequence[Theorem], goal: Term, related: list[Term]) -> 
     return prove_basic([*known, *facts], goal) if known else None
 
 
+@cached
+def _paused(goal: Term) -> list[Search]:
+    """Searches for this goal that ran out of time, for a later attempt with more effort to take up."""
+    return []
+
+
 def _by_search(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
     state = Facts()
     state.add(rules.assume(~goal), Origin.GOAL)
     for fact in facts:
         state.add(fact)
-    falsity = _refute(state, Search(moves_for), _MAX_SPLITS)
+    try:
+        search = _paused(goal).pop()
+    except IndexError:
+        search = Search(moves_for)
+    try:
+        falsity = _refute(state, search, _MAX_SPLITS)
+    except OutOfTime:
+        _paused(goal).append(search)
+        raise
     return None if falsity is None else absurd(falsity, goal)
 
 
@@ -70,7 +85,7 @@ def _refute(state: Facts, search: Search, splits: int) -> Theorem | None:
     falsity = state.falsity
     if falsity is None:
         problem = Problem(state)
-        clause = _sign_of_a_denominator(state, problem) if splits else None
+        clause = _open_sign(state, problem) if splits else None
         if clause is None:
             falsity = _contradiction(state, problem, search)
             clause = _stated_clause(state, problem) or _least_integer_apart(state, problem)
@@ -96,19 +111,19 @@ def _contradiction(state: Facts, problem: Problem, search: Search) -> Theorem | 
 
 
 def _found_a_range(state: Facts, problem: Problem, search: Search) -> bool:
-    """Ask the other methods for bounds on vectors' products, sums and the like, that would make the goal true."""
+    """Ask the other methods for bounds on inner products, sums and the like that make the goal true."""
     goals = [g for g in problem.goals(search) if transcendental_atoms(g.formula) and not g.region.seems_empty]
     if _asking.get() or not problem.has_opaque_atoms or not goals:
         return False
     facts = [theorem for theorem, origin in state.known.values() if origin is not Origin.GOAL]
+    ranges = ([problem.original(bound) for bound in bounds] for bounds in sufficient_ranges(goals[0]))
     token = _asking.set(True)
     try:
-        for bounds in sufficient_ranges(goals[0]):
-            wanted = [problem.original(bound) for bound in bounds]
-            proofs = [auto.within(1.0, partial(auto.prove, facts, bound, auto.QUICK)) for bound in wanted]
-            if None not in proofs:
-                for proof in filter(None, proofs):
-                    problem.add(proof)
+        for wanted in chain(islice(ranges, _MAX_GOALS), [problem.cauchy_schwarz()]):
+            bounds = auto.within(1.0, partial(auto.prove, facts, all_of(*wanted), auto.QUICK))
+            if wanted and bounds is not None:
+                for bound in conjuncts(bounds):
+                    problem.add(bound)
                 return True
     finally:
         _asking.reset(token)
@@ -119,17 +134,25 @@ def _goal_variables(problem: Problem) -> frozenset[Term]:
     return frozenset().union(*(problem.origins[h].conclusion.free for h in problem.targets))
 
 
-def _sign_of_a_denominator(state: Facts, problem: Problem) -> Theorem | None:
-    """The two cases of a denominator that is known not to vanish, but whose sign is open."""
-    stated = connected(_goal_variables(problem), [theorem.conclusion for theorem in problem.origins.values()])
-    for atom in (a for formula in stated for a in atoms_in(formula) if is_inverse(a)):
-        cases = normal(any_of(atom.args[0] < 0, atom.args[0] > 0))
-        if (
-            cases in state.known
-            and state.known.keys().isdisjoint(cases.args)
-            and not transcendental_atoms(cases)
-        ):
-            return state.known[cases][0]
+def _open_sign(state: Facts, problem: Problem) -> Theorem | None:
+    """The two signs of a term that is known not to vanish: a denominator, or any if the goal is strict.
+
+    Samples cannot see that such a term's zeros are left out.
+    """
+    wanted = _goal_variables(problem)
+    stated = connected(wanted, [theorem.conclusion for theorem in problem.origins.values()])
+    terms = [atom.args[0] for formula in stated for atom in atoms_in(formula) if is_inverse(atom)]
+    if any(target.op == "le" for target in problem.targets):
+        terms += [
+            h.args[0].args[1]
+            for h in state.known
+            if h.op == "not" and h.args[0].op == "eq" and h.free <= wanted
+        ]
+    for term in terms:
+        if term.sort in (INT, REAL) and not transcendental_atoms(term):
+            cases = normal(any_of(term < 0, term > 0))
+            if cases.op == "or" and cases in state.known and state.known.keys().isdisjoint(cases.args):
+                return state.known[cases][0]
     return None
 
 

@@ -157,8 +157,8 @@ def by_sign_of_coefficient(goal: Goal) -> Iterator[Step]:
     for factor in sorted(found, key=size)[:8]:
         if region.sign(factor) is None:
             yield region.split(goal.formula, factor > 0, cost=1.0 if is_linear(factor) else 2.0)
-        elif (face := region.vanishing_face(factor)) is not None and not region.faces[face].all():
-            yield region.split(goal.formula, face.args[1] > 0, cost=0.5)
+        else:
+            yield from region.off_the_face(goal.formula, factor, cost=0.5)
 
 
 def off_a_face(goal: Goal) -> Iterator[Step]:

@@ -108,7 +108,7 @@ def generalisation(goal: Goal) -> Iterator[Step]:
     """Name a term, where that leaves fewer variables."""
     u = _new_name(goal)
     for term in compound_terms(goal):
-        for x, (rest, slope) in list(linear_parts(term).items())[:2]:
+        for x, (rest, slope) in list(linear_parts(term).items())[:3]:
             solved = {x: (u - rest) / slope}
             gap = cancelled_throughout(substitute(goal.gap, solved))
             if len(gap.free) < len(goal.gap.free):
@@ -146,7 +146,7 @@ def _changing(goal: Goal, term: Term, x: Term, cost: float) -> Iterator[Step]:
 
 
 def _common_bases(atoms: list[Term]) -> list[Term]:
-    """Exponentials of which the given ones are products of whole powers, as x^(1/6) for x^(1/2) and x^(1/3)."""
+    """Exponentials of which the given ones are whole powers, as x^(1/6) is for x^(1/2) and x^(1/3)."""
     units: dict[Monomial, fmpq] = {}
     for atom in atoms:
         exponent = atom.args[0] if atom.op == "exp" else make("log", atom.args[0]) / 2

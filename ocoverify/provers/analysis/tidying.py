@@ -176,9 +176,8 @@ def _cases_of_atoms(goal: Goal) -> Iterator[Step]:
             singular = atom.args[-1] if atom.args[0] is ZERO else atom.args[0]
             if is_inverse(atom) and region.sign(singular) is None and atom in atoms_in(goal.formula):
                 yield region.split(goal.formula, singular > 0)
-            elif singular.free and (face := region.vanishing_face(singular)) is not None:
-                if not region.faces[face].all():
-                    yield region.split(goal.formula, face.args[1] > 0)
+            elif singular.free:
+                yield from region.off_the_face(goal.formula, singular)
 
 
 def _factor_by_factor(goal: Goal) -> Iterator[Step]:
