@@ -88,12 +88,12 @@ class _Account:
         self.names: dict[Term, Term] = {}
 
     def _product(self, weight: Term, theorem: Theorem) -> Words:
+        if theorem.conclusion.op == "eq" and all(map(self.outline.is_routine, multiplied(theorem))):
+            return []
         scalars, lines = [shortest(weight)], []
         for factor in multiplied(theorem):
             if self.outline.is_routine(factor):
-                if factor.conclusion.op not in ("le", "lt", "and"):
-                    return []
-                scalars += [] if factor.conclusion is TRUE else [gap_of(factor.conclusion)]
+                scalars += [gap_of(factor.conclusion)] if factor.conclusion.op in ("le", "lt") else []
             elif factor.rule == "square":
                 base = shortest(factor.arguments[0])
                 scalars.append((make("norm", base) if base.sort == VEC else base) ** 2)
@@ -183,7 +183,7 @@ class _Account:
         lines: list[ProofStep] = []
         numbers: dict[Theorem, int] = {}
         said: dict[tuple[Term, frozenset[Term]], int] = {}
-        for step in sorted(reversed(reasons), key=lambda step: not outline.is_given(step)):
+        for step in sorted([*reasons][::-1], key=lambda step: not outline.is_given(step)):
             last = step is outline.theorem
             form = normal(formula := outline.statement.claim if last else step.conclusion)
             shown = formula if last else self._statement(step)

@@ -44,7 +44,8 @@ def size(term: Term) -> int:
 
 
 def shortest(term: Term) -> Term:
-    return min(normal(term), term, key=size)
+    """The normal form, if that is much shorter than what was written."""
+    return normal(term) if size(normal(term)) < 0.7 * size(term) else term
 
 
 def two_sided(formula: Term) -> Term:

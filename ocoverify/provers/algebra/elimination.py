@@ -10,7 +10,7 @@ from functools import partial
 from ...kernel.theorem import Theorem
 from .cases import Move, either, on_sign, split, then
 from .ring import Fact, Polynomial, coefficients, if_needed
-from .simplification import bounds, defined_by, paired, roots, solvable
+from .simplification import Bound, bounds, defined_by, paired, roots, solvable
 from .system import Refuter, System
 
 _MAX_PAIRS = 12
@@ -108,8 +108,8 @@ class _Parabola:
         system: System,
         x: int,
         fact: Fact,
-        lower: list[tuple[Fact, Fact]],
-        upper: list[tuple[Fact, Fact]],
+        lower: list[Bound],
+        upper: list[Bound],
     ) -> None:
         self.system, self.x, self.fact, self.lower, self.upper = system, x, fact, lower, upper
         self.a = coefficients(fact.poly, x)[2]
@@ -169,7 +169,7 @@ class _Parabola:
         )
 
     def _concave(
-        self, refute: Refuter, found: list[Fact], ends: list[tuple[Fact, Fact]], peak: Fact | None
+        self, refute: Refuter, found: list[Fact], ends: list[Bound], peak: Fact | None
     ) -> Theorem | None:
         """At each bound the parabola rises inwards, or is so high already that its peak need not be."""
         if not ends:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import combinations, islice
+from itertools import combinations, islice, starmap
 
 from ...kernel import rules
 from ...kernel.terms import VEC, Term, make, var
@@ -109,6 +109,19 @@ def with_lengths(reading: Reading, lengths: Sequence[int], triangles: bool) -> S
         *(_angle(reading, x, y, sign) for x, y in combinations(lengths, 2) for sign in (1, -1)),
         *islice(_triangles(reading, lengths), _MAX_TRIANGLES if triangles else 0),
     )
+
+
+def with_minors(system: System) -> System:
+    """The system with the Cauchy-Schwarz inequalities between its basis vectors, in squared form."""
+    ring, count = system.ring, len(system.ring.vectors)
+
+    def minor(i: int, j: int) -> Fact:
+        a, b, g = ring.vectors[i], ring.vectors[j], {pair: ring.gens[x] for pair, x in ring.gram.items()}
+        p = g[i, i] * g[j, j] - g[i, j] ** 2
+        return Fact(ring, p, "le", lambda: rules.multiply(cauchy_schwarz(a, b), cauchy_schwarz(-a, b)))
+
+    units = ([ring.constant(int(i == j)) for j in range(count)] for i in range(count))
+    return system.plus(*map(ring.vector_square, units), *starmap(minor, combinations(range(count), 2)))
 
 
 def as_scalars(system: System) -> System:

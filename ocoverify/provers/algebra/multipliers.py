@@ -84,7 +84,7 @@ class _Problem:
         gens, gram, count = self.context.gens(), self.ring.gram, len(self.ring.vectors)
         weights = list(gens[self.size :])
         lifted = [form.poly.compose(*gens[: self.size], ctx=self.context) for form in self.forms]
-        total = -sum(w * p for w, p in zip(weights, lifted, strict=True))
+        total: Polynomial = -sum(w * p for w, p in zip(weights, lifted, strict=True))
         matrix = [[total.derivative(gram[i, j]) / (1 + (i != j)) for j in range(count)] for i in range(count)]
         family = _Family(weights, total.subs(dict.fromkeys(self.linear, 0)), matrix)
         for x in set(self.linear) - self.ring.inner_products:

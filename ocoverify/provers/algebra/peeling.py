@@ -1,4 +1,4 @@
-"""Taking error terms out of a norm. If only the length of w is known, the triangle inequality loses nothing."""
+"""Taking error terms out of a norm. Where only a term's length is known, the triangle inequality is exact."""
 
 from __future__ import annotations
 
@@ -90,6 +90,7 @@ def peeled(reading: Reading) -> Reading | None:
             rules.conjunct(rules.definition(length), 0),
         ]
         opaque |= {whole, part}
+        gaps.append(gap(triangle))
         pending += [(length, other) for other in norms if other is not length]
         norms[length] = poly(length.args[0])
     return Reading([*found, *comparisons], {*opaque, *reading.opaque}) if found else None

@@ -89,12 +89,11 @@ class Reading:
             insides |= {norm: poly(norm.args[0]) for norm in norms}
             atoms |= dict.fromkeys(a for norm in norms for a in insides[norm].atoms() if a.sort != VEC)
         written = [v for v in map(squared, comparisons) if v is not None and v.sort == VEC]
-        preferred = directions(
-            [*insides.values(), *(p for v in written[::-1] if len((p := poly(v)).terms) > 1)]
-        )
+        preferred = sorted(directions(insides.values()), key=len)
+        preferred += directions(p for v in written[::-1] if len((p := poly(v)).terms) > 1)
         vectors, self._coordinates = _basis(directions([*gaps.values(), *insides.values()]), preferred)
+        basis_norms = [poly(make("norm", v)).atoms()[0] for v in vectors]
         if vectors:
-            basis_norms = [poly(make("norm", v)).atoms()[0] for v in vectors]
             insides |= {norm: poly(norm.args[0]) for norm in basis_norms}
             atoms = dict.fromkeys([*(atom for atom in atoms if atom.op != "inner"), *basis_norms])
         pairs = list(combinations_with_replacement(range(len(vectors)), 2))
@@ -103,6 +102,7 @@ class Reading:
         ring = self.ring = Ring((*atoms, *products), tuple(vectors), gram)
         self._values = dict(zip(atoms, ring.gens, strict=False))
         self.lengths = {ring.terms.index(n): self._vector(p) for n, p in insides.items() if vectors}
+        self.basis_lengths = [ring.terms.index(norm) for norm in basis_norms]
         facts = [self.fact(theorem) for theorem in gaps]
         used = {x for fact in facts for x in fact.variables}
         used |= {x for v in self.lengths.values() for c in v for x, k in enumerate(c.degrees()) if k > 0}

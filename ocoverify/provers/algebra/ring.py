@@ -26,7 +26,7 @@ def variables_of(p: Polynomial) -> frozenset[int]:
 
 def coefficients(p: Polynomial, x: int) -> list[Polynomial]:
     """Of the powers of the variable x, from the constant one up."""
-    found, variable = [], p.context().gen(x)
+    found, variable = list[Polynomial](), p.context().gen(x)
     while p or not found:
         p, remainder = divmod(p, variable)
         found.append(remainder)

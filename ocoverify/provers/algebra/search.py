@@ -59,9 +59,7 @@ class Search:
         falsity = None if unprepared and self.depth else _by_squares(afresh, system, 0, _SMALL)
         if falsity is None and not unprepared:
             falsity = within(seconds_left() / 2, partial(by_multipliers, afresh, system))
-        if falsity is not None or move is not None:
-            return falsity or move(deeper)
-        return _by_squares(afresh, system, _SMALL, self.size)
+        return falsity or (move(deeper) if move else _by_squares(afresh, system, _SMALL, self.size))
 
 
 def _by_squares(refute: Search, system: System, smallest: int, largest: int) -> Theorem | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 from math import lcm
 from typing import Any, TypeAlias
 
@@ -79,9 +80,7 @@ def _central(blocks: list[Array], free: Array) -> tuple[float, list[Array], Arra
 def _noise_levels(matrices: list[Array]) -> list[float]:
     """Where to cut the spectrum into zero and the rest: in its widest gaps."""
     values = np.sort(np.maximum(np.concatenate([np.linalg.eigvalsh(m) for m in matrices]), 1e-11))
-    gaps = [
-        (high / low, (high * low) ** 0.5) for low, high in zip(values, values[1:], strict=False) if low < 1e-4
-    ]
+    gaps = [(high / low, (high * low) ** 0.5) for low, high in pairwise(values) if low < 1e-4]
     return [level for ratio, level in sorted(gaps, reverse=True)[:3] if ratio > 8]
 
 
@@ -213,9 +212,9 @@ def _faces(
             continue
         ranges[k] = supports[k] = basis[:, used]
         values, vectors = np.linalg.eigh(matrix[np.ix_(used, used)])
-        if values[0] <= noise:
-            if (columns := _rational_range(vectors[:, values > noise] / scale[used, None])) is not None:
-                ranges[k] = supports[k] @ columns
+        span = vectors[:, values > noise] / scale[used, None]
+        if values[0] <= noise and (columns := _rational_range(span)) is not None:
+            ranges[k] = supports[k] @ columns
     width = [sum(basis.shape[1] for basis in face.values()) for face in (ranges, supports, bases)]
     return [face for i, face in enumerate((ranges, supports)) if width[i] < width[i + 1]]
 

@@ -9,6 +9,7 @@ from .ring import Fact, Polynomial, coefficients
 from .system import System, primitive
 
 _MAX_TERMS = 3000
+Bound = tuple[Fact, Fact]  # a fact that is linear in a variable, and that |its coefficient| > 0
 
 
 def simplified(system: System) -> System:
@@ -117,12 +118,15 @@ def solvable(system: System) -> Iterator[tuple[Fact, int, Polynomial]]:
             nested = any(other.degrees[x] > 1 for other in system.equalities)
             degree = max(fact.degrees[x] for fact in system.facts)
             # Quadratic forms in the vectors stay quadratic, and a root keeps its simple definition.
-            if system.has_vectors and not equality.variables.isdisjoint(ring.inner_products):
-                if (
+            if (
+                system.has_vectors
+                and not equality.variables.isdisjoint(ring.inner_products)
+                and (
                     not all(_is_scalar(system, fact.poly.derivative(x)) for fact in system.facts)
                     or degree > 1
-                ):
-                    continue
+                )
+            ):
+                continue
             if not nested or is_inverse or max(equality.degrees) == 1:
                 rank = (not is_inverse, nested, not c.is_constant(), len(equality.poly), len(c), degree, x)
                 choices.append((rank, equality, x, c))
@@ -184,9 +188,9 @@ def _is_scalar(system: System, p: Polynomial) -> bool:
     return not system.has_vectors or not any(degrees[x] > 0 for x in lengths)
 
 
-def bounds(system: System, x: int) -> tuple[list[tuple[Fact, Fact]], list[tuple[Fact, Fact]]] | None:
-    """The lower and upper bounds that are linear in x, each with the fact that |coefficient| > 0."""
-    lower, upper = [], []
+def bounds(system: System, x: int) -> tuple[list[Bound], list[Bound]] | None:
+    """The lower and upper bounds that are linear in x, unless the sign of a coefficient is open."""
+    lower, upper = list[Bound](), list[Bound]()
     for fact in system.about(x):
         if fact.degrees[x] == 1:
             sign = system.sign(c := fact.poly.derivative(x))
@@ -196,7 +200,7 @@ def bounds(system: System, x: int) -> tuple[list[tuple[Fact, Fact]], list[tuple[
     return lower, upper
 
 
-def paired(lower: list[tuple[Fact, Fact]], upper: list[tuple[Fact, Fact]]) -> list[Fact]:
+def paired(lower: list[Bound], upper: list[Bound]) -> list[Fact]:
     """That each lower bound is below each upper bound."""
     return [low * down + high * up for low, up in lower for high, down in upper]
 
@@ -205,9 +209,9 @@ def _projected(system: System) -> System | None:
     """Fourier-Motzkin elimination, where it leaves fewer facts."""
     for x in system.unknowns:
         facts = system.about(x)
-        if all(f.degrees[x] == 1 and _is_scalar(system, f.poly.derivative(x)) for f in facts):
-            if (found := bounds(system, x)) and len(found[0]) * len(found[1]) <= len(facts):
-                return system.replacing(facts, paired(*found))
+        linear = all(f.degrees[x] == 1 and _is_scalar(system, f.poly.derivative(x)) for f in facts)
+        if linear and (found := bounds(system, x)) and len(found[0]) * len(found[1]) <= len(facts):
+            return system.replacing(facts, paired(*found))
     return None
 
 

@@ -18,7 +18,7 @@ from ..auto import NORMAL, THOROUGH, within
 from ..facts import atoms_in
 from ..linear import gap
 from ..refutation import prove_basic
-from .lengths import as_scalars, with_lengths
+from .lengths import as_scalars, with_lengths, with_minors
 from .peeling import peeled
 from .powers import power_laws
 from .reading import Reading
@@ -45,19 +45,25 @@ def _strategies(reading: Reading, level: int) -> Iterator[Strategy]:
         if level:
             yield partial(Search(ORDERING, 0), system)
         return
-    every = [*written, *(x for x in reading.lengths if x not in written)]
+    basis = reading.basis_lengths
     angles = with_lengths(reading, written, triangles=True) if len(written) > 1 else None
     if angles is not None and not level:
         yield partial(Search((), 0), angles)
     if (simpler := peeled(reading)) is not None:
         yield from (partial(_inconclusive, strategy) for strategy in _strategies(simpler, level))
     yield partial(Search(SQUARING, size), system)
-    if written or len(every) <= 3:
-        scalars = as_scalars(with_lengths(reading, every, triangles=len(reading.ring.vectors) > 2))
+    if len(basis) <= 2:
+        yield partial(
+            _inconclusive, partial(eliminating, as_scalars(with_lengths(reading, basis, triangles=False)))
+        )
+    if written or len(basis) <= 3:
+        scalars = as_scalars(with_lengths(reading, [*dict.fromkeys([*written, *basis])], len(basis) > 2))
         yield partial(_inconclusive, partial(eliminating, scalars))
     if angles is not None:
         yield partial(squares, angles)
     yield partial(squares, system)
+    if level and len(basis) <= 4:
+        yield partial(squares, with_minors(system))
 
 
 def _inconclusive(strategy: Strategy) -> Theorem | None:
@@ -102,7 +108,7 @@ def _guarded(search: Strategy) -> Theorem | None:
 
 
 def refute_by_algebra(comparisons: Sequence[Theorem], effort: int = NORMAL) -> Theorem | None:
-    """FALSE from scalar comparisons, the most important last. Atoms other than roots and norms are unknowns."""
+    """FALSE from scalar comparisons, the most important last, or None. It never asks z3."""
     try:
         for seconds, search in _rounds(comparisons, effort) if comparisons else ():
             if (falsity := within(min(seconds, seconds_left() / 2), partial(_guarded, search))) is not None:
@@ -115,7 +121,7 @@ def refute_by_algebra(comparisons: Sequence[Theorem], effort: int = NORMAL) -> T
 def _on_z3s_word(comparisons: Sequence[Theorem]) -> Theorem | None:
     formula = implies(all_of(*(theorem.conclusion for theorem in comparisons)), FALSE)
     try:
-        answer = within(seconds_left() * 0.7, partial(rules.ask_z3, formula))
+        answer = within(seconds_left() * 0.7, partial[Theorem | None](rules.ask_z3, formula))
     except KernelError:
         return None
     return None if answer is None else rules.modus_ponens(answer, rules.conjoin(*comparisons))

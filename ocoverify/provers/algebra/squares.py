@@ -74,7 +74,7 @@ class _Search:
         return self.ring.context.from_dict({tuple(self._unpacked(monomial)): 1})
 
     def _multipliers(self, degree: int) -> dict[int, list[tuple[int, int, int | None, bool]]]:
-        """By grade: each monomial, its degree, its odd part if it is nonnegative, and whether it is positive."""
+        """By grade: each monomial, its degree, its odd part if it is >= 0, and whether it is > 0."""
         signs = self.system.signs
         found: list[tuple[int, int, int, int | None, bool]] = [(0, 0, 0, 0, True)]
         for x in self.variables:
@@ -91,7 +91,7 @@ class _Search:
         return graded
 
     def _products(self, degree: int) -> list[tuple[tuple[Fact, ...], Fact]]:
-        found = [((), self.ring.product([]))]
+        found: list[tuple[tuple[Fact, ...], Fact]] = [((), self.ring.product([]))]
         for count in range(1, 5):
             if count > 1 and comb(len(self.facts) + count - 1, count) > 20 * _MAX_PRODUCTS:
                 break
@@ -155,7 +155,7 @@ class _Search:
         return product.op == "lt" and self.system.monomial(self._unpacked(monomial)).op == "lt"
 
     def _entries(self, block: _Block) -> Iterator[tuple[int, int, int]]:
-        """Each position in the lower triangle, with the monomial that multiplies the block's product there."""
+        """Each position in the lower triangle, with the monomial that multiplies the product there."""
         for i, (a, v) in enumerate(block.basis):
             for j, (b, w) in enumerate(block.basis[: i + 1]):
                 yield (

@@ -123,11 +123,11 @@ class System:
             # The least multiple of the fact that covers the negative terms, or the most that fits.
             ratios = [(p[m] / c, c) for m, c in fact.terms]
             weight = max((r for r, c in ratios if c < 0), default=0) or min(r for r, _ in ratios)
-            if weight > 0 or (weight and fact.op == "eq"):
-                if (rest := self.by_coefficients(p - weight * fact.poly)) is not None:
-                    best = self.ring.sum((weight, fact), (bool(rest.poly), rest), op=max(fact.op, rest.op))
-                    if best.op == "lt":
-                        break
+            usable = weight > 0 or (weight and fact.op == "eq")
+            if usable and (rest := self.by_coefficients(p - weight * fact.poly)) is not None:
+                best = self.ring.sum((weight, fact), (bool(rest.poly), rest), op=max(fact.op, rest.op))
+                if best.op == "lt":
+                    break
         return best
 
     def _by_factors(self, p: Polynomial) -> Fact | None:
