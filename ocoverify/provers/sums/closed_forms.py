@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ...kernel import rules
 from ...kernel.normal import normal, poly
 from ...kernel.terms import VEC, Term, equal, function
@@ -23,7 +25,7 @@ def closed_form(claim: Claim, series: Term) -> Theorem | None:
     n = round_variable()
     predicate = function(n, equal(laws.total(low, n, each), G(n + 1) - G(low)))
 
-    def step(facts: list[Theorem], goal: Term) -> Theorem | None:
+    def step(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
         *known, previous = facts
         now, then = (c.args[1] - c.args[0] for c in (goal, previous.conclusion))
         same = prove_step(known, equal(then, now))

@@ -11,6 +11,8 @@ from functools import partial
 from itertools import permutations
 from math import floor
 
+from flint import fmpq
+
 from ...kernel import rules
 from ...kernel.calculus import derivative
 from ...kernel.normal import Poly, is_inverse, poly
@@ -47,6 +49,12 @@ def _cofactor(p: Poly, atom: Term) -> Poly | None:
         return None
     k = Poly((tuple(a for a in m if a is not atom), c) for m, c in p.terms.items() if atom in m)
     return k if k.terms else None
+
+
+def _coefficient(fact: Theorem, atom: Term) -> fmpq | None:
+    """The number that multiplies the atom, if that is the only way in which the fact mentions it."""
+    k = _cofactor(_gap(fact), atom)
+    return None if k is None else k.constant()
 
 
 def _gap(fact: Theorem) -> Poly:
@@ -114,13 +122,8 @@ class _Cuts:
         for fact in self._comparisons:
             if fact not in self._scalar:
                 v = max((leaf for leaf in leaves(fact.conclusion) if leaf.sort == VEC), key=_rank)
-                if (
-                    v.op == "apply"
-                    and v in leaves(gap.term())
-                    and (c := _cofactor(_gap(fact), v))
-                    and c.constant()
-                ):
-                    value = (Poly.of(v) - _gap(fact).scaled(1 / c.constant())).term(VEC)
+                if v.op == "apply" and v in leaves(gap.term()) and (c := _coefficient(fact, v)):
+                    value = (Poly.of(v) - _gap(fact).scaled(1 / c)).term(VEC)
                     same = rules.convert(fact, make("eq", v, value))
                     yield gap - poly(replaced(gap.term(), v, value)), partial(_substituted, gap.term(), same)
 
@@ -130,19 +133,19 @@ class _Cuts:
             if leaf.op not in ("apply", "sum", "product") or (k := _cofactor(gap, leaf)) is None:
                 continue
             for fact in self._scalar:
-                c = _cofactor(_gap(fact), leaf)
+                c = _coefficient(fact, leaf)
                 latest = leaf.op == "sum" or max(map(lateness, leaves(fact.conclusion))) <= lateness(leaf)
-                if c and c.constant() and latest and len(_gap(fact).terms) > 1:
-                    yield self._scaled(fact, k.scaled(1 / c.constant()))
+                if c and latest and len(_gap(fact).terms) > 1:
+                    yield self._scaled(fact, k.scaled(1 / c))
 
     def _balls(self, gap: Poly) -> Iterator[Cut]:
         """Bound a squared distance, if its vector then disappears."""
         squares = [atom for atom in gap.atoms() if atom.op == "inner" and atom.args[0] is atom.args[1]]
         for square in sorted(squares, key=lambda atom: _rank(atom.args[0]), reverse=True):
-            v, k = square.args[0], _cofactor(gap, square)
-            for fact in (
-                f for f in self._scalar if k and f.conclusion.op != "eq" and v in leaves(f.conclusion)
-            ):
+            if (k := _cofactor(gap, square)) is None:
+                continue
+            v = square.args[0]
+            for fact in (f for f in self._scalar if f.conclusion.op != "eq" and v in leaves(f.conclusion)):
                 for ball in filter(None, [*_nonexpansive(fact, v), squared(fact)]):
                     if (c := _gap(ball).terms.get((square,), 0)) < 0:
                         cut = self._scaled(ball, k.scaled(1 / c))

@@ -18,7 +18,7 @@ class Dimensions:
 
     def __init__(self, formulas: Sequence[Term]) -> None:
         variables = sorted({v for formula in formulas for v in formula.free}, key=lambda v: v.key)
-        self._axes = {v: axis for v, axis in zip(variables, np.eye(len(variables)), strict=True)}
+        self._axes = dict(zip(variables, np.eye(len(variables)), strict=True))
         self._none = np.zeros(len(variables))
         self._ties: list[Array] = [self._none]
         self._found: dict[Term, Array] = {}

@@ -71,7 +71,9 @@ class Vocabulary:
 
     def _staleness(self, term: Term) -> float:
         """What carries over to the next round is the latest entry of each sequence."""
-        lags = {head: self._latest[head] - k for head, k in sorted(self._offsets(term), key=lambda e: e[1])}
+        lags = {
+            head: self._latest.get(head, k) - k for head, k in sorted(self._offsets(term), key=lambda e: e[1])
+        }
         return sum(2.0 * -lag if lag < 0 else 0.5 * lag**2 for lag in lags.values())
 
     def _near(self, term: Term) -> Iterator[tuple[Term, float]]:

@@ -12,7 +12,7 @@ from .horizon import Claim, round_variable
 
 @dataclass(frozen=True)
 class Form:
-    """`0 op gap(n)`. If there is a `ratio`, the gap is expected to shrink by about ratio(n) in round n + 1."""
+    """`0 op gap(n)`. If there is a `ratio`, the gap should shrink by about ratio(n) in round n + 1."""
 
     op: str
     gap: Term
@@ -77,7 +77,8 @@ def _sides(goal: Term) -> Iterator[Term]:
 
 def forms(claim: Claim) -> list[Form]:
     """The goal must be a comparison."""
-    horizon, n, found = claim.horizon, round_variable(), {}
+    horizon, n = claim.horizon, round_variable()
+    found: dict[tuple[Term, Term | None], Form] = {}
 
     def add(gap: Term, ratio: Term | None = None) -> None:
         found.setdefault((normal(gap), ratio), Form(claim.goal.op, function(n, gap), ratio))

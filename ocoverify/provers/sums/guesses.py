@@ -1,4 +1,4 @@
-"""Antiderivatives, antidifferences and partial fractions, guessed by SymPy. Each guess is proved elsewhere."""
+"""Antiderivatives, antidifferences and partial fractions, guessed by SymPy. They are proved elsewhere."""
 
 from __future__ import annotations
 

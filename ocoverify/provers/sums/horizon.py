@@ -40,18 +40,18 @@ _MAX_UNROLLED = 3  # likewise, when they do
 _MAX_SIMULATED = 8
 
 
+def _indices(goal: Term) -> list[Term]:
+    indexed = (part.args[1] for part in subterms(goal) if part.op == "apply" and part.args[1].sort == INT)
+    return sorted({v for index in indexed for v in index.free if v.sort == INT}, key=lambda v: v.value)
+
+
 def horizons(goal: Term, facts: Sequence[Theorem]) -> list[Term]:
     """The integer variables that could be the last round, the likeliest first."""
-    limits, indices = [], []
-    for part in subterms(goal):
-        if part.op in ("sum", "product"):
-            limits += [v for v in part.args[1].free if v.op == "var"]
-        elif part.op == "apply" and part.args[1].sort == INT:
-            indices += part.args[1].free
+    limits = [v for part in subterms(goal) if part.op in ("sum", "product") for v in part.args[1].free]
     in_facts = {
         v for fact in facts if not about_integers(normal(fact.conclusion)) for v in fact.conclusion.free
     }
-    found = sorted(limits or indices or goal.free & in_facts, key=lambda v: v.value)
+    found = sorted(limits or _indices(goal) or goal.free & in_facts, key=lambda v: v.value)
     return [v for v in dict.fromkeys(found) if v.sort == INT]
 
 
@@ -96,7 +96,14 @@ class Claim:
         lows = [low for low, high in ranges if self.horizon in high.free - low.free]
         if symbolic := [low for low in lows if low.free]:
             return symbolic[0]
-        lowest = 1 if self.lowest is None else self.lowest
+        others = (v for v in horizons(self.goal, self.facts) + _indices(self.goal) if v is not self.horizon)
+        if (
+            earlier := next((v for v in others if self.integers.proves(v <= self.horizon)), None)
+        ) is not None:
+            return earlier
+        lowest = (
+            1 if self.lowest is None or (self.has_sequences and self.lowest > _MAX_UNROLLED) else self.lowest
+        )
         return number(max(min((int(low.value) for low in lows), default=lowest), lowest))
 
     @cached_property
@@ -132,9 +139,8 @@ class Claim:
     def before(self, start: Term) -> Theorem | None:
         """The goal, assuming horizon < start."""
         early, last = rules.assume(self.horizon < start), normal(start - 1)
-        if self.goal.free == {self.horizon} and self.lowest is not None and not start.free:
-            if (computed := self._computed(last, early)) is not None:
-                return computed
+        if self.goal.free == {self.horizon} and not start.free and (computed := self._computed(last, early)):
+            return computed
         ahead = poly(last - self.first).constant()
         if ahead is None or (ahead < 0 and not self.integers.proves(self.horizon >= last)):
             return prove_step([*self.facts, early], self.goal)
@@ -150,12 +156,14 @@ class Claim:
         return None if earlier is None else by_cases(self.horizon >= last, here, earlier)
 
     def _computed(self, last: Term, early: Theorem) -> Theorem | None:
-        inside = between(number(self.lowest), self.horizon, last)
+        if self.lowest is None:
+            return None
+        inside = between(self.lowest, self.horizon, last)
         try:
             every = rules.evaluate(forall(self.horizon, implies(inside, self.goal)))
         except KernelError:
             return None
-        known = rules.conjoin(self.integers.proves(inside.args[0]), linearly(inside.args[1], early))
+        known = rules.conjoin(*(linearly(side, early, *self.integers.comparisons) for side in inside.args))
         return applied(instance(noted(every, "by computing each case"), self.horizon), known)
 
     def from_round(self, start: Term, late: Theorem) -> Theorem | None:

@@ -48,7 +48,7 @@ class Comparison:
         return partial <= self.estimate(n) if self.quadrature.side > 0 else partial >= self.estimate(n)
 
     def fails_far_out(self, claim: Claim) -> bool:
-        """Whether the estimate is too weak at a horizon beyond floating point, where even 1/log(T) is small."""
+        """Whether the estimate is too weak beyond floating point, where even 1/log(T) is small."""
         if claim.integers.proves(claim.horizon < _FAR):
             return False
         estimated = replaced(normal(claim.goal), self.series, self.estimate(self.series.args[1]))
@@ -73,7 +73,7 @@ class Comparison:
             return None
 
         def step(known: Sequence[Theorem], goal: Term) -> Theorem | None:
-            *_, after, before, previous = known
+            *_, after, _, previous = known
             n = after.conclusion.args[1]
             if (term := prove_step(known[:-1], q.side * (q.F(1, n + 1) - each(n + 1)) >= 0)) is None:
                 return None
@@ -178,7 +178,7 @@ def integral_bounds(claim: Claim) -> list[Theorem]:
     for series in _explicit_sums(claim.goal):
         for comparison in _comparisons(series, (0,), exact=True):
             reached = claim.integers.proves(comparison.reached)
-            if comparison.quadrature.rule.bend == 2 and reached and comparison.is_plausible(claim.facts):
-                if (bound := comparison.prove(claim.facts)) is not None:
-                    found.append(applied(rules.discharge(comparison.reached, bound), reached))
+            plain = comparison.quadrature.rule.bend == 2 and comparison.is_plausible(claim.facts)
+            if reached and plain and (bound := comparison.prove(claim.facts)) is not None:
+                found.append(applied(rules.discharge(comparison.reached, bound), reached))
     return found

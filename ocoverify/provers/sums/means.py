@@ -103,7 +103,7 @@ def _families(formulas: Sequence[Term]) -> Iterator[list[Term]]:
     for series in (*written, *(one for formula in formulas for one in laws.series_in(formula))):
         if series.op == "sum":
             ends = tuple(map(normal, series.args[:2]))
-            ones = laws.total(*ends, function(var("t", INT), 1))
+            ones = laws.total(ends[0], ends[1], function(var("t", INT), 1))
             families.setdefault(ends, {normal(ones): ones}).setdefault(normal(series), series)
     return (list(family.values())[:_MAX_SUMS] for family in families.values())
 
@@ -134,7 +134,7 @@ def schwarz_facts(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
 
 
 def by_squares(facts: Sequence[Theorem], goal: Term) -> Iterator[tuple[Theorem, Term]]:
-    """For a goal `sum <= sqrt(count) c`: Cauchy-Schwarz, and the goal `sum of squares <= c^2` that it leaves."""
+    """For `sum <= sqrt(count) c`: Cauchy-Schwarz, and the goal `sum of squares <= c^2` that it leaves."""
     series = goal.args[0] if goal.op == "le" else goal
     if series.op != "sum":
         return
@@ -162,7 +162,7 @@ def _readings(summand: Term, t: Term) -> Iterator[tuple[Term, Term, Term]]:
 
 
 def jensen_facts(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
-    """A sum of w phi(y) against the tangent at the mean of y, if the sums of w and of w y are mentioned too."""
+    """A sum of w phi(y) against the tangent at the mean of y, if the sums of w and w y occur too."""
     formulas = [goal, *(fact.conclusion for fact in facts)]
     known = {series for formula in formulas for series in laws.series_in(formula)}
     for series in (one for one in laws.series_in(goal) if one.op == "sum" and one.sort != VEC):

@@ -10,8 +10,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from math import prod
+from operator import mul
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class _Condition:
                 factors = {
                     term: samples.value(self.scene.at(term, k)) for f in features for term in f.factors
                 }
-                columns = np.column_stack([prod(map(factors.get, f.factors)) for f in features])
+                columns = np.column_stack([reduce(mul, (factors[t] for t in f.factors)) for f in features])
                 rows += samples.value(weight)[:, None] * columns
             bound = self.slack(ZERO)
             scale = samples.magnitude(bound) + np.nan_to_num(abs(rows[:, :10]), posinf=0).mean(axis=1) + 1e-6
@@ -100,16 +101,19 @@ class Potentials:
             _Condition(self._base, {self._claim.first: ONE}, form.gap(n)),
             _Condition(self._end, {self._claim.horizon: -ONE}, ZERO),
         ]
-        if not features or any(condition.scene.samples is None for condition in conditions):
+        sampled_conditions = [(c, c.scene.samples) for c in conditions if c.scene.samples is not None]
+        if not features or len(sampled_conditions) < len(conditions):
             return
-        blocks = [condition.inequalities(features, condition.scene.samples) for condition in conditions]
+        blocks = [condition.inequalities(features, samples) for condition, samples in sampled_conditions]
         banned: set[int] = set()
         for _ in range(_MAX_FITS):
             if (fit := _fit(blocks, features, banned)) is None:
                 return
-            potential = make("add", *[_product(number(c), features[j]) for j, c in fit.items() if c] or [0])
-            for condition in conditions:
-                if (found := condition.scene.samples.refuting(condition.slack(potential))) is not None:
+            potential = make(
+                "add", *[_product(number(c), features[j]) for j, c in fit.items() if c] or [ZERO]
+            )
+            for condition, samples in sampled_conditions:
+                if (found := samples.refuting(condition.slack(potential))) is not None:
                     blocks.append(condition.inequalities(features, found))
                     break
             else:
@@ -129,7 +133,7 @@ def _fit(
 ) -> dict[int, Fraction] | None:
     rows, bounds = map(np.concatenate, zip(*blocks, strict=True))
     sound = np.abs(rows) < 1e9
-    usable = [j for j in np.flatnonzero(sound.sum(axis=0) > 0.98 * len(rows)) if j not in banned]
+    usable = [int(j) for j in np.flatnonzero(sound.sum(axis=0) > 0.98 * len(rows)) if j not in banned]
     if not usable:
         return None
     everywhere = sound[:, usable].all(axis=1)

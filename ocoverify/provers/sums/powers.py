@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import permutations
 
@@ -47,11 +47,11 @@ def _positive() -> Theorem:
 def _natural(condition: Term, claim: Term) -> Theorem:
     facts = [rules.axiom("integer-power"), rules.assume(condition)]
 
-    def step(facts: list[Theorem], goal: Term) -> Theorem | None:
+    def step(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
         (n,) = goal.free - {_x}
         return prove_basic([instance(facts[0], _x, n), *facts[1:]], goal)
 
-    every = by_induction(facts, function(_i, claim), 0, step, base=prove_basic)  # type: ignore[arg-type]
+    every = by_induction(facts, function(_i, claim), 0, step, base=prove_basic)
     assert every is not None
     return generalized(rules.discharge(condition, every), _x)
 
@@ -66,8 +66,8 @@ def power_signs(power: Term, check: Check) -> Iterator[Theorem]:
     if (small := check(base <= 1)) is not None:
         both = rules.conjoin(sign, small)
         law = _natural(all_of(_x >= 0, _x <= 1), all_of(_x**_i >= 0, _x**_i <= 1))
-    elif (both := check(base >= 1)) is not None:
-        law = _natural(_x >= 1, _x**_i >= 1)
+    elif (large := check(base >= 1)) is not None:
+        both, law = large, _natural(_x >= 1, _x**_i >= 1)
     else:
         both, law = sign, _natural(_x >= 0, _x**_i >= 0)
     yield applied(instance(applied(instance(law, base), both), exponent), natural)

@@ -26,8 +26,9 @@ Derivatives = Callable[[int, Term], Term]  # F^(k)(x)
 class Rule:
     """The sum to n is about `estimate(F, n)` plus a constant.
 
-    What the estimate gains from n to n + 1, less F'(n + 1), is `error(F, n, step)`. As a function of the step,
-    the error vanishes at 0 to the given `order`, and its next derivative has the sign of `sign` F^(bend).
+    What the estimate gains from n to n + 1, less F'(n + 1), is `error(F, n, step)`. As a function of the
+    step, the error vanishes at 0 with its derivatives, until derivative number `order` has the sign of
+    `sign` F^(bend).
     """
 
     name: str

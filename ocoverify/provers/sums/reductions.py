@@ -63,7 +63,7 @@ def restatement(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
 
 
 def sufficient_goals(facts: Sequence[Theorem], goal: Term) -> Iterator[list[Term]]:
-    """Lists of goals that may together imply this one, which has sums inside a function or only in the facts."""
+    """Lists of goals that may together imply one whose sums are inside a function or in the facts."""
     if goal.op not in ("le", "lt"):
         return
     gap = normal(goal.args[1] - goal.args[0])

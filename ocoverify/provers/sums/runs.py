@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 
 from ...errors import LimitError
-from ...kernel.normal import normal, poly
+from ...kernel.normal import normal
 from ...kernel.terms import (
     FALSE,
     INT,
@@ -65,10 +65,8 @@ class Run:
         if term.op in ("forall", "exists") and term.args[0].sort[0] == INT:
             parts = self._each(term.args[0], range(-1, self._reach))
             return make("and" if term.op == "forall" else "or", *parts)
-        if term.op in ("sum", "product") and None not in (
-            ends := [poly(e).constant() for e in term.args[:2]]
-        ):
-            parts = self._each(term.args[2], range(int(ends[0]), int(ends[1]) + 1))
+        if term.op in ("sum", "product") and all(end.op == "number" for end in term.args[:2]):
+            parts = self._each(term.args[2], range(int(term.args[0].value), int(term.args[1].value) + 1))
             return make("add", zero_of(term.sort), *parts) if term.op == "sum" else make("mul", ONE, *parts)
         return build(term.op, tuple(map(self._unroll, term.args)), term.value, term.sort)
 

@@ -176,7 +176,8 @@ class Samples:
 
     def _choose(self, leaf: Term, constraints: Sequence[Term]) -> Array:
         """Give the leaf a value that meets the constraints, and say at which points that was possible."""
-        random, options, weights = self._random, [self._drawn(leaf, 7).copy()], [np.ones((7, self.size))]
+        random, options = self._random, [self._drawn(leaf, 7).copy()]
+        weights: list[Array] = [np.ones((7, self.size))]
         options[0][0], weights[0][0] = 0, 0.05  # where norms vanish, which the secant method misses
         for constraint in constraints:
             if constraint.op in COMPARISONS:
@@ -222,8 +223,9 @@ class Samples:
                 slack = samples.value(gap) / (samples.magnitude(gap) + 1e-6)
             if (slack < -100 * FAILS).any():
                 return samples
-            if generation == generations or (samples := samples.pressed(slack)) is None:
+            if generation == generations or (closer := samples.pressed(slack)) is None:
                 break
+            samples = closer
         return None
 
     def _follow_order(self) -> bool:

@@ -16,6 +16,7 @@ from ..facts import _squared_in
 from ..logic import applied, bound_variable, new_variable
 from . import laws
 from .grounding import Grounding, without_cases
+from .samples import leaves
 
 _MAX_NESTING = 2
 _MAX_MONOMIALS = 4
@@ -91,14 +92,32 @@ def _signs(grounding: Grounding, series: Term, nesting: int) -> Iterator[Theorem
         yield applied(laws.positive_product(series), positive)
     elif (nonnegative := throughout("le")) is not None:
         yield applied(laws.nonnegative(series), nonnegative)
-        for end in (low, high) if series.op == "sum" and grounding.by_integers(low <= high) else ():
-            if (term := _easily(grounding.given, each(end) > 0, nesting)) is not None:
-                within_range = rules.conjoin(
-                    *(grounding.by_integers(c) for c in between(low, end, high).args)
-                )
-                below = applied(laws.term_below(series, end), nonnegative, within_range)
-                yield rules.combine(series > 0, (number(1), below), (number(1), term))
-                break
+        if series.op == "sum":
+            yield from _above_a_term(grounding, series, nonnegative, nesting)
+
+
+def _above_a_term(
+    grounding: Grounding, series: Term, nonnegative: Theorem, nesting: int
+) -> Iterator[Theorem]:
+    """A sum of nonnegative terms is above each one that the goal mentions, and positive if an end is."""
+    low, high, each = series.args
+
+    def below(index: Term) -> Theorem | None:
+        first, last = map(grounding.by_integers, between(low, index, high).args)
+        return (
+            first
+            and last
+            and applied(laws.term_below(series, index), nonnegative, rules.conjoin(first, last))
+        )
+
+    mentioned = leaves(grounding.target)
+    for index in sorted({leaf.args[1] for leaf in mentioned if leaf.op == "apply"}, key=lambda i: i.key):
+        if index.sort == INT and index.free and index.free != high.free and (bound := below(index)):
+            yield bound
+    for end in (low, high):
+        if (bound := below(end)) and (term := _easily(grounding.given, each(end) > 0, nesting)):
+            yield rules.combine(series > 0, (number(1), bound), (number(1), term))
+            return
 
 
 def enclosure(term: Term) -> Theorem | None:

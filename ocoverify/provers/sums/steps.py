@@ -14,7 +14,7 @@ from .. import auto
 from . import DELEGATED
 from .cuts import simplified
 from .grounding import Grounding, relevant
-from .samples import Array, leaves, sampled
+from .samples import Array, Samples, leaves, sampled
 from .signs import add_signs
 
 _SECONDS = 3.0
@@ -24,13 +24,15 @@ class Step:
     """A goal with the facts near it. The window on the facts widens while numbers refute the step."""
 
     def __init__(self, facts: Sequence[Theorem], goal: Term, widths: Sequence[int] = (0, 1)) -> None:
-        self.refuted, self._samples, self._facts = False, None, None
+        self.refuted = False
+        self._facts: list[Theorem] = []
+        self._samples: Samples | None = None
         self._failures: Array = None
         for width in widths:
             grounding = Grounding(facts, goal, width)
             add_signs(grounding)
             near = grounding.facts()
-            if self._facts is not None and len(near) <= len(self._facts):
+            if width > widths[0] and len(near) <= len(self._facts):
                 break
             self._grounding, self._facts = grounding, near
             self.refuted = self._is_refuted()
