@@ -22,6 +22,8 @@ _OPERATIONS = {
     "exp": sympy.exp,
     "sin": sympy.sin,
     "cos": sympy.cos,
+    "tanh": sympy.tanh,
+    "atan": sympy.atan,
 }
 _OPERATION_NAMES = {operation: name for name, operation in _OPERATIONS.items()}
 _CONSTANTS = {"pi": sympy.pi, "E": sympy.E}

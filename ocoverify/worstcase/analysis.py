@@ -13,8 +13,9 @@ from ..language.trace import Minimiser, Trace
 from ..limits import OutOfTime, time_limit
 from ..online import inputs
 from ..online.failures import SolverError
+from .ends import WIDTH, Ends, Settings
 from .result import WorstCase
-from .search import WIDTH, Search
+from .search import Search
 from .size import require_room
 from .traced import as_float, exact
 from .tracing import MAX_TRACE_SIZE, ignores_origin, trace_learner
@@ -66,41 +67,46 @@ def worst_case(
     )
     seconds = math.inf if timeout is None else inputs.positive(timeout, "timeout")
     max_memory = inputs.positive(max_memory, "max_memory")
-    solver, search = _installed(solver), None
+    wanted = T <= LONGEST_ADVERSARY if adversary is None else bool(adversary)
+    settings, ends = (
+        Settings(wanted, _installed(solver), max_memory, progress or (lambda message: None)),
+        None,
+    )
     try:
         with time_limit(seconds):
             trace = trace_learner(learner, T, constrained)
             _check_pairing(problem, trace, knows_origin=start_norm is not None)
-            require_room(trace, 1 if problem.path_length is None else T, max_memory)
-            wanted = T <= LONGEST_ADVERSARY if adversary is None else bool(adversary)
-            search = Search(problem, trace, wanted, solver, max_memory, progress or (lambda message: None))
-            search.run()
+            first, last = problem.interval
+            require_room(trace, 1 if problem.path_length is None else last - first + 1, max_memory)
+            ends = Ends(problem, trace, settings)
+            Search(ends).run()
     except OutOfTime:
         if timeout is None:
             raise  # the limit is a caller's
-        if search is None or search.upper.certificate is None:
+        if ends is None or ends.upper.certificate is None:
             raise SolverError(f"no bound was certified in {seconds:g} seconds") from None
-        search.notes.append("Time ran out, so the upper end may be a relaxation.")
-    return _result(search)
+        ends.notes.append("Time ran out, so the upper end may be a relaxation.")
+    return _result(ends)
 
 
-def _result(search: Search) -> WorstCase:
-    lower, upper, notes = search.lower, search.upper, search.notes
+def _result(ends: Ends) -> WorstCase:
+    lower, upper, notes = ends.lower, ends.upper, ends.notes
     if upper.certificate is None:
         raise SolverError(" ".join(["the solver found no proof that the kernel accepts.", *notes]))
-    if not search.adversary:
+    if not ends.settings.adversary:
         notes.append("No adversary was sought; adversary=True looks for one.")
     elif lower.certificate is None:
         notes.append("No instance passed the check, so there is no lower end.")
-    elif not notes and upper.value - lower.value > 10 * WIDTH * max(abs(upper.value), search.unit):
+    elif not notes and not ends.is_narrow(10 * WIDTH):
         notes.append("The solver stopped short of full accuracy, so the bracket is wider than usual.")
+    trusts, remarks = lower.trusts | upper.trusts, tuple(dict.fromkeys(notes))
     return WorstCase(
-        search.problem,
-        search.trace,
+        ends.problem,
+        ends.trace,
         lower.value,
         upper.value,
-        lower.trusts | upper.trusts,
-        tuple(dict.fromkeys(notes)),
+        trusts,
+        remarks,
         upper.certificate,
         lower.certificate,
     )

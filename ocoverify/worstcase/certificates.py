@@ -78,7 +78,8 @@ def _units(program: Program) -> np.ndarray:
 def make_instance(program: Program, Z: np.ndarray, s: np.ndarray, free: Any = ()) -> dict[str, Any]:
     """The unknowns' coordinates. The minimisers in `free` are left for the kernel to compute."""
     free = program.shape.free | set(free)
-    coordinates = zip(program.vectors, (Z * _units(program)[:, None]).tolist(), strict=True)
+    names = [*program.vectors, *(("point", k) for k in program.merged)]
+    coordinates = zip(names, (program.combinations([*map(program.unknown, names)]) @ Z).tolist(), strict=True)
     return {
         "simple": sorted(program.shape.simple),
         "free": sorted(free),

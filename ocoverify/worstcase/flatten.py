@@ -31,15 +31,16 @@ class Flattening:
         self.bound = float(rows.constant @ weights)
         self.proof = {name: w for name, w in zip(names, weights, strict=True) if w > 1e-7 * weights.max()}
 
-    def search(self, Z: np.ndarray, allowance: float, steps: int) -> tuple[np.ndarray, set[int]] | None:
-        """From Z, a strictly feasible point within `allowance` of the bound, and its unconstrained minimisers."""
+    def search(self, Z: np.ndarray, width: float, steps: int) -> tuple[np.ndarray, set[int]] | None:
+        """From Z, a strictly feasible point within a relative `width` of the bound, and its unconstrained minimisers."""
         self.names, self.free, self.margin, self.damping = list(self.proof), set[int](), 0.0, 1e-2
+        allowance = min(width, 1e-4) * abs(self.bound)
         self._prepare()
         for stage, penalty in enumerate(_PENALTIES):
             # Until it is known which normals vanish, their inequalities would only be noise.
             skip = self.free if stage else set(self.program.held)
             Z, shortfall = self._descend(Z, penalty, skip, allowance / 4, steps)
-            if shortfall > allowance:
+            if shortfall > width * abs(self.bound):
                 return None
             if stage > 1 and self._is_feasible(Z):
                 return Z, self.free

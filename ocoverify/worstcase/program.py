@@ -48,7 +48,8 @@ class Program:
     """Maximise the regret over the `listed` inequalities and the pairs that `violated` screens.
 
     With `by_values`, minimisers are compared by function values, which needs no subgradients at them.
-    A program for an instance divides the comparator's path into moves of about the given `lengths`.
+    A program for an instance divides the comparator's path into moves of about the given `lengths`,
+    and puts each key of `merged` at the point that is its value.
     """
 
     def __init__(
@@ -58,11 +59,15 @@ class Program:
         shape: Shape,
         by_values: bool = False,
         lengths: Sequence[float] = (),
+        merged: dict[int, int] | None = None,
     ) -> None:
         self.problem, self.shape, self.by_values, self.lengths = problem, shape, by_values, lengths
+        self.merged = merged or {}
         G, D = as_float(problem.G), as_float(problem.D)
+        if problem.strong_convexity is not None:  # further away than this, a comparator only loses
+            D = min(D, 2 * G / as_float(problem.strong_convexity))
         self.units = {"point": D, "slope": G, "gap": G * D, "excess": D * D, "length": D}
-        self.model = model = Model(problem, trace, shape, as_float, self._unknown, Sparse())
+        self.model = model = Model(problem, trace, shape, as_float, self.unknown, Sparse())
         self.members = list(model.members)
         self.held = [k for k in model.minimisers if k not in shape.free]
         self._forms: dict[Name, Form] = {}
@@ -79,7 +84,11 @@ class Program:
         self.objective = self._rows(forms[:1], np.array([G * D]))
         self.seeds = self.bounding([name for name in first if name in useful])
 
-    def _unknown(self, name: Name) -> Sparse:
+    def unknown(self, name: Name) -> Sparse:
+        if name[0] == "point" and name[1] in self.merged:
+            return self.unknown(("point", self.merged[name[1]]))
+        if name == ("point", 0) and self.problem.start_norm is None:
+            return Sparse()
         return Sparse({name: self.units[name[0]]})
 
     def form(self, name: Name) -> Form:
@@ -97,8 +106,7 @@ class Program:
 
     def _optimality(self, k: int, z: int) -> Name:
         by_values = self.by_values and self.model.minimisers[k].losses
-        unusable = not self.shape.instance and not self.model.has_own_slopes(k)
-        return ("minimal" if by_values or unusable else "optimal", k, z)
+        return ("minimal" if by_values else "optimal", k, z)
 
     def norm_bounds(self) -> Iterator[Name]:
         """Inequalities that together bound every unknown vector, where the problem has such."""
@@ -248,7 +256,9 @@ class Program:
         points = self._points @ Z
         if self.problem.constrained:
             squares = np.einsum("ij,ij->i", points, points)
-            room = 1 + 2 * points @ points.T - squares - squares[:, None]
+            room = (
+                (self.model.D / self.units["point"]) ** 2 + 2 * points @ points.T - squares - squares[:, None]
+            )
             for value, i, j in _lowest(room, below, each):
                 found.append((value, ("distance", self.members[min(i, j)], self.members[max(i, j)])))
         looked_at = [i for i, k in enumerate(self.held) if k not in skip]

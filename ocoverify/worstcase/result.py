@@ -86,6 +86,7 @@ def _labels(trace: Trace, problem: Problem) -> dict[int, str]:
     """A played point is called x_t, a comparator u or u_t, and any other vector by its step."""
     labels = {k: f"v{k}" for k in range(len(trace.steps))}
     labels |= {x: f"x{t}" for t, x in reversed(list(enumerate(trace.plays, 1)))}
+    labels |= {k + len(trace.steps): label for k, label in labels.items()}  # the kernel's twins
     if problem.path_length is None:
         return labels | {-1: "u"}
     first, last = problem.interval

@@ -90,7 +90,8 @@ def test_problem_classes(problem, momentum, stepping):
 
 
 def test_strongly_convex_ogd_meets_the_harmonic_bound():
-    worst = ov.worst_case(ov.OGD(1 / t), 10, D=2, strong_convexity=1)
+    worst = ov.worst_case(ov.OGD(1 / t), 10, D=1000, strong_convexity=1)
+    assert worst.upper - worst.lower < 1e-5
     assert worst.lower <= sympy.harmonic(10) / 2 <= worst.upper
 
 
@@ -125,7 +126,8 @@ def test_degenerate_steps(stepping):
         lambda x, loss, t, V: x,
         lambda x, loss, t, V: V.project(V.project(x - 0.4 * loss.subgradient(x))),
         lambda x, loss, t, V: V.argmin_linear(loss.subgradient(x) if t > 1 else 0 * x),
-        lambda x, loss, t, V: V.project(x - 0.2 * loss.subgradient(V.argmin(loss, centre=x, weight=2))),
+        lambda x, loss, t, V: V.project(V.argmin_linear(g := loss.subgradient(x)) - 0.3 * g),
+        lambda x, loss, t, V: V.project(x - 1e-7 * loss.subgradient(x)),
     ]
     for learner in map(stepping, steps):
         assert_attained(ov.worst_case(learner, 4), learner)

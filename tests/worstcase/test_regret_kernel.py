@@ -162,11 +162,18 @@ def test_a_moving_comparator_keeps_its_budget():
     assert_rejected(document, "problem.path_length", "1/4", "too far|positive coefficient")
 
 
-def test_a_stationary_subgradient_is_not_the_oracles(stepping):
+def test_the_oracle_need_not_return_the_stationary_subgradient(stepping):
+    """If it had to, this learner would take proximal steps, and the bound would be theirs."""
+    proximal = stepping(lambda x, loss, t, V: V.argmin(loss, centre=x, weight=1))
     learner = stepping(lambda x, loss, t, V: x - loss.subgradient(V.argmin(loss, centre=x, weight=1)))
-    document = ov.worst_case(learner, 2, constrained=False).document()
-    assert_rejected(document, "proof.weights.0.0", ["optimal", 2, -1], "also queried")
-    assert_rejected(document, "proof.free", [2], "no closed form")
+    honest, twinned = (ov.worst_case(each, 3, constrained=False) for each in (proximal, learner))
+    assert twinned.lower == pytest.approx(honest.upper, rel=1e-5)
+    assert twinned.upper > 1.01 * honest.upper
+
+
+def test_a_bregman_step_has_no_closed_form():
+    document = ov.worst_case(ov.OMD(0.5, ov.AnyRegularizer()), 2, constrained=False, divergence=1).document()
+    assert_rejected(document, "proof.free", [3], "no closed form")
 
 
 def test_every_inequality_holds_on_a_real_run():

@@ -47,7 +47,7 @@ def upper_bound(problem: Problem, trace: Trace, proof: dict[str, Any]) -> arb:
     require(not (free and problem.constrained), "a proof may not assume that a constraint is inactive")
     model = Model(problem, trace, Shape(free), cache(ball), lambda name: Sparse({name: arb(1)}), Sparse())
     for k in free:
-        require(model.has_own_slopes(k) and not model.minimisers[k].bregman, f"step {k} has no closed form")
+        require(not model.minimisers[k].bregman, f"step {k} has no closed form")
     constant = arb(0)
     scalars: dict[Name, arb] = defaultdict(arb)
     matrix: dict[Name, dict[Name, arb]] = defaultdict(lambda: defaultdict(arb))  # of <row, column>

@@ -89,9 +89,7 @@ class Model:
             if isinstance(step, Combination):
                 self.at[k] = sum((self.at[i] * number(c) for i, c in step.terms), zero)
             elif isinstance(step, Subgradient):
-                self.asked.add((step.round, step.at))
-                self.probes[step.round][step.at] = None
-                self.at[k] = self.gradient(step.round, step.at)
+                self.at[k] = self._ask(step.round, step.at)
             elif isinstance(step, Minimiser):
                 self.minimisers[k], self.members[k] = step, None
                 for t, _ in step.losses:
@@ -101,6 +99,15 @@ class Model:
         for t in self.rounds:
             self.comparator[t] = u = u - (t in switches)
         self._normals: dict[tuple[int, bool], Any] = {}
+
+    def _ask(self, t: int, p: int) -> Any:
+        if not self.shape.instance and p in self.minimisers and t in dict(self.minimisers[p].losses):
+            # At a kink the oracle need not return the slope that makes p stationary, so p gets a twin.
+            twin = p + len(self.trace.steps)
+            self.at[twin], p = self.at[p], twin
+        self.asked.add((t, p))
+        self.probes[t][p] = None
+        return self.gradient(t, p)
 
     def slope(self, t: int, p: int) -> Any:
         """The oracle's if it was asked at p; else the one that makes p stationary; else any."""
@@ -132,10 +139,6 @@ class Model:
         offset, curvature = self._derivative(k, True)
         require(curvature > 0, f"step {k} may have no minimiser without a constraint")
         return offset * (-1 / curvature)
-
-    def has_own_slopes(self, k: int) -> bool:
-        """At a kink, the oracle's subgradient need not be the one that makes k stationary."""
-        return all((t, k) not in self.asked for t, _ in self.minimisers[k].losses)
 
     def normal(self, k: int, by_slopes: bool = True) -> Any:
         if (k, by_slopes) not in self._normals:
@@ -199,9 +202,7 @@ class Model:
         """First-order optimality of k against z. Without slopes, convexity from k to z is added to it."""
         step = self.minimisers[k]
         form = Form(0, [(1, self.normal(k, by_slopes), self.at[z] - self.at[k])], [])
-        if by_slopes:
-            require(self.shape.instance or self.has_own_slopes(k), f"step {k} is also queried: use 'minimal'")
-        else:
+        if not by_slopes:
             for t, exact in step.losses:
                 c = self.number(exact)
                 form.scalars.extend(self._gap(c, t, z) + self._gap(-c, t, k))

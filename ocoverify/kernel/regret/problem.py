@@ -23,7 +23,7 @@ def ball(number: sympy.Expr) -> arb:
     if number.is_Pow:
         return arguments[0] ** arguments[1]
     (argument,) = arguments
-    return getattr(argument, number_to_json(number)[0])()  # log, exp, sin or cos
+    return getattr(argument, number_to_json(number)[0])()  # such as log, which Arb calls the same
 
 
 @dataclass(frozen=True)
