@@ -221,6 +221,11 @@ class Grounding:
     def _moving_links(self, series: Sequence[Term]) -> Iterator[Theorem]:
         """For sums whose terms depend on the round n: the terms of round n + 1 by those of round n."""
         for earlier in series:
+            each = earlier.args[2]
+            inner = [p for p in subterms(each) if p.op == "sum" and p.loose and not p.args[1].loose]
+            if any(not p.args[1].free for p in inner) and earlier.op == "sum" and earlier not in self._tried:
+                self._tried.add(earlier)
+                yield from self._advanced(earlier, each)  # its inner sums may be short enough to write out
             for n in (v for v in earlier.args[2].free if v.sort == INT and earlier.op == "sum"):
                 each = normal(function(n, earlier.args[2])(n + 1))
                 for later in series:
@@ -232,7 +237,7 @@ class Grounding:
         low, high, _ = earlier.args
         t = bound_variable(earlier)
         inside = laws.between(low, t, high)
-        facts = [*self.given, rules.assume(inside)]
+        facts = [*(fact for fact in self.given if not laws.series_in(fact.conclusion)), rules.assume(inside)]
         new = Grounding(facts, equal(each(t), earlier.args[2](t))).merged(each(t))
         same = Grounding(facts, equal(each(t), new))
         if new is not normal(each(t)) and same.target is TRUE:

@@ -26,7 +26,7 @@ from .horizon import Claim, Induction
 from .steps import Step
 
 
-def _ladders(claim: Claim, vocabulary: Vocabulary, start: Term) -> Iterator[list[Term]]:
+def _ladders(vocabulary: Vocabulary, start: Term, signs_only: bool) -> Iterator[list[Term]]:
     """Lists of guesses about round n. Of each list, only the first that is true is worth proving."""
     n, of = vocabulary.n, vocabulary.dimensions.of
     entries = [part.args[0](n) for part in vocabulary.parts if part.op == "apply" and n in part.args[1].free]
@@ -39,6 +39,8 @@ def _ladders(claim: Claim, vocabulary: Vocabulary, start: Term) -> Iterator[list
     constants = [term for term in vocabulary.basics if term.op == "var" and term.sort == REAL]
     for a in scalars:
         yield [a >= n + 1, a >= n, a >= (n + 1) / 2, a >= n / 2, a >= 1, a > 0, a >= 0]
+    if signs_only:
+        return
     for a in scalars:
         yield [a * (n + 1) <= 1, a * n <= 1, a * (n + 2) <= 2, a * (n + 1) <= 2, a < ONE, a <= ONE]
     for a in (*scalars, *lengths):
@@ -81,7 +83,7 @@ def _start(claim: Claim, vocabulary: Vocabulary) -> Term:
     return ZERO if ZERO in indices else claim.first if claim.first.free else ONE
 
 
-def auxiliary_invariants(claim: Claim, vocabulary: Vocabulary) -> list[Theorem]:
+def auxiliary_invariants(claim: Claim, vocabulary: Vocabulary, signs_only: bool = False) -> list[Theorem]:
     """Each is proved with the help of those before it."""
     n, start, found = vocabulary.n, _start(claim, vocabulary), list[Theorem]()
 
@@ -89,7 +91,7 @@ def auxiliary_invariants(claim: Claim, vocabulary: Vocabulary) -> list[Theorem]:
         rounds = ((run, range(run.integer(start), run.length + 1 + extra)) for run in claim.runs)
         return all(run.allows(substitute(guess, {n: number(k)})) for run, ks in rounds for k in ks)
 
-    for ladder in _ladders(claim, vocabulary, start) if claim.runs else ():
+    for ladder in _ladders(vocabulary, start, signs_only) if claim.runs else ():
         for guess in ladder:
             extra = next((extra for extra in (1, 0, -1) if holds(guess, extra)), None)
             if extra is None or not guess.free - {n}:

@@ -63,7 +63,7 @@ class _Condition:
         )
 
     def inequalities(self, features: Sequence[Feature], samples: Samples) -> tuple[Array, Array]:
-        rows = np.zeros((samples.size, len(features)))
+        rows, largest = np.zeros((samples.size, len(features))), np.zeros(samples.size)
         with np.errstate(all="ignore"):
             for k, weight in self.weights.items():
                 factors = {
@@ -71,8 +71,10 @@ class _Condition:
                 }
                 columns = np.column_stack([reduce(mul, (factors[t] for t in f.factors)) for f in features])
                 rows += samples.value(weight)[:, None] * columns
+                largest += np.nan_to_num(abs(columns), posinf=0).max(axis=1)
             bound = self.slack(ZERO)
             scale = samples.magnitude(bound) + np.nan_to_num(abs(rows[:, :10]), posinf=0).mean(axis=1) + 1e-6
+            scale += 1e-6 * largest  # so that no rounding error counts
             bounds = samples.value(bound) / scale
             kept = np.isfinite(bounds) & (samples.value(k) <= _LAST_ROUND)
             return (rows / scale[:, None])[kept], bounds[kept]

@@ -8,7 +8,7 @@ from itertools import chain
 
 from ...kernel import rules
 from ...kernel.normal import negation, normal, poly
-from ...kernel.terms import Term, all_of, function
+from ...kernel.terms import Term, all_of, function, subterms
 from ...kernel.theorem import Theorem
 from ...limits import seconds_left
 from .. import auto
@@ -24,7 +24,7 @@ from .majorants import majorants
 from .means import by_squares, inner_product_facts, jensen_facts, schwarz_facts
 from .potentials import SIZES, Potentials
 from .reductions import restatement, sufficient_goals
-from .samples import COMPARISONS
+from .samples import COMPARISONS, leaves
 from .steps import Step
 from .termwise import by_terms, summed_hypotheses
 
@@ -93,18 +93,28 @@ def _plain(claim: Claim, readings: list[Form]) -> list[Term]:
 
 def _explicit(claim: Claim, depth: int) -> Attempts:
     """Sums whose terms are formulas in the index."""
+    inductions = (Induction(claim, p, claim.horizon).conclude() for p in _plain(claim, _forms(claim)))
+    if claim.goal.op == "eq":
+        yield from inductions
     if closed := closed_forms(claim):
         claim = claim.knowing(*closed)
         yield Step(claim.facts, claim.goal).prove()
+    if claim.goal.op == "eq":
+        return
     yield by_integral(claim, exact=True)
     if len(series_in(claim.goal)) > 1 and (bounds := integral_bounds(claim)):
         yield Step([*claim.facts, *bounds], claim.goal).prove()
-    for predicate in _plain(claim, _forms(claim)):
-        yield Induction(claim, predicate, claim.horizon).conclude()
+    yield from inductions
     yield by_integral(claim, exact=False)
     for known in majorants(claim) if depth < 2 else ():
         facts = [*claim.facts, known]
         yield from _by_reduction(facts, claim.goal, sufficient_goals(facts, claim.goal), depth)
+
+
+def _has_entries_in_a_domain(goal: Term) -> bool:
+    """Whether the goal takes a logarithm, root or power of an entry, whose sign will then matter."""
+    partial_ones = (part for part in subterms(normal(goal)) if part.op in ("log", "sqrt", "pow"))
+    return any(leaf.op == "apply" for part in partial_ones for leaf in leaves(part.args[0]))
 
 
 class _Recursion:
@@ -117,6 +127,10 @@ class _Recursion:
 
     def attempts(self, known: Sequence[Theorem]) -> Attempts:
         plain = [predicate for predicate in _plain(self.claim, self.forms) if self.claim.allows(predicate)]
+        if _has_entries_in_a_domain(self.claim.goal):
+            self.claim = self.claim.knowing(
+                *auxiliary_invariants(self.claim, self.vocabulary, signs_only=True)
+            )
         small, large = SIZES
         atoms = [atom for form in self.forms[:1] for atom in poly(form.gap(self.vocabulary.n)).atoms()]
         unaided, fitted = self._first_plausible((p, None) for p in plain), self._fitted(small)
