@@ -56,6 +56,22 @@ _touches = Lemma(
 )
 
 
+@_slope_positive.proof
+def _(p: Proof, h: Any) -> None:
+    with p.show("implies(r > 0, H1(r) >= 0)") as positive:
+        mean = p.obtain("z", p.use(mean_value, "H1", "0", "r"))
+        bounds = [p.axiom("trigamma-bound").at(f"({side})/2") for side in ("n + z", "n - z")]
+        p.conclude(mean, p.have("H2(z) >= 0", *bounds))
+    p.conclude(positive, p.have("implies(r == 0, H1(r) >= 0)", h.inside))
+
+
+@_least_at_zero.proof
+def _(p: Proof, h: Any) -> None:
+    with p.show("implies(a > 0, H(a) >= H(0))") as positive:
+        p.conclude(p.obtain("r", p.use(mean_value, "H", "0", "a")), p.cite(_slope_positive))
+    p.conclude(positive, p.have("implies(a == 0, H(a) >= H(0))", h.inside))
+
+
 @_touches.proof
 def _(p: Proof, h: Any) -> None:
     p.define("phi(s)", "2*r*H(s) - H1(r)*s**2")
@@ -73,14 +89,20 @@ def _(p: Proof, h: Any) -> None:
     with p.show("forall(implies(0 <= a < n, H(a) >= H(r) + ite(r > 0, H1(r)/(2*r), 0)*(a**2 - r**2)), a)"):
         with p.show("implies(r > 0, H(a) >= H(r) + H1(r)/(2*r)*(a**2 - r**2))") as positive:
             p.cite(_touches)
-        p.conclude(positive, p.cite(_least_at_zero))
+        with p.show("implies(r == 0, H(a) >= H(r))") as zero:
+            p.cite(_least_at_zero)
+        p.conclude(positive, zero)
 
 
 vector_step = Lemma(
     "kt-potential-vector-step",
     "L(t + 1, r) <= L(t, s) + log(1 + s*y/(t + 1))",
     define=POTENTIAL,
-    given={"sum": "0 <= s <= t", "along": "-1 <= y <= 1", "length": "0 <= r <= s + 1 and r**2 <= s**2 + 2*s*y + 1"},
+    given={
+        "sum": "0 <= s <= t",
+        "along": "-1 <= y <= 1",
+        "length": "0 <= r <= s + 1 and r**2 <= s**2 + 2*s*y + 1",
+    },
 )
 
 
@@ -89,7 +111,9 @@ def _(p: Proof, h: Any) -> None:
     p.define("q", "(1 + y)/2")
     parabola = p.obtain("k", p.cite(above_parabola, h.length, n="t + 2"))
     at_heads = parabola.at("s + 1")
-    at_tails = p.have("L(t + 1, s - 1) >= L(t + 1, r) + k*((s - 1)**2 - r**2)", parabola.at("s - 1"), parabola.at("1 - s"))
+    at_tails = p.have(
+        "L(t + 1, s - 1) >= L(t + 1, r) + k*((s - 1)**2 - r**2)", parabola.at("s - 1"), parabola.at("1 - s")
+    )
     gains = {"a": "1 + s/(t + 1)", "b": "1 - s/(t + 1)"}
     p.conclude(
         p.cite(

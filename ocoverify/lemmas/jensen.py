@@ -24,8 +24,9 @@ weighted_jensen = Lemma(
 
 @weighted_jensen.proof
 def _(p: Proof, h: Any) -> None:
-    first = p.have("mean[1] == x[1]", h.weights.at("1"))
-    start = first.under("Lambda(y, f(y))"), first, h.inside.at("1")
+    first = p.have("x[1] == mean[1]", h.weights.at("1"))
+    p.have("mean[1] in V", h.inside.at("1").replacing(first))
+    start = p.have("W[1]*f(mean[1]) <= w[1]*f(x[1])", first.under("Lambda(y, f(y))")), h.weights.at("1")
     so_far = "W[n] > 0 and mean[n] in V and W[n]*f(mean[n]) <= Sum(w[t]*f(x[t]), (t, 1, n))"
     with p.induction(f"forall({so_far}, (n, 1, T))", *start) as holds:
         p.define("q", "W[n]/(W[n] + w[n+1])")
@@ -85,4 +86,6 @@ short_subgradient = Lemma(
 
 @short_subgradient.proof
 def _(p: Proof, h: Any) -> None:
-    p.conclude(p.have("norm(g)**2 <= G*norm(g)", h.lipschitz.at("x + g", "x"), h.subgradient.at("x + g")), h.nonzero)
+    p.conclude(
+        p.have("norm(g)**2 <= G*norm(g)", h.lipschitz.at("x + g", "x"), h.subgradient.at("x + g")), h.nonzero
+    )

@@ -11,8 +11,12 @@ from ocoverify.lemmas.jensen import short_subgradient, smooth_gap, weighted_jens
 def _runs() -> list[ov.Trial]:
     learner, centre = ov.NormalisedGradient(ov.OGD(0.3)), np.array([1.0, -2.0])
     bowl = ov.QuadraticLoss(centre, np.diag([1, 3]))
-    cone = ov.CustomLoss(lambda x: np.linalg.norm(x - centre), lambda x: (x - centre) / np.linalg.norm(x - centre))
-    return [ov.Trial(ov.play(learner, [f] * 12, ov.Reals(2)), {"u": centre, "L": 3, "G": 1}) for f in (bowl, cone)]
+    cone = ov.CustomLoss(
+        lambda x: np.linalg.norm(x - centre), lambda x: (x - centre) / np.linalg.norm(x - centre)
+    )
+    return [
+        ov.Trial(ov.play(learner, [f] * 12, ov.Reals(2)), {"u": centre, "L": 3, "G": 1}) for f in (bowl, cone)
+    ]
 
 
 def _one_function(r: ov.Reading) -> dict[str, Any]:
@@ -44,7 +48,9 @@ smoothness_adaptation = ov.Entry(
     anytime=False,
     twin=ov.Twin(
         "4 T^2 for 2 T^2",
-        ov.Witness({"T": 1, "f": "Lambda(y, norm(y)**2/2)", "x": [[1]], "g": [[1]], "u": [0], "L": 1, "R": 1}),
+        ov.Witness(
+            {"T": 1, "f": "Lambda(y, norm(y)**2/2)", "x": [[1]], "g": [[1]], "u": [0], "L": 1, "R": 1}
+        ),
         claim="implies(smooth(f, L), gap <= L*R**2/(4*T**2))",
     ),
 )
@@ -67,7 +73,16 @@ def _(p: ov.Proof, h: Any) -> None:
         with p.show(f"forall({left} <= inner(g[t], x[t] - u)/norm(g[t]), (t, 1, T))") as rounds:
             h.subgradient.at("t")
             h.nonzero.at("t")
-            p.conclude(p.cite(_per_length, p.cite(smooth_gap, g="g[t]", x="x[t]"), a="f(x[t]) - f(u)", b="inner(g[t], x[t] - u)", n="norm(g[t])", c="T/W"))
+            p.conclude(
+                p.cite(
+                    _per_length,
+                    p.cite(smooth_gap, g="g[t]", x="x[t]"),
+                    a="f(x[t]) - f(u)",
+                    b="inner(g[t], x[t] - u)",
+                    n="norm(g[t])",
+                    c="T/W",
+                )
+            )
         total = p.have("W*gap + T**2/W/(2*L) <= R", rounds.summed(), averaged, h.regret)
         p.conclude(p.cite(_smooth_rate, total, a="gap"))
     with p.show("implies(lipschitz(f, G), gap <= G*R/T)") as lipschitz:

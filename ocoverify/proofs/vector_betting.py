@@ -36,7 +36,7 @@ kt_vector_regret = ov.Entry(
         "wealth": "forall(W[t] == W[t-1] - inner(g[t], x[t]), (t, 1, T))",
     },
     vectors="g u x y",
-    integers="T",
+    integers="T t",
     trials=_runs,
     reads=_wealth,
     twin=ov.Twin(
@@ -81,7 +81,9 @@ def _(p: ov.Proof, h: Any) -> None:
     with p.show("forall(W[t] == gain[t]*W[t-1], (t, 1, T))"):
         p.conclude(h.wealth.at("t"), h.step.at("t"))
     with p.show("forall(gain[t] > 0 and L(t, s[t]) <= L(t - 1, s[t-1]) + log(gain[t]), (t, 1, T))"):
-        p.conclude(p.cite(_one_coin, in_range.at("t - 1"), h.lipschitz.at("t"), t="t - 1", S="S[t-1]", c="g[t]"))
+        p.conclude(
+            p.cite(_one_coin, in_range.at("t - 1"), h.lipschitz.at("t"), t="t - 1", S="S[t-1]", c="g[t]")
+        )
     wealth = p.cite(wealth_above_potential, in_range.at("T"), C="W")
     with p.show("forall(l[t](x[t]) - l[t](u) <= W[t-1] - W[t] - inner(g[t], u), (t, 1, T))") as rounds:
         p.conclude(h.subgradient.at("t", "u"), h.wealth.at("t"))

@@ -34,6 +34,7 @@ from ...language.text import Scope
 from ..logic import (
     absurd,
     applied,
+    by_cases,
     congruent,
     conjuncts,
     eliminated,
@@ -261,6 +262,18 @@ class Proof:
         self.record(noted(fact.theorem, "by the steps above"))
 
     @contextmanager
+    def case(self, test: Any) -> Iterator[Fact]:
+        """A block that proves the current goal if `test` holds. After it, the fact is that `test` fails."""
+        self._say(f"Suppose that {test}.")
+        fact, condition, block = Fact(self), self.term(test), self._block
+        with self._nested(block.goal, fact):
+            fact.assumed = [self.record(rules.assume(condition))]
+            yield fact
+        self._say("Now suppose not.")
+        block.closers.append(partial(by_cases, condition, fact.theorem))
+        fact.theorem = self.record(rules.assume(~condition)).theorem
+
+    @contextmanager
     def induction(self, statement: Any, *base: Fact) -> Iterator[Fact]:
         """A block for the step from t to t + 1. The first case is proved from the facts in `base`.
 
@@ -373,12 +386,24 @@ class Proof:
 
     def _prove(self, goal: Term, using: Sequence[Fact], more: Sequence[Theorem] = ()) -> Theorem:
         chosen = [fact.theorem for fact in using] or self._block.local
-        return self._known(goal) or justified([*self._side_conditions(), *more, *chosen], goal)
+        if (known := self._known(goal)) is not None:
+            return known
+        if goal.op != "and":
+            return justified([*self._side_conditions(), *more, *chosen], goal)
+        parts: list[Theorem] = []
+        for part in goal.args:
+            parts.append(self._prove(part, using, [*more, *parts]))
+        return restated(rules.conjoin(*parts), goal)
 
     def _reshaped(self, theorem: Theorem, goal: Term, using: Sequence[Fact] = ()) -> Theorem:
         def settle(facts: Sequence[Theorem], part: Term) -> Theorem:
             slight = [fact for fact in facts if is_side_condition(fact.conclusion)]
-            return quickly([*self._side_conditions(), *slight], part) or self._prove(part, using, facts)
+            plain = [fact for fact in self._block.inherited if _is_comparison(fact.conclusion)]
+            return (
+                quickly([*self._side_conditions(), *slight], part)
+                or quickly([*self._side_conditions(), *slight, *plain], part)
+                or self._prove(part, using, [*facts, *plain])
+            )
 
         result = transferred(theorem, goal, [], settle)
         assert result is not None
@@ -403,3 +428,7 @@ def _denial(goal: Term) -> Term:
         case "and", (*premises, last):
             return implies(*premises, _denial(last))
     return ~goal
+
+
+def _is_comparison(formula: Term) -> bool:
+    return all(map(_is_comparison, formula.args)) if formula.op == "and" else formula.op in ("le", "lt", "eq")

@@ -28,7 +28,9 @@ def transferred(source: Theorem, goal: Term, facts: Sequence[Theorem], prover: P
     alike = [part for part in parts if part.conclusion.op == goal.op]
     if alike and goal.op in ("forall", "exists", "implies"):
         wanted_parts = set(subterms(goal))
-        closest = min(alike, key=lambda part: len(wanted_parts.symmetric_difference(subterms(part.conclusion))))
+        closest = min(
+            alike, key=lambda part: len(wanted_parts.symmetric_difference(subterms(part.conclusion)))
+        )
         if (theorem := _inside(closest, goal, [*facts, *parts], prover)) is not None:
             return restated(theorem, goal)
     return decomposed([*facts, *parts], goal, prover)
