@@ -27,8 +27,8 @@ from .counterexamples.undefined import domain_statements
 _log = logging.getLogger(__name__)
 _Found = TypeVar("_Found")
 
-# Work on a counterexample (see Search.run), then the effort of a proof and its share of the time left.
-_ROUNDS = ((0.012, auto.QUICK, 0.12), (0.2, auto.NORMAL, 0.45), (2.0, auto.THOROUGH, 0.7))
+# Work on a counterexample (see Search.run), then a proof's effort, share of the time left, and most seconds.
+_ROUNDS = ((0.012, auto.QUICK, 0.12, 2), (0.5, auto.NORMAL, 0.45, 5), (2.0, auto.THOROUGH, 0.7, math.inf))
 _GRACE = 0.5  # seconds past the timeout in which the hypotheses of a late proof are still examined
 _VACUITY_SECONDS = 2.0
 _AFTER_UNDEFINED = 0.5  # seconds of looking for a counterexample once no proof is possible
@@ -119,16 +119,18 @@ class _Decision:
         return None
 
     def search(self) -> Verdict:
-        for work, effort, share in _ROUNDS:
+        for work, effort, share, most in _ROUNDS:
             work = min(work, seconds_left() / 3)
             if (verdict := self.guarded(partial(self.refutation.run, work))) is not None:
                 return verdict
             tick()
             if effort == auto.QUICK:
                 normal(self.statement.goal())  # a statement too large to expand is refused here
-            elif self.guarded(partial(self.find_undefined, min(work / 3, 0.2))):
+            elif self.guarded(partial(self.find_undefined, work / 8)):
                 break
-            if (verdict := self.guarded(partial(self.prove, effort), share * seconds_left())) is not None:
+            if (
+                verdict := self.guarded(partial(self.prove, effort), min(share * seconds_left(), most))
+            ) is not None:
                 return verdict
         while not self.undefined and not self.refutation.is_over:
             tick()
