@@ -15,11 +15,12 @@ def climb(hunt: Hunt) -> Iterator[None]:
         leader = hunt.leader()
         goal, current = hunt.measure.focus(hunt.arena, leader.measured), leader.run.gradients
         score, n = leader.score, hunt.copies(96, work=10_000)
+        greedy = legal.steepest(leader.run.iterates - goal.comparators(current[None])[0])
         for _ in range(_STEPS):
             swings = np.repeat(current[None] - legal.middle, n, axis=0)
             for sequence, direction in zip(swings, legal.steepest(hunt.directions(n)), strict=True):
                 for _ in range(1 + (hunt.rng.random() < 0.3)):
-                    _edit(hunt, sequence, direction)
+                    _edit(hunt, sequence, direction, greedy)
             hunt.meter.spent += 25 * n + 200
             candidates = legal.clip(legal.middle + swings)
             scores = hunt.scores(goal, candidates)
@@ -44,14 +45,16 @@ def _merged(current: np.ndarray, candidates: np.ndarray, gains: np.ndarray) -> n
     return np.array(merged[2:])
 
 
-def _edit(hunt: Hunt, sequence: np.ndarray, direction: np.ndarray) -> None:
+def _edit(hunt: Hunt, sequence: np.ndarray, direction: np.ndarray, greedy: np.ndarray) -> None:
+    """Change a stretch in place. `greedy` is what would hurt most in each round, were there no later ones."""
     rng, legal, T = hunt.rng, hunt.arena.legal, len(sequence)
     where, span, kind, amount, other = rng.random(5)
     length = int((T + 1) ** (span**1.5))
     start = min(max(int(where * (T + length)) - length, 0), T - 1)
     stride = 1 if other < 0.85 else int(rng.integers(2, 5))
-    part, fine = sequence[start : start + length : stride], 10 ** (-3 * amount)
-    match int(kind * 12):
+    rows, fine = slice(start, start + length, stride), 10 ** (-3 * amount)
+    part = sequence[rows]
+    match int(kind * 15):
         case 0:
             part *= -1
         case 1:
@@ -79,7 +82,13 @@ def _edit(hunt: Hunt, sequence: np.ndarray, direction: np.ndarray) -> None:
             rest = sequence[start : start + max(length + 1, int(2 * amount * T))]
             rest[:] = np.resize(sequence[start : start + length + 1], rest.shape)
         case 10:
-            part[:] = hunt.leader().run.gradients[start : start + length : stride] - legal.middle
+            part[:] = hunt.leader().run.gradients[rows] - legal.middle
+        case 11:
+            part += min(1, 2 * fine) * (greedy[rows] - part)
+        case 12:  # Keep every sign, but spend the norm only on the coordinates that hurt.
+            part[:] = legal.swing(np.where(part * greedy[rows] > 0, greedy[rows], 1e-3 * part))
+        case 13:  # Scale or turn one coordinate.
+            part[:, rng.integers(part.shape[1])] *= min(1, 3 * fine) * (1 if other < 0.4 else -1)
         case _:  # Trade between two rounds, which leaves the sum as it is.
             sequence[start] += fine * direction
             sequence[min(start + length, T - 1)] -= fine * direction
