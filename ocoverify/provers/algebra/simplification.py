@@ -78,7 +78,7 @@ def _without_known_factors(system: System, fact: Fact) -> list[Fact] | None:
     else:
         for q in (p, -p):
             known = others.nonnegative(q, factoring=len(fact.factors) > 1 or fact.factors[0][1] > 1)
-            if q is p and _implied(fact, known):
+            if q is p and _implied(fact, known) and sum(fact.degrees) > 1:  # plain bounds stay, for shifts
                 return []
             if q is not p and known is not None:
                 return [fact + known if "lt" in (fact.op, known.op) else ring.vanishing(fact, known)]
@@ -184,8 +184,9 @@ def defined_by(system: System, equality: Fact) -> int | None:
 def _is_scalar(system: System, p: Polynomial) -> bool:
     """Whether p is free of inner products and of the lengths that are tied to them."""
     ring, degrees = system.ring, p.degrees()
-    lengths = (x for x in system.variables if x in ring.inner_products or ring.terms[x].op == "norm")
-    return not system.has_vectors or not any(degrees[x] > 0 for x in lengths)
+    tied = (e.variables for e in system.equalities if not e.variables.isdisjoint(ring.inner_products))
+    lengths = (x for variables in tied for x in variables if ring.terms[x].op == "norm")
+    return not any(degrees[x] > 0 for x in (*ring.inner_products, *lengths))
 
 
 def bounds(system: System, x: int) -> tuple[list[Bound], list[Bound]] | None:
@@ -228,7 +229,7 @@ def _shifted(system: System) -> System | None:
     tied = {x for e in system.equalities for x in e.variables if e.degrees[x] > 1}
     linear = [f for f in system.facts if f.op != "eq" and not f.is_sign and f.poly.total_degree() == 1]
     for fact in sorted(linear, key=lambda f: len(f.variables)):
-        if fact.variables.isdisjoint(system.ring.inner_products):
+        if _is_scalar(system, fact.poly):
             for x in sorted(fact.variables.intersection(system.unknowns) - tied):
                 rest, c = coefficients(fact.poly, x)
                 if x not in system.signs or (c.leading_coefficient() > 0 and system.by_coefficients(-rest)):

@@ -23,7 +23,7 @@ from .peeling import peeled
 from .powers import power_laws
 from .reading import Reading
 from .search import ELIMINATING, ORDERING, PARAMETRISING, SQUARING, Search
-from .system import Satisfiable
+from .system import Satisfiable, System
 
 _log = logging.getLogger(__name__)
 
@@ -34,16 +34,19 @@ _WORTH_DROPPING = 6  # comparisons
 Strategy = Callable[[], Theorem | None]
 
 
+def _scalar_strategies(system: System, level: int) -> Iterator[Strategy]:
+    for moves in (ELIMINATING, PARAMETRISING, ()):
+        yield partial(Search(moves, _ROUNDS[level][1]), system)
+    if level:
+        yield partial(Search(ORDERING, 0), system)
+
+
 def _strategies(reading: Reading, level: int) -> Iterator[Strategy]:
     """The searches of one round. A later round repeats them with more time and larger programs."""
     system, written, size = reading.system, reading.written_lengths, _ROUNDS[level][1]
     squares, eliminating = Search((), size), Search(ELIMINATING, size)
     if not system.has_vectors:
-        yield partial(eliminating, system)
-        yield partial(Search(PARAMETRISING, size), system)
-        yield partial(squares, system)
-        if level:
-            yield partial(Search(ORDERING, 0), system)
+        yield from _scalar_strategies(system, level)
         return
     basis = reading.basis_lengths
     angles = with_lengths(reading, written, triangles=True) if len(written) > 1 else None
@@ -53,9 +56,8 @@ def _strategies(reading: Reading, level: int) -> Iterator[Strategy]:
         yield from (partial(_inconclusive, strategy) for strategy in _strategies(simpler, level))
     yield partial(Search(SQUARING, size), system)
     if len(basis) <= 2:
-        yield partial(
-            _inconclusive, partial(eliminating, as_scalars(with_lengths(reading, basis, triangles=False)))
-        )
+        plane = _scalar_strategies(as_scalars(with_lengths(reading, basis, triangles=False)), level)
+        yield from (partial(_inconclusive, strategy) for strategy in islice(plane, 1 + level))
     if written or len(basis) <= 3:
         scalars = as_scalars(with_lengths(reading, [*dict.fromkeys([*written, *basis])], len(basis) > 2))
         yield partial(_inconclusive, partial(eliminating, scalars))
