@@ -19,7 +19,7 @@ from .peeling import exponentials, logarithms, squares
 from .polynomials import transcendental_atoms
 from .regions import Goal
 from .search import Move
-from .slopes import concavity, to_a_critical_point, to_a_landmark
+from .slopes import concavity, over_a_ridge, to_a_critical_point, to_a_landmark
 from .splitting import by_sign_of_coefficient, intervals, near_the_ends, off_a_face
 from .substitutions import change_of_variable, generalisation, inversion, projection
 
@@ -52,6 +52,7 @@ _TRANSCENDENTAL: list[tuple[float, Move]] = [
     (0.0, to_a_landmark),
     (0.0, to_a_critical_point),
     (0.0, concavity),
+    (0.0, over_a_ridge),
     (0.0, logarithms),
     (0.0, gamma_estimation),
     (0.2, estimation),

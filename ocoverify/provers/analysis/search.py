@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from ...errors import LimitError
 from ...kernel.normal import poly
-from ...kernel.terms import FALSE, TRUE, KernelError, Term, cached
+from ...kernel.terms import FALSE, KernelError, Term, cached
 from ...kernel.theorem import Theorem
 from ...limits import tick
 from ..facts import atoms_in
@@ -30,27 +30,29 @@ _HOPE = 1.0  # how much easier than its parent a new goal is taken to be at wors
 _WEAR = 0.04  # what each round spent on a step adds to its score, so that no step is pursued for ever
 
 
+def _weight(atom: Term) -> float:
+    return 2.5 + 0.5 * len(atom.free) + len(transcendental_atoms(atom.args[0]))
+
+
 @cached
-def _difficulty(formula: Term) -> float:
-    if formula in (TRUE, FALSE):
-        return 0.0 if formula is TRUE else 4.0
-    if not formula.free:
-        return 0.1
+def _complexity(formula: Term) -> float:
+    if formula is FALSE:
+        return 5.0
     terms = poly(formula.args[1]).terms
-    atoms = sum(
-        2.5 + 0.5 * len(a.free) + len(transcendental_atoms(a.args[0])) for a in transcendental_atoms(formula)
-    )
+    atoms = sum(map(_weight, transcendental_atoms(formula)))
     roots = sum(1.5 for atom in atoms_in(formula) if atom.op == "sqrt" and atom.free)
-    shape = (
-        (2.5 if atoms else 1.0) * len(formula.free) + 0.5 * math.sqrt(len(terms)) + 0.2 * max(map(len, terms))
-    )
-    return 8 * math.log1p((atoms + roots + shape) / 8)
+    shape = 0.5 * math.sqrt(len(terms)) + 0.2 * max(map(len, terms))
+    return atoms + roots + shape + (2.5 if atoms else 1.0) * len(formula.free)
 
 
 def difficulty(goal: Goal) -> float:
-    if goal.formula is TRUE:
+    """A guess at the work that a goal takes, on the scale of the moves' delays and the steps' costs."""
+    region, formula = goal
+    if formula is not FALSE and not formula.free:
         return 0.0
-    return _difficulty(goal.formula) + 0.3 * min(len(goal.region.free - goal.formula.free), 3)
+    assumed = {atom for h in region.comparisons for atom in transcendental_atoms(h)}
+    total = _complexity(formula) + 0.7 * sum(map(_weight, assumed - set(transcendental_atoms(formula))))
+    return 8 * math.log1p(total / 8) + 0.3 * min(len(region.free - formula.free), 3)
 
 
 @dataclass(eq=False)
@@ -70,6 +72,7 @@ class _Option:
 @dataclass(eq=False)
 class _Node:
     goal: Goal
+    difficulty: float
     estimate: float
     theorem: Theorem | None = None
     options: list[_Option] = field(default_factory=list)
@@ -106,7 +109,7 @@ class Search:
 
     def _node(self, goal: Goal) -> _Node:
         if goal not in self._nodes:
-            self._nodes[goal] = _Node(goal, difficulty(goal))
+            self._nodes[goal] = _Node(goal, guess := difficulty(goal), guess)
         return self._nodes[goal]
 
     def _advance(self, node: _Node) -> None:
@@ -128,7 +131,7 @@ class Search:
     def _next_move_score(self, node: _Node) -> float:
         if any(option.forced for option in node.options) or node.moves == []:
             return math.inf
-        return difficulty(node.goal) + (node.moves[0][0] if node.moves else 0.0)
+        return node.difficulty + (node.moves[0][0] if node.moves else 0.0)
 
     def _work_on(self, node: _Node) -> None:
         node.options = [o for o in node.options if not any(child.busy for child in o.children)]
@@ -174,7 +177,7 @@ class Search:
             node.options.append(_Option(step, children, forced))
             for child in children:  # until it has been tidied, a goal may look far harder than it is
                 if child.forced is None and child.theorem is None:
-                    ceiling = max(node.estimate if forced else difficulty(node.goal) - _HOPE, 0)
+                    ceiling = max(node.estimate if forced else node.difficulty - _HOPE, 0)
                     child.estimate = min(child.estimate, ceiling + 0.05 * max(child.estimate - ceiling, 0))
 
     def _conclude(self, node: _Node) -> None:

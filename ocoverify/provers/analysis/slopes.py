@@ -27,7 +27,7 @@ from .polynomials import (
     with_xlogx,
 )
 from .regions import Goal, Region, Step, transferred
-from .samples import linear_parts
+from .samples import Array, Values, linear_parts
 
 _MAX_SOLVED_SIZE = 400
 
@@ -83,7 +83,7 @@ def landmarks(goal: Goal, x: Term) -> list[Term]:
     key = ("landmarks", goal.gap, x)
     if key not in goal.region.notes:
         found = [*ends(goal.region, x, 1), *ends(goal.region, x, -1), ZERO, ONE, -ONE]
-        found += [y for y in variables(goal.gap) if y is not x]
+        found += [point for y in variables(goal.gap) if y is not x for point in (y, normal(-y))]
         atoms = [atom for atom in atoms_in(goal.gap) if atom.op in ("exp", "log", "sqrt")]
         trivial = [atom.args[0] - int(atom.op == "log") for atom in atoms]
         agreeing = [a.args[0] - b.args[0] for a, b in combinations(atoms[:6], 2) if a.op == b.op]
@@ -124,10 +124,15 @@ def _undivided(goal: Goal, shape: Shape, theorem: Theorem) -> Theorem:
     return added(goal.formula, scaled, equality(goal.region, goal.gap, shape.value * shape.divisor))
 
 
+def _against(distance: Values, slope: Values) -> Array:
+    """The samples from which the way to an anchor leads uphill."""
+    return (distance.positive & slope.negative) | (distance.negative & slope.positive)
+
+
 def _sliding(goal: Goal, shape: Shape, anchor: Term) -> Iterator[Step]:
     region, x = goal.region, shape.x
     distance, slope = region.samples.of(x - anchor), region.samples.of(shape.slope)
-    if (distance.positive & slope.negative).any() or (distance.negative & slope.positive).any():
+    if _against(distance, slope).any():
         return
     if not region.is_defined(shape.at(anchor)):
         shape = shape._replace(value=with_powers(shape.value, x))
@@ -184,6 +189,19 @@ def to_a_critical_point(goal: Goal) -> Iterator[Step]:
             for anchor in roots(slope, shape.x):
                 if anchor not in landmarks(goal, shape.x):
                     yield from _sliding(goal, shape, anchor)
+
+
+def over_a_ridge(goal: Goal) -> Iterator[Step]:
+    """Cut at a landmark, on each side of which the gap falls to another one."""
+    region = goal.region
+    for shape in shapes(goal):
+        slope = region.samples.of(shape.slope)
+        distances = {point: region.samples.of(shape.x - point) for point in landmarks(goal, shape.x)}
+        uphill = [_against(distance, slope) for distance in distances.values()]
+        for point, distance in distances.items() if all(mask.any() for mask in uphill) else ():
+            sides = distance.positive, distance.negative
+            if all(side.any() and any(not (side & mask).any() for mask in uphill) for side in sides):
+                yield region.split(goal.formula, shape.x >= point, shape.x <= point, cost=-0.3)
 
 
 def _between_ends(goal: Goal, shape: Shape, bend: Term, low: Term, high: Term) -> Iterator[Step]:
