@@ -68,7 +68,7 @@ def sample(problem: Problem, random: np.random.Generator, style: str, count: int
     """`count` settled points. No sum is much longer than `longest`, unless a hypothesis demands it."""
     shape = (len(problem.unknowns), count)
     points = _numbers(problem, random, style, shape)
-    if shape[0] > 8:  # among many numbers, a few are often enough
+    if shape[0] > 40 and not problem.sequences:  # among many unrelated numbers, a few are often enough
         points[random.random(shape) > random.choice([1, 1, 1, 1, 1, 0.5, 2 / shape[0]], count)] = 0
     points = _patterned(problem, random, points, 0.5 if len(points) < 40 else 0.9)
     points[problem.limit] = _lengths(problem, random, count, longest)
