@@ -1,7 +1,7 @@
 """`ov.worst_case` beside PEPit: python benchmarks/worst_case.py [CASE ...]
 
-Each measurement runs in a fresh process on one thread. Time is CPU time after imports, certification included;
-memory is the process's peak. PEPit needs about 4 GB at T = 30.
+Each measurement runs in a fresh process on one thread. Time is CPU time after imports, certification
+included; memory is the process's peak. PEPit needs about 4 GB at T = 30.
 """
 
 import json
@@ -125,9 +125,8 @@ def run(case, tool, cap=600):
 def report(case):
     seconds, memory, lower, upper = run(case, "ours")
     print(f"{case} (target: {CASES[case][3]})")
-    print(
-        f"  ours  {seconds:7.2f} s {memory:6.0f} MB  [{lower:.7f}, {upper:.7f}], width {1 - lower / upper:.1e}"
-    )
+    bracket = f"[{lower:.7f}, {upper:.7f}], width {1 - lower / upper:.1e}"
+    print(f"  ours  {seconds:7.2f} s {memory:6.0f} MB  {bracket}")
     if CASES[case][2]:
         solver, peer = "SCS", run(case, "SCS")
         # Clarabel is stopped once it can no longer be the faster one.

@@ -96,7 +96,7 @@ def _built_in(base: type) -> dict[str, type]:
     from .. import online
     from ..worstcase.traced import AnyRegularizer
 
-    values = [AnyRegularizer, *(getattr(online, name) for name in online.__all__)]
+    values = [AnyRegularizer, *(getattr(online, name) for name in dir(online))]
     return {_plain(value.__name__): value for value in values if _is_concrete(value, base)}
 
 

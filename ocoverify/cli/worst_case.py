@@ -89,7 +89,7 @@ def worst_case(
     save: Annotated[Path | None, typer.Option(help="Write the certificate to this file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Bracket a learner's worst-case regret. Exits 0 with a bound, 1 if the solver fails and 2 on bad input."""
+    """Bracket a learner's worst-case regret. Exits 1 if the solver fails and 2 on bad input."""
     from .. import worstcase
     from ..online.failures import SolverError
 

@@ -18,7 +18,7 @@ from .traced import as_float
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Adversary:
-    """`ov.play(learner, a.losses, a.domain, x1=a.start)` replays the worst case, as does `a.play(learner)`."""
+    """`ov.play(learner, a.losses, a.domain, x1=a.start)` replays the worst case `a`."""
 
     losses: tuple[Loss, ...]
     domain: Domain

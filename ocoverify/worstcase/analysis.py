@@ -17,6 +17,7 @@ from .ends import WIDTH, Ends, Settings
 from .result import WorstCase
 from .search import Search
 from .size import require_room
+from .threads import single_threaded
 from .traced import as_float, exact
 from .tracing import MAX_TRACE_SIZE, ignores_origin, trace_learner
 
@@ -44,12 +45,12 @@ def worst_case(
 ) -> WorstCase:
     """The largest regret in T rounds, in any dimension, bracketed by two checked bounds.
 
-    The losses are convex and G-Lipschitz, and optionally strongly convex or smooth. The domain has diameter D;
-    if not `constrained`, it is R^d and D bounds the distance from the start to the comparator. Regret is
-    counted on the rounds `interval` = (first, last), against comparators that move at most `path_length`.
+    The losses are convex and G-Lipschitz, and optionally strongly convex or smooth. The domain has diameter
+    D; if not `constrained`, it is R^d and D bounds the distance from the start to the comparator. Regret
+    counts on the rounds `interval` = (first, last), against comparators that move at most `path_length`.
     `divergence` bounds the Bregman divergence of `AnyRegularizer`. `start_norm` bounds |x1|, for a learner
     that depends on the origin. `adversary=False` gives the upper end alone, the default past T = 2,000.
-    `solver` names a cvxpy solver to use for every program. After `timeout` seconds the bracket so far is returned.
+    `solver` names a cvxpy solver for every program. After `timeout` seconds the bracket so far is returned.
     """
     T = inputs.count(T, "T")
     if T > MAX_TRACE_SIZE:
@@ -73,7 +74,7 @@ def worst_case(
         None,
     )
     try:
-        with time_limit(seconds):
+        with time_limit(seconds), single_threaded():
             trace = trace_learner(learner, T, constrained)
             _check_pairing(problem, trace, knows_origin=start_norm is not None)
             first, last = problem.interval

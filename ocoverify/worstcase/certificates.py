@@ -54,7 +54,7 @@ def _dense_factor(matrix: Any) -> Blocks | None:
 
 
 def _chain_factor(matrix: Any) -> Blocks | None:
-    """A row of the Cholesky factor in each block. SciPy's sparse LU is not symmetric enough near singularity."""
+    """A row of the Cholesky factor in each block. SciPy's sparse LU loses symmetry near singularity."""
     upper = sparse.triu(matrix, format="lil")
     rows = [
         dict(zip(columns, entries, strict=True))

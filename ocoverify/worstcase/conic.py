@@ -27,10 +27,10 @@ def chain_blocks(objective: Rows, rows: Rows) -> list[list[int]] | None:
         > WIDEST_BLOCK
     ):
         return None
-    pattern = sum(abs(r.left).T @ abs(r.right) for r in (objective, rows))
+    pattern = abs(objective.left).T @ abs(objective.right) + abs(rows.left).T @ abs(rows.right)
     upper = sparse.triu(pattern + pattern.T, 1, format="csr")
     later = [set(columns.tolist()) for columns in np.split(upper.indices, upper.indptr[1:-1])]
-    blocks, covered = [], defaultdict(int)
+    blocks, covered = [], [0] * len(later)
     for i, neighbours in enumerate(later):
         if len(neighbours) >= WIDEST_BLOCK:
             return None

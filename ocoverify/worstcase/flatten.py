@@ -32,7 +32,7 @@ class Flattening:
         self.proof = {name: w for name, w in zip(names, weights, strict=True) if w > 1e-7 * weights.max()}
 
     def search(self, Z: np.ndarray, width: float, steps: int) -> tuple[np.ndarray, set[int]] | None:
-        """From Z, a strictly feasible point within a relative `width` of the bound, and its unconstrained minimisers."""
+        """From Z, a strictly feasible point within a relative `width` of the bound, and its free steps."""
         self.names, self.free, self.margin, self.damping = list(self.proof), set[int](), 0.0, 1e-2
         allowance = min(width, 1e-4) * abs(self.bound)
         self._prepare()

@@ -1,7 +1,8 @@
 """An interior-point method for programs whose rows have low rank.
 
 General solvers factor a matrix with a row for each entry of X. Here a row is <a, X b>, so the Schur
-complement has a row for each inequality and is two Hadamard products. Nesterov-Todd scaling, Mehrotra's steps.
+complement has a row for each inequality and is two Hadamard products. It uses Nesterov-Todd scaling and
+Mehrotra's predictor-corrector steps.
 """
 
 from collections.abc import Callable, Iterator
@@ -155,7 +156,7 @@ def _reach(sigma: np.ndarray, change: np.ndarray, x: np.ndarray, dx: np.ndarray)
 
 
 def _factor(schur: np.ndarray, rows: Rows, A: np.ndarray, B: np.ndarray, E: Any, ratio: np.ndarray) -> Any:
-    """Factor the Schur complement in place. Only its lower triangle is formed, in blocks that fit the cache."""
+    """Factor the Schur complement in place. Only its lower triangle is formed, a block at a time."""
     owner, m = rows.owner, len(schur)
     is_plain = np.array_equal(owner.indptr, np.arange(m + 1))
     if is_plain:

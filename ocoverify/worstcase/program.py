@@ -98,7 +98,7 @@ class Program:
         return self._forms[name]
 
     def _path_budget(self) -> Form:
-        """It implies the budget, by Cauchy-Schwarz, and equals it when the moves are in proportion to `lengths`."""
+        """By Cauchy-Schwarz it implies the budget, with equality for moves in proportion to `lengths`."""
         at, later, total = self.model.at, self.model.comparators[1:], sum(self.lengths)
         moves = zip((at[u] - at[u + 1] for u in later), self.lengths, strict=True)
         squares = [(-total / length, move, move) for move, length in moves]
@@ -280,7 +280,7 @@ def _lowest(room: np.ndarray, below: float, each: int) -> Iterator[tuple[float, 
     for i in np.flatnonzero(room.min(axis=1) < below):
         for j in np.argsort(room[i])[:each]:
             if room[i, j] < below:
-                yield room[i, j], i, j
+                yield room[i, j], int(i), int(j)
 
 
 def _collected(form: Form) -> dict[Name, float]:

@@ -33,5 +33,6 @@ def require_room(trace: Trace, comparators: int, max_memory: float) -> None:
     if needed > max_memory:
         raise LimitError(
             f"the program has {vectors:,} vectors and about {rows:,} inequalities, and needs about "
-            f"{needed / 1e9:,.2g} GB; max_memory is {max_memory / 1e9:.2g} GB. Use a smaller T or raise max_memory"
+            f"{needed / 1e9:,.2g} GB; max_memory is {max_memory / 1e9:.2g} GB. "
+            "Use a smaller T or raise max_memory"
         )

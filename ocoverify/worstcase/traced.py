@@ -16,7 +16,7 @@ ALLOWED = (
     "A worst-case program covers linear combinations of vectors, loss.subgradient, V.project, "
     "V.argmin_linear and V.argmin; write a zero vector as 0 * x1. ov.attack takes any learner"
 )
-_ARITHMETIC = {
+_ARITHMETIC: dict[Any, Any] = {
     np.add: operator.add,
     np.subtract: operator.sub,
     np.multiply: operator.mul,
@@ -118,7 +118,7 @@ class TracedVector:
         return self * (1 / scale)
 
     def _factor(self, value: Any) -> sympy.Expr:
-        if isinstance(value, TracedVector) or getattr(value, "ndim", 0):
+        if isinstance(value, TracedVector) or getattr(value, "ndim", 0) > 0:
             self.tracer.refuse("scales a vector coordinate by coordinate")
         return exact(value)
 

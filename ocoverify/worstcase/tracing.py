@@ -17,7 +17,7 @@ _ROUNDING = 1e-12  # weights such as 1 - sigma and sigma add up to 1 only this n
 
 
 class Tracer:
-    """Records steps. Coefficients may hold symbols, and `unknown` makes a vector about which nothing is known."""
+    """Records steps. Coefficients may hold symbols, and `unknown` makes an arbitrary vector."""
 
     def __init__(self, constrained: bool = True) -> None:
         self.constrained = constrained
@@ -188,7 +188,7 @@ def trace_learner(learner: Any, T: int, constrained: bool = True) -> Trace:
 
 
 def ignores_origin(trace: Trace) -> bool:
-    """Whether moving the whole problem moves the run with it, so that the start may be taken as the origin."""
+    """Whether moving the problem moves the run with it, so that the start may be taken as the origin."""
     shift = _evaluate(trace.steps, lambda step: 0.0 if isinstance(step, Subgradient) else 1.0)
     errors = [shift[play] - 1 for play in trace.plays]
     for step in trace.steps:

@@ -70,7 +70,8 @@ def _family(learner: Any, parameters: Any) -> tuple[Callable[..., Any], Mapping[
             parameters = {name: value for name, value in values.items() if _is_tunable(value)}
     if not callable(family) or not isinstance(parameters, Mapping) or not parameters:
         raise InputError(
-            "tune needs a learner with float fields, or a class or function with parameters={name: start or (low, high)}"
+            "tune needs a learner with float fields, "
+            "or a class or function with parameters={name: start or (low, high)}"
         )
     return family, parameters
 

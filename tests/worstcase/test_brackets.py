@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import sympy
 from scipy.spatial.distance import pdist
+from threadpoolctl import threadpool_info
 
 import ocoverify as ov
 from ocoverify.errors import LimitError
@@ -194,9 +195,12 @@ def test_limits():
 
 
 def test_two_threads():
+    ov.worst_case(ov.OGD(1), 1)
+    pools = threadpool_info()
     with ThreadPoolExecutor(2) as pool:
         small, large = pool.map(lambda T: ov.worst_case(ov.OGD(T**-0.5), T), (4, 9))
     assert (small.lower, large.upper) == pytest.approx((2, 3), rel=1e-5)
+    assert threadpool_info() == pools
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ Gaps, excesses and lengths are the scalar unknowns: all are nonnegative. Points 
 their step of the trace, and the comparators -1, -2, ...
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from typing import Any, NamedTuple
@@ -75,7 +75,7 @@ class Model:
         self.mu = number(problem.strong_convexity) if self.curved else self.one * 0
         self.played = dict(enumerate(trace.plays, 1))
         self.rounds = range(problem.interval[0], problem.interval[1] + 1)
-        self.switches = () if problem.path_length is None else self.rounds[1:]
+        self.switches: Sequence[int] = () if problem.path_length is None else self.rounds[1:]
         if shape.switches is not None:
             self.switches = sorted(set(self.switches) & set(shape.switches))
         self.comparators = range(-1, -2 - len(self.switches), -1)
