@@ -47,17 +47,18 @@ def regret_bound(
     smoothness: Annotated[str | None, typer.Option(help="Of every loss.")] = None,
     unconstrained: Annotated[bool, typer.Option("--unconstrained", help="Play on all of R^d.")] = False,
     start_norm: Annotated[str | None, typer.Option(help="The bound on |x1|, if the origin matters.")] = None,
+    given: Annotated[list[str] | None, typer.Option(help='A condition on symbols, such as "T >= 3".')] = None,
     claim: Annotated[
         str | None, typer.Option(help='A bound to prove or refute, such as "2*sqrt(T)".')
     ] = None,
     potential: Annotated[str | None, typer.Option(help='One to use, such as "5*norm(x[t] - u)**2".')] = None,
     tune: Annotated[str | None, typer.Option(help="A symbol to choose so that the bound is least.")] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds to search.")] = 10,
+    timeout: Annotated[float, typer.Option(help="Seconds to search.")] = 30,
     save: Annotated[Path | None, typer.Option(help="Write the certificate to this file.")] = None,
     latex: Annotated[bool, typer.Option("--latex", help="Print the theorem and its proof as LaTeX.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Prove a regret bound for every horizon. Exits 0 if proved, 1 if refuted, 2 on bad input and 3 if unknown."""
+    """Bound the regret at every horizon. Exits 0 if proved, 1 if refuted, 2 on bad input and 3 if unknown."""
     import sympy
 
     from .. import worstcase
@@ -83,6 +84,7 @@ def regret_bound(
         load_learner(learner, param, **constants),
         **options,
         constrained=not unconstrained,
+        given=given,
         claim=claim,
         potential=potential,
         timeout=timeout,

@@ -12,6 +12,7 @@ from ocoverify.cli import build_app
 from ocoverify.kernel.display import show
 
 eta, G, D, mu, t, T = sympy.symbols("eta G D mu t T")
+NOISE = np.random.default_rng(0)
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,37 @@ def test_frank_wolfe_meets_the_published_bound_at_its_horizon():
     assert at(ov.regret_bound(ov.OnlineFrankWolfe.tuned(300), horizons=[300]), 300) <= 4 * 100**0.75
 
 
+def test_frank_wolfe_meets_the_published_bound_at_every_horizon():
+    learner = ov.OnlineFrankWolfe(D / (2 * G) * (3 / T) ** sympy.Rational(3, 4), sympy.sqrt(3 / T))
+    assert ov.regret_bound(learner, G, D, given="T >= 3", claim="4/3**(3/4)*G*D*T**(3/4)", timeout=120)
+
+
+def test_contradictory_conditions_are_refused():
+    with pytest.raises(ov.InputError, match="every condition"):
+        ov.regret_bound(ov.OGD(eta), given=["eta < 1", "eta > 2"])
+
+
+def test_two_unbounded_parts_that_drift_together():
+    def following(state, loss, t, V):
+        x, y, total, x1 = state
+        total = total + loss.subgradient(x)
+        y = 0.3712345 * y + (1 - 0.3712345) * (x1 - 0.1234567 * total)
+        return V.project(y), y, total, x1
+
+    learner = Rule(lambda x1: (x1, x1, 0 * x1, x1), following)
+    assert 1 <= at(ov.regret_bound(learner), 20) / ov.worst_case(learner, 20).lower <= 1.5
+
+
+def test_parts_that_share_an_array_are_not_misread():
+    def following(state, loss, t, V):
+        x, anchor = state
+        x -= 0.1 * loss.subgradient(x)
+        return V.project((x + anchor) / 2), anchor
+
+    with pytest.raises(ov.InputError, match="pure"):
+        ov.regret_bound(Rule(lambda x1: (x1, x1), following))
+
+
 def test_the_saved_theorem_shows_the_recurrence(tmp_path):
     result = ov.regret_bound(momentum(0.1, 0.5))
     result.save(tmp_path / "bound.json")
@@ -212,7 +244,7 @@ def counting():
         (lambda t: {7: 1}.get(t, 0.1), "branches on t"),
         (lambda t: 1 / float(t), "np.sqrt"),
         (lambda t: 0.2 if isinstance(t, int) else 0.1, "pure"),
-        (lambda t, random=np.random.default_rng(0): random.uniform(), "pure"),
+        (lambda t: NOISE.uniform(), "pure"),
         (counting(), "pure"),
         (lambda t: 1 / (t - 5000), "every round"),
     ],

@@ -16,7 +16,7 @@ from ...limits import OutOfTime, seconds_left, tick, time_limit
 from ...online import inputs
 from ...provers.checking import seconds
 from . import claims, states
-from .proof import Certificate, least, verdict_of
+from .proof import Certificate, least, shortened, verdict_of
 from .recurrence import read, with_leaders
 from .rehearsal import rehearse
 from .result import RegretBound
@@ -30,6 +30,7 @@ _FAILURES = {
     "step": "The potential fails in the induction step: its change does not pay for one round's regret.",
     "last": "The potential fails at the end: it could not be bounded from below.",
 }
+_NOT_FOUND = "no quadratic potential was found in the time allowed, under the conditions given"
 _ORIGIN = (
     "The learner's steps depend on where the origin is, and this bound holds wherever that is. "
     "start_norm=0 or start_norm=R may give a better one."
@@ -45,15 +46,17 @@ def regret_bound(
     smoothness: Any = None,
     constrained: bool = True,
     start_norm: Any = None,
+    given: Any = (),
     claim: Any = None,
     potential: Any = None,
     horizons: Sequence[int] | None = None,
-    timeout: float = 10,
+    timeout: float = 30,
 ) -> RegretBound:
     """A bound on the regret that the kernel proves for every horizon T and every dimension.
 
     The class of problems is as in `worst_case`. Its constants and the learner's parameters may hold SymPy
-    symbols, which stand for positive numbers. `claim` is a bound to prove or refute, as a formula in T.
+    symbols, which stand for positive numbers. `given` lists inequalities between them and T.
+    `claim` is a bound to prove or refute, as a formula in T.
     `potential` is one to use, in the names of the theorem, such as "norm(x[t] - u)**2/(2*eta)".
     `horizons` are the values of T at which a bound with numbers only should be tight.
     """
@@ -65,13 +68,15 @@ def regret_bound(
     reading = read(learner, constrained, ["G", "D", "mu", *map(str, setting.symbols())])
     rehearse(learner, reading)
     model = Model(with_leaders(reading.recurrence), setting)
+    model = Model(model.recurrence, setting, claims.read_conditions(given, model))
+    model.require_meaning()
     claimed = None if claim is None else claims.read_bound(claim, model)
     hint = None if potential is None else claims.read_potential(potential, model)
     result = _settled(model, learner, claimed, hint, horizons, timeout)
     if model.recurrence.uses_origin and start_norm is None and result:
         result = replace(result, notes=(*result.notes, _ORIGIN))
-    given = states.leaves((learner, G, D, strong_convexity, smoothness, start_norm, claim)).values()
-    symbols = [s for leaf in given if isinstance(leaf, sympy.Expr) for s in leaf.free_symbols]
+    leaves = states.leaves((learner, G, D, strong_convexity, smoothness, start_norm, claim)).values()
+    symbols = [s for leaf in leaves if isinstance(leaf, sympy.Expr) for s in leaf.free_symbols]
     return result.written_in({parameter(str(s)): s for s in (sympy.Symbol("T"), *symbols) if str(s) != "t"})
 
 
@@ -111,12 +116,14 @@ def _settled(
             if hint is not None:
                 claims.require_quadratic(hint, search.windows["last"])
             found = search.run(horizons)
-            result = _best(search, found) if claim is None else _judged(search, found, claim, learner)
+            result = (
+                _best(search, found) if claim is None else _judged(search, found, claim, learner, timeout)
+            )
     except OutOfTime:
         tick()  # an enclosing limit still ends the caller
         return _unknown(model, claim, f"nothing was settled within {timeout:g} s")
     except Unproved as condition:
-        return _unknown(model, claim, f"a potential was found, but its proof needs {condition}")
+        return _unknown(model, claim, f"the proof needs {condition}")
     return replace(result, retune=partial(_tuned, timeout=timeout))
 
 
@@ -138,25 +145,28 @@ def _longest_first(found: Sequence[Certificate]) -> tuple[Certificate, ...]:
 def _best(search: Search, found: Sequence[Certificate]) -> RegretBound:
     model = search.model
     if not found:
-        return _unknown(model, None, " ".join(_failure(search)) or "no quadratic potential was found")
+        return _unknown(model, None, " ".join(_failure(search)) or _NOT_FOUND)
     found = _longest_first(found)
-    verdict = verdict_of(model, least([certificate.theorem for certificate in found]))
+    bounds, theorems = zip(*map(shortened, found), strict=True)
+    verdict = verdict_of(model, least(theorems))
     notes = [f"{failure} This bound pays for that with the diameter." for failure in _failure(search)]
-    bound = sympy.Min(*(c.bound for c in found), evaluate=False) if found[1:] else found[0].bound
+    bound = sympy.Min(*bounds)
     return RegretBound(model, verdict, bound, found, notes=tuple(notes))
 
 
-def _judged(search: Search, found: Sequence[Certificate], claim: sympy.Expr, learner: Any) -> RegretBound:
+def _judged(
+    search: Search, found: Sequence[Certificate], claim: sympy.Expr, learner: Any, timeout: float
+) -> RegretBound:
     model = search.model
     if (suspects := claims.shortfalls(claim, found, model)) and search.is_numeric:
         with time_limit(seconds_left() / 2):
-            found = search.run([horizon for horizon, _ in suspects][:: 1 + len(suspects) // 8])
+            found = search.run(sorted(horizon for horizon, _ in suspects)[:: 1 + len(suspects) // 8])
         suspects = claims.shortfalls(claim, found, model)
     if not suspects and (theorem := claims.proof_of(claim, found, model)) is not None:
         return RegretBound(model, verdict_of(model, theorem), claim, _longest_first(found))
     failure = _failure(search)
     if search.hint is not None and suspects and not failure:
-        failure = (_FAILURES["step" if suspects[-1][0] > HORIZONS[-1] else "first"],)
+        failure = (_FAILURES["step" if max(suspects)[0] > HORIZONS[-1] else "first"],)
     best = (
         f"the best bound found is {sympy.Min(*(c.bound for c in found))}" if found else "no bound was found"
     )
@@ -164,7 +174,9 @@ def _judged(search: Search, found: Sequence[Certificate], claim: sympy.Expr, lea
     if not suspects:
         reason = f"{best}, and it could not be shown that the claim is never smaller."
     result = _unknown(model, claim, " ".join([reason, *failure]))
-    if (refuted := claims.refutation(claim, suspects, learner, model)) is not None:
+    with time_limit(timeout / 4):
+        refuted = claims.refutation(claim, suspects, learner, model)
+    if refuted is not None:
         result = _unknown(model, claim, "")
         return replace(
             result, worst_case=refuted[0], values={str(k): x for k, x in refuted[1].items()}, notes=failure
@@ -174,7 +186,7 @@ def _judged(search: Search, found: Sequence[Certificate], claim: sympy.Expr, lea
 
 def _tuned(result: RegretBound, name: Any, timeout: float) -> RegretBound:
     model = result.model
-    own = [symbol for symbol in model.parameters if symbol not in model.setting.symbols()]
+    own = model.own
     chosen = own if name is None else [symbol for symbol in own if symbol == parameter(str(name))]
     if len(chosen) != 1:
         raise InputError(
@@ -185,6 +197,11 @@ def _tuned(result: RegretBound, name: Any, timeout: float) -> RegretBound:
     if len(roots) != 1:
         raise InputError(f"the bound {bound} has no single least value over {symbol}")
     values = {symbol: sympy.factor(roots[0])}
-    tuned = _settled(Model(model.recurrence.at(values), model.setting), None, None, None, None, timeout)
+    conditions = claims.read_conditions(
+        [c for old in model.given if (c := old.xreplace(values)) is not sympy.true], model
+    )
+    model = Model(model.recurrence.at(values), model.setting, conditions)
+    model.require_meaning()
+    tuned = _settled(model, None, None, None, None, timeout)
     earlier = {name: scalar(value).xreplace(values) for name, value in result.values.items()}
     return replace(tuned, values={**earlier, str(symbol): values[symbol]}).written_in(result.symbols)

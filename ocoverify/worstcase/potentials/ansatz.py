@@ -28,13 +28,16 @@ from .invariants import Invariants
 from .program import Column, Gram, Key, Program, added, triangle
 from .recurrence import START
 from .scalars import UNIT, Powers, Scalar, distinct, independent
-from .setting import X1, T, U, t
-from .units import Units, expression, fixed_part, gradient_like, integral, is_moving, is_positive
+from .setting import X1, Model, T, U, t
+from .symbolic import HORIZON, ROUND, scalar
+from .units import Units, drift_axes, expression, fixed_part, gradient_like, integral, is_moving, is_positive
 from .windows import Fact, Feature, Form, Window
 
 PARTS = ("first", "step", "last")
 NOTHING, STATE, ROUND_TOO = range(3)  # what a potential may depend on
 _LOWER_ORDER = 0.01
+_TYPICAL = 100  # horizon
+Multiple = tuple[Scalar, Theorem | None, Form]
 
 
 def windows_of(invariants: Invariants) -> dict[str, Window]:
@@ -85,10 +88,12 @@ class Ansatz:
         self.model = windows["last"].model
         self._gradients = gradient_like(self.model)
         self._lemmas: list[tuple[Scalar, Theorem]] = []
-        self.bound = dict(zip(_keys("bound"), self._summands(), strict=False))
+        self.bound: dict[Key, Summand] = {("bound", i): summand for i, summand in enumerate(self._summands())}
         constants = [(summand.term, summand.radius) for summand in self.bound.values()]
         quadratics = [(term, "") for term in self._features(scope)]
-        self.potential = dict(zip(_keys("potential"), quadratics + constants, strict=False))
+        self.potential: dict[Key, tuple[Term, str]] = {
+            ("potential", i): term for i, term in enumerate(quadratics + constants)
+        }
         self.blocks = {part: Block({}, {}) for part in PARTS}
         self.rows: dict[str, range] = {}
         self.program = self._program()
@@ -99,6 +104,9 @@ class Ansatz:
             yield from (Summand(last.weights[0].term() * time, "", 1) for time in (ONE, t))
             return
         D2, G2 = model.D**2, model.G**2
+        if last.share is not None:
+            yield from _balanced(model, last)
+            return
         for weight in distinct([*last.weights, *map(fixed_part, last.weights)]):
             is_main = any(weight.terms.keys() == w.terms.keys() for w in last.weights)
             yield Summand(D2 * weight.term(), "D", 1 if is_main else _LOWER_ORDER)
@@ -108,13 +116,13 @@ class Ansatz:
         for family in distinct(map(fixed_part, costs)):
             yield Summand(G2 * family.term(), "G", _LOWER_ORDER)
             times = distinct(s.part(is_moving) for s in step.steps)
-            totals = [total for time in times if (total := integral(time, self.windows["step"])) is not None]
+            totals = filter(None, (integral(time, self.windows["step"]) for time in times))
             for rank, (total, grows) in enumerate(totals):
                 yield Summand(G2 * family.term() * total, "G", 1 + rank / 10)
-                self._lemmas += [(Scalar.of(G2) * family, grows)] * (grows is not None)
+                self._lemmas += [] if grows is None else [(Scalar.of(G2) * family, grows)]
 
     def _scales(self, name: str, units: Units) -> list[Scalar]:
-        return units.steps if name in self._gradients else [units.length]
+        return units.steps if name in self._gradients else units.lengths
 
     def _features(self, scope: int) -> Iterator[Term]:
         """Products of vectors and values of losses, each times the formulas that its units allow."""
@@ -126,8 +134,8 @@ class Ansatz:
         values = {f for fact in window.facts for f in fact.form if isinstance(f, Term)}
         if scope == STATE:
             state = [(k, model.vector(k, t + 1)) for k in recurrence.first]
-            points = [U, *(v for k, v in state if recurrence.shifts[k] == 1)]
-            values = {model.loss(k, t + 1)(point) for k in recurrence.stored for point in points}
+            places = [U, *(v for k, v in state if recurrence.shifts[k] == 1)]
+            values = {model.loss(k, t + 1)(point) for k in recurrence.stored for point in places}
             vectors = [(k, v) for k, v in vectors if k not in recurrence.first and k not in recurrence.calls]
             vectors += state
         # Points appear by their distances from each other and from u, which keeps a potential short.
@@ -144,8 +152,8 @@ class Ansatz:
             choices = product(units.weights, self._scales(a, units), self._scales(b, units))
             yield from (c.term() * make("inner", v, w) for c in distinct(x * y * z for x, y, z in choices))
         for value in sorted(values, key=lambda value: value.key):
-            choices = distinct(w * s * units.length for w, s in product(units.weights, units.steps))
-            yield from (c.term() * value for c in choices)
+            scales = distinct(w * s * units.lengths[0] for w, s in product(units.weights, units.steps))
+            yield from (c.term() * value for c in scales)
 
     def _multipliers(self, part: str, fact: Fact) -> list[Scalar]:
         """Those that give one term of the inequality the units of a weighted square."""
@@ -154,23 +162,52 @@ class Ansatz:
         def scales(feature: Feature) -> list[Scalar]:
             if isinstance(feature, tuple):
                 return [a * b for a, b in product(*(self._scales(window.names[i], units) for i in feature))]
-            return [units.length * step for step in units.steps]
+            return [units.lengths[0] * step for step in units.steps]
 
         def rank(feature: Feature) -> tuple[Any, ...]:
             is_value, size = isinstance(feature, Term), max(map(abs, fact.form[feature].terms.values()))
-            gradients = 1 if is_value else sum(window.names[i] in self._gradients for i in feature)  # type: ignore[union-attr]
+            gradients = (
+                sum(window.names[i] in self._gradients for i in feature) if isinstance(feature, tuple) else 1
+            )
             return len(fact.form[feature].terms), fact.kind != "optimal" and not is_value, gradients, -size
 
         features = [feature for feature in fact.form if not isinstance(feature, str)]
         if not features:
             return []
         feature = min(features, key=rank)
-        recurring = self.homogeneous and part == "step" and fact.kind == "diameter"
-        weights = units.increments if recurring else units.weights + units.increments
+        recurs = part == "step" and fact.kind == "diameter"
+        weights = units.recurring if recurs else units.weights + units.increments
         found = distinct(
             w * s / c for w in weights for s in scales(feature) for c in fact.form[feature].monomials()
         )
         return [multiplier for multiplier in found if is_positive(multiplier, window)]
+
+    def _multiples(self, part: str) -> Iterator[Multiple]:
+        window = self.windows[part]
+        for fact in window.facts:
+            tick()
+            if self.has_potential or fact.kind != "optimal":
+                yield from ((factor, fact.theorem, fact.form) for factor in self._multipliers(part, fact))
+        for factor, lemma in self._lemmas if part == "step" else ():
+            yield factor, lemma, window.form(gap(lemma).scaled(-1 if lemma.conclusion.op == "eq" else 1), "G")
+
+    def _leftovers(self, part: str, constants: list[tuple[str, Scalar]]) -> Iterator[Multiple]:
+        """The constants that are not negative, which a proof may throw away."""
+        window, share = self.windows[part], self.units[part].share
+        below_one = [] if share is None else [window.signs.prove(share.term() <= 1)]
+        for radius in ("G", "D") if self.homogeneous else ("",):
+            for constant in distinct(m for r, c in constants if radius in (r, "") for m in c.monomials()):
+                if is_positive(constant, window):
+                    yield constant, None, {radius: UNIT}
+                    yield from ((constant, lemma, window.form(gap(lemma), radius)) for lemma in below_one)
+                    irrational = constant.part(lambda atom: not atom.free)
+                    for lemma in _enclosure(irrational, window):
+                        yield constant / irrational, lemma, window.form(gap(lemma), radius)
+
+    def _subtracted(self, part: str, factor: Scalar, theorem: Theorem | None) -> Key:
+        multiples = self.blocks[part].multiples
+        multiples[key := (part, len(multiples))] = factor, theorem
+        return key
 
     def _forms(self, part: str) -> dict[Key, Form]:
         """What each unknown adds to the inequality's gap, less its proof. The key None stands for 1."""
@@ -185,36 +222,11 @@ class Ansatz:
         for key, summand in self.bound.items() if part != "last" else ():
             forms[key] = window.form(poly(changes(part, summand.term)), summand.radius)
 
-        def subtract(factor: Scalar, theorem: Theorem | None, form: Form) -> None:
-            block.multiples[key := (part, len(block.multiples))] = factor, theorem
-            forms[key] = {feature: (c * factor).scaled(-1) for feature, c in form.items()}
-
-        for fact in window.facts:
-            tick()
-            for multiplier in (
-                self._multipliers(part, fact) if self.has_potential or fact.kind != "optimal" else ()
-            ):
-                subtract(multiplier, fact.theorem, fact.form)
-        for factor, lemma in self._lemmas if part == "step" else ():
-            subtract(
-                factor, lemma, window.form(gap(lemma).scaled(-1 if lemma.conclusion.op == "eq" else 1), "G")
-            )
-        for radius in ("G", "D") if self.homogeneous else ("",):
-            constants = [
-                form[r]
-                for form in forms.values()
-                for r in form
-                if r == radius or (not radius and isinstance(r, str))
-            ]
-            for constant in distinct(m for c in constants for m in c.monomials()):
-                if is_positive(constant, window):
-                    subtract(constant, None, {radius: UNIT})
-                    for lemma in _enclosure(constant.part(lambda atom: not atom.free), window):
-                        subtract(
-                            constant / constant.part(lambda atom: not atom.free),
-                            lemma,
-                            window.form(gap(lemma), radius),
-                        )
+        for factor, theorem, form in self._multiples(part):
+            forms[self._subtracted(part, factor, theorem)] = _times(form, factor.scaled(-1))
+        constants = [(r, c) for form in forms.values() for r, c in form.items() if isinstance(r, str)]
+        for factor, theorem, form in self._leftovers(part, constants):
+            forms[self._subtracted(part, factor, theorem)] = _times(form, factor.scaled(-1))
         scaled = [(scale, i) for i, name in enumerate(window.names) for scale in self._scales(name, units)]
         for weight in distinct(units.weights + units.increments):
             block.grams[key := (part, "gram", len(block.grams))] = weight, scaled
@@ -248,13 +260,13 @@ class Ansatz:
                         columns[key][row] = columns[key].get(row, 0) + value
             self.rows[part] = range(start, len(rows))
         signed = [*self.bound, *(key for block in self.blocks.values() for key in block.multiples)]
-        grams = {
-            key: Gram(
-                [{i: fmpq(1)} for i in range(len(vs))], {ij: columns[key, *ij] for ij in triangle(len(vs))}
-            )
-            for block in self.blocks.values()
-            for key, (_, vs) in block.grams.items()
-        }
+        grams = {}
+        for part, block in self.blocks.items():
+            for key, (_, scaled) in block.grams.items():
+                products = {(i, j): columns[key, i, j] for i, j in triangle(len(scaled))}
+                gram = Gram([{i: fmpq(1)} for i in range(len(scaled))], products)
+                axes = drift_axes(self.windows[part], scaled)
+                grams[key] = gram if axes is None else gram.within(axes)
         free = {key: columns[key] for key in self.potential if columns[key]}
         return Program(columns[None], free, {key: columns[key] for key in signed if columns[key]}, grams)
 
@@ -273,8 +285,21 @@ class Ansatz:
         return Program(own({0: program.offset}).get(0, {}), own(program.free), own(program.signed), grams)
 
 
-def _keys(name: str) -> Iterator[Key]:
-    return ((name, i) for i in range(10**9))
+def _times(form: Form, factor: Scalar) -> Form:
+    return {feature: c * factor for feature, c in form.items()}
+
+
+def _balanced(model: Model, units: Units) -> Iterator[Summand]:
+    """The summands for a learner that mixes. They cost what they come to under a balanced tuning."""
+    assert units.share is not None
+    values = model.sample(_TYPICAL, _TYPICAL**-0.75)
+    if (share := expression(units.share.term())).is_Symbol:
+        values[share] = scalar(_TYPICAL**-0.5)
+    terms = [(model.D**2 * w.term(), "D") for w in units.weights]
+    terms += [(model.D**2 * w.term() * t, "D") for w in units.recurring]
+    terms += [(model.G**2 * s.term() * time, "G") for s in units.steps for time in (ONE, t)]
+    costs = [float(expression(term).subs(ROUND, HORIZON).xreplace(values)) for term, _ in terms]
+    return (Summand(*term, cost / max(costs)) for term, cost in zip(terms, costs, strict=True))
 
 
 def _enclosure(constant: Scalar, window: Window) -> list[Theorem]:

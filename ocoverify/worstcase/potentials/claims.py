@@ -5,32 +5,36 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from random import Random
 from typing import Any
 
-import numpy as np
 import sympy
 
 from ...errors import InputError
+from ...kernel.meaning import defined
 from ...kernel.normal import poly
 from ...kernel.regret.problem import ball
 from ...kernel.terms import INT, ONE, REAL, VEC, Term, substitute, subterms, var
 from ...kernel.theorem import Theorem
 from ...kernel.translate import to_term
-from ...language.text import Scope, read_formula
-from ...limits import OutOfTime, seconds_left, tick, time_limit
+from ...language.text import Scope, listed, read_formula
+from ...language.trees import evaluated
+from ...limits import OutOfTime, tick
 from ...online.failures import SolverError
 from ..analysis import worst_case
 from ..result import WorstCase
 from .proof import Certificate, least
 from .recurrence import LOSS, START
 from .rehearsal import Replay
-from .search import values_at
+from .search import least_at, values_at
 from .setting import Model, T, t, term_of
 from .signs import Unproved
 from .symbolic import HORIZON, parameter, scalar
 from .windows import Window
 
 _SHORT = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 250, 500, 1000, 2000)
+_QUICK = 100  # rounds that a worst-case program takes seconds for
+_TRIALS = 500
 _LONG = (10**4, 10**5, 10**6)
 
 
@@ -51,6 +55,8 @@ def read_bound(claim: Any, model: Model) -> sympy.Expr:
     formula = formula.xreplace({parameter(name): value for name, value in constants.items()})
     if formula.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo, sympy.I):
         raise InputError(f"the claimed bound {formula} is not a real number")
+    if model.signs.attempt(defined(term_of(formula))) is None:
+        raise InputError(f"the claimed bound {formula} could not be shown to be defined for every T")
     return formula
 
 
@@ -90,28 +96,40 @@ def require_quadratic(hint: Term, window: Window) -> None:
             )
 
 
-def _sample(model: Model, horizon: int, step: float = 1) -> dict[sympy.Symbol, sympy.Expr]:
-    """Values for the parameters. Those of the learner alone are all `step`."""
-    of_setting = model.setting.symbols()
-    values = {symbol: sympy.S.One if symbol in of_setting else scalar(step) for symbol in model.parameters}
-    return values | {HORIZON: sympy.Integer(horizon)}
+def read_conditions(given: Any, model: Model) -> list[Any]:
+    """Comparisons of the parameters. Some values must meet them all, or the theorem would say nothing."""
+    constants, conditions = _constants(model), []
+    for text in listed(given):
+        read = evaluated(Scope().read(text)) if isinstance(text, str) else text
+        if not isinstance(read, sympy.Le | sympy.Lt | sympy.Ge | sympy.Gt):
+            raise InputError(f"a condition must be one inequality, such as sigma <= 1, not {text!r}")
+        if unknown := {str(symbol) for symbol in read.free_symbols} - set(constants):
+            raise InputError(f"a condition may use only {', '.join(constants)}, not {min(unknown)}")
+        sides = (scalar(side).xreplace({parameter(k): x for k, x in constants.items()}) for side in read.args)
+        conditions.append(type(read)(*sides))
+    random = Random(0)
+    for _ in range(_TRIALS):
+        values = {symbol: sympy.Rational(2) ** random.randint(-12, 12) for symbol in model.parameters}
+        values[HORIZON] = sympy.Integer(2 ** random.randint(0, 30))
+        if all(condition.xreplace(values) is sympy.true for condition in conditions):
+            return [condition for condition in conditions if condition is not sympy.true]
+    raise InputError("no values of the parameters were found that meet every condition in `given`")
 
 
 def shortfalls(claim: sympy.Expr, found: Sequence[Certificate], model: Model) -> list[tuple[int, float]]:
-    """Horizons, each with a value for the learner's parameters, where the claim is below the bounds found."""
-    steps = (1, 0.1, 0.01) if set(model.parameters) - model.setting.symbols() else (1,)
+    """Horizons, each with a value for the learner's parameters, where the claim is below the bounds found.
+
+    Those come first that are short, or where it is far below, as a worst case is likeliest to refute it there.
+    """
     horizons, below = [*_SHORT, *_LONG], []
-    for step in steps:
-        values = {symbol: x for symbol, x in _sample(model, 1, step).items() if symbol != HORIZON}
+    for step in (1, 0.1, 0.01) if model.own else (1,):
+        values = {symbol: x for symbol, x in model.sample(1, step).items() if symbol != HORIZON}
         claimed = values_at(claim.xreplace(values), horizons)
-        bounds = [values_at(c.bound.xreplace(values), horizons) for c in found]
-        known = np.min(bounds or [np.full(len(horizons), np.inf)], axis=0)
-        below += [
-            (horizon, step)
-            for horizon, a, b in zip(horizons, claimed, known, strict=True)
-            if a < b * (1 - 1e-12)
-        ]
-    return sorted(below)
+        known = least_at([c.bound.xreplace(values) for c in found], horizons)
+        for horizon, a, b in zip(horizons, claimed, known, strict=True):
+            if a < b * (1 - 1e-12) and model.admits(model.sample(horizon, step)):
+                below.append((horizon > _QUICK or (horizon > 8 and 1.15 * a > b), horizon, step))
+    return [(horizon, step) for _, horizon, step in sorted(below)]
 
 
 def proof_of(claim: sympy.Expr, found: Sequence[Certificate], model: Model) -> Theorem | None:
@@ -140,12 +158,12 @@ def refutation(
     claim: sympy.Expr, suspects: Sequence[tuple[int, float]], learner: Any, model: Model
 ) -> tuple[WorstCase, dict[sympy.Symbol, sympy.Expr]] | None:
     """A worst case whose certified lower end is above the claim, and the values of T and the parameters."""
-    with suppress(OutOfTime), time_limit(seconds_left()):
+    with suppress(OutOfTime):
         for horizon, step in suspects:
             if horizon > _SHORT[-1]:
-                break
+                continue
             tick()
-            values = _sample(model, horizon, step)
+            values = model.sample(horizon, step)
             setting, recurrence = model.setting.at(values), model.recurrence.at(values)
             if recurrence.uses_origin and setting.start_norm is None:
                 setting = replace(setting, start_norm=sympy.S.Zero)

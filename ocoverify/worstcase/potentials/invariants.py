@@ -8,8 +8,7 @@ from itertools import combinations
 import sympy
 
 from ...kernel import rules
-from ...kernel.normal import poly
-from ...kernel.terms import ONE, Term, all_of, equal, function, make, var
+from ...kernel.terms import ONE, Term, all_of, equal, function, var
 from ...kernel.theorem import Theorem
 from ...provers.logic import applied, conjuncts, instance, restated
 from ...provers.sums.induction import by_induction
@@ -34,11 +33,7 @@ class Invariants:
 
     def is_mixture(self, terms: Combination, inside: set[str]) -> bool:
         """Whether it is a convex combination of points of V."""
-        if (
-            not terms
-            or not inside.issuperset(terms)
-            or poly(make("add", *map(term_of, terms.values()))).constant() != 1
-        ):
+        if not inside.issuperset(terms) or sympy.cancel(sympy.Add(*terms.values())) != 1:
             return False
         if len(terms) > 1 and ("convex",) not in self.model.hypotheses:
             return False
@@ -47,8 +42,8 @@ class Invariants:
         return all(c.is_nonnegative is not False and self._is_weight(c) for c in terms.values())
 
     def _is_weight(self, c: sympy.Expr) -> bool:
-        parameters = c.free_symbols & set(self.model.parameters)
-        if c.subs(dict.fromkeys(parameters, 1000)).is_negative:
+        samples = (self.model.sample(1, value) for value in (0.001, 1000))
+        if any(self.model.admits(values) and c.xreplace(values).is_negative for values in samples):
             return False
         return self._signs.attempt(term_of(c) >= 0) is not None
 
@@ -118,7 +113,8 @@ class Invariants:
         inside = self.model.fact(
             ("convex",), first.conclusion.args[1], second.conclusion.args[1], share, premise
         )
-        return restated(inside, V(self.model.combination(terms, at)))
+        same = signs.combined(equal(inside.conclusion.args[1], self.model.combination(terms, at)), [])
+        return rules.rewrite(same, V, inside)
 
     def _triangle(self, goal: Term, name: str, terms: Combination, known: Known, at: Term) -> Theorem:
         """With v_k of norm at most G: |sum a_k v_k|^2 + sum over pairs a_j a_k |v_j - v_k|^2 is diagonal."""

@@ -64,7 +64,7 @@ class Program:
 
     @cached_property
     def columns(self) -> dict[Key, Column]:
-        entries = {
+        entries: dict[Key, Column] = {
             (key, i, j): gram.products[i, j] if i == j else added([(2, gram.products[i, j])])
             for key, gram in self.grams.items()
             for i, j in triangle(len(gram.vectors))
@@ -82,7 +82,7 @@ class Program:
     def equations(self) -> tuple[Any, np.ndarray]:
         """The matrix and the offset in floats, each row scaled to a largest entry of 1."""
         places: dict[int, int] = {}
-        rows, columns, values = [], [], []
+        rows, columns, values = list[int](), list[int](), list[float]()
         for j, column in enumerate([*self.columns.values(), self.offset]):
             rows += [places.setdefault(row, len(places)) for row in column]
             columns += [j] * len(column)
@@ -103,7 +103,7 @@ class Program:
         signed = [*(places[key] for key in (*self.signed, *diagonal)), len(places)]
         matrix, offset = self.equations
         cone = sparse.hstack([matrix, offset[:, None]], format="csc")
-        # Each signed unknown is a part in [0, 1] plus a rest. In a cone, the parts reach 1 unless they must be 0.
+        # Each signed unknown is a part in [0, 1] plus a rest. In a cone, parts reach 1 or must be 0.
         bounds = np.tile([-np.inf, np.inf], (cone.shape[1] + len(signed), 1))
         bounds[signed, 0], bounds[cone.shape[1] :] = 0, (0, 1)
         cost = np.r_[np.zeros(cone.shape[1]), -np.ones(len(signed))]
@@ -128,6 +128,13 @@ class Program:
     def cheapest(self, cost: Mapping[Key, float], margin: float = 0, small: float = 0) -> Point | None:
         """A solution whose matrices are at least `margin`. Free unknowns cost `small` times their size."""
         return self._solved(cost, margin, small, None)
+
+    def optimum(self, cost: Mapping[Key, float]) -> Point | None:
+        """Where the cheapest solutions run off to infinity, a small cost on every unknown holds them back."""
+        for small in (0, 1e-6, 1e-4):
+            if point := self.cheapest({**dict.fromkeys(self.signed, small), **cost}, small=small):
+                return point
+        return None
 
     def deepest(self, signed_too: bool) -> Point | None:
         """The solution that is furthest inside the cones, by the distance at the key None."""

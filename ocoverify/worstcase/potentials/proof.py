@@ -19,7 +19,7 @@ from ...provers.logic import applied, by_cases, conjuncts, instance, restated
 from ...provers.sums import laws
 from ...provers.sums.induction import at_end, by_induction
 from .ansatz import PARTS, Ansatz, changes
-from .rounding import Exact
+from .rounding import Exact, rounded_up
 from .setting import Model, T, t, term_of
 from .signs import Weighted
 from .units import expression
@@ -122,6 +122,19 @@ def _for(theorem: Theorem, value: Term, *conditions: tuple[Term, Theorem]) -> Th
     for condition, _ in reversed(conditions):
         theorem = rules.discharge(condition, theorem)
     return applied(instance(rules.generalize(t, theorem), value), *(proof for _, proof in conditions))
+
+
+def shortened(certificate: Certificate) -> tuple[sympy.Expr, Theorem]:
+    """The bound and its theorem, with any long fraction rounded up."""
+    parts = [part.as_coeff_Mul() for part in sympy.Add.make_args(certificate.bound)]
+    short = sympy.Add(*(rest * (rounded_up(c, 8) if min(c.p, c.q) > 10**8 else c) for c, rest in parts))
+    model = certificate.ansatz.model
+    if short == certificate.bound or not (
+        room := model.signs.attempt(term_of(short - certificate.bound) >= 0)
+    ):
+        return certificate.bound, certificate.theorem
+    goal = model.regret(T) <= term_of(short)
+    return short, model.signs.combined(goal, [(ONE, certificate.theorem), (ONE, room)])
 
 
 def least(theorems: Sequence[Theorem]) -> Theorem:

@@ -61,7 +61,8 @@ class Recurrence:
         def call(old: Any) -> Any:
             if isinstance(old, Query):
                 return Query(old.loss, change(old.at))
-            return Minimum(*map(change, old[:3]), change({"": old.weight}).get("", sympy.S.Zero))
+            weight = change({"": old.weight}).get("", sympy.S.Zero)
+            return Minimum(change(old.losses), change(old.linear), change(old.centre), weight)
 
         return replace(
             self,

@@ -16,6 +16,7 @@ from .recurrence import LOSS, START, Minimum, Query, Reading, Recurrence, is_num
 from .states import Path
 from .symbolic import ROUND, Combination, Varying, Vector, scalar
 
+_REAL_ROUNDS = 4
 _LATE_ROUNDS = (100, 101, 256, 500, 512, 1000, 1001, 1024)
 _ROUNDS, _SYMBOLIC_ROUNDS = 250, 12  # arrays of SymPy expressions are slow
 
@@ -105,27 +106,42 @@ class _Rehearsal:
         )
 
 
+def _contents(learner: Any) -> dict[Path, Any]:
+    return {
+        path: leaf for path, leaf in states.leaves(learner).items() if isinstance(leaf, int | float | str)
+    }
+
+
 def rehearse(learner: Any, reading: Reading) -> None:
     """Raise InputError unless the learner does on numbers what its recurrence says."""
     recurrence = reading.recurrence
     symbolic = bool(recurrence.symbols() - {ROUND})
     run = _Rehearsal(recurrence)
     learner, V = with_floats(learner), TracedDomain(run)
+    before = _contents(learner)
     run.draw(START, *recurrence.opening)
     run.expected = iter(reading.opening_log)
     moving = {path: x for path, x in reading.generic.items() if isinstance(x, Vector | TracedLoss | Varying)}
     try:
-        first = learner.start(run.values[START].copy(), V)
-        run.compare_state(first, reading.first)
+        state = learner.start(run.values[START].copy(), V)
+        run.compare_state(state, reading.first)
+        following = {name: run.vector(terms) for name, terms in recurrence.first.items()}
         for run.t in [*range(1, 1 + (_SYMBOLIC_ROUNDS if symbolic else _ROUNDS)), *_LATE_ROUNDS]:
-            run.draw(*recurrence.first, *recurrence.calls)
-            run.expected = iter(reading.log)
-            state = states.filled(first, {path: run.leaf(generic) for path, generic in moving.items()})
+            # The first rounds are one real run, in which two parts of the state may be one array.
+            is_real = run.t <= _REAL_ROUNDS
+            run.draw(*recurrence.calls, *(() if is_real else recurrence.first))
+            run.values |= following if is_real else {}
+            leaves = {k: run.leaf(x) for k, x in moving.items() if not is_real or isinstance(x, TracedLoss)}
+            state, run.expected = states.filled(state, leaves), iter(reading.log)
             run.compare(learner.predict(state), run.vector(recurrence.play))
-            state = learner.update(
-                state, TracedLoss(run, {LOSS: 1.0}), Round(run.t) if symbolic else run.t, V
-            )
+            loss = TracedLoss(run, {LOSS: 1.0})
+            state = learner.update(state, loss, Round(run.t) if symbolic else run.t, V)
             run.compare_state(state, reading.following)
+            following = {name: run.vector(terms) for name, terms in recurrence.following.items()}
+        if _contents(learner) != before:
+            raise InputError(
+                "the learner changes itself as it runs. Its methods must be pure: keep all in `state`"
+            )
     except InputError:
         raise
     except (TypeError, AttributeError, ValueError, ArithmeticError, LookupError) as error:

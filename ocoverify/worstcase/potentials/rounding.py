@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import sympy
 from flint import fmpq
 from scipy.linalg import qr
 
@@ -33,11 +35,16 @@ def simple(value: float, tolerance: float, largest: int = 1000) -> fmpq | None:
     return None
 
 
+def rounded_up(value: Any, digits: int) -> sympy.Rational:
+    scale = sympy.Integer(10) ** (digits - 1 - math.floor(math.log10(value)))
+    return sympy.ceiling(sympy.Rational(value) * scale) / scale
+
+
 def interior(program: Program | None) -> Program | None:
     """The face of the cones that holds the solutions, so that rounding inside it is safe."""
     for _ in range(_MAX_FACES):
         program = program and program.pruned()
-        point = program and program.deepest(signed_too=True)
+        point = None if program is None else program.deepest(signed_too=True)
         if program is None or point is None or point[None] < _OUTSIDE:
             return None
         if point[None] > _INSIDE:
@@ -144,7 +151,7 @@ def _eliminated(program: Program, room: dict[Key, float]) -> list[tuple[Key, dic
 
 def _squares(matrix: list[list[fmpq]], vectors: list[Column]) -> list[tuple[fmpq, Column]] | None:
     """The LDL decomposition, or None if the matrix is not positive semidefinite."""
-    squares, left = [], list(range(len(matrix)))
+    squares, left = list[tuple[fmpq, Column]](), list(range(len(matrix)))
     while left:
         k = max(left, key=lambda i: matrix[i][i])
         if (pivot := matrix[k][k]) <= 0:

@@ -17,8 +17,9 @@ from .ansatz import NOTHING, PARTS, ROUND_TOO, STATE, Ansatz, windows_of
 from .invariants import Invariants
 from .program import Key, Point, Program
 from .proof import Certificate
-from .rounding import exact_solution, interior, simple
-from .setting import Model
+from .rounding import exact_solution, interior, rounded_up, simple
+from .setting import Model, term_of
+from .signs import Unproved
 from .symbolic import HORIZON, ROUND
 from .units import Units, expression, learner_units, problem_units, step_sizes
 
@@ -26,7 +27,7 @@ HORIZONS = (8, 15, 30, 100, 1000, 100_000)
 _WORTHWHILE = 1.06  # a further bound is kept if, without it, the result is this much larger at some horizon
 _SLACKS = (0.004, 0.02)
 _NOISE = 3e-4  # a coefficient of the bound below this is first taken for 0
-_SEARCH_SHARE = 0.7  # of the time; the rest is for the proof
+_SEARCH_SHARE = 0.8  # of the time; the rest is for putting the theorem together
 
 
 def values_at(bound: sympy.Expr, horizons: Sequence[int]) -> np.ndarray:
@@ -39,6 +40,12 @@ def values_at(bound: sympy.Expr, horizons: Sequence[int]) -> np.ndarray:
 
     at = (bound.xreplace({HORIZON: sympy.Integer(horizon)}) for horizon in horizons)
     return np.array([float(value.replace(sympy.Sum, estimate)) for value in at])
+
+
+def least_at(bounds: Sequence[sympy.Expr], horizons: Sequence[int]) -> np.ndarray:
+    return np.min(
+        [np.full(len(horizons), math.inf), *(values_at(bound, horizons) for bound in bounds)], axis=0
+    )
 
 
 class Search:
@@ -63,26 +70,36 @@ class Search:
     def _with_symbols(self) -> None:
         """One formula: the best in the learner's units, or else any."""
         best = math.inf
-        for ansatz, program in self._programs(homogeneous=True):
-            cost = {key: summand.cost for key, summand in ansatz.bound.items()}
-            if (point := program.cheapest(cost)) and (value := _value(point, cost)) * _WORTHWHILE < best:
-                if certificate := _certified(ansatz, program, point):
-                    self.found, best = [certificate], value
-        for ansatz, program in self._programs(homogeneous=False) if not self.found else ():
-            point = program.cheapest(_linear_cost(ansatz, 100))
-            if certificate := point and _certified(ansatz, program, point):
-                self.found = [certificate]
-                return
+        for homogeneous, scope in self._stages():
+            if (self.found and not homogeneous) or (prepared := self._program(homogeneous, scope)) is None:
+                continue
+            cost = self._costs(prepared[0])[-1]
+            point = prepared[1].optimum(cost)
+            is_better = point is not None and _value(point, cost) * _WORTHWHILE < best
+            if point and is_better and (certificate := _certified(*prepared, point)):
+                self.found, best = [certificate], _value(point, cost) if homogeneous else math.inf
 
     def _with_numbers(self) -> None:
-        for homogeneous in (True, False):
-            for ansatz, program in self._programs(homogeneous):
-                costs = [_linear_cost(ansatz, horizon) for horizon in reversed(self.horizons)]
-                if homogeneous:
-                    costs = [{key: summand.cost for key, summand in ansatz.bound.items()}]
-                for cost in costs[:1] if not ansatz.has_potential else costs:
-                    if (point := program.cheapest(cost)) is not None:
-                        self._offer(ansatz, program, point)
+        is_constant = all(c.is_Rational for c in self.model.recurrence.coefficients())
+        for homogeneous, scope in self._stages():
+            if not (homogeneous or is_constant) and scope != NOTHING and self.found:
+                continue
+            if (prepared := self._program(homogeneous, scope)) is not None:
+                for cost in self._costs(prepared[0]):
+                    if (point := prepared[1].optimum(cost)) is not None:
+                        self._offer(*prepared, point)
+
+    def _stages(self) -> list[tuple[bool, int]]:
+        """Whether the units are the learner's, and the potential's scope: cheap and simple ones first."""
+        if self.hint is not None:
+            return [(True, NOTHING), (False, NOTHING)]
+        return [(False, NOTHING), (True, STATE), (False, STATE), (True, ROUND_TOO), (False, ROUND_TOO)]
+
+    def _costs(self, ansatz: Ansatz) -> list[dict[Key, float]]:
+        if ansatz.homogeneous:
+            return [{key: summand.cost for key, summand in ansatz.bound.items()}]
+        horizons = self.horizons[::-1] if self.is_numeric and ansatz.has_potential else [100]
+        return [dict(zip(ansatz.bound, (max(1 / horizon, 1e-5), 1.0), strict=True)) for horizon in horizons]
 
     def _offer(self, ansatz: Ansatz, program: Program, point: Point) -> None:
         terms = [
@@ -98,7 +115,7 @@ class Search:
                     self.found = others
 
     def _improves(self, values: np.ndarray, others: list[Certificate]) -> bool:
-        known = np.min([values_at(other.bound, self.horizons) for other in others] or [[math.inf]], axis=0)
+        known = least_at([other.bound for other in others], self.horizons)
         return bool(np.any(values * self._worthwhile < known))
 
     @cached_property
@@ -108,28 +125,16 @@ class Search:
             sizes += [size.subs(ROUND, ROUND + 1) for size in sizes]
         return {part: learner_units(window, sizes) for part, window in self.windows.items()}
 
-    def _programs(self, homogeneous: bool) -> Iterator[tuple[Ansatz, Program]]:
-        """From the simplest potential to the richest."""
-        scopes = [STATE, ROUND_TOO]
-        if homogeneous:
-            units = self._learner_units
-            if not all(part.steps for part in units.values()):
-                return
-        else:
-            if (same := problem_units(self.model)) is None:
-                return
-            units = dict.fromkeys(PARTS, same)
-            is_constant = all(c.is_Rational for c in self.model.recurrence.coefficients())
-            scopes = [NOTHING, *scopes * (is_constant or not self.found)]
-        for scope in scopes if self.hint is None else [NOTHING]:
-            if (homogeneous, scope) not in self._prepared:
-                ansatz = Ansatz(
-                    self.windows, units, homogeneous, scope, ZERO if self.hint is None else self.hint
-                )
-                self._prepared[homogeneous, scope] = ansatz, interior(ansatz.program)
-            ansatz, program = self._prepared[homogeneous, scope]
-            if program is not None:
-                yield ansatz, program
+    def _program(self, homogeneous: bool, scope: int) -> tuple[Ansatz, Program] | None:
+        if (homogeneous, scope) not in self._prepared:
+            same = problem_units(self.model)
+            units = self._learner_units if homogeneous else dict.fromkeys(PARTS, same) if same else {}
+            if not units or not all(part.steps for part in units.values()):
+                return None
+            ansatz = Ansatz(self.windows, units, homogeneous, scope, ZERO if self.hint is None else self.hint)
+            self._prepared[homogeneous, scope] = ansatz, interior(ansatz.program)
+        ansatz, program = self._prepared[homogeneous, scope]
+        return None if program is None else (ansatz, program)
 
     def failing_part(self) -> str | None:
         """The first of the three inequalities that the hint does not satisfy, in the first units tried."""
@@ -145,17 +150,16 @@ def _value(point: Point, cost: dict[Key, float]) -> float:
     return sum(c * point.get(key, 0) for key, c in cost.items())
 
 
-def _linear_cost(ansatz: Ansatz, horizon: int) -> dict[Key, float]:
-    return dict(zip(ansatz.bound, (max(1 / horizon, 1e-5), 1.0), strict=False))
-
-
 def _certified(ansatz: Ansatz, program: Program, point: Point) -> Certificate | None:
     optimum = {key: max(point[key], 0.0) for key in ansatz.bound if key in program.signed}
     for values, on_boundary in _roundings(optimum):
         face = interior(program.fixed(values)) if on_boundary else program.fixed(values)
         if face is not None and (solution := exact_solution(face)) is not None:
             solution.values.update({key: value for key, value in values.items() if value})
-            return Certificate(ansatz, solution)
+            with suppress(Unproved):
+                if (certificate := Certificate(ansatz, solution)).theorem:
+                    return certificate
+            break
     return None
 
 
@@ -165,12 +169,10 @@ def _roundings(optimum: dict[Key, float]) -> Iterator[tuple[dict[Key, fmpq], boo
     if None not in simplest.values():
         yield simplest, True  # type: ignore[misc]
     for slack in _SLACKS:
-        larger = {key: _rounded_up(c * (1 + slack)) if c > _NOISE else fmpq(0) for key, c in optimum.items()}
+        larger = {key: _above(c * (1 + slack)) if c > _NOISE else fmpq(0) for key, c in optimum.items()}
         yield larger, not all(larger.values())
-    yield {key: _rounded_up(c + _SLACKS[-1] * (c + 0.1)) for key, c in optimum.items()}, False
+    yield {key: _above(c + _SLACKS[-1] * (c + 0.1)) for key, c in optimum.items()}, False
 
 
-def _rounded_up(value: float) -> fmpq:
-    """To three digits."""
-    scale = fmpq(10) ** (2 - math.floor(math.log10(value)))
-    return math.ceil(value * float(scale)) / scale
+def _above(value: float) -> fmpq:
+    return term_of(rounded_up(value, 3)).value

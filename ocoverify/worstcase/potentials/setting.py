@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import permutations
@@ -34,10 +34,10 @@ from ...kernel.terms import (
 )
 from ...kernel.theorem import Theorem
 from ...kernel.translate import to_term
-from ...provers.logic import applied, instance, replaced
+from ...provers.logic import applied, conjuncts, instance, replaced
 from .recurrence import LOSS, START, Minimum, Query, Recurrence
 from .signs import Signs, Unproved
-from .symbolic import HORIZON, ROUND, Combination
+from .symbolic import HORIZON, ROUND, Combination, scalar
 
 T, t = var("T", INT), var("t", INT)
 X1, U, V = var(START, VEC), var("u", VEC), var("V", (VEC, PROP))
@@ -88,19 +88,24 @@ def _scaled(c: Term, term: Term) -> Term:
 class Model:
     """The hypotheses by name, and their instances as theorems."""
 
-    def __init__(
-        self, recurrence: Recurrence, setting: Setting, more: frozenset[sympy.Symbol] = frozenset()
-    ) -> None:
-        self.recurrence, self.setting = recurrence, setting
-        self.G, self.D, self.mu = map(term_of, (setting.G, setting.D, setting.strong_convexity))
-        self.parameters = sorted(
-            (recurrence.symbols() | setting.symbols() | more) - {ROUND, HORIZON}, key=str
-        )
-        conditions = [T >= 1, *(term_of(symbol) > 0 for symbol in self.parameters)]
-        self.signs = Signs([rules.assume(condition) for condition in conditions])
+    def __init__(self, recurrence: Recurrence, setting: Setting, given: Sequence[Any] = ()) -> None:
+        """`given` are further comparisons of the parameters and T."""
+        self.recurrence, self.setting, self.given = recurrence, setting, tuple(given)
+        self.G, self.D = term_of(setting.G), term_of(setting.D)
+        self.parameters = sorted((recurrence.symbols() | setting.symbols()) - {ROUND, HORIZON}, key=str)
+        self.own = [symbol for symbol in self.parameters if symbol not in setting.symbols()]
+        conditions = [T >= 1, *(term_of(symbol) > 0 for symbol in self.parameters), *map(term_of, given)]
+        self.signs = Signs([leaf for c in conditions for leaf in conjuncts(rules.assume(true(c)))])
         self.hypotheses: dict[tuple[Any, ...], Term] = {("sign", i): c for i, c in enumerate(conditions)}
         self.hypotheses |= [*self._domain(), *self._learner()]
-        self._require_meaning()
+
+    def admits(self, values: dict[sympy.Symbol, sympy.Expr]) -> bool:
+        return all(condition.xreplace(values) is sympy.true for condition in self.given)
+
+    def sample(self, horizon: int, own: float) -> dict[sympy.Symbol, sympy.Expr]:
+        """Values for T and the parameters: `own` for those of the learner alone, and 1 for the others."""
+        values = {symbol: scalar(own if symbol in self.own else 1) for symbol in self.parameters}
+        return values | {HORIZON: sympy.Integer(horizon)}
 
     def vector(self, name: str, at: Term) -> Term:
         is_fixed = name == START or name in self.recurrence.opening
@@ -143,7 +148,7 @@ class Model:
         if setting.constrained:
             yield ("inside", START), V(X1)
             yield ("inside", "u"), V(U)
-            near = squared(_y - _z) <= self.D**2
+            near = squared(_y - _z) <= term_of(setting.D**2)
             yield ("diameter",), forall(_y, implies(V(_y), forall(_z, implies(V(_z), near))))
             mixed = [*recurrence.following.values(), recurrence.play]
             if any(len(terms) > 1 and all(recurrence.shifts[k] == 1 for k in terms) for terms in mixed):
@@ -153,11 +158,11 @@ class Model:
                     forall(_y, _z, _share, implies(premise, V(_share * _y + (1 - _share) * _z))),
                 )
         else:
-            yield ("distance",), squared(U - X1) <= self.D**2
+            yield ("distance",), squared(U - X1) <= term_of(setting.D**2)
         if setting.start_norm == 0:
             yield ("origin",), equal(X1, ZERO_VECTOR)
         elif setting.start_norm is not None:
-            yield ("start",), squared(X1) <= term_of(setting.start_norm) ** 2
+            yield ("start",), squared(X1) <= term_of(setting.start_norm**2)
 
     def _learner(self) -> Iterator[tuple[tuple[Any, ...], Term]]:
         recurrence = self.recurrence
@@ -197,7 +202,7 @@ class Model:
         yield ("tangent", name), forall(_z, below <= value)
         if setting.smoothness is not None:
             yield ("smooth", name), forall(_z, value <= tangent + term_of(setting.smoothness / 2) * distance)
-        yield ("bounded", name), squared(self.vector(name, t)) <= self.G**2
+        yield ("bounded", name), squared(self.vector(name, t)) <= term_of(setting.G**2)
 
     def curvature(self, call: Minimum) -> sympy.Expr:
         """How strongly convex the losses that it minimises are known to be."""
@@ -222,7 +227,7 @@ class Model:
             raise InputError("with no constraint, the learner minimises a function that may have no minimum")
         yield ("optimal", name), forall(_z, implies(V(_z), optimal) if self.setting.constrained else optimal)
 
-    def _require_meaning(self) -> None:
+    def require_meaning(self) -> None:
         """Hypotheses that fail in some round would make the theorem say nothing from that round on."""
         recurrence, signs = self.recurrence, self.signs.given(t >= 1, t <= T)
         minima = [

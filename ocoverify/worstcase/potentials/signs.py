@@ -72,7 +72,8 @@ class Signs:
                 return None
         match formula.op, formula.args:
             case "and", parts:
-                return rules.conjoin(*found) if all(found := [self.attempt(p) for p in parts]) else None
+                found = list(filter(None, map(self.attempt, parts)))
+                return rules.conjoin(*found) if len(found) == len(parts) else None
             case "or", (first, *_) if (theorem := self.attempt(first, False)) is not None:
                 return restated(rules.discharge(~make("or", *formula.args[1:]), theorem), formula)
             case "forall", (predicate,) if (body := predicate(x := bound_variable(formula))).op == "implies":

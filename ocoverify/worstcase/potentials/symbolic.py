@@ -5,7 +5,7 @@ import numbers
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import sympy
@@ -16,6 +16,7 @@ from ..traced import TracedVector, exact
 ROUND = sympy.Symbol("t", integer=True, positive=True)
 HORIZON = sympy.Symbol("T", integer=True, positive=True)
 Combination = dict[str, sympy.Expr]  # of vectors or of losses, by name
+_SHORT = 10_000  # the largest denominator that a float is taken to stand for
 
 _UFUNCS: dict[Any, Callable[..., Any]] = {
     np.add: operator.add,
@@ -36,7 +37,7 @@ _UFUNCS: dict[Any, Callable[..., Any]] = {
 
 def _meant(value: float) -> sympy.Rational:
     """The short fraction that a float stands for, or else its decimal digits."""
-    short = Fraction(value).limit_denominator(10_000)
+    short = Fraction(value).limit_denominator(_SHORT)
     return sympy.Rational(short if math.isclose(short, value, rel_tol=2e-15) else Fraction(f"{value:.15g}"))
 
 
@@ -57,6 +58,14 @@ def scalar(value: Any, name: str = "a coefficient") -> sympy.Expr:
     return value.xreplace(floats | {symbol: parameter(str(symbol)) for symbol in value.free_symbols})
 
 
+def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    """The root of a long decimal is again a decimal."""
+    factor, rest = base.as_coeff_Mul()
+    if exponent.is_Rational and not exponent.is_Integer and factor > 0 and factor.q > _SHORT:
+        return _meant(float(factor) ** float(exponent)) * rest**exponent
+    return base**exponent
+
+
 def _arithmetic(operation: Callable[[Any, Any], Any], reflected: bool = False) -> Any:
     def method(self: "Varying", other: Any) -> Any:
         if not isinstance(other, Varying | sympy.Expr | numbers.Real):
@@ -68,7 +77,7 @@ def _arithmetic(operation: Callable[[Any, Any], Any], reflected: bool = False) -
 
 
 def _refused(action: str) -> Any:
-    def method(self: "Varying", *_: Any) -> NoReturn:
+    def method(self: "Varying", *_: Any) -> None:
         self.tracer.refuse(action)
 
     return method
@@ -88,6 +97,10 @@ class Varying:
     def _sympy_(self) -> sympy.Expr:
         return self.exact
 
+    def __hash__(self) -> int:
+        # SymPy's cache knows these first words, and carries on without hashing.
+        raise TypeError("unhashable type: the learner branches on t, by using it as a key")
+
     def __neg__(self) -> "Varying":
         return self.mapped(operator.neg)
 
@@ -103,10 +116,10 @@ class Varying:
     __mul__ = __rmul__ = _arithmetic(operator.mul)
     __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(operator.sub, True)
     __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(operator.truediv, True)
-    __pow__, __rpow__ = _arithmetic(operator.pow), _arithmetic(operator.pow, True)
+    __pow__, __rpow__ = _arithmetic(_power), _arithmetic(_power, True)
     __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refused("branches on t")
     __mod__ = __floordiv__ = __and__ = __round__ = __int__ = _refused("branches on t, by rounding it")
-    __hash__ = __index__ = __str__ = __format__ = _refused("branches on t, by using it as an index or a key")
+    __index__ = __str__ = __format__ = _refused("branches on t, by using it as an index or as text")
     __float__ = _refused("turns t into a float, as math.sqrt does (write t**0.5, np.sqrt(t) or np.log(t))")
 
 

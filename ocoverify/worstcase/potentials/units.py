@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import sympy
+from flint import fmpq
 
 from ...kernel.display import to_sympy
 from ...kernel.meaning import defined
@@ -33,7 +34,8 @@ def expression(term: Term) -> sympy.Expr:
 def monomial(formula: sympy.Expr) -> Scalar | None:
     """The formula as one product of powers, without its sign."""
     result = UNIT
-    for factor in sympy.Mul.make_args(sympy.factor(formula)):
+    parts = sympy.Mul.make_args(formula)
+    for factor in (f for p in parts for f in sympy.Mul.make_args(sympy.factor(p) if p.is_Add else p)):
         if len((part := Scalar.of(term_of(factor))).terms) == 1:
             result *= part
         elif len((inverse := Scalar.of(term_of(factor) ** -1)).terms) == 1:
@@ -89,12 +91,14 @@ def fixed_part(scalar: Scalar) -> Scalar:
 
 
 class Units(NamedTuple):
-    """A point times `length`, or a gradient times a step, is squared and multiplied by a weight."""
+    """A point times a length, or a gradient times a step, is squared and multiplied by a weight."""
 
-    length: Scalar
+    lengths: list[Scalar]
     steps: list[Scalar]
     weights: list[Scalar]
     increments: list[Scalar]  # further weights: by how much one exceeds another
+    recurring: list[Scalar]  # the weights with which every round may pay for the diameter
+    share: Scalar | None = None
 
 
 def is_positive(scalar: Scalar, window: Window) -> bool:
@@ -105,7 +109,7 @@ def is_positive(scalar: Scalar, window: Window) -> bool:
 def problem_units(model: Model) -> Units | None:
     """Lengths in units of D, and gradients in units of G."""
     G, D = monomial(model.setting.G), monomial(model.setting.D)
-    return G and D and Units(UNIT / D, [UNIT / G], [G * D], [])
+    return None if G is None or D is None else Units([UNIT / D], [UNIT / G], [G * D], [], [G * D])
 
 
 def learner_units(window: Window, sizes: list[sympy.Expr]) -> Units:
@@ -116,7 +120,21 @@ def learner_units(window: Window, sizes: list[sympy.Expr]) -> Units:
     increments = list(_increments(weights, window))
     if (mu := window.model.setting.strong_convexity) != 0:
         increments += filter(None, [monomial(mu)])
-    return Units(UNIT, steps, weights, increments)
+    if (share := _share(window)) is None:
+        return Units([UNIT], steps, weights, increments, increments)
+    # Mixing in a share s contracts by 1 - s and moves by s, so that errors add up over 1/s rounds.
+    slower, small = [w * share for w in weights], [w * share * share for w in weights]
+    remainders = [w * (UNIT - share) for w in weights + slower]
+    steps += [step / share for step in steps]
+    return Units([UNIT, share], steps, weights + slower, remainders + small, small, share)
+
+
+def _share(window: Window) -> Scalar | None:
+    """A symbolic weight, the same in every round, in a convex combination of the state."""
+    invariants = window.invariants
+    mixtures = (terms for k, terms in window.model.recurrence.following.items() if k in invariants.inside)
+    shares = (c for terms in mixtures for c in terms.values() if c.free_symbols and not c.is_Add)
+    return next((monomial(c) for c in shares if not c.has(ROUND)), None)
 
 
 def _increments(weights: list[Scalar], window: Window) -> Iterator[Scalar]:
@@ -142,7 +160,7 @@ class Integral(NamedTuple):
 
 
 def integral(step: Scalar, window: Window) -> Integral | None:
-    """`step` is a function of t alone. The total is closed for b^-a with b linear and a <= 1, and else a sum."""
+    """Of a function of t alone. It is closed for b^-a with b linear and a <= 1, and otherwise a sum."""
     formula, signs = expression(step.term()), window.signs
     if formula == 1:
         return Integral(t, None)
@@ -161,3 +179,26 @@ def integral(step: Scalar, window: Window) -> Integral | None:
         return None
     last_apart = laws.peel_last(laws.total(1, t + 1, each))
     return Integral(laws.total(1, t, each), applied(last_apart, signs.prove(t + 1 >= 1)))
+
+
+def drift_axes(window: Window, scaled: list[tuple[Scalar, int]]) -> list[dict[int, fmpq]] | None:
+    """Combinations of the scaled vectors, all but a few of which stay put when the state drifts off.
+
+    No square can grow along such a drift, and rounding finds that out only if it follows an axis.
+    """
+    following, invariants = window.model.recurrence.following, window.invariants
+    loose = [k for k in following if k not in invariants.inside and k not in invariants.radii]
+    places = [i for i, (_, position) in enumerate(scaled) if window.names[position] in loose]
+    if len(loose) < 2 or len(places) != len(loose):
+        return None
+    scales = sympy.diag(*(expression(scaled[i][0].term()) for i in places))
+    change = sympy.Matrix([[following[k].get(j, 0) - int(j == k) for j in loose] for k in loose])
+    change = scales * change * scales.inv()
+    if not all(entry.is_Rational for entry in change) or not (drifts := change.nullspace()):
+        return None
+    reduced, pivots = sympy.Matrix.hstack(*drifts).T.rref()
+    axes = [{i: fmpq(1)} for i in range(len(scaled))]
+    for (row, pivot), j in product(enumerate(pivots), range(len(loose))):
+        if j != pivot and (c := reduced[row, j]):
+            axes[places[j]][places[pivot]] = -fmpq(c.p, c.q)
+    return axes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import sympy
 from flint import fmpq
 
 from ...kernel import rules
-from ...kernel.normal import Poly, normal, poly
+from ...kernel.normal import Poly, inner, normal, poly
 from ...kernel.terms import ONE, VEC, ZERO, Term, equal, function, subterms, var
 from ...kernel.theorem import Theorem
 from ...provers.linear import gap
@@ -45,7 +46,7 @@ class Window:
     def __init__(self, invariants: Invariants, rounds: Sequence[Term], signs: Signs) -> None:
         self.invariants, self.model, self.rounds, self.signs = invariants, invariants.model, rounds, signs
         model, recurrence = self.model, invariants.recurrence
-        self._laws = {
+        self._laws: dict[Term, tuple[tuple[str, ...], Term | None]] = {
             normal(model.vector(k, at + 1)): (("next", k), at) for at in rounds for k in recurrence.first
         }
         self._laws |= {self._head(k, at + 1): (("next", k), at) for at in rounds for k in recurrence.stored}
@@ -113,8 +114,9 @@ class Window:
 
     def _features(self, atom: Term) -> list[tuple[Feature, Scalar]]:
         if atom not in self._forms:
-            self._forms[atom] = found = []
-            for monomial, c in poly(self.expanded(atom)).terms.items():
+            found = self._forms.setdefault(atom, [])
+            sides = [poly(self.expanded(side)) for side in (atom.args if atom.op == "inner" else [atom])]
+            for monomial, c in reduce(inner, sides).terms.items():
                 (feature,) = filter(_is_feature, monomial)
                 scalar = Scalar([(powers_of(a for a in monomial if a is not feature), c)])
                 if feature.op == "apply":

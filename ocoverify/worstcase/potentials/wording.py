@@ -19,7 +19,8 @@ _LONGEST_FORMULA = 300
 def _tidy(term: Term) -> Term:
     """With indices such as t - 1 + 1 worked out, and <v, v> as a squared norm."""
     if term.op == "apply" and term.args[1].sort == INT:
-        return term.args[0](term_of(expression(term.args[1])))
+        offset = normal(term.args[1] - t)
+        return term.args[0](t if offset is ZERO else t + offset if offset.op == "number" else term.args[1])
     if not term.args or term.op == "lambda":
         return term
     if term.op == "inner" and term.args[0] is term.args[1]:
@@ -59,7 +60,7 @@ def _sentences(certificate: Certificate, math: Callable[[Term], str], phi: str) 
     before, after = phi.format("t+1"), phi.format("t+2")
     lines = [
         f"Let {phi.format('t')} be {math(potential_before(certificate))}.",
-        f"The regret of round 1 plus {phi.format(2)} is at most {math(_tidy(substitute(running, {t: ONE})))}.",
+        f"Round 1's regret plus {phi.format(2)} is at most {math(_tidy(substitute(running, {t: ONE})))}.",
         f"In each later round, {math(_tidy(model.regret_in(t + 1)))} plus {after} exceeds {before} "
         f"by at most {math(growth)}.",
     ]
