@@ -183,7 +183,8 @@ class _Account:
         lines: list[ProofStep] = []
         numbers: dict[Theorem, int] = {}
         said: dict[tuple[Term, frozenset[Term]], int] = {}
-        for step in sorted([*reasons][::-1], key=lambda step: not outline.is_given(step)):
+        used = [step for step in outline.sources if step in reasons]
+        for step in sorted(used, key=lambda step: not outline.is_given(step)):
             last = step is outline.theorem
             form = normal(formula := outline.statement.claim if last else step.conclusion)
             shown = formula if last else self._statement(step)

@@ -52,7 +52,8 @@ def by_squaring(system: System, surds: bool = False) -> Move | None:
     lowered = partial(Fact.reduced, equality=equality.scaled(scale.poly / lead), x=x, lead=scale)
     others = [fact for fact in system.about(x) if fact not in (equality, root)]
     if not others:
-        return then(system.replacing([equality, root], [lowered(root * root)]))
+        is_square = system.has_vectors and ring.terms[x].op == "norm"  # which every search knows of
+        return then(system.replacing([equality, root], [] if is_square else [lowered(root * root)]))
     fact = others[0]
     if fact.degrees[x] > 1:
         return then(system.replacing([fact], [lowered(fact)]))

@@ -88,16 +88,12 @@ def _nearest(comparisons: Sequence[Theorem]) -> Iterator[list[Theorem]]:
         )
 
 
-def _rounds(comparisons: Sequence[Theorem], effort: int) -> Iterator[tuple[float, Strategy]]:
-    reading = Reading(comparisons)
-    for level, (seconds, _) in enumerate(_ROUNDS[: effort + 1]):
-        strategies = _strategies(reading, level)
-        yield seconds, next(strategies)
-        for chosen in _nearest(comparisons):
-            yield from (
-                (seconds, partial(_inconclusive, s)) for s in islice(_strategies(Reading(chosen), level), 3)
-            )
-        yield from ((seconds, strategy) for strategy in strategies)
+def _round(comparisons: Sequence[Theorem], level: int) -> Iterator[Strategy]:
+    strategies = _strategies(Reading(comparisons), level)
+    yield next(strategies)
+    for chosen in _nearest(comparisons):
+        yield from (partial(_inconclusive, s) for s in islice(_strategies(Reading(chosen), level), 3))
+    yield from strategies
 
 
 def _guarded(search: Strategy) -> Theorem | None:
@@ -109,15 +105,39 @@ def _guarded(search: Strategy) -> Theorem | None:
         return None
 
 
+class _Solver:
+    """Remembers how far it got with each case, so that all get a cheap try before any gets a dear one."""
+
+    def __init__(self) -> None:
+        self._levels: dict[object, int] = {}  # the next round to try
+        self._found: dict[object, Theorem] = {}
+
+    def __call__(self, comparisons: Sequence[Theorem], effort: int) -> Theorem | None:
+        key = frozenset((theorem.conclusion, theorem.hypotheses) for theorem in comparisons)
+        while comparisons and key not in self._found and (level := self._levels.get(key, 0)) <= effort:
+            self._levels[key] = level + 1
+            try:
+                for strategy in _round(comparisons, level):
+                    seconds = min(_ROUNDS[level][0], seconds_left() / 2)
+                    if (falsity := within(seconds, partial(_guarded, strategy))) is not None:
+                        self._found[key] = falsity
+                        break
+            except Satisfiable:
+                self._levels[key] = len(_ROUNDS)
+        return self._found.get(key)
+
+    def prove(self, facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | None:
+        for level in range(effort + 1):
+            if (theorem := prove_basic(facts, goal, partial(self, effort=level))) is not None:
+                return theorem
+            if all(reached == len(_ROUNDS) for reached in self._levels.values()):
+                break
+        return None
+
+
 def refute_by_algebra(comparisons: Sequence[Theorem], effort: int = NORMAL) -> Theorem | None:
     """FALSE from scalar comparisons, the most important last, or None. It never asks z3."""
-    try:
-        for seconds, search in _rounds(comparisons, effort) if comparisons else ():
-            if (falsity := within(min(seconds, seconds_left() / 2), partial(_guarded, search))) is not None:
-                return falsity
-    except Satisfiable:
-        pass
-    return None
+    return _Solver()(comparisons, effort)
 
 
 def _on_z3s_word(comparisons: Sequence[Theorem]) -> Theorem | None:
@@ -133,7 +153,7 @@ def attempt(facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | None
     """A proof of `goal` by algebra, or None. Only at effort THOROUGH may it rest on z3's word."""
     facts = [*power_laws([goal, *(fact.conclusion for fact in facts)]), *facts]
     seconds = min(_SECONDS[effort], seconds_left() * (0.7 if effort == THOROUGH else 1))
-    theorem = within(seconds, partial(prove_basic, facts, goal, partial(refute_by_algebra, effort=effort)))
+    theorem = within(seconds, partial(_Solver().prove, facts, goal, effort))
     if theorem is None and effort == THOROUGH:
         return within(_SECONDS[effort], partial(prove_basic, facts, goal, _on_z3s_word))
     return theorem
