@@ -37,6 +37,7 @@ class Solving:
     attain: bool
     names: list[Name] = field(default_factory=list)
     solution: Iterate | None = None
+    has_improvised: bool = False
 
     def run(self) -> None:
         self.names = self.program.seeds
@@ -163,7 +164,8 @@ class Solving:
         """So that running out of time or memory still leaves a bracket."""
         if self.prove:
             self._offer_proof(solution)
-        if self.attain and self.ends.lower.certificate is None:
+        if self.attain and self.ends.lower.certificate is None and not self.has_improvised:
+            self.has_improvised = True
             self._offer_flat(solution, [3], math.inf)
 
     def _offer_proof(self, solution: Iterate) -> bool:
