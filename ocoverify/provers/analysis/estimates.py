@@ -14,7 +14,6 @@ from ...kernel.theorem import Theorem
 from ..atoms import positive_exp
 from ..facts import atoms_in
 from ..logic import restated
-from ..notes import noted
 from .elementary import exp, log
 from .expansions import about_bound, expansion
 from .identities import by_equal_gap
@@ -90,7 +89,7 @@ def _lemma(
     theorem = transferred(_proved(atom.op, estimate), region.require, {_x: point})
     if atom.op == "exp":
         theorem = rules.multiply(theorem, positive_exp(centre))
-    return noted(by_equal_gap(region, wanted, theorem), "by a standard bound", whole=True)
+    return region.noted(by_equal_gap(region, wanted, theorem), "by a standard bound", whole=True)
 
 
 def _bounding(goal: Goal, atom: Term, slope: Term, centre: Term) -> Iterator[Step]:

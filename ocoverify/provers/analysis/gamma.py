@@ -11,7 +11,6 @@ from ...kernel.terms import ONE, Term, function, make, var
 from ...kernel.theorem import Theorem
 from ..facts import atoms_in
 from ..logic import applied, instance
-from ..notes import noted
 from .elementary import log
 from .expansions import about_bound
 from .mean_value import above_tangent, added, below_chord
@@ -38,12 +37,14 @@ def _by_chord(region: Region, at: Term, points: tuple[Term, Term, Term], x: Term
     """Compare loggamma(x) with the line through its values at `at` and `at` + 1."""
     chord = below_chord(_LOGGAMMA, *points, region.oracle, partial(_bends_up, region))
     weight = x - at if points[1] is x else at - x
-    return noted(rules.combine(wanted, (ONE, chord), (weight, _recurrence(region, at))), _REASON, whole=True)
+    return region.noted(
+        rules.combine(wanted, (ONE, chord), (weight, _recurrence(region, at))), _REASON, whole=True
+    )
 
 
 def _by_tangent(region: Region, x: Term, shift: int, wanted: Term) -> Theorem:
     tangent = above_tangent(_LOGGAMMA, x, x + shift, region.oracle, partial(_bends_up, region))
-    return noted(added(wanted, tangent, _recurrence(region, x + min(shift, 0))), _REASON, whole=True)
+    return region.noted(added(wanted, tangent, _recurrence(region, x + min(shift, 0))), _REASON, whole=True)
 
 
 def _bounds(goal: Goal, atom: Term) -> Iterator[tuple[Bound, partial[Theorem]]]:

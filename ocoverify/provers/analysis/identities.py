@@ -270,10 +270,10 @@ def _of_atom(region: Region, atom: Term) -> Rewrite | None:
 
 def _rewrite(region: Region, atom: Term) -> Rewrite | None:
     key = ("rewrite", atom)
-    if key not in region.notes:
+    if key not in region.memo:
         found = _of_atom(region, atom)
-        region.notes[key] = found and Rewrite(found.value, cache(found.proof))
-    return cast("Rewrite | None", region.notes[key])
+        region.memo[key] = found and Rewrite(found.value, cache(found.proof))
+    return cast("Rewrite | None", region.memo[key])
 
 
 def standardised(region: Region, term: Term) -> Rewrite:

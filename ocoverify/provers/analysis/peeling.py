@@ -9,7 +9,6 @@ from ...kernel.normal import Poly, negation, normal, poly
 from ...kernel.terms import ONE, ZERO, Term, make, number
 from ...kernel.theorem import Theorem
 from ..logic import absurd, applied
-from ..notes import noted
 from .elementary import exp, exp_rises, log, log_rises
 from .identities import identity
 from .mean_value import added
@@ -46,7 +45,7 @@ def logarithms(goal: Goal) -> Iterator[Step]:
             def build(logs: Theorem, positive: Theorem, a: Term = larger, b: Term = smaller) -> Theorem:
                 order = applied(log_rises(a, b, negation(goal.formula).op), region.require(a > 0), positive)
                 falsity = added(ONE < 0, applied(order, _denial(goal)), logs)
-                return noted(absurd(falsity, goal.formula), "by taking logarithms")
+                return region.noted(absurd(falsity, goal.formula), "by taking logarithms")
 
             goals = [region.goal(goal.like(log(larger) - log(smaller))), region.goal(smaller > 0)]
             yield Step(goals, build, 0.3)
@@ -68,7 +67,7 @@ def exponentials(goal: Goal) -> Iterator[Step]:
                 sign = absurd(added(ONE < 0, falls, theorem), goal.like(exponent))
                 scaled = rules.multiply(sign, region.require(divisor > 0))
                 same = identity(region, goal.gap, exponent * divisor)
-                return noted(added(goal.formula, scaled, same), "by taking exponentials")
+                return region.noted(added(goal.formula, scaled, same), "by taking exponentials")
 
             yield Step([region.goal(goal.like(exp(exponent) - 1))], build, 0.5)
 
@@ -83,7 +82,7 @@ def squares(goal: Goal) -> Iterator[Step]:
                 denial = _denial(goal)
                 total = added(make(denial.conclusion.op, 0, a + b), denial, sign)
                 falsity = added(ONE < 0, rules.multiply(denial, total), squared)
-                return noted(absurd(falsity, goal.formula), "by squaring both sides")
+                return region.noted(absurd(falsity, goal.formula), "by squaring both sides")
 
             yield Step([region.goal(difference), region.goal(larger >= 0)], build, 0.3)
         elif region.sign(smaller) is None:

@@ -16,6 +16,7 @@ from ...kernel.normal import Poly, negation, normal, poly
 from ...kernel.terms import FALSE, TRUE, ZERO, Term, any_of, cached, make, substitute
 from ...kernel.theorem import Theorem
 from ..logic import absurd, antisymmetric, applied, by_cases, generalized, instance, restated, trivially
+from ..notes import noted
 from ..products import Arithmetic
 from .mean_value import Stuck, added
 from .polynomials import by_powers, is_linear, lowest_terms, size
@@ -49,6 +50,9 @@ class Step(NamedTuple):
 
 class Prover(Protocol):
     regions: dict[frozenset[Term], Region]
+
+    @property
+    def in_side_condition(self) -> bool: ...
 
     def side_condition(self, goal: Goal) -> Theorem | None: ...
 
@@ -88,7 +92,7 @@ class Region:
             comparisons, key=lambda h: (h.args and not is_linear(h.args[1]), size(h), h.key)
         )
         self.free: frozenset[Term] = frozenset().union(*(h.free for h in comparisons))
-        self.notes: dict[object, object] = {}  # what moves have worked out about this region
+        self.memo: dict[object, object] = {}  # what moves have worked out about this region
 
     def other(self, comparisons: Iterable[Term]) -> Region:
         return region_of(self.prover, comparisons)
@@ -101,6 +105,10 @@ class Region:
 
     def goal(self, formula: Term) -> Goal:
         return Goal(self, normal(formula))
+
+    def noted(self, theorem: Theorem, reason: str, *terms: Term, whole: bool = False) -> Theorem:
+        """Mark a step for the reader, unless it serves only a side condition."""
+        return theorem if self.prover.in_side_condition else noted(theorem, reason, *terms, whole=whole)
 
     # What the samples suggest
 

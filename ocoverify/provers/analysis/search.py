@@ -51,7 +51,7 @@ def difficulty(goal: Goal) -> float:
     if formula is not FALSE and not formula.free:
         return 0.0
     assumed = {atom for h in region.comparisons for atom in transcendental_atoms(h)}
-    total = _complexity(formula) + 0.7 * sum(map(_weight, assumed - set(transcendental_atoms(formula))))
+    total = _complexity(formula) + 1.2 * sum(map(_weight, assumed - set(transcendental_atoms(formula))))
     return 8 * math.log1p(total / 8) + 0.3 * min(len(region.free - formula.free), 3)
 
 
@@ -106,6 +106,10 @@ class Search:
             return self.prove(goal, _SIDE_CONDITION_ROUNDS)
         finally:
             self._nesting -= 1
+
+    @property
+    def in_side_condition(self) -> bool:
+        return self._nesting > 0
 
     def _node(self, goal: Goal) -> _Node:
         if goal not in self._nodes:

@@ -13,7 +13,6 @@ from ...kernel.terms import ONE, ZERO, KernelError, Term, function, make, substi
 from ...kernel.theorem import Theorem
 from ..facts import atoms_in
 from ..logic import absurd, by_cases, restated
-from ..notes import noted
 from .identities import equality
 from .mean_value import AtPoint, added, below_chord, rising
 from .polynomials import (
@@ -61,7 +60,7 @@ def _divisions(goal: Goal, x: Term) -> Iterator[tuple[Term, Term]]:
 
 def shapes(goal: Goal) -> list[Shape]:
     key = ("shapes", goal.gap)
-    if key not in goal.region.notes:
+    if key not in goal.region.memo:
         found = []
         for x in variables(goal.gap):
             for divisor, quotient in dict(_divisions(goal, x)).items():
@@ -70,8 +69,8 @@ def shapes(goal: Goal) -> list[Shape]:
                 except KernelError:
                     continue
                 found.append(Shape(x, divisor, with_xlogx(quotient), slope))
-        goal.region.notes[key] = found
-    return cast("list[Shape]", goal.region.notes[key])
+        goal.region.memo[key] = found
+    return cast("list[Shape]", goal.region.memo[key])
 
 
 def ends(region: Region, x: Term, side: int) -> list[Term]:
@@ -81,7 +80,7 @@ def ends(region: Region, x: Term, side: int) -> list[Term]:
 def landmarks(goal: Goal, x: Term) -> list[Term]:
     """Values of x where a gap is often least: ends, and where atoms are trivial or agree."""
     key = ("landmarks", goal.gap, x)
-    if key not in goal.region.notes:
+    if key not in goal.region.memo:
         found = [*ends(goal.region, x, 1), *ends(goal.region, x, -1), ZERO, ONE, -ONE]
         found += [point for y in variables(goal.gap) if y is not x for point in (y, normal(-y))]
         atoms = [atom for atom in atoms_in(goal.gap) if atom.op in ("exp", "log", "sqrt")]
@@ -89,8 +88,8 @@ def landmarks(goal: Goal, x: Term) -> list[Term]:
         agreeing = [a.args[0] - b.args[0] for a, b in combinations(atoms[:6], 2) if a.op == b.op]
         for equation in dict.fromkeys(map(normal, trivial + agreeing)):
             found += roots(equation, x) if x in equation.free else ()
-        goal.region.notes[key] = list(dict.fromkeys(found))
-    return cast("list[Term]", goal.region.notes[key])
+        goal.region.memo[key] = list(dict.fromkeys(found))
+    return cast("list[Term]", goal.region.memo[key])
 
 
 def _open_stretch(region: Region, x: Term, limits: Sequence[Term], samples: Sequence[Term]) -> Region:
@@ -169,7 +168,7 @@ def _sliding(goal: Goal, shape: Shape, anchor: Term) -> Iterator[Step]:
             )
             theorem = by_cases(orders[0], above, below)
         reason = "as by the sign of its derivative in {}, {} is least at {}"
-        return _undivided(goal, shape, noted(theorem, reason, x, normal(shape.value), anchor))
+        return _undivided(goal, shape, region.noted(theorem, reason, x, normal(shape.value), anchor))
 
     yield Step(goals, build, 0.15 + 0.002 * size(anchor))
 
@@ -201,7 +200,7 @@ def over_a_ridge(goal: Goal) -> Iterator[Step]:
         for point, distance in distances.items() if all(mask.any() for mask in uphill) else ():
             sides = distance.positive, distance.negative
             if all(side.any() and any(not (side & mask).any() for mask in uphill) for side in sides):
-                yield region.split(goal.formula, shape.x >= point, shape.x <= point, cost=-0.3)
+                yield region.split(goal.formula, shape.x >= point, shape.x <= point, cost=-1.5)
 
 
 def _between_ends(goal: Goal, shape: Shape, bend: Term, low: Term, high: Term) -> Iterator[Step]:
@@ -227,7 +226,7 @@ def _between_ends(goal: Goal, shape: Shape, bend: Term, low: Term, high: Term) -
         outer = rules.multiply(drops[0], added(x < high, width, rules.assume(x <= low)))
         theorem = absurd(by_cases(low < x, inner, added(ONE < 0, chord, outer, parts[1])), goal_here)
         reason = "as {} is concave in {}, and so least at {} or at {}"
-        return _undivided(goal, shape, noted(theorem, reason, normal(shape.value), x, low, high))
+        return _undivided(goal, shape, region.noted(theorem, reason, normal(shape.value), x, low, high))
 
     yield Step([*map(region.goal, at_ends), stretch.goal(bend <= 0)], build, 0.3)
 

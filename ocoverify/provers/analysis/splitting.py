@@ -14,7 +14,6 @@ from ...kernel.normal import poly
 from ...kernel.terms import ZERO, Term, number, substitute
 from ...limits import tick
 from ..logic import applied
-from ..notes import noted
 from .polynomials import by_powers, factors, is_linear, size, variables, with_xlogx
 from .regions import Goal, Region, Step
 from .slopes import Shape, ends, landmarks, shapes
@@ -101,7 +100,9 @@ def intervals(goal: Goal, budget: int) -> Iterator[Step]:
     if (cuts := _cuts(goal.like(gap), box, budget)) is not None:
         enclosure = rules.enclose(goal.like(gap), tuple((x, *pair) for x, pair in box.items()), cuts)
         inside = enclosure.conclusion.args[0]
-        yield Step([], lambda: noted(applied(enclosure, region.require(inside)), "by interval arithmetic"))
+        yield Step(
+            [], lambda: region.noted(applied(enclosure, region.require(inside)), "by interval arithmetic")
+        )
 
 
 def _last_monotone_stretch(goal: Goal, shape: Shape, side: int) -> fmpq | None:

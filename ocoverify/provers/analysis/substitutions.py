@@ -13,7 +13,6 @@ from ...kernel.terms import REAL, Term, equal, fresh, make, substitute
 from ...kernel.theorem import Theorem
 from ..facts import atoms_in
 from ..logic import replaced
-from ..notes import noted
 from .identities import by_equal_gap, equality
 from .polynomials import cancelled_throughout, fraction, is_linear, lowest_terms, roots, size, variables
 from .regions import Goal, Region, Step, transferred
@@ -98,7 +97,7 @@ def _naming(goal: Goal, term: Term, u: Term, gap: Term, rewritten: list[Term]) -
 
     def build(theorem: Theorem) -> Theorem:
         general = rules.convert(theorem, goal.like(gap))
-        special = noted(transferred(general, region.require, {u: term}), "with {} for {}", term, u)
+        special = region.noted(transferred(general, region.require, {u: term}), "with {} for {}", term, u)
         return by_equal_gap(region, goal.formula, special)
 
     return Step([region.other(kept + bounds).goal(goal.like(gap))], build)
@@ -138,7 +137,7 @@ def _changing(goal: Goal, term: Term, x: Term, cost: float) -> Iterator[Step]:
             def prove(h: Term) -> Theorem:
                 return region.require(h) if h.op != "eq" else rules.convert(equality(region, x, back), h)
 
-            changed = noted(theorem, "with {} = {}", x, same.args[1])
+            changed = region.noted(theorem, "with {} = {}", x, same.args[1])
             return transferred(step.build(changed, rules.assume(same)), prove, {u: term})
 
         yield Step(step.goals, build, cost)

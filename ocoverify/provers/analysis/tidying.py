@@ -106,9 +106,9 @@ def _untidy_comparison(region: Region) -> tuple[Region, Term, list[Term]] | None
 
 def _plainer_region(goal: Goal) -> Iterator[Step]:
     region = goal.region
-    if _untidy_comparison not in region.notes:
-        region.notes[_untidy_comparison] = _untidy_comparison(region)
-    if (found := cast("tuple[Region, Term, list[Term]] | None", region.notes[_untidy_comparison])) is None:
+    if _untidy_comparison not in region.memo:
+        region.memo[_untidy_comparison] = _untidy_comparison(region)
+    if (found := cast("tuple[Region, Term, list[Term]] | None", region.memo[_untidy_comparison])) is None:
         return
     base, h, forms = found
 
