@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 import typer
 
-from ..errors import InputError
 from . import games
 from .learners import LearnerParameters, LearnerSpec
 from .prove import AsJson
@@ -42,7 +41,7 @@ def run_file(
     G: Annotated[
         str | None, typer.Option("-G", "--G", help="G in formulas. By default, the longest row's norm.")
     ] = None,
-    timeout: Annotated[float, typer.Option(min=0, help="Seconds for checking the theorem on the run.")] = 60,
+    timeout: Annotated[float, typer.Option(min=0, help="Seconds for checking the theorem on the run.")] = 20,
     as_json: AsJson = False,
 ) -> None:
     """Play a file of losses and report regret against the bound. Exits 1 if it breaks, 2 on bad input."""
@@ -108,50 +107,61 @@ def _measured(run: Any, measure: Any, is_linear: bool) -> tuple[Any, str]:
 
 
 def _theorem_report(run: Any, measured: Any, measure: Any, timeout: float) -> dict[str, Any]:
-    """The catalogue's own statement, evaluated on the run. `holds` is None where it says nothing about it."""
-    from ..adversaries.measures import StaticRegret
-    from ..limits import OutOfTime, time_limit
+    """The catalogue's own statement, evaluated on the run. `holds` is None unless that settles something."""
+    from ..limits import OutOfTime
 
     name = getattr(run.learner, "theorem", None)
-
-    def silent(reason: str) -> dict[str, Any]:
-        return {"id": name, "bound": None, "holds": None, "reason": reason}
-
+    report = {"id": name, "bound": None, "holds": None}
     if name is None:
-        return silent(f"{type(run.learner).__name__} names no theorem")
+        return report | {"reason": f"{type(run.learner).__name__} names no theorem"}
     from ..catalogue.finding import theorems
 
-    entry: Any = theorems().get(name)
+    entry = theorems().get(name)
     if not hasattr(entry, "confirm"):
-        return silent(f"the catalogue has no theorem {name}")
+        return report | {"reason": f"the catalogue has no theorem {name}"}
     try:
-        with time_limit(timeout):
-            comparator = {"u": measured.comparator} if isinstance(measure, StaticRegret) else {}
-            result = entry.confirm(run, **comparator)
+        result, is_complete = _confirmed(entry, run, measured, timeout)
     except OutOfTime:
-        return silent(f"{name} could not be checked on this run in {timeout:g} seconds; raise --timeout")
-    except InputError as error:
-        return silent(f"{name} does not fit this run: {error}")
+        return report | {"reason": f"{name} could not be evaluated in {timeout:g} seconds; raise --timeout"}
+    except (ValueError, TypeError, LookupError) as error:
+        return report | {"reason": f"{name} does not fit this run: {error}"}
     if result.broken == "hypothesis":
-        return silent(f"this run is outside the theorem. {result}")
+        return report | {"reason": f"this run is outside the theorem. {result}"}
+    unchecked = f"its hypotheses could not all be checked in {timeout:g} seconds; raise --timeout"
     if not result:
-        return {"id": name, "bound": None, "holds": False, "reason": str(result)}
+        failure = str(result) if is_complete else f"the conclusion of {name} fails, and {unchecked}"
+        return report | {"holds": False if is_complete else None, "reason": failure}
     _, smaller, larger = result.sides[-1] if result.sides else (0, math.nan, math.nan)
     if not math.isclose(smaller, measured.regret, rel_tol=1e-6, abs_tol=1e-6):
-        return silent(f"{name} holds on this run, but it is not an upper bound on this {measure}")
-    return {"id": name, "bound": larger, "holds": True, "reason": None}
+        return report | {"reason": f"{name} holds on this run, but is not an upper bound on this {measure}"}
+    if not is_complete:
+        return report | {"bound": larger, "reason": f"The regret is below it, but {unchecked}"}
+    return report | {"bound": larger, "holds": True, "reason": "Hypotheses and conclusion hold on this run"}
+
+
+def _confirmed(entry: Any, run: Any, measured: Any, timeout: float) -> tuple[Any, bool]:
+    """The whole statement's confirmation, or only its conclusion's if the hypotheses take too long."""
+    from ..limits import OutOfTime, time_limit
+
+    # The measure's comparator serves if it is of the theorem's kind: one point, or one for each round.
+    is_path = any(x.value == "u" and isinstance(x.sort, tuple) for x in entry.statement.variables)
+    fits = measured.window == (1, run.T) and is_path == (measured.comparator.ndim == 2)
+    values = {"u": measured.comparator} if fits else {}
+    try:
+        with time_limit(timeout):
+            return entry.confirm(run, **values), True
+    except OutOfTime:
+        with time_limit(timeout):
+            return replace(entry, given={}, anytime=False).confirm(run, **values), False
 
 
 def _verdicts(report: dict[str, Any], formula: str | None) -> list[str]:
     theorem, claim = report["theorem"], report["claim"]
-    if theorem["holds"]:
-        lines = [
-            f"bound of {theorem['id']}: {theorem['bound']:.6g}. Hypotheses and conclusion hold on this run"
-        ]
+    if theorem["bound"] is not None:
+        lines = [f"bound of {theorem['id']}: {theorem['bound']:.6g}. {theorem['reason']}"]
     else:
         lines = [f"{'no proved bound' if theorem['holds'] is None else 'BROKEN'}: {theorem['reason']}"]
     if claim:
-        lines.append(
-            f"claimed bound {formula}: {claim['bound']:.6g}, {'kept' if claim['holds'] else 'BROKEN'}"
-        )
+        verdict = "kept" if claim["holds"] else "BROKEN"
+        lines.append(f"claimed bound {formula}: {claim['bound']:.6g}, {verdict}")
     return lines

@@ -1,0 +1,49 @@
+"""The proved bounds, evaluated on runs over the iris data that scikit-learn ships."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.preprocessing import normalize, scale
+
+import ocoverify as ov
+
+
+def played(learner, V, T=150):
+    features, labels = load_iris(return_X_y=True)
+    rows = normalize(scale(features))[:T, : V.dimension]
+    return ov.play(
+        learner, [ov.LogisticLoss(a, -1 if y else 1) for a, y in zip(rows, labels, strict=False)], V
+    )
+
+
+def assert_confirmed(entry, run):
+    u = ov.Ball(run.domain.dimension).argmin(run.loss_sum)
+    confirmation = entry.confirm(run, u=u)
+    assert confirmation
+    rounds, regret, bound = confirmation.sides[-1]
+    assert rounds == run.T
+    assert run.regret(u) == pytest.approx(regret)
+    assert regret <= bound
+
+
+@pytest.mark.parametrize(
+    ("learner", "V"),
+    [(ov.ONS(lam=math.exp(-1)), ov.Ball(4)), (ov.VectorKT(), ov.Reals(4)), (ov.KT(), ov.Reals(1))],
+    ids=lambda value: type(value).__name__,
+)
+def test_the_learners_theorem_holds(learner, V):
+    if learner.theorem not in ov.theorems():
+        pytest.skip(f"the catalogue has no {learner.theorem}")
+    run = played(learner, V)
+    assert np.mean(run.losses[-100:]) < math.log(2)
+    assert_confirmed(ov.theorem(learner.theorem), run)
+
+
+def test_ftrl():
+    """Checking strong convexity round by round is slow, so the whole run meets the conclusion only."""
+    entry = ov.theorem("ftrl-regret")
+    assert_confirmed(entry, played(ov.FTRL(0.2), ov.Ball(4), T=6))
+    assert_confirmed(replace(entry, given={}, anytime=False), played(ov.FTRL(0.2), ov.Ball(4)))
