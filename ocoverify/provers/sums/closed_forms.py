@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...kernel import rules
 from ...kernel.normal import normal, poly
-from ...kernel.terms import VEC, Term, equal, function
+from ...kernel.terms import ONE, VEC, Term, equal, function
 from ...kernel.theorem import Theorem
 from ..logic import trivially
 from ..notes import noted
@@ -29,7 +29,7 @@ def closed_form(claim: Claim, series: Term) -> Theorem | None:
         *known, previous = facts
         now, then = (c.args[1] - c.args[0] for c in (goal, previous.conclusion))
         same = prove_step(known, equal(then, now))
-        return None if same is None else rules.combine(goal, (laws.ONE, same), (laws.ONE, previous))
+        return None if same is None else rules.combine(goal, (ONE, same), (ONE, previous))
 
     every = by_induction(claim.facts, predicate, normal(low - 1), step, high, base=prove_step)
     if every is None:

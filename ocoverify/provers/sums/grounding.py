@@ -7,7 +7,19 @@ from functools import cached_property
 
 from ...kernel import rules
 from ...kernel.normal import Poly, negation, normal, poly
-from ...kernel.terms import FALSE, INT, TRUE, Term, cached, equal, function, subterms
+from ...kernel.terms import (
+    FALSE,
+    INT,
+    TRUE,
+    Term,
+    all_of,
+    between,
+    cached,
+    equal,
+    function,
+    subterms,
+    zero_of,
+)
 from ...kernel.theorem import Theorem
 from ...limits import tick
 from ..facts import Facts, Origin, _squared_in
@@ -70,6 +82,11 @@ def flattened(facts: Iterable[Theorem]) -> list[Theorem]:
     """The facts in normal form, with conjunctions taken apart and no repeats."""
     parts = {part.conclusion: part for fact in facts for part in conjuncts(normalised(fact))}
     return [part for formula, part in parts.items() if formula is not TRUE]
+
+
+def mentioning(*terms: Term) -> Term:
+    """A goal whose only purpose is to bring in the facts about some terms."""
+    return all_of(*(equal(term, zero_of(term.sort)) for term in terms if normal(term).op != "number"))
 
 
 def is_quantified(formula: Term) -> bool:
@@ -236,9 +253,9 @@ class Grounding:
     def _advanced(self, earlier: Term, each: Term) -> Iterator[Theorem]:
         low, high, _ = earlier.args
         t = bound_variable(earlier)
-        inside = laws.between(low, t, high)
+        inside = between(low, t, high)
         facts = [*(fact for fact in self.given if not laws.series_in(fact.conclusion)), rules.assume(inside)]
-        new = Grounding(facts, equal(each(t), earlier.args[2](t))).merged(each(t))
+        new = Grounding(facts, mentioning(each(t), earlier.args[2](t))).merged(each(t))
         same = Grounding(facts, equal(each(t), new))
         if new is not normal(each(t)) and same.target is TRUE:
             each_term = rules.discharge(inside, same.concluded(trivially(TRUE)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from time import thread_time
 
 from ...kernel import rules
 from ...kernel.normal import normal, poly
@@ -38,6 +39,7 @@ from .steps import Step, prove_step
 MAX_CASES = 40  # proved one by one, when they involve no sequence
 _MAX_UNROLLED = 3  # likewise, when they do
 _MAX_SIMULATED = 8
+_LONG = 0.7  # seconds
 
 
 def _indices(goal: Term) -> list[Term]:
@@ -184,7 +186,7 @@ class Induction:
 
     def __init__(self, claim: Claim, predicate: Term, stop: Term, ratio: Term | None = None) -> None:
         self.claim, self.predicate, self.stop, self.ratio = claim, predicate, stop, ratio
-        self.stuck = False  # numbers allow the step, and yet it was not proved
+        self.stuck = False  # the provers worked long on the step, which they seldom do on a false one
         self._last_failure = 0
 
     def prove(self, start: Term) -> tuple[Term, Theorem] | None:
@@ -211,8 +213,7 @@ class Induction:
             ratio = ONE if self.ratio is None else self.ratio(n)
             change = Step(known, make("eq" if goal.op == "eq" else "le", ratio * then, now))
             if not change.refuted and (sign := prove_step(known, ratio >= 0)) is not None:
-                if (theorem := change.prove()) is None:
-                    self.stuck = True
+                if (theorem := self._proved(change)) is None:
                     return None
                 carried = previous if self.ratio is None else rules.multiply(sign, previous)
                 return rules.combine(goal, (ONE, noted(theorem, "for one round")), (ONE, carried))
@@ -220,8 +221,11 @@ class Induction:
         if whole.refuted:
             self._last_failure = whole.last_failure(n)
             return None
-        theorem = whole.prove()
-        self.stuck = theorem is None
+        return self._proved(whole)
+
+    def _proved(self, step: Step) -> Theorem | None:
+        start, theorem = thread_time(), step.prove()
+        self.stuck = theorem is None and thread_time() - start > _LONG
         return theorem
 
     def conclude(self) -> Theorem | None:

@@ -20,7 +20,7 @@ from ..notes import noted
 from ..refutation import prove_basic
 from . import laws
 from .cuts import cancelled
-from .grounding import Grounding
+from .grounding import Grounding, mentioning
 from .induction import over_range
 from .samples import sampled
 from .steps import prove_step
@@ -108,14 +108,22 @@ def _families(formulas: Sequence[Term]) -> Iterator[list[Term]]:
     return (list(family.values())[:_MAX_SUMS] for family in families.values())
 
 
+def _is_linear_in_sums(goal: Term) -> bool:
+    if goal.op not in ("le", "lt"):
+        return False
+    factors = ([atom for atom in m if laws.series_in(atom)] for m in poly(goal.args[1] - goal.args[0]).terms)
+    return all(len(found) < 2 and all(atom.op == "sum" for atom in found) for found in factors)
+
+
 def schwarz_facts(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
     """Cauchy-Schwarz for each three sums whose terms meet its premise, at times with equality."""
+    if not any(laws.series_in(fact.conclusion) for fact in facts) and _is_linear_in_sums(goal):
+        return
     for family in _families([goal, *(fact.conclusion for fact in facts)]):
         t = new_variable("t", INT)
         terms = {series: series.args[2](t) for series in family}
         inside = rules.assume(between(family[0].args[0], t, family[0].args[1]))
-        mention = make("add", *(_dot(term, term) for term in terms.values())) >= 0
-        near = Grounding([*facts, inside], mention).near()
+        near = Grounding([*facts, inside], mentioning(*terms.values())).near()
         if (
             len(family) < 3
             or (samples := sampled(f.conclusion for f in near if t in f.conclusion.free)) is None

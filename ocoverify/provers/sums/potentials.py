@@ -22,7 +22,7 @@ from ...kernel.terms import ONE, ZERO, Term, all_of, function, make, number, sub
 from .features import Feature, Vocabulary
 from .fitting import single_fits, sparse_fit
 from .forms import Form
-from .grounding import Grounding, flattened
+from .grounding import Grounding, flattened, mentioning
 from .horizon import Claim
 from .samples import Array, Samples, sampled
 from .signs import add_signs
@@ -30,7 +30,7 @@ from .signs import add_signs
 SIZES = (60, 350)  # numbers of features, tried in turn
 _POINTS = 300
 _LAST_ROUND = 1001  # beyond it, differences are lost to rounding
-_MAX_FITS = 6
+_MAX_FITS = 8
 _MAX_TERMS = 7
 _UGLY = 5000  # coefficients with a larger product of denominators only fit the noise
 
@@ -41,7 +41,7 @@ class _Scene:
     def __init__(
         self, claim: Claim, n: Term, terms: Sequence[Term], rounds: Sequence[Term], assumed: Term
     ) -> None:
-        mention = all_of(*(substitute(term, {n: k}) >= 0 for term in terms if term.free for k in rounds))
+        mention = mentioning(*(substitute(term, {n: k}) for term in terms if term.free for k in rounds))
         grounding = Grounding([*claim.facts, rules.assume(assumed)], mention)
         add_signs(grounding)
         near = flattened(map(grounding.rewritten, grounding.near()))
@@ -103,26 +103,32 @@ class Potentials:
             _Condition(self._base, {self._claim.first: ONE}, form.gap(n)),
             _Condition(self._end, {self._claim.horizon: -ONE}, ZERO),
         ]
-        sampled_conditions = [(c, c.scene.samples) for c in conditions if c.scene.samples is not None]
-        if not features or len(sampled_conditions) < len(conditions):
+        points = [condition.scene.samples for condition in conditions if condition.scene.samples is not None]
+        if not features or len(points) < len(conditions):
             return
-        blocks = [condition.inequalities(features, samples) for condition, samples in sampled_conditions]
+        blocks = [c.inequalities(features, samples) for c, samples in zip(conditions, points, strict=True)]
         banned: set[int] = set()
+
+        def is_refuted(potential: Term, generations: int) -> bool:
+            for condition, samples in zip(conditions, points, strict=True):
+                if (found := samples.refuting(condition.slack(potential), generations)) is not None:
+                    blocks.append(condition.inequalities(features, found))
+                    return True
+            return False
+
         for _ in range(_MAX_FITS):
             if (fit := _fit(blocks, features, banned)) is None:
                 return
             potential = make(
                 "add", *[_product(number(c), features[j]) for j, c in fit.items() if c] or [ZERO]
             )
-            for condition, samples in sampled_conditions:
-                if (found := samples.refuting(condition.slack(potential))) is not None:
-                    blocks.append(condition.inequalities(features, found))
-                    break
-            else:
-                if _is_simple(fit):
-                    yield function(n, potential)
-                if not fit:
-                    return
+            if is_refuted(potential, 1 + 2 * min(len(fit), 2)):
+                continue
+            if _is_simple(fit):
+                yield function(n, potential)
+            if not fit:
+                return
+            if not is_refuted(potential, 12):  # it led to no proof, so look harder
                 banned.add(max(fit, key=lambda j: features[j].cost))
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...kernel import rules
-from ...kernel.normal import poly
-from ...kernel.terms import INT, VEC, Term, between, function, make, zero_of
+from ...kernel.normal import normal, poly
+from ...kernel.terms import INT, ONE, VEC, Term, between, function, make, zero_of
 from ...kernel.theorem import Theorem
 from ..logic import applied, bound_variable
 from . import laws
 from .cuts import squared
-from .grounding import Grounding
+from .grounding import Grounding, mentioning
 from .samples import COMPARISONS
 from .signs import gathered
 from .steps import Step
@@ -65,7 +65,7 @@ def _summed(facts: Sequence[Theorem], every: Theorem) -> Theorem | None:
 def _round_facts(facts: Sequence[Theorem], series: Term, t: Term) -> Iterator[Theorem]:
     low, high, each = series.args
     inside = rules.assume(between(low, t, high))
-    grounding = Grounding([*facts, inside], make("eq", each(t), zero_of(series.sort)))
+    grounding = Grounding([*facts, inside], mentioning(each(t)))
     for fact in grounding.near():
         if (
             fact.conclusion.op in COMPARISONS
@@ -88,10 +88,10 @@ def summed_hypotheses(facts: Sequence[Theorem], goal: Term) -> list[Theorem]:
             weak = (
                 fact
                 if fact.conclusion.op != "lt"
-                else rules.combine(make("le", *fact.conclusion.args), (laws.ONE, fact))
+                else rules.combine(make("le", *fact.conclusion.args), (ONE, fact))
             )
             added = laws.summed(rules.generalize(t, rules.discharge(inside, weak)))
             involved = [s for s in laws.series_in(added.conclusion) if s.args[2].args[0].loose]
             if involved and all(s in everywhere for s in involved):
-                found.setdefault(laws.normal(added.conclusion), added)
+                found.setdefault(normal(added.conclusion), added)
     return list(found.values())
