@@ -39,6 +39,7 @@ _SIGNATURES: dict[str, tuple[tuple[Sort, ...], Sort]] = {
     "unit": ((INT,), VEC),  # the standard basis, for indices 1 to dim
     "inner": ((VEC, VEC), REAL),
     "norm": ((VEC,), REAL),
+    "det": (((VEC, VEC),), REAL),  # of a linear map
     "le": ((REAL, REAL), PROP),
     "lt": ((REAL, REAL), PROP),
     "not": ((PROP,), PROP),

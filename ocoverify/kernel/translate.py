@@ -25,7 +25,7 @@ CONSTANTS |= {nodes.dim: terms.DIM, nodes.zero_vector: terms.ZERO_VECTOR}
 # The nodes that are one operation of the kernel, with the same arguments.
 OPERATIONS = {
     **{getattr(sympy, op): op for op in terms.REAL_FUNCTIONS if op not in ("sqrt", "xlogx")},
-    **{getattr(nodes, op): op for op in ("xlogx", "inner", "norm", "unit", "table", "implies")},
+    **{getattr(nodes, op): op for op in ("xlogx", "inner", "norm", "unit", "det", "table", "implies")},
     **{sympy.Add: "add", sympy.Mul: "mul", sympy.Pow: "pow", sympy.Abs: "abs", sympy.floor: "floor"},
     **{sympy.Eq: "eq", sympy.Le: "le", sympy.Lt: "lt", nodes.ite: "if"},
     **{nodes.all_of: "and", nodes.any_of: "or", nodes.negation: "not", nodes.call: "apply"},

@@ -4,6 +4,7 @@ from .latex import read_latex as read_latex
 from .nodes import all_of as all_of
 from .nodes import any_of as any_of
 from .nodes import coord as coord
+from .nodes import det as det
 from .nodes import dim as dim
 from .nodes import exists as exists
 from .nodes import forall as forall
@@ -38,3 +39,6 @@ from .vocabulary import projection as projection
 from .vocabulary import smooth as smooth
 from .vocabulary import strongly_convex as strongly_convex
 from .vocabulary import subgradient as subgradient
+from .vocabulary_matrices import loewner as loewner
+from .vocabulary_matrices import positive_definite as positive_definite
+from .vocabulary_matrices import symmetric as symmetric

@@ -80,11 +80,16 @@ class Evaluator:
     ) -> None:
         self.arithmetic, self.functions = arithmetic, arithmetic.functions()
         self.functions[nodes.unit], self.functions[nodes.Dimension] = self.basis, self.known_dimension
+        self.functions[nodes.det] = self.determinant
         self.functions[nodes.ZeroVector] = lambda: self.basis(None)
         self.dimension, self.tolerance = dimension, tolerance
         self.terms_left = self.most_terms = most_terms
         self.written = {symbol.name: value for symbol, value in values.items()}
         self.values: dict[str, Any] = {}
+
+    def determinant(self, linear_map: Any) -> Any:
+        columns = [linear_map(self.basis(i)) for i in range(1, self.known_dimension() + 1)]
+        return float(np.linalg.det(np.array(columns, dtype=float)))
 
     def spend(self, terms: int) -> None:
         tick()

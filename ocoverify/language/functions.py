@@ -90,7 +90,17 @@ DERIVED: dict[str, Callable[..., Expr]] = {
     "iff": lambda a, b: nodes.all_of(implies(a, b), implies(b, a)),
     "Lambda": _lambda,
 }
-_NODES = (nodes.inner, nodes.norm, nodes.xlogx, nodes.unit, nodes.ite, nodes.table, nodes.member, implies)
+_NODES = (
+    nodes.inner,
+    nodes.norm,
+    nodes.xlogx,
+    nodes.unit,
+    nodes.det,
+    nodes.ite,
+    nodes.table,
+    nodes.member,
+    implies,
+)
 _ALIASES = {"ln": "log", "ceil": "ceiling", "prod": "product", "dot": "inner", "lgamma": "loggamma"}
 _ALIASES |= {"maximum": "max", "minimum": "min", "sgn": "sign", "all_of": "and", "any_of": "or"}
 Builtin = tuple[range, Callable[..., Expr]]
@@ -161,7 +171,7 @@ _LACKING = re.compile(
     r"(a|ar|arc)?(sin|cos|tan|cot|sec|csc)h?|sinc|atan2|erf\w*|expm1|exp2|lg|log_?\d+|log_?e|logsumexp|lse"
     r"|sigmoid|expit|logit|logistic|softmax|softplus|relu|clip|clamp|round|trunc|frac|cbrt|root|sqr|square"
     r"|power|hypot|binom|binomial|choose|comb|harmonic|polygamma|polylog|lambertw|heaviside|indicator|gcd|lcm"
-    r"|arg_?min|arg_?max|sup|inf|lim|limit|diff|derivative|integral|integrate|det|trace|transpose|mean|median"
+    r"|arg_?min|arg_?max|sup|inf|lim|limit|diff|derivative|integral|integrate|trace|transpose|mean|median"
     r"|kl|kl_div|rel_entr|entr|xlogy|gammaln|betaln|fabs|fmax|fmin|norm_?(\d|inf)|l\d_?norm|summation|xor"
     r"|bessel\w|(upper|lower)gamma|factorial2|fibonacci|kroneckerdelta|equivalent|floordiv|len",
     re.IGNORECASE,

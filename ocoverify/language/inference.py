@@ -257,6 +257,9 @@ class Inference:
                 self.integer(argument)
             result = Cell(PROP if kind is member else None)
             head.cell.unify(Cell((Cell(INT if kind is entry else None), argument.cell, result)))
+        elif kind is nodes.det:
+            cells[0].unify(_cell((VEC, VEC)))
+            return Cell(REAL)
         elif kind is Mul:
             self.products.append((result, cells))
         elif kind in (Add, Eq, Ne, nodes.pairing, nodes.magnitude, nodes.ite, nodes.table):

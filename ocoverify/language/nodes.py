@@ -187,6 +187,10 @@ class unit(Value):
     """The standard basis vector of an index from 1 to `dim`."""
 
 
+class det(Value):
+    """The determinant of a linear map, which is a function from vectors to vectors."""
+
+
 class ite(Value):
     """ite(test, a, b) is a if the test holds, and else b."""
 

@@ -176,3 +176,24 @@ projection_closer = Lemma(
 @projection_closer.proof
 def _(p: Proof, h: Any) -> None:
     p.conclude(p.cite(projection_angle), p.square("z - y"))
+
+
+no_descent = Lemma(
+    "no-descent",
+    "a >= 0",
+    given={
+        "convex": "convex_set(V)",
+        "least": "minimizes(x, f, V)",
+        "inside": "u in V",
+        "along": "forall(implies(0 < s <= 1, f(s*u + (1 - s)*x) <= f(x) + s*a + s**2*b), s)",
+    },
+    vectors="u x",
+)
+
+
+@no_descent.proof
+def _(p: Proof, h: Any) -> None:
+    with p.show("forall(implies(0 < s <= 1, -a <= s*b), s)") as nearly:
+        h.convex.at("u", "x", "s")
+        p.conclude(h.least.at("s*u + (1 - s)*x"), h.along.at("s"))
+    p.conclude(p.cite(limit_at_zero, nearly, a="-a"))

@@ -59,3 +59,17 @@ triangle = Lemma("triangle", "norm(x + y) <= norm(x) + norm(y)", vectors="x y")
 @triangle.proof
 def _(p: Proof, h: Any) -> None:
     p.conclude(p.have("norm(x + y)**2 <= (norm(x) + norm(y))**2", p.cite(cauchy_schwarz, g="y")))
+
+
+gradients_bounded = Lemma(
+    "gradients-bounded",
+    "Sum(norm(g[t])**2, (t, 1, T)) <= G**2*T",
+    given={"horizon": "T >= 0", "lipschitz": "forall(norm(g[t]) <= G, (t, 1, T))"},
+    vectors="g",
+    integers="T",
+)
+
+
+@gradients_bounded.proof
+def _(p: Proof, h: Any) -> None:
+    p.conclude(p.have("forall(norm(g[t])**2 <= G**2, (t, 1, T))", h.lipschitz).summed())

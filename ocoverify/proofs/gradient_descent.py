@@ -6,6 +6,7 @@ import numpy as np
 
 import ocoverify as ov
 from ocoverify.lemmas.convexity import projection_closer, squares_in_order
+from ocoverify.lemmas.norms import gradients_bounded
 
 
 def _runs() -> list[ov.Run]:
@@ -87,20 +88,6 @@ def _(p: ov.Proof, h: Any) -> None:
 
 
 LIPSCHITZ = {"lipschitz": "forall(norm(g[t]) <= 1, (t, 1, T))"}
-
-gradients_bounded = ov.Lemma(
-    "gradients-bounded",
-    "Sum(norm(g[t])**2, (t, 1, T)) <= G**2*T",
-    given={"horizon": "T >= 0", "lipschitz": "forall(norm(g[t]) <= G, (t, 1, T))"},
-    vectors="g",
-    integers="T",
-)
-
-
-@gradients_bounded.proof
-def _(p: ov.Proof, h: Any) -> None:
-    p.conclude(p.have("forall(norm(g[t])**2 <= G**2, (t, 1, T))", h.lipschitz).summed())
-
 
 ogd_tuned = ov.Entry(
     "ogd-tuned",

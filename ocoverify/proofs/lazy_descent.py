@@ -8,8 +8,8 @@ import ocoverify as ov
 from ocoverify.lemmas.convexity import projection_by_squares, squares_in_order
 from ocoverify.lemmas.elementary import root_product
 from ocoverify.lemmas.euclidean import L2, use_euclidean
+from ocoverify.lemmas.norms import gradients_bounded
 from ocoverify.lemmas.series import inverse_roots
-from ocoverify.proofs.gradient_descent import gradients_bounded
 from ocoverify.proofs.regularized_leader import ftrl_linearized
 from ocoverify.provers.sums.laws import inner_with
 

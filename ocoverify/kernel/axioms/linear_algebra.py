@@ -1,30 +1,66 @@
-"""Axioms about bases and linear maps."""
+"""Axioms about bases and linear maps. A matrix is a function from vectors to vectors."""
 
-from ..terms import DIM, INT, VEC, Term, all_of, between, equal, forall, function, implies, make, var
+from ..terms import (
+    DIM,
+    INT,
+    VEC,
+    ZERO_VECTOR,
+    Term,
+    all_of,
+    between,
+    equal,
+    exists,
+    forall,
+    function,
+    implies,
+    make,
+    var,
+)
 from .axiom import Axiom
 
 _AXLER = "Axler, Linear Algebra Done Right, 3rd edition, chapter "
+_HORN = "Horn and Johnson, Matrix Analysis, 2nd edition, chapter "
 
-i, j, v = var("i", INT), var("j", INT), var("v", VEC)
+c, i, j, v, w, g = var("c"), var("i", INT), var("j", INT), var("v", VEC), var("w", VEC), var("g", VEC)
+A, B = var("A", (VEC, VEC)), var("B", (VEC, VEC))
 
 
-def _unit(a: Term) -> Term:
-    return make("unit", a)
+def _unit(index: Term) -> Term:
+    return make("unit", index)
 
+
+def _inner(a: Term, b: Term) -> Term:
+    return make("inner", a, b)
+
+
+_SYMMETRIC = forall(v, w, equal(_inner(A(v), w), _inner(v, A(w))))  # which makes A linear
+_DEFINITE = all_of(_SYMMETRIC, forall(v, implies(~equal(v, ZERO_VECTOR), _inner(v, A(v)) > 0)))
+_DET = make("det", A)
+_TRACE = make("sum", 1, DIM, function(i, _inner(_unit(i), A(_unit(i)))))
+
+_ORTHONORMAL = implies(
+    all_of(between(1, i, DIM), between(1, j, DIM)),
+    equal(_inner(_unit(i), _unit(j)), make("if", equal(i, j), 1, 0)),
+)
+_SPANNING = equal(v, make("sum", 1, DIM, function(i, _inner(v, _unit(i)) * _unit(i))))
+_RANK_ONE = implies(
+    _SYMMETRIC,
+    equal(A(w), g),
+    forall(v, equal(B(v), A(v) + c * _inner(g, v) * g)),
+    equal(make("det", B), _DET * (1 + c * _inner(g, w))),
+)
+_MEANS = all_of(_DET > 0, make("log", _DET) <= DIM * make("log", _TRACE / DIM))
 
 LINEAR_ALGEBRA = {
-    "orthonormal-basis": Axiom(
-        all_of(
-            forall(
-                i,
-                j,
-                implies(
-                    all_of(between(1, i, DIM), between(1, j, DIM)),
-                    equal(make("inner", _unit(i), _unit(j)), make("if", equal(i, j), 1, 0)),
-                ),
-            ),
-            forall(v, equal(v, make("sum", 1, DIM, function(i, make("inner", v, _unit(i)) * _unit(i))))),
-        ),
-        _AXLER + "6",
+    "orthonormal-basis": Axiom(all_of(forall(i, j, _ORTHONORMAL), forall(v, _SPANNING)), _AXLER + "6"),
+    "definite-is-invertible": Axiom(
+        forall(A, implies(_DEFINITE, forall(g, exists(w, equal(A(w), g))))), _HORN + "7"
+    ),
+    "determinant-of-scaling": Axiom(
+        forall(A, c, implies(forall(v, equal(A(v), c * v)), equal(_DET, c**DIM))), _HORN + "0"
+    ),
+    "determinant-lemma": Axiom(forall(A, B, c, g, w, _RANK_ONE), _HORN + "0"),
+    "determinant-below-trace": Axiom(
+        forall(A, implies(_DEFINITE, _MEANS)), _HORN + "7: the means of the eigenvalues"
     ),
 }

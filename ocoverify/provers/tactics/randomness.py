@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ...kernel import rules
 from ...kernel.display import show
-from ...kernel.terms import Sort, Term, between, equal, function, substitute, subterms
+from ...kernel.terms import INT, Sort, Term, between, equal, function, substitute, subterms
 from ...kernel.theorem import Theorem
 from ...language.sorts import spell
 from ..logic import applied, bound_variable, new_variable, replaced, restated, trivially
@@ -126,7 +126,7 @@ def _unconditional(theorem: Theorem) -> Theorem:
 def causal(p: Proof, statement: str, *known: Fact) -> Fact:
     """Prove determined(X, t), perhaps for all values of some variables, by following how X uses the outcome.
 
-    Each of the known facts says determined(x, ...) of a name, or of x[i, ...] for all i, ... in that order.
+    Each of the known facts says determined(x, ...) of one variable, or of x[i, ...] for all i, ... in that order.
     """
 
     def proved(goal: Term, variables: list[Term], premises: list[Theorem]) -> Theorem:
@@ -180,7 +180,9 @@ class _Comparison:
             head, indices = head.args[0], [head.args[1], *indices]
         for fact in self.known:
             if head in fact.theorem.conclusion.free:
-                return self._everywhere(self.p.specialised(fact.theorem, indices, using), part, using)
+                indexed = fact.theorem.conclusion.args[0].sort[0] == INT
+                known = self.p.specialised(fact.theorem, indices if indexed else [], using)
+                return self._everywhere(known, part, using)
         raise ProofError(f"no fact says which draws determine {show(head)}")
 
     def _everywhere(self, known: Theorem, part: Term, using: Sequence[Fact]) -> Theorem:

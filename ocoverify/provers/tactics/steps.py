@@ -15,7 +15,7 @@ from ..logic import conjuncts
 from ..refutation import decomposed, prove_basic
 from ..sums.laws import unfolding
 
-STEP_SECONDS = 60
+STEP_SECONDS = 20
 
 
 class ProofError(InputError):
