@@ -135,19 +135,15 @@ def _goal_variables(problem: Problem) -> frozenset[Term]:
 
 
 def _open_sign(state: Facts, problem: Problem) -> Theorem | None:
-    """The two signs of a term that is known not to vanish: a denominator, or any if the goal is strict.
+    """The two signs of a term that is known not to vanish: a denominator, or one in the goal's variables.
 
     Samples cannot see that such a term's zeros are left out.
     """
     wanted = _goal_variables(problem)
     stated = connected(wanted, [theorem.conclusion for theorem in problem.origins.values()])
     terms = [atom.args[0] for formula in stated for atom in atoms_in(formula) if is_inverse(atom)]
-    if any(target.op == "le" for target in problem.targets):
-        terms += [
-            h.args[0].args[1]
-            for h in state.known
-            if h.op == "not" and h.args[0].op == "eq" and h.free <= wanted
-        ]
+    denied = (h.args[0] for h in state.known if h.op == "not" and h.free <= wanted)
+    terms += [equality.args[1] for equality in denied if equality.op == "eq"]
     for term in terms:
         if term.sort in (INT, REAL) and not transcendental_atoms(term):
             cases = normal(any_of(term < 0, term > 0))
