@@ -17,7 +17,7 @@ from ..logic import absurd, antisymmetric, trivially
 from ..notes import noted
 
 Polynomial: TypeAlias = Any  # flint's fmpq_mpoly
-_MAX_FACTORED = 600
+_MAX_FACTORED_TERMS, _MAX_FACTORED_DEGREE = 600, 40
 
 
 def variables_of(p: Polynomial) -> frozenset[int]:
@@ -37,9 +37,11 @@ def factors_of(p: Polynomial) -> list[tuple[Polynomial, int]]:
     """The irreducible factors with their multiplicities, up to a number."""
     if p.total_degree() < 1:
         return []
-    if len(p) > _MAX_FACTORED:  # factoring cannot be interrupted
+    if len(p) > _MAX_FACTORED_TERMS or p.total_degree() > _MAX_FACTORED_DEGREE:
+        # Factoring cannot be interrupted, so only a common monomial is taken out.
         shared = p.term_content()
-        return [*factors_of(shared), (p / shared, 1)]
+        powers = [(g, int(k)) for g, k in zip(p.context().gens(), shared.degrees(), strict=True) if k]
+        return powers if len(p) == 1 else [*powers, (p / shared, 1)]
     return [(factor, int(power)) for factor, power in p.factor()[1]]
 
 

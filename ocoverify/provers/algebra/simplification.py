@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...errors import LimitError
 from ...limits import tick
 from .ring import Fact, Polynomial, coefficients
 from .system import System, primitive
@@ -16,8 +17,10 @@ def simplified(system: System) -> System:
     """If a contradiction turns up, it is the only fact left."""
     while True:
         tick()
+        if any(len(fact.poly) > _MAX_TERMS for fact in system.facts):
+            raise LimitError(f"a polynomial has more than {_MAX_TERMS:,} terms")
         system = _tidied(system)
-        if any(fact.is_false or len(fact.poly) > _MAX_TERMS for fact in system.facts):
+        if any(fact.is_false for fact in system.facts):
             return system
         for step in (_factored, _solved, _projected, _shifted, _lowered):
             if (simpler := step(system)) is not None:

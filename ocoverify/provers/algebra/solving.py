@@ -142,10 +142,7 @@ def refute_by_algebra(comparisons: Sequence[Theorem], effort: int = NORMAL) -> T
 
 def _on_z3s_word(comparisons: Sequence[Theorem]) -> Theorem | None:
     formula = implies(all_of(*(theorem.conclusion for theorem in comparisons)), FALSE)
-    try:
-        answer = within(seconds_left() * 0.7, partial[Theorem | None](rules.ask_z3, formula))
-    except KernelError:
-        return None
+    answer = within(seconds_left() * 0.7, partial(_guarded, partial(rules.ask_z3, formula)))
     return None if answer is None else rules.modus_ponens(answer, rules.conjoin(*comparisons))
 
 

@@ -174,6 +174,7 @@ class _Search:
             sides: dict[bool, set[int]] = {True: set(), False: set()}
             diagonals, crossed, counts = [], set[int](), defaultdict[int, int](int)
             for block in blocks:
+                tick()
                 entries = list(self._entries(block))
                 diagonals.append([m for i, j, m in entries if i == j])
                 off = {m for i, j, m in entries if i != j}
