@@ -20,14 +20,16 @@ class Momentum(ov.Learner):
     beta: float
 
     def start(self, x1, V):
-        return x1, x1
+        return x1, 0 * x1
 
     def predict(self, state):
-        return state[0]
+        x, _ = state
+        return x
 
     def update(self, state, loss, t, V):
-        x, previous = state
-        return V.project(x - self.eta * loss.subgradient(x) + self.beta * (x - previous)), x
+        x, velocity = state
+        moved = V.project(x - self.eta * loss.subgradient(x) + self.beta * velocity)
+        return moved, moved - x
 
 
 def timed(action, *arguments, **options):

@@ -35,8 +35,6 @@ def assert_confirmed(entry, run):
     ids=lambda value: type(value).__name__,
 )
 def test_the_learners_theorem_holds(learner, V):
-    if learner.theorem not in ov.theorems():
-        pytest.skip(f"the catalogue has no {learner.theorem}")
     run = played(learner, V)
     assert np.mean(run.losses[-100:]) < math.log(2)
     assert_confirmed(ov.theorem(learner.theorem), run)

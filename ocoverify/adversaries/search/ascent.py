@@ -49,10 +49,12 @@ def ascend(hunt: Hunt) -> Iterator[None]:
     nudges = 1 + arena.d + hunt.state_size
     if arena.T * nudges**2 > 5 * LARGEST_ARRAY:
         return
-    start, steps = hunt.start, 12 if arena.T * hunt.meter.per_copy * nudges > 20_000 or arena.T > 300 else 40
+    # A nudged state may be one that the learner rightly refuses, so its failures go on a meter of their own.
+    start = replace(hunt.start, meter=replace(hunt.meter))
+    steps = 12 if arena.T * hunt.meter.per_copy * nudges > 20_000 or arena.T > 300 else 40
     if isinstance(arena.V, Hull) and isinstance(start, Together):
         # A face is found once for a copy and all its nudges.
-        start = replace(start, V=SoftHull(arena.V.vertices), meter=replace(hunt.meter))
+        start = replace(start, V=SoftHull(arena.V.vertices))
         start.meter.per_copy = 0.02 * nudges + (hunt.meter.per_copy > 20) * (100 + 2 * arena.d) / nudges
     n = int(np.clip(min(400 / (nudges * start.meter.per_copy), LARGEST_ARRAY / (arena.T * nudges**2)), 1, 16))
     try:
@@ -92,10 +94,10 @@ def _climb(hunt: Hunt, start: Crowd, n: int, steps: int) -> Iterator[None]:
         progress = step / steps
         if isinstance(start.V, SoftHull):
             start.V.blur = legal.G * start.V.diameter * blur * 0.02**progress or 1.0
-        before = start.meter.spent
+        start.meter.spent = 0
         scores, slopes = _differentiate(hunt, start, goal, gradients)
-        if start.meter is not hunt.meter:
-            hunt.meter.spent += start.meter.spent - before
+        hunt.meter.spent += start.meter.spent
+        if isinstance(start.V, SoftHull):
             scores = hunt.scores(goal, gradients) if progress > 0.7 else best
         champions[scores > best] = gradients[scores > best]
         best = np.maximum(best, scores)
