@@ -39,7 +39,7 @@ class Flattening:
         for stage, penalty in enumerate(_PENALTIES):
             # Until it is known which normals vanish, their inequalities would only be noise.
             skip = self.free if stage else set(self.program.held)
-            Z, shortfall = self._descend(Z, penalty, skip, allowance / 4, steps)
+            Z, shortfall = self._descend(Z, penalty, skip, allowance / 4, width * abs(self.bound) / 4, steps)
             if shortfall > width * abs(self.bound):
                 return None
             if stage > 1 and self._is_feasible(Z):
@@ -83,7 +83,7 @@ class Flattening:
         return float(terms.sum() + quadratic), slopes, curvatures
 
     def _descend(
-        self, Z: np.ndarray, penalty: float, skip: set[int], goal: float, steps: int
+        self, Z: np.ndarray, penalty: float, skip: set[int], goal: float, enough: float, steps: int
     ) -> tuple[np.ndarray, float]:
         history: list[float] = []
         for _ in range(steps):
@@ -96,11 +96,13 @@ class Flattening:
                 self._prepare()
             merit, slopes, curvatures = self._merit(Z, penalty)
             history.append(merit)
-            if merit < goal and (self._is_feasible(Z) if self.margin else merit < goal / 10):
+            if (merit < enough and self._is_feasible(Z)) if self.margin else merit < goal / 10:
                 break
-            if len(history) > 4 and not new and 0 <= history[-5] - merit < 0.1 * abs(merit):
-                break
-            if self.margin and len(history) > 1 and not new and 0 <= history[-2] - merit < goal / 1e4:
+            is_slow = len(history) > 4 and 0 <= history[-5] - merit < 0.1 * (
+                goal if self.margin else abs(merit)
+            )
+            is_stuck = self.margin and len(history) > 1 and 0 <= history[-2] - merit < goal / 1e4
+            if not new and (is_slow or is_stuck):
                 break
             Z = self._step(Z, penalty, merit, slopes, curvatures)
         return Z, history[-1]

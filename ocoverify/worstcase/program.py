@@ -134,6 +134,8 @@ class Program:
                 t = min(max(int(rounds[i]), model.rounds[0]), model.rounds[-1])
                 near = [*points[max(0, i - reach) : i + reach + 1], model.comparator[t]]
                 yield from (self._optimality(k, z) for z in near if z != k)
+            if i and self.problem.constrained:
+                yield ("distance", points[i - 1], k)
         if len(model.comparators) > 1:
             yield ("moves",) if self.shape.instance else ("budget",)
         yield from (name for name in self._convexity() if self._is_near(*name[1:]))
