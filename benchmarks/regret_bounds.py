@@ -9,26 +9,11 @@ import tracemalloc
 from dataclasses import dataclass
 
 import PEPit
+from attacks import Momentum
 from PEPit.functions import ConvexIndicatorFunction, ConvexLipschitzFunction
 from PEPit.primitive_steps import proximal_step
 
 import ocoverify as ov
-
-
-@dataclass(frozen=True)
-class Momentum(ov.Learner):
-    eta: float
-    beta: float
-
-    def start(self, x1, V):
-        return x1, x1
-
-    def predict(self, state):
-        return state[0]
-
-    def update(self, state, loss, t, V):
-        x, previous = state
-        return V.project(x - self.eta * loss.subgradient(x) + self.beta * (x - previous)), x
 
 
 @dataclass(frozen=True)
@@ -86,10 +71,7 @@ def main(horizons):
             Delayed(eta, 3),
         ):
             result, seconds = timed(lambda learner=learner: ov.regret_bound(learner))
-            ratios = [
-                float(result.bound.subs("T", T)) / ov.worst_case(learner, T, timeout=20).lower
-                for T in horizons
-            ]
+            ratios = [float(result.bound.subs("T", T)) / ov.worst_case(learner, T).lower for T in horizons]
             print(f"{learner!r:32} {seconds:6.2f} ", *(f"{ratio:.3f}" for ratio in ratios), flush=True)
     ours, theirs = (lambda: ov.regret_bound(Momentum(0.1, 0.4))), (lambda: pepit_momentum(0.1, 0.4, 20))
     print(f"PEPit at T = 20 / every T: {timed(theirs)[1] / timed(ours)[1]:.1f} times the CPU time, ", end="")

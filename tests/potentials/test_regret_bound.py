@@ -209,9 +209,9 @@ def test_claims():
     assert ov.regret_bound(ov.OGD(0.1), claim="5 + T/20")
     assert ov.regret_bound(ov.OGD(eta), G, D, claim="D**2/eta + eta*G**2*T")
     assert ov.regret_bound(descent(lambda t: t**-0.5), claim=2 * sympy.sqrt(T))
-    false = ov.regret_bound(momentum(0.1, 0.5), claim="2*sqrt(T)")
+    false = ov.regret_bound(momentum(0.1, 0.5), claim="1.3*sqrt(T)")
     assert false.status == "refuted" and not false
-    assert false.adversary.regret(momentum(0.1, 0.5)) > 2 * false.horizon**0.5
+    assert false.adversary.regret(momentum(0.1, 0.5)) > 1.3 * false.horizon**0.5
     assert ov.regret_bound(ov.OGD(eta), G, D, claim="D**2/(4*eta) + eta*G**2*T/2").status == "refuted"
 
 

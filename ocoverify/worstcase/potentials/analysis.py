@@ -160,13 +160,13 @@ def _judged(
     model = search.model
     if (suspects := claims.shortfalls(claim, found, model)) and search.is_numeric:
         with time_limit(seconds_left() / 2):
-            found = search.run(sorted(horizon for horizon, _ in suspects)[:: 1 + len(suspects) // 8])
+            found = search.run([suspect.horizon for suspect in suspects][:: 1 + len(suspects) // 8])
         suspects = claims.shortfalls(claim, found, model)
     if not suspects and (theorem := claims.proof_of(claim, found, model)) is not None:
         return RegretBound(model, verdict_of(model, theorem), claim, _longest_first(found))
     failure = _failure(search)
     if search.hint is not None and suspects and not failure:
-        failure = (_FAILURES["step" if max(suspects)[0] > HORIZONS[-1] else "first"],)
+        failure = (_FAILURES["step" if suspects[-1].horizon > HORIZONS[-1] else "first"],)
     best = (
         f"the best bound found is {sympy.Min(*(c.bound for c in found))}" if found else "no bound was found"
     )
@@ -174,7 +174,7 @@ def _judged(
     if not suspects:
         reason = f"{best}, and it could not be shown that the claim is never smaller."
     result = _unknown(model, claim, " ".join([reason, *failure]))
-    with time_limit(timeout / 4):
+    with time_limit(timeout / 3):
         refuted = claims.refutation(claim, suspects, learner, model)
     if refuted is not None:
         result = _unknown(model, claim, "")

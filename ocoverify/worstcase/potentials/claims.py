@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
@@ -33,7 +34,6 @@ from .symbolic import HORIZON, parameter, scalar
 from .windows import Window
 
 _SHORT = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 150, 250, 500, 1000, 2000)
-_QUICK = 100  # rounds that a worst-case program takes seconds for
 _TRIALS = 500
 _LONG = (10**4, 10**5, 10**6)
 
@@ -116,11 +116,16 @@ def read_conditions(given: Any, model: Model) -> list[Any]:
     raise InputError("no values of the parameters were found that meet every condition in `given`")
 
 
-def shortfalls(claim: sympy.Expr, found: Sequence[Certificate], model: Model) -> list[tuple[int, float]]:
-    """Horizons, each with a value for the learner's parameters, where the claim is below the bounds found.
+class Shortfall(NamedTuple):
+    """Where the claim is below the bounds found."""
 
-    Those come first that are short, or where it is far below, as a worst case is likeliest to refute it there.
-    """
+    horizon: int
+    step: float  # the value of the learner's own parameters
+    claimed: float
+    known: float
+
+
+def shortfalls(claim: sympy.Expr, found: Sequence[Certificate], model: Model) -> list[Shortfall]:
     horizons, below = [*_SHORT, *_LONG], []
     for step in (1, 0.1, 0.01) if model.own else (1,):
         values = {symbol: x for symbol, x in model.sample(1, step).items() if symbol != HORIZON}
@@ -128,8 +133,8 @@ def shortfalls(claim: sympy.Expr, found: Sequence[Certificate], model: Model) ->
         known = least_at([c.bound.xreplace(values) for c in found], horizons)
         for horizon, a, b in zip(horizons, claimed, known, strict=True):
             if a < b * (1 - 1e-12) and model.admits(model.sample(horizon, step)):
-                below.append((horizon > _QUICK or (horizon > 8 and 1.15 * a > b), horizon, step))
-    return [(horizon, step) for _, horizon, step in sorted(below)]
+                below.append(Shortfall(horizon, step, a, b))
+    return sorted(below)
 
 
 def proof_of(claim: sympy.Expr, found: Sequence[Certificate], model: Model) -> Theorem | None:
@@ -155,14 +160,17 @@ def proof_of(claim: sympy.Expr, found: Sequence[Certificate], model: Model) -> T
 
 
 def refutation(
-    claim: sympy.Expr, suspects: Sequence[tuple[int, float]], learner: Any, model: Model
+    claim: sympy.Expr, suspects: Sequence[Shortfall], learner: Any, model: Model
 ) -> tuple[WorstCase, dict[sympy.Symbol, sympy.Expr]] | None:
     """A worst case whose certified lower end is above the claim, and the values of T and the parameters."""
+    pending = [suspect for suspect in suspects if suspect.horizon <= _SHORT[-1]]
+    tightness: dict[float, float] = {}  # the worst case over the bound found, where it was last solved
     with suppress(OutOfTime):
-        for horizon, step in suspects:
-            if horizon > _SHORT[-1]:
-                continue
+        while pending:
             tick()
+            likely = (s for s in pending if s.horizon <= 8 or s.claimed < tightness.get(s.step, 1) * s.known)
+            pending.remove(suspect := next(likely, pending[0]))
+            horizon, step, _, known = suspect
             values = model.sample(horizon, step)
             setting, recurrence = model.setting.at(values), model.recurrence.at(values)
             if recurrence.uses_origin and setting.start_norm is None:
@@ -172,4 +180,5 @@ def refutation(
                 worst = worst_case(learner if is_given else Replay(recurrence), horizon, **vars(setting))
                 if worst.instance is not None and ball(claim.xreplace(values).doit()) < worst.lower:
                     return worst, values
+                tightness[step] = worst.upper / known if known < math.inf else 1
     return None

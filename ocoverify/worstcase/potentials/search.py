@@ -26,7 +26,7 @@ from .units import Units, expression, learner_units, problem_units, step_sizes
 HORIZONS = (8, 15, 30, 100, 1000, 100_000)
 _WORTHWHILE = 1.06  # a further bound is kept if, without it, the result is this much larger at some horizon
 _SLACKS = (0.004, 0.02)
-_NOISE = 3e-4  # a coefficient of the bound below this is first taken for 0
+_NOISE = 1.5e-3  # a coefficient of the bound below this is first taken for 0
 _SEARCH_SHARE = 0.8  # of the time; the rest is for putting the theorem together
 
 
