@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -120,7 +121,13 @@ def _theorem_report(run: Any, measured: Any, measure: Any, timeout: float) -> di
     if not hasattr(entry, "confirm"):
         return report | {"reason": f"the catalogue has no theorem {name}"}
     try:
-        result, is_complete = _confirmed(entry, run, measured, timeout)
+        values = _comparator_for(entry, run, measured)
+        result, is_complete = _confirmed(entry, run, values, timeout)
+        bounds = [
+            larger
+            for _, smaller, larger in (_last_sides(entry, run, values, result) if result else ())
+            if math.isclose(smaller, measured.regret, rel_tol=1e-6, abs_tol=1e-6)
+        ]
     except OutOfTime:
         return report | {"reason": f"{name} could not be evaluated in {timeout:g} seconds; raise --timeout"}
     except (ValueError, TypeError, LookupError) as error:
@@ -131,28 +138,53 @@ def _theorem_report(run: Any, measured: Any, measure: Any, timeout: float) -> di
     if not result:
         failure = str(result) if is_complete else f"the conclusion of {name} fails, and {unchecked}"
         return report | {"holds": False if is_complete else None, "reason": failure}
-    _, smaller, larger = result.sides[-1] if result.sides else (0, math.nan, math.nan)
-    if not math.isclose(smaller, measured.regret, rel_tol=1e-6, abs_tol=1e-6):
+    if not bounds:
         return report | {"reason": f"{name} holds on this run, but is not an upper bound on this {measure}"}
     if not is_complete:
-        return report | {"bound": larger, "reason": f"The regret is below it, but {unchecked}"}
-    return report | {"bound": larger, "holds": True, "reason": "Hypotheses and conclusion hold on this run"}
+        return report | {"bound": min(bounds), "reason": f"The regret is below it, but {unchecked}"}
+    return report | {
+        "bound": min(bounds),
+        "holds": True,
+        "reason": "Hypotheses and conclusion hold on this run",
+    }
 
 
-def _confirmed(entry: Any, run: Any, measured: Any, timeout: float) -> tuple[Any, bool]:
+def _comparator_for(entry: Any, run: Any, measured: Any) -> dict[str, Any]:
+    """The measure's comparator, if it is of the theorem's kind: one point, or one for each round."""
+    is_path = any(x.value == "u" and isinstance(x.sort, tuple) for x in entry.statement.variables)
+    fits = measured.window == (1, run.T) and is_path == (measured.comparator.ndim == 2)
+    return {"u": measured.comparator} if fits else {}
+
+
+def _alone(entry: Any, claim: Any) -> Any:
+    """A claim in the entry's notation, to be evaluated after the last round and with no hypotheses."""
+    return replace(entry, claim=claim, given={}, anytime=False)
+
+
+def _confirmed(entry: Any, run: Any, values: dict[str, Any], timeout: float) -> tuple[Any, bool]:
     """The whole statement's confirmation, or only its conclusion's if the hypotheses take too long."""
     from ..limits import OutOfTime, time_limit
 
-    # The measure's comparator serves if it is of the theorem's kind: one point, or one for each round.
-    is_path = any(x.value == "u" and isinstance(x.sort, tuple) for x in entry.statement.variables)
-    fits = measured.window == (1, run.T) and is_path == (measured.comparator.ndim == 2)
-    values = {"u": measured.comparator} if fits else {}
     try:
         with time_limit(timeout):
             return entry.confirm(run, **values), True
     except OutOfTime:
         with time_limit(timeout):
-            return replace(entry, given={}, anytime=False).confirm(run, **values), False
+            return _alone(entry, entry.claim).confirm(run, **values), False
+
+
+def _last_sides(entry: Any, run: Any, values: dict[str, Any], result: Any) -> Iterator[Any]:
+    """The two sides of each inequality in the conclusion whose condition, if it has one, the run meets."""
+    from ..language.nodes import all_of, implies
+
+    claim = entry.expressions[0]
+    if not isinstance(claim, all_of | implies):
+        yield from result.sides[-1:]
+        return
+    for part in claim.args if isinstance(claim, all_of) else [claim]:
+        *conditions, inequality = part.args if isinstance(part, implies) else [part]
+        if all(_alone(entry, condition).confirm(run, **values) for condition in conditions):
+            yield from _alone(entry, inequality).confirm(run, **values).sides[-1:]
 
 
 def _verdicts(report: dict[str, Any], formula: str | None) -> list[str]:

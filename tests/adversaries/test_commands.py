@@ -62,6 +62,13 @@ def test_no_bound_is_reported_where_none_is_proved(table, words, reason):
     assert reason in result.output
 
 
+def test_a_theorem_with_several_conclusions_gives_the_one_that_applies(table):
+    hedge = json.loads(command("run", "Hedge", table, "-p", "eta=0.5", "--json").output)
+    assert hedge["theorem"]["bound"] == pytest.approx(math.log(2) / 0.5 + 0.5 * 3 / 2)
+    adagrad = json.loads(command("run", "AdaGradNorm", table, "--json").output)
+    assert adagrad["theorem"]["bound"] == pytest.approx(2 * math.sqrt(2 * 2.25))
+
+
 def test_the_domain_suits_the_learner(table):
     assert "Simplex(2)" in command("run", "Hedge", table, "-p", "eta=1").output
     assert "within 3 of the start" in command("run", "VectorKT", table, "--radius", 3).output
