@@ -90,9 +90,9 @@ def regret_bound(
         timeout=timeout,
     )
     result = result.tuned(tune) if tune and result else result
-    print(_as_json(result) if as_json else result.latex() if latex and result else result.explain())
     if save is not None and result.status == "unknown":
         typer.echo(f"{save} was not written: an unknown verdict has no certificate", err=True)
     elif save is not None:
         result.save(save)
+    print(_as_json(result) if as_json else result.latex() if latex and result else result.explain())
     raise typer.Exit({"proved": 0, "refuted": 1, "unknown": 3}[result.status])
