@@ -7,6 +7,7 @@ may use, and let linear programming find the coefficients.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -31,6 +32,7 @@ SIZES = (60, 350)  # numbers of features, tried in turn
 _POINTS = 300
 _LAST_ROUND = 1001  # beyond it, differences are lost to rounding
 _MAX_FITS = 8
+_STRIKES = 3
 _MAX_TERMS = 7
 _UGLY = 5000  # coefficients with a larger product of denominators only fit the noise
 
@@ -107,7 +109,7 @@ class Potentials:
         if not features or len(points) < len(conditions):
             return
         blocks = [c.inequalities(features, samples) for c, samples in zip(conditions, points, strict=True)]
-        banned: set[int] = set()
+        strikes = Counter[int]()
 
         def is_refuted(potential: Term, generations: int) -> bool:
             for condition, samples in zip(conditions, points, strict=True):
@@ -117,19 +119,21 @@ class Potentials:
             return False
 
         for _ in range(_MAX_FITS):
+            banned = {j for j, count in strikes.items() if count >= _STRIKES}
             if (fit := _fit(blocks, features, banned)) is None:
                 return
             potential = make(
                 "add", *[_product(number(c), features[j]) for j, c in fit.items() if c] or [ZERO]
             )
-            if is_refuted(potential, 1 + 2 * min(len(fit), 2)):
-                continue
-            if _is_simple(fit):
+            refuted = is_refuted(potential, 1 + 2 * min(len(fit), 2))
+            if _is_simple(fit) and not refuted:
                 yield function(n, potential)
-            if not fit:
+                refuted = bool(fit) and is_refuted(potential, 12)  # it led to no proof, so look harder
+            if not fit and not refuted:
                 return
-            if not is_refuted(potential, 12):  # it led to no proof, so look harder
-                banned.add(max(fit, key=lambda j: features[j].cost))
+            if not refuted or not _is_simple(fit):
+                # A feature that keeps needing odd companions only fits the points that happened to be drawn.
+                strikes[max(fit, key=lambda j: features[j].cost)] += 1 if refuted else _STRIKES
 
 
 def _is_simple(fit: dict[int, Fraction]) -> bool:
