@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -10,6 +9,7 @@ import highspy
 import numpy as np
 
 from ...limits import seconds_left, tick
+from ..counterexamples.rationals import simplest_between
 from .samples import Array
 
 _SLACK = 1e-8
@@ -56,15 +56,8 @@ class _Program:
             )
 
 
-def simplest_between(low: float, high: float) -> Fraction:
-    if low <= 0 <= high:
-        return Fraction(0)
-    if high < 0:
-        return -simplest_between(-high, -low)
-    if math.ceil(low) <= high:
-        return Fraction(math.ceil(low))
-    whole = math.floor(low)
-    return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
+def _simplest(low: float, high: float) -> Fraction:
+    return simplest_between(*map(Fraction, np.clip([low, high], -1e9, 1e9)))
 
 
 def sparse_fit(rows: Array, bounds: Array, costs: Array) -> dict[int, Fraction] | None:
@@ -93,7 +86,7 @@ def sparse_fit(rows: Array, bounds: Array, costs: Array) -> dict[int, Fraction] 
         low, high = sorted([least[j] / sizes[j], most[j] / sizes[j]])
         low, high = max(low, -4 * abs(high) - 1), min(high, 4 * abs(low) + 1)
         error = 1e-6 * max(abs(low), abs(high))
-        fit[int(support[j])] = value = simplest_between(low - error, high + error)
+        fit[int(support[j])] = value = _simplest(low - error, high + error)
         program.fix(j, float(value) * sizes[j])
     return fit
 
@@ -110,4 +103,4 @@ def single_fits(rows: Array, bounds: Array) -> Iterator[dict[int, Fraction]]:
     highs = np.where(rows > 1e-12, limits, np.inf).min(axis=0)
     hopeless = ((np.abs(rows) <= 1e-12) & (room[:, None] < 0)).any(axis=0)
     for j in np.flatnonzero((lows <= highs) & ~hopeless):
-        yield {int(j): simplest_between(lows[j], highs[j])}
+        yield {int(j): _simplest(lows[j], highs[j])}
