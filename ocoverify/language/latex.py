@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -163,7 +163,7 @@ def read_macros(text: str) -> dict[str, Macro]:
     return macros
 
 
-def _as_macros(macros: str | Mapping[str, Macro] | None) -> Mapping[str, Macro]:
+def as_macros(macros: str | Mapping[str, Macro] | None) -> Mapping[str, Macro]:
     return read_macros(macros) if isinstance(macros, str) else macros or {}
 
 
@@ -171,7 +171,7 @@ def read_chains(
     text: str, scope: Scope | None = None, *, macros: Any = None, functions: Any = (), given: Any = ()
 ) -> list[Chain]:
     """The chains of an align-style block. `macros` is a preamble's text; the rest is as in `Block.read`."""
-    return Block(text, 1, _as_macros(macros)).read(scope, functions=functions, given=given)
+    return Block(text, 1, as_macros(macros)).read(scope, functions=functions, given=given)
 
 
 def read_latex(
@@ -181,7 +181,7 @@ def read_latex(
 
     What its notation assumes is added to `scope.assumed`, or, with no scope, is put before the statement.
     """
-    chains = Block(text, 1, _as_macros(macros))._cut()
+    chains = Block(text, 1, as_macros(macros))._cut()
     line = chains[0][0].line
     if len(chains) > 1 and any(len(chain) == 1 for chain in chains):
         raise error_at(line, "there are several rows, and one of them is not a statement")
@@ -200,6 +200,19 @@ def read_latex(
     if scope is None and assumed and not links:
         raise error_at(line, "its notation needs hypotheses, so read it in a Scope and see scope.assumed")
     return implies(conjunction(*assumed), formula) if scope is None and assumed else formula
+
+
+def draft_latex(
+    texts: Sequence[str], scope: Scope, *, macros: Any = None, functions: Any = ()
+) -> tuple[list[Expr], list[Expr]]:
+    """Formulas and what their notation assumes, as parts of a larger statement: no sort is inferred yet."""
+    rows = [chain for text in texts for chain in Block(text, 1, as_macros(macros))._cut()]
+    if len(rows) != len(texts) or any(len(row) > 1 for row in rows):
+        raise InputError(f"each of {', '.join(f'`{text}`' for text in texts)} must be one formula")
+    reading = _Reading(rows, scope, functions, ())
+    trees = [side for row in rows for side in reading.sides(row)]
+    reading.commit()
+    return trees, reading.taken_assumptions()
 
 
 def _quantified(piece: layout.Piece) -> Iterable[list[Token]]:

@@ -31,6 +31,7 @@ _Found = TypeVar("_Found")
 _ROUNDS = ((0.012, auto.QUICK, 0.12, 2), (0.5, auto.NORMAL, 0.45, 5), (2.0, auto.THOROUGH, 0.7, math.inf))
 _GRACE = 0.5  # seconds past the timeout in which the hypotheses of a late proof are still examined
 _VACUITY_SECONDS = 2.0
+_VACUOUS = "the hypotheses are contradictory, so the claim says nothing"
 _AFTER_UNDEFINED = 0.5  # seconds of looking for a counterexample once no proof is possible
 
 
@@ -62,14 +63,7 @@ def check(
 
 def decide(statement: Statement, timeout: float = 10, using: Any = ()) -> Verdict:
     """`check`, for a statement that is already in the kernel's terms."""
-    decision = _Decision(statement, cited(using))
-    try:
-        with time_limit(seconds(timeout) + _GRACE):
-            with time_limit(min(timeout, max(seconds_left() - _GRACE, 0.8 * seconds_left()))):
-                verdict = decision.search()
-            return decision.unless_vacuous(verdict) if verdict else verdict
-    except OutOfTime:
-        return decision.undecided(f"no proof and no counterexample was found within {timeout:g} s")
+    return Decision(statement, cited(using)).within(timeout)
 
 
 def seconds(timeout: Any) -> float:
@@ -78,33 +72,54 @@ def seconds(timeout: Any) -> float:
     return float(timeout)
 
 
-def cited(using: Any) -> list[Theorem]:
-    """Proved verdicts, or objects with one as `.verdict`, as theorems about all values of their names."""
-    facts = []
+def citations(using: Any) -> list[Verdict]:
+    """Proved verdicts, from those or from objects with one as `.verdict`."""
+    verdicts = []
     for lemma in using if isinstance(using, Iterable) and not isinstance(using, str) else [using]:
         verdict = getattr(lemma, "verdict", lemma)
         if not isinstance(verdict, Verdict):
             raise InputError(f"`using` takes proved verdicts, and {lemma!r} is not a verdict")
-        if not verdict or verdict.theorem is None:
+        if not verdict:
             raise InputError(f"only a proved claim can be cited, and this one is {verdict}")
-        theorem = logic.restated(verdict.theorem, verdict.statement.goal())
-        facts.append(logic.generalized(theorem, *verdict.statement.variables))
-    return facts
+        verdicts.append(verdict)
+    return verdicts
 
 
-def _narrate(verdict: Verdict) -> str:
+def universal(verdict: Verdict) -> Theorem:
+    """A proved verdict as a theorem about all values of its names."""
+    assert verdict.theorem is not None
+    theorem = logic.restated(verdict.theorem, verdict.statement.goal())
+    return logic.generalized(theorem, *verdict.statement.variables)
+
+
+def cited(using: Any) -> list[Theorem]:
+    return [universal(verdict) for verdict in citations(using)]
+
+
+def narrated(verdict: Verdict) -> str:
     from .explain import narrate
 
     return narrate(verdict)
 
 
-class _Decision:
+class Decision:
+    """The turns of the two searches. A subclass may supply better ones."""
+
     def __init__(self, statement: Statement, facts: list[Theorem]) -> None:
         self.statement, self.facts = statement, facts
         self.crash = ""
         self.undefined = ""  # names a term and a point where the claim has no value
         self.refutation = Search(statement, facts)
         self.domains: list[tuple[Term, Search]] | None = None
+
+    def within(self, timeout: float) -> Verdict:
+        try:
+            with time_limit(seconds(timeout) + _GRACE):
+                with time_limit(min(timeout, max(seconds_left() - _GRACE, 0.8 * seconds_left()))):
+                    verdict = self.search()
+                return unknown(self.statement, _VACUOUS) if verdict and self.is_vacuous() else verdict
+        except OutOfTime:
+            return self.undecided(f"no proof and no counterexample was found within {timeout:g} s")
 
     def guarded(self, step: Callable[[], _Found | None], limit: float = math.inf) -> _Found | None:
         """Searches are untrusted, so one that crashes or runs out of time has only found nothing."""
@@ -121,7 +136,7 @@ class _Decision:
     def search(self) -> Verdict:
         for work, effort, share, most in _ROUNDS:
             work = min(work, seconds_left() / 3)
-            if (verdict := self.guarded(partial(self.refutation.run, work))) is not None:
+            if (verdict := self.guarded(partial(self.refute, work))) is not None:
                 return verdict
             tick()
             if effort == auto.QUICK:
@@ -134,17 +149,20 @@ class _Decision:
                 return verdict
         while not self.undefined and not self.refutation.is_over:
             tick()
-            if (verdict := self.guarded(partial(self.refutation.run, 0.5))) is not None:
+            if (verdict := self.guarded(partial(self.refute, 0.5))) is not None:
                 return verdict
             self.guarded(partial(self.find_undefined, 0.1))
-        if (verdict := self.guarded(partial(self.refutation.run, _AFTER_UNDEFINED))) is not None:
+        if (verdict := self.guarded(partial(self.refute, _AFTER_UNDEFINED))) is not None:
             return verdict
         tick()
         return self.undecided("no proof and no counterexample was found")
 
+    def refute(self, work: float) -> Verdict | None:
+        return self.refutation.run(work)
+
     def prove(self, effort: int) -> Verdict | None:
         theorem = auto.prove(self.facts, self.statement.goal(), effort)
-        return None if theorem is None else proved(self.statement, theorem, _narrate)
+        return None if theorem is None else proved(self.statement, theorem, narrated)
 
     def find_undefined(self, work: float) -> bool:
         if self.domains is None:
@@ -159,21 +177,22 @@ class _Decision:
                 return True
         return False
 
-    def unless_vacuous(self, verdict: Verdict) -> Verdict:
+    def is_vacuous(self) -> bool:
         """Anything follows from contradictory hypotheses, so such a proof is withheld."""
         if not self.statement.given:
-            return verdict
+            return False
         example = Search(Statement(FALSE, self.statement.given))
-        assumed = [*self.facts, rules.assume(all_of(*map(true, self.statement.given)))]
         with time_limit(_VACUITY_SECONDS):
             for work, effort in ((0.02, auto.QUICK), (0.1, auto.NORMAL)):
                 if self.guarded(partial(example.run, work), seconds_left() / 3) is not None:
                     break
-                if self.guarded(partial(auto.prove, assumed, FALSE, effort), 0.7 * seconds_left()):
-                    return unknown(
-                        self.statement, "the hypotheses are contradictory, so the claim says nothing"
-                    )
-        return verdict
+                if self.guarded(partial(self.contradiction, effort), 0.7 * seconds_left()):
+                    return True
+        return False
+
+    def contradiction(self, effort: int) -> Theorem | None:
+        assumed = rules.assume(all_of(*map(true, self.statement.given)))
+        return auto.prove([*self.facts, assumed], FALSE, effort)
 
     def undecided(self, reason: str) -> Verdict:
         crash = f" (one search failed with {self.crash[:200]})" if self.crash else ""

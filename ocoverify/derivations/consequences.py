@@ -1,0 +1,219 @@
+"""The inequalities that declarations supply: proved lemmas, at the points that occur."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, product
+
+from ..kernel.normal import Poly, normal, poly
+from ..kernel.terms import (
+    INT,
+    ONE,
+    REAL,
+    TRUE,
+    VEC,
+    ZERO,
+    ZERO_VECTOR,
+    Term,
+    function,
+    make,
+    var,
+)
+from ..kernel.theorem import Theorem
+from ..kernel.verdict import Verdict
+from ..lemmas import convexity, norms
+from ..provers.logic import applied, conjuncts, instance, new_variable
+from ..provers.matching import Occurrences
+from . import optimality
+from .frames import Declaration, Frame, is_light
+
+_y = var("y", VEC)
+_DEFAULTS = {"V": function(_y, TRUE), "N": function(_y, make("norm", _y))}
+_PARAMETERS = {
+    **dict.fromkeys(("subgradient", "gradient"), "g f x V"),
+    "convex": "f V",
+    "strongly_convex": "f lam V N",
+    "smooth": "f L V N",
+    "lipschitz": "f G V N",
+    "projection": "y z V",
+    "minimizes": "x f V",
+}
+# Their definitions are what one would use. The other words say something only through a lemma.
+_USED_AS_DEFINED = ("subgradient", "lipschitz", "diameter", "minimizes", "conjugate")
+Facts = Iterator[Theorem | None]
+
+
+def _named(declaration: Declaration) -> dict[str, Term]:
+    return _DEFAULTS | dict(zip(_PARAMETERS[declaration.word].split(), declaration.arguments, strict=False))
+
+
+def _each(frame: Frame, word: str, of: Term | None = None) -> list[dict[str, Term]]:
+    """The arguments of each declaration with this word, by name, and only of the function `of` if given."""
+    found = map(_named, frame.declared(word))
+    return [each for each in found if of is None or normal(each["f"]) is normal(of)]
+
+
+def _first_order(frame: Frame) -> Facts:
+    for at in _each(frame, "gradient"):
+        f, tangent = at["f"], {"d": at["g"], "x": at["x"]}
+        for convex in _each(frame, "convex", f):
+            if theorem := frame.cite(optimality.gradient_is_subgradient, **convex, **tangent):
+                frame.declare("subgradient", (at["g"], f, at["x"], convex["V"]), theorem)
+        for u in _others(frame.arguments_of(f), at["x"]):
+            for strong in _each(frame, "strongly_convex", f):
+                yield frame.cite(convexity.above_tangent, **strong, **tangent, u=u)
+            for smooth in _each(frame, "smooth", f):
+                yield frame.cite(optimality.below_parabola, **smooth, **tangent, u=u)
+    for at in _each(frame, "subgradient"):
+        for u, strong in product(
+            _others(frame.arguments_of(at["f"]), at["x"]), _each(frame, "strongly_convex", at["f"])
+        ):
+            yield frame.cite(convexity.above_subgradient, **at | strong, u=u)
+        for lipschitz in _each(frame, "lipschitz", at["f"]):
+            yield frame.cite(optimality.subgradient_bounded, **at | lipschitz)
+
+
+def _others(points: Sequence[Term], x: Term) -> list[Term]:
+    return [u for u in points if normal(u) is not normal(x)]
+
+
+def _projections(frame: Frame) -> Facts:
+    for at in _each(frame, "projection"):
+        for u in _others(frame.points(VEC), at["y"]):
+            yield frame.cite(convexity.projection_angle, **at, u=u)
+            yield frame.cite(convexity.projection_closer, **at, u=u)
+
+
+def _as_step(objective: Term) -> dict[str, Term] | None:
+    """The a, f, q and c of an objective a f(y) + q |y|^2 + <c, y> + constant, if it is one."""
+    y = new_variable("y", VEC)
+    found = {"a": ZERO, "q": ZERO, "c": ZERO_VECTOR}
+    for monomial, coefficient in poly(objective(y)).terms.items():
+        varying = [atom for atom in monomial if y in atom.free]
+        if not varying:
+            continue
+        atom, weight = (
+            varying[0],
+            Poly.of(*(a for a in monomial if y not in a.free), times=coefficient).term(),
+        )
+        others = [part for part in atom.args if part is not y]
+        if len(varying) > 1 or any(y in part.free for part in others):
+            return None
+        if atom.op == "inner":
+            found["c" if others else "q"] += weight * others[0] if others else weight
+        elif atom.op == "apply" and found.setdefault("f", others[0]) is others[0]:
+            found["a"] += weight
+        else:
+            return None
+    return found
+
+
+def _minimisers(frame: Frame) -> Facts:
+    for at in _each(frame, "minimizes"):
+        x, step = at["x"], _as_step(at["f"]) if at["x"].sort == VEC else None
+        for u in _others(frame.points(VEC), x):
+            for strong in _each(frame, "strongly_convex", at["f"]):
+                yield frame.cite(convexity.above_subgradient, **strong, g=ZERO_VECTOR, x=x, u=u)
+            if step is None:
+                continue
+            values = {**step, "V": at["V"], "x": x, "u": u}
+            if "f" not in step:
+                yield frame.cite(optimality.quadratic_step, **values)
+                continue
+            slopes = [g["g"] for g in _each(frame, "gradient", step["f"]) if normal(g["x"]) is normal(x)]
+            yield from (frame.cite(optimality.mirror_step, **values, d=d) for d in slopes)
+            if not slopes and _each(frame, "convex", step["f"]):
+                yield frame.cite(optimality.proximal_step, **values)
+
+
+def _norms(frame: Frame) -> Facts:
+    for declaration in frame.declared("is_norm"):
+        (norm,), (triangle, scaling, _) = declaration.arguments, conjuncts(declaration.theorem)
+        lengths = frame.arguments_of(norm)
+        for x in lengths:
+            yield frame.cite(norms.norm_nonnegative, N=norm, x=x)
+        for x, y in combinations(lengths, 2):
+            for small, large in ((x, y), (y, x)):
+                if (ratio := _ratio(large, small)) is not None:
+                    yield instance(scaling, ratio, small)
+                    break
+            for first, second in product((x, -x), (y, -y)):
+                if normal(first + second) in lengths:
+                    yield instance(triangle, first, second)
+                    yield from (instance(scaling, -ONE, v) for v in (x, y))
+    for declaration in frame.declared("dual_norm"):
+        dual, norm = declaration.arguments
+        for g, x in product(frame.arguments_of(dual), frame.arguments_of(norm)):
+            yield frame.cite(norms.holder, N=norm, Nd=dual, g=g, x=x)
+            yield frame.cite(optimality.holder_below, N=norm, Nd=dual, g=g, x=x)
+        for g in frame.arguments_of(dual):
+            yield frame.cite(optimality.dual_nonnegative, N=norm, Nd=dual, g=g)
+
+
+def _ratio(multiple: Term, vector: Term) -> Term | None:
+    """A product of numbers and names a with multiple = a * vector."""
+    for (big, c), (small, d) in product(poly(multiple).terms.items(), list(poly(vector).terms.items())[:1]):
+        scalars = [atom for atom in big if atom not in small]
+        if all(atom.sort != VEC for atom in scalars):
+            ratio = Poly.of(*scalars, times=c / d).term()
+            if normal(ratio * vector) is normal(multiple):
+                return ratio
+    return None
+
+
+def _instances(frame: Frame) -> Facts:
+    """Statements about all points, at the points in sight."""
+    hidden = {
+        part.conclusion
+        for each in frame.declarations.values()
+        if each.word not in _USED_AS_DEFINED
+        for part in conjuncts(each.theorem)
+    }
+    occurrences = Occurrences(frame.focus)
+    for fact in list(frame.known.values()):
+        formula = fact.conclusion
+        if formula.op == "forall" and formula.args[0].sort[0] != INT and formula not in hidden:
+            # To say that a bound is the least is to speak of every other bound, which no function marks.
+            is_least = formula.args[0].sort[0] == REAL and not is_light(formula.args[0])
+            for values in [(x,) for x in frame.names(REAL)] if is_least else occurrences.instances(formula):
+                yield _opened(frame, fact, values)
+    for declaration in frame.declared("diameter", "lipschitz"):
+        f = declaration.arguments[0]
+        points = frame.points(VEC) if declaration.word == "diameter" else frame.arguments_of(f)
+        for pair in combinations(points if f.sort[0] == VEC or declaration.word != "diameter" else (), 2):
+            yield _opened(frame, declaration.theorem, pair)
+
+
+def _opened(frame: Frame, theorem: Theorem, values: Sequence[Term]) -> Theorem | None:
+    """A universal statement at these values, if its premises are known and nothing else is quantified."""
+    formula = theorem.conclusion
+    if formula.op == "forall" and values:
+        return _opened(frame, instance(theorem, values[0]), values[1:])
+    if formula.op == "implies":
+        premise = frame.show(formula.args[0])
+        return premise and _opened(frame, applied(theorem, premise), values)
+    return theorem if is_light(formula) else None
+
+
+_RULES: tuple[Callable[[Frame], Facts], ...] = (_first_order, _projections, _minimisers, _instances)
+
+
+def supply(frame: Frame) -> None:
+    for rule in _RULES:
+        for fact in rule(frame):
+            frame.derive(fact)
+    # What strong convexity says is in terms of norms that the step itself may not mention.
+    frame.focus += [normal(fact.conclusion) for fact in frame.derived]
+    for fact in _norms(frame):
+        frame.derive(fact)
+
+
+def cite_by_name(frame: Frame, verdict: Verdict, names: frozenset[Term]) -> None:
+    """A user's lemma, with its variables standing for those of the same name and its index for each round."""
+    variables = verdict.statement.variables
+    same = {x.value: x for x in variables}
+    rounds = [x for x in variables if x.sort == INT and x not in names]
+    if any(x not in names and x not in rounds for x in variables) or len(rounds) > 1:
+        return
+    for index in frame.rounds if rounds else [ZERO]:
+        frame.derive(frame.cite(verdict, **same | {x.value: index for x in rounds}))

@@ -1,0 +1,119 @@
+"""Checking a chain of steps, and joining them into its conclusion."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from sympy import Ge, Gt
+
+from ..errors import InputError
+from ..kernel import rules
+from ..kernel.meaning import Statement, true
+from ..kernel.terms import ONE, Term
+from ..kernel.theorem import Theorem
+from ..kernel.translate import to_statement
+from ..kernel.verdict import unknown
+from ..language.latex import Chain
+from ..language.nodes import Expr
+from ..language.tex.meaning import related
+from ..language.text import Scope
+from ..language.trees import conjunction
+from ..limits import time_limit
+from ..provers.checking import citations, seconds
+from ..provers.logic import conjuncts, restated
+from ..provers.refutation import decomposed
+from ..provers.tactics.steps import quickly
+from .deciding import DeclaredDecision, Setting
+from .outcome import Derivation, DerivationStep
+from .reading import Understood, named, understand
+
+
+def derive(
+    chain: Any,
+    given: Any = (),
+    vectors: Any = (),
+    integers: Any = (),
+    using: Any = (),
+    *,
+    macros: Any = None,
+    functions: Any = (),
+    timeout: float = 10,
+) -> Derivation:
+    """Check each step of a chain, written as text or LaTeX, and prove its conclusion from them.
+
+    `given` lists hypotheses, or maps names to them: formulas, declarations in words, and definitions with `:=`.
+    `macros` is a LaTeX preamble, and `timeout` the CPU seconds for each step.
+
+    >>> derive("2*a*b <= a**2 + b**2 <= 2", given={"small": "a**2 + b**2 <= 2", "sign": "a > 0"}).unused
+    ('sign',)
+    """
+    seconds(timeout)
+    understood = understand(chain, named(given), Scope(vectors, integers), macros, functions)
+    return checked(understood, using, timeout)
+
+
+def checked(understood: Understood, using: Any, timeout: float) -> Derivation:
+    names, setting = list(understood.given), Setting(list(understood.given.values()), citations(using))
+    steps, conclusions = [], []
+    for chain in understood.chains:
+        proofs = []
+        for position, (before, step) in enumerate(zip(chain.steps, chain.steps[1:], strict=False)):
+            relation = step.relation or "=="
+            try:
+                decision = DeclaredDecision(
+                    _term(related(before.expression, relation, step.expression)), setting
+                )
+                with time_limit(math.inf, of_work=True):
+                    verdict = decision.within(timeout)
+            except InputError as error:
+                raise type(error)(f"line {step.line}: {error}") from None
+            proofs.append(proof := decision.theorem if verdict else None)
+            uses = tuple(names[n] for n in setting.uses(proof)) if proof else ()
+            link = before.expression, relation, step.expression, step.line, step.annotation
+            steps.append(DerivationStep(*link, starts_chain=not position, verdict=verdict, uses=uses))
+        conclusions.append(_conclusion(chain))
+        if all(proofs):
+            setting.established.append(_joined(conclusions[-1], [*filter(None, proofs)]))
+    conclusion = conjunction(*conclusions)
+    claim, unused = _term(conclusion), []
+    if bad := next((step for step in steps if not step.verdict), None):
+        verdict = unknown(
+            Statement(claim, setting.given), f"the step on line {bad.line} is {bad.verdict.status}"
+        )
+    else:
+        theorem = restated(rules.conjoin(*setting.established), true(claim))
+        verdict = setting.closed(claim, theorem)
+        unused = [name for n, name in enumerate(names) if n not in setting.uses(theorem)]
+    return Derivation(
+        tuple(steps), understood.given, conclusion, verdict, tuple(unused), tuple(understood.notes)
+    )
+
+
+def _term(claim: Expr) -> Term:
+    return to_statement(claim).claim
+
+
+def _conclusion(chain: Chain) -> Expr:
+    """The relation between the two ends or, if the steps point both ways, all the steps."""
+    relations = {step.relation for step in chain.steps[1:]}
+    for order in (("<", "<=", "=="), (">", ">=", "==")):
+        if relations <= set(order):
+            overall = next(relation for relation in order if relation in relations)
+            return related(chain.steps[0].expression, overall, chain.steps[-1].expression)
+    return conjunction(*chain.statements)
+
+
+def _joined(conclusion: Expr, proofs: Sequence[Theorem]) -> Theorem:
+    """The gaps of the steps add up to the conclusion's, and its ends are defined because theirs are."""
+    claim = _term(conclusion)
+    facts = [part for proof in proofs for part in conjuncts(proof)]
+    if claim.op in ("le", "lt", "eq") and len(proofs) > 1:
+        links = [conjuncts(proof)[-1] for proof in proofs]
+        descends = isinstance(conclusion, Ge | Gt)  # the kernel turns these round, but not an equality
+        weights = [-ONE if descends and link.conclusion.op == "eq" else ONE for link in links]
+        facts.append(rules.combine(claim, *zip(weights, links, strict=True)))
+    theorem = decomposed(facts, true(claim), quickly)
+    assert theorem is not None
+    return theorem

@@ -1,0 +1,223 @@
+"""Hypotheses and definitions as people type them: in words, as text or as LaTeX."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Lambda
+
+from ..errors import InputError, LimitError
+from ..language.latex import draft_latex, read_latex
+from ..language.nodes import Expr, Variable, forall
+from ..language.parser import parse
+from ..language.plain import Adoption
+from ..language.printing import to_text
+from ..language.text import Scope
+from ..language.trees import bind, conjunction, free_names, spine, substitute
+
+MAX_PHRASE = 1_000  # characters; a longer hypothesis is read as a formula
+
+_SLOT = r"(?P<{}>\S.*?)".format
+_ON = rf"(?: (?:on|over|in) {_SLOT('V')})?"
+_NORM = rf"(?:,? (?:with respect to|w\.?r\.?t\.?|in the norm) (?:the norm )?{_SLOT('N')})?"
+_IS = rf"{_SLOT('f')} (?:is|are) "
+_AT = rf"{_SLOT('f')} at {_SLOT('x')}"
+_SET = r"(?:(?:closed|non-?empty|compact),? (?:and )?)*"
+# A slot is named by a letter. Where a phrase leaves out V or N, they are the whole space and its norm.
+_PHRASES = [
+    (re.compile(pattern, re.IGNORECASE), meaning)
+    for pattern, meaning in (
+        (rf"{_SLOT('V')} is an? {_SET}convex set", "convex_set(V)"),
+        (rf"{_SLOT('V')} has diameter (?:at most )?{_SLOT('c')}{_NORM}", "diameter(V, c, N)"),
+        (rf"{_IS}{_SLOT('c')}[- ]strongly[- ]convex{_ON}{_NORM}", "strongly_convex(f, c, V, N)"),
+        (rf"{_IS}{_SLOT('c')}[- ]smooth{_ON}{_NORM}", "smooth(f, c, V, N)"),
+        (rf"{_IS}{_SLOT('c')}[- ]lipschitz{_ON}{_NORM}", "lipschitz(f, c, V, N)"),
+        (rf"{_IS}{_SET}convex{_ON}", "convex(f, V)"),
+        (rf"{_IS}differentiable{_ON}", "forall(gradient(df(y), f, y), y in V)"),
+        (rf"{_SLOT('g')} is (?:a|the) sub-?gradient of {_AT}{_ON}", "subgradient(g, f, x, V)"),
+        (rf"{_SLOT('g')} ?\\in ?\\partial ?{_SLOT('f')} ?\({_SLOT('x')}\)", "subgradient(g, f, x, V)"),
+        (rf"{_SLOT('g')} is the (?:gradient|derivative) of {_AT}", "gradient(g, f, x)"),
+        (
+            rf"{_SLOT('x')} is the (?:euclidean )?projection of {_SLOT('z')} on(?: ?to)? {_SLOT('V')}",
+            "projection(x, z, V)",
+        ),
+        (
+            rf"{_SLOT('x')} minimi[sz]es {_SLOT('b')} over {_SLOT('y')}(?: in | ?\\in\b ?){_SLOT('V')}",
+            "minimizes(x, f, V)",
+        ),
+        (
+            rf"{_SLOT('x')} (?:minimi[sz]es|is (?:a|the) minimi[sz]er of) {_SLOT('f')}{_ON}",
+            "minimizes(x, f, V)",
+        ),
+        (
+            rf"{_SLOT('x')} ?(?:=|\\in\b) ?(?:\\arg ?\\?min|\\operatorname\*?\{{arg(?:\\,| )?min\}})"
+            rf"_\{{{_SLOT('y')}(?: ?\\in\b ?(?P<V>(?:[^{{}}]|\{{[^{{}}]*\}})+))?\}} (?P<b>.+)",
+            "minimizes(x, f, V)",
+        ),
+        (
+            rf"{_SLOT('g')} is the (?:convex |fenchel )?conjugate of {_SLOT('f')}",
+            "forall(conjugate(g(y), f, y), y)",
+        ),
+        (rf"{_SLOT('f')} is a norm", "is_norm(f)"),
+        (rf"{_SLOT('g')} is the dual (?:norm )?of {_SLOT('f')}", "is_norm(f) and dual_norm(g, f)"),
+    )
+]
+_RANGE = re.compile(
+    rf"{_SLOT('body')},? for (?:all |every |each )?(?P<t>[A-Za-z])"
+    r"(?: ?(?:=|in|from) ?(?P<low>[^\s,.]+)(?: to | ?\.\.\.? ?|, ?(?:\.\.\.|\\[lc]?dots) ?, ?)(?P<high>\S.*))?"
+)
+_RELATION = re.compile(r"[<>=≤≥]|!=|\\(leq?|geq?|neq?|in)\b| in ")
+_NAME = re.compile(r"(\\[a-z]+ )?[\\\w{}\[\]+]+")
+_BREGMAN = re.compile(rf"{_SLOT('B')} is the bregman divergence of {_SLOT('f')}", re.IGNORECASE)
+_ANY_NORM = re.compile(r"\\(\||lVert) ?\\cdot ?\\(\||rVert)")
+_EUCLIDEAN = re.compile(rf"{_ANY_NORM.pattern}_\{{?2\}}?|norm|the (euclidean|l_?2) norm", re.IGNORECASE)
+_WHOLE_SPACE = re.compile(r"\\mathbb ?\{?R\}?(\^\{?[a-z]\}?)?")
+
+
+def is_latex(text: Any) -> bool:
+    return isinstance(text, str) and bool(re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]", text))
+
+
+def _tidied(text: str) -> str:
+    return " ".join(text.replace("$", "").split()).removesuffix(".").strip()
+
+
+def is_definition(text: Any) -> bool:
+    if not isinstance(text, str):
+        return False
+    return ":=" in text or (len(text) <= MAX_PHRASE and bool(_BREGMAN.fullmatch(_tidied(text))))
+
+
+@dataclass
+class Phrasebook:
+    """Reads into a scope. What the notation of a phrase assumes goes to `scope.assumed`."""
+
+    scope: Scope
+    macros: Any = None
+    functions: Any = ()
+
+    def hypothesis(self, typed: Any) -> list[Expr]:
+        """The statement, with its sorts inferred, and then whatever its notation assumes."""
+        known = len(self.scope.assumed)
+        tree, assumed = self._drafted(typed, is_latex(typed)) if isinstance(typed, str) else (typed, [])
+        return [*self.scope.read_all([tree, *assumed]), *self.scope.assumed[known:]]
+
+    def define(self, typed: str) -> tuple[str, list[Expr]]:
+        """Add an abbreviation. Gives the definition as understood, and what its notation assumes."""
+        if len(typed) > 20 * MAX_PHRASE:
+            raise LimitError(f"a definition is longer than {20 * MAX_PHRASE:,} characters")
+        if ":=" in typed:
+            (head, body), assumed = self._formulas(typed.replace("$", "").split(":=", 1), is_latex(typed))
+            for step in reversed(spine(head)[1]):
+                name = to_text(step.args[1])
+                assumed = [forall(a, step.args[1]) if name in free_names(a) else a for a in assumed]
+        else:
+            found = _BREGMAN.fullmatch(_tidied(typed))
+            assert found is not None
+            (name, f), _ = self._formulas([found["B"], found["f"]], is_latex(typed))
+            head = substitute(parse("B(a, b)"), {("B", 0): name})
+            slots = {("f", 0): f, ("df", 0): self._gradient_of(f)}
+            body = substitute(parse("f(a) - f(b) - inner(df(b), a - b)"), slots)
+            assumed = [substitute(parse("forall(gradient(df(y), f, y), y)"), slots)]
+        self.scope.define(to_text(head), body)
+        return f"{to_text(head)} stands for {to_text(body)}", assumed
+
+    def _formulas(self, texts: list[str], in_latex: bool) -> tuple[list[Expr], list[Expr]]:
+        if in_latex:
+            return draft_latex(texts, self.scope, macros=self.macros, functions=self.functions)
+        return [parse(text, self.scope.abbreviations) for text in texts], []
+
+    def _gradient_of(self, f: Expr) -> Expr:
+        """grad_f, as the LaTeX reader names it."""
+        head = spine(f)[0]
+        if not isinstance(head, Variable):
+            raise InputError(f"only a named function has a gradient, unlike {to_text(f)}")
+        self.scope.declare(vectors=[name := f"grad_{head.name}"])
+        return substitute(f, {head.key: Variable(name)})
+
+    def _drafted(self, typed: str, in_latex: bool) -> tuple[Expr, list[Expr]]:
+        text = _tidied(typed) if len(typed) <= MAX_PHRASE else ""
+        if found := _RANGE.fullmatch(text):
+            ends = self._formulas([found["low"], found["high"]], in_latex)[0] if found["low"] else []
+            known = len(self.scope.assumed)
+            tree, assumed = self._drafted(found["body"], in_latex)
+            assumed += self.scope.assumed[known:]
+            del self.scope.assumed[known:]
+            tree, *assumed = (
+                bind(forall, Variable(found["t"]), ends, unbound(part, found["t"]))
+                if found["t"] in free_names(part)
+                else part
+                for part in (tree, *assumed)
+            )
+            return tree, assumed
+        for pattern, meaning in _PHRASES:
+            if found := pattern.fullmatch(text):
+                return self._filled(meaning, {k: v for k, v in found.groupdict().items() if v}, in_latex)
+        if re.search(r"\b(is|are)\b ", text) and r"\text" not in text:
+            raise InputError(f"these words are not a known declaration{_hint(text)}")
+        if len(parts := _listed(text)) > 1:
+            drafts = [self._drafted(part, in_latex) for part in parts]
+            return conjunction(*(tree for tree, _ in drafts)), [fact for _, facts in drafts for fact in facts]
+        if in_latex:
+            return read_latex(typed, self.scope, macros=self.macros, functions=self.functions), []
+        return parse(typed, self.scope.abbreviations), []
+
+    def _filled(self, meaning: str, texts: dict[str, str], in_latex: bool) -> tuple[Expr, list[Expr]]:
+        has_dual = isinstance(self.scope.sorts.get("Nd"), tuple) and not _EUCLIDEAN.fullmatch(
+            texts.get("N", "")
+        )
+        if _ANY_NORM.fullmatch(texts.get("N", "")) or _EUCLIDEAN.fullmatch(texts.get("N", "")):
+            del texts["N"]
+        if _WHOLE_SPACE.fullmatch(texts.get("V", "")):
+            del texts["V"]
+        trees, assumed = self._formulas(list(texts.values()), in_latex)
+        slots = {"V": parse("everywhere"), **dict(zip(texts, trees, strict=True))}
+        if "N" not in slots and not has_dual:
+            meaning = meaning.replace(", N)", ")")
+        if "V" not in texts:
+            meaning = meaning.replace(", V)", ")") if not meaning.startswith("convex_set") else meaning
+        if "b" in slots:
+            if not isinstance(slots["y"], Variable):
+                raise InputError(f"a minimum is taken over a name, unlike {texts['y']}")
+            slots["f"] = bind(Lambda, slots["y"], (), slots["b"])
+        if "df" in meaning:
+            slots["df"] = self._gradient_of(slots["f"])
+        if meaning == "convex(f)" and self._is_set(slots["f"], texts["f"]):
+            meaning = "convex_set(f)"
+        return substitute(parse(meaning), {(name, 0): tree for name, tree in slots.items()}), assumed
+
+    def _is_set(self, tree: Expr, text: str) -> bool:
+        sort = self.scope.sorts.get(to_text(tree))
+        return sort[1] == "statement" if isinstance(sort, tuple) else text.startswith(r"\math")
+
+
+def unbound(expr: Expr, name: str) -> Expr:
+    """A finished tree in which `name` can be bound anew."""
+    return substitute(Adoption().adopt(expr), {(name, 0): Variable(name)})
+
+
+def _listed(text: str) -> list[str]:
+    """`a > 0, b < 1` as two statements, and `a, b > 0` alike."""
+    parts, depth = [""], 0
+    for character in text:
+        depth += (character in "([{") - (character in ")]}")
+        if character == "," and not depth and not parts[-1].endswith("\\"):
+            parts.append("")
+        else:
+            parts[-1] += character
+    *names, last = (part.strip() for part in parts)
+    if all(_RELATION.search(part) for part in parts) and not re.search(r"\\(forall|q?quad|[lc]?dots)", text):
+        return [*names, last]
+    if (found := _RELATION.search(last)) and all(
+        map(_NAME.fullmatch, [*names, last[: found.start()].strip()])
+    ):
+        return [*(f"{name} {last[found.start() :]}" for name in names), last]
+    return [text]
+
+
+def _hint(text: str) -> str:
+    if re.search("strongly|smooth|lipschitz", text, re.IGNORECASE):
+        return '; give the constant, as in "f is lam-strongly convex" or "f is G-Lipschitz"'
+    return ', such as "f is convex", "g is a subgradient of f at x" or "y is the projection of z onto V"'
