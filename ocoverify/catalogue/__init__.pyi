@@ -4,6 +4,9 @@ from .entries import Entry as Entry
 from .entries import Erratum as Erratum
 from .entries import Twin as Twin
 from .entries import Witness as Witness
+from .enumerating import Draws as Draws
+from .enumerating import RandomEntry as RandomEntry
+from .enumerating import Resampling as Resampling
 from .finding import theorem as theorem
 from .finding import theorems as theorems
 from .scenarios import sample_gradients as sample_gradients

@@ -39,6 +39,12 @@ from .vocabulary import projection as projection
 from .vocabulary import smooth as smooth
 from .vocabulary import strongly_convex as strongly_convex
 from .vocabulary import subgradient as subgradient
+from .vocabulary_coordinates import in_box as in_box
+from .vocabulary_coordinates import in_simplex as in_simplex
 from .vocabulary_matrices import loewner as loewner
 from .vocabulary_matrices import positive_definite as positive_definite
 from .vocabulary_matrices import symmetric as symmetric
+from .vocabulary_probability import determined as determined
+from .vocabulary_probability import drawn as drawn
+from .vocabulary_probability import expectation as expectation
+from .vocabulary_probability import uniform_law as uniform_law

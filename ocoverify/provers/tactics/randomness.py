@@ -20,7 +20,7 @@ Weights = Mapping[str, str]  # a linear combination: each random variable, and i
 
 @dataclass(frozen=True)
 class Averaging:
-    """Steps that follow from `law`, the fact expectation(E, L). The variables combined must be known to be in L."""
+    """Steps from `law`, the fact expectation(E, L). The variables combined must be known to be in L."""
 
     p: Proof
     law: Fact
@@ -63,6 +63,11 @@ class Averaging:
         order = self._settled(self.law[2].at(self.variable(X), self.variable(bound)))
         return self.p.have(f"{self.mean(X)} <= {self._of_means(weights, constant)}", linear, order)
 
+    def at_least(self, X: str, constant: str, *using: Fact) -> Fact:
+        """The mean of X is at least the constant, as the facts show at every outcome."""
+        steps = self.linear({}, constant), self.at_most(constant, {X: "1"}, "0", *using)
+        return self.p.have(f"{self.mean(X)} >= {constant}", *steps)
+
     def equal(self, X: str, weights: Weights, constant: str, *using: Fact) -> Fact:
         """X is integrable and has the mean of the combination, which the facts show it to be."""
         linear, other = self.linear(weights, constant), _combination(weights, constant)
@@ -76,15 +81,15 @@ class Averaging:
         return self.p.have(f"{self.mean(X)} == {self._of_means(weights, constant)}", linear, means)
 
     def summed(self, X: str, index: str, last: str, integrable: Fact) -> Fact:
-        """The sum of X over index = 1 .. last is integrable, as each term is, and its mean is the sum of theirs."""
+        """The sum of X over index = 1 .. last is integrable, as its terms are, and their means add up."""
         n = f"{index}_last"
 
         def total(term: str, high: str) -> str:
             return f"Sum({term}, ({index}, 1, {high}))"
 
         def holds(high: str) -> str:
-            partial = total(X, high)
-            return f"{self.variable(partial)} in {self.L} and {self.mean(partial)} == {total(self.mean(X), high)}"
+            partial = self.variable(total(X, high))
+            return f"{partial} in {self.L} and {self.E}({partial}) == {total(self.mean(X), high)}"
 
         empty = self.equal(total(X, "0"), {}, "0")
         with self.p.induction(f"forall({holds(n)}, ({n}, 0, {last}))", empty) as every:
@@ -95,7 +100,7 @@ class Averaging:
         return every.at(last)
 
     def tower(self, draw: Fact, h: str, t: str, *known: Fact) -> Fact:
-        """What `draw`, the fact drawn(t, ...), says of h: a formula in the outcome and in z, the draw's value."""
+        """What `draw`, the fact drawn(t, ...), says of h: a formula in the outcome and the draw z."""
         causal(self.p, f"forall(determined({self.variable(h)}, {t} - 1), z: real)", *known)
         return self._settled(draw.at(self.variable(f"Lambda(z, {h})")))
 
@@ -126,7 +131,7 @@ def _unconditional(theorem: Theorem) -> Theorem:
 def causal(p: Proof, statement: str, *known: Fact) -> Fact:
     """Prove determined(X, t), perhaps for all values of some variables, by following how X uses the outcome.
 
-    Each of the known facts says determined(x, ...) of one variable, or of x[i, ...] for all i, ... in that order.
+    Each known fact says determined(x, ...) of one variable, or of x[i, ...] for all i, ... in that order.
     """
 
     def proved(goal: Term, variables: list[Term], premises: list[Theorem]) -> Theorem:

@@ -1,0 +1,234 @@
+"""The inequalities of Hoeffding, Ville and Azuma, for any probability space."""
+
+from typing import Any
+
+from ..provers.tactics.lemma import Lemma
+from ..provers.tactics.proof import Proof
+from ..provers.tactics.randomness import Averaging, causal
+from .elementary import exp_rises
+
+# An outcome w is a sequence of draws. The first T are independent, and each has the law P.
+IID = {
+    "horizon": "T >= 1",
+    "space": "expectation(E, L)",
+    "law": "expectation(P, M)",
+    "iid": "forall(drawn(t, P, M, E, L), (t, 1, T))",
+}
+
+
+def chance(event: str) -> str:
+    return f"E(Lambda(w, ite({event}, 1, 0)))"
+
+
+exp_chord = Lemma("exp-chord", "exp(-s*y) <= 1 - y + y*exp(-s)", given={"between": "0 <= y <= 1"})
+hoeffding_coin = Lemma(
+    "hoeffding-coin", "1 - q + q*exp(-s) <= exp(s**2/8 - s*q)", given={"between": "0 <= q <= 1"}
+)
+
+hoeffding = Lemma(
+    "hoeffding-lemma",
+    "Lambda(z, c*exp(s*(P(Y) - Y(z)) - s**2/8)) in M and P(Lambda(z, c*exp(s*(P(Y) - Y(z)) - s**2/8))) <= c",
+    given={"law": IID["law"], "between": "forall(0 <= Y(z) <= 1, z: real)", "weight": "c >= 0"},
+)
+
+
+@hoeffding.proof
+def _(p: Proof, h: Any) -> None:
+    draw = Averaging(p, h.law, "P", "M", "z")
+    draw.dominated("Y(z)", {}, "1", h.between)
+    ends = draw.at_most("Y(z)", {}, "1", h.between), draw.at_least("Y(z)", "0", h.between)
+    p.define("k", "c*exp(s*P(Y) - s**2/8)")
+    p.have("k >= 0", h.weight)
+    tilted, chord = "k*exp(-s*Y(z))", ({"Y(z)": "k*(exp(-s) - 1)"}, "k")
+    with p.show(f"forall(0 <= {tilted} <= k*(1 - Y(z) + Y(z)*exp(-s)), z)") as below:
+        p.conclude(
+            p.cite(
+                _scaled,
+                p.cite(exp_chord, h.between.at("z"), y="Y(z)"),
+                c="k",
+                a="exp(-s*Y(z))",
+                b="1 - Y(z) + Y(z)*exp(-s)",
+            )
+        )
+    draw.dominated(tilted, *chord, below)
+    coin = p.cite(hoeffding_coin, *ends, q="P(Y)")
+    top = p.have("k*(1 - P(Y) + P(Y)*exp(-s)) <= c", coin, p.have("k >= 0"))
+    p.conclude(draw.at_most(tilted, *chord, below), top)
+
+
+_scaled = Lemma("scaled-order", "0 <= c*a <= c*b", given={"order": "0 <= a <= b", "weight": "c >= 0"})
+
+_survival = Lemma(
+    "survival",
+    "0 <= alive[T] <= 1 and implies(exists(m[n] >= 1, (n, 1, T)), alive[T] == 0)",
+    define={"alive[n]": "Product(ite(m[s] < 1, 1, 0), (s, 1, n))"},
+    given={"horizon": "T >= 0"},
+    integers="T",
+)
+
+
+@_survival.proof
+def _(p: Proof, h: Any) -> None:
+    between = p.induct("forall(0 <= alive[j] <= 1, (j, 0, T))", h.horizon).at("T")
+    with p.show("implies(exists(m[n] >= 1, (n, 1, T)), alive[T] == 0)") as ends:
+        hit = p.obtain("n", ends.assumed[0])
+        first = (
+            p.have("alive[n] == alive[n-1]*ite(m[n] < 1, 1, 0)", hit),
+            p.have("ite(m[n] < 1, 1, 0) == 0", hit),
+        )
+        p.conclude(p.induct("forall(alive[j] == 0, (j, n, T))", *first).at("T"))
+    p.conclude(between, ends)
+
+
+_capped = Lemma(
+    "capped",
+    "0 <= 1 - a + a*Min(1, m) <= 1 and 1 - a + a*Min(1, m) <= 1 - a + a*m",
+    given={"between": "0 <= a <= 1", "sign": "m >= 0"},
+)
+_stopping = Lemma(
+    "stopping",
+    "1 - b + b*Min(1, m) == 1 - a + a*Min(1, m)",
+    given={"next": "b == a*ite(m < 1, 1, 0)"},
+)
+_below_cap = Lemma(
+    "below-cap",
+    "y <= 1 - a + a*Min(1, m)",
+    given={"sign": "a >= 0", "bounds": "y <= 1 and y <= 1 - a + a*k and k <= m"},
+)
+
+# X[t](w) is a supermartingale, and following(t, w, z) is what it becomes if draw t turns out to be z.
+ville = Lemma(
+    "ville",
+    f"{chance('w in A')} <= delta",
+    given={
+        **IID,
+        "level": "delta > 0",
+        "start": "forall(X[0](w) <= 1, w)",
+        "nonnegative": "forall(X[t](w) >= 0, (t, 0, T), w)",
+        "adapted": "forall(determined(X[t], t), (t, 0, T))",
+        "causal": "forall(determined(following[t], t - 1), (t, 1, T))",
+        "step": "forall(X[t](w) == following[t](w, w[t]), (t, 1, T), w)",
+        "fair": "forall(following[t](w) in M and P(following[t](w)) <= X[t-1](w)"
+        " and forall(following[t](w, z) >= 0, z), (t, 1, T), w)",
+        "event": "forall(implies(w in A, exists(delta*X[n](w) >= 1, (n, 1, T))), w)",
+    },
+    integers="T",
+)
+
+
+@ville.proof
+def _(p: Proof, h: Any) -> None:
+    """Freeze delta X at 1 once it gets there. The mean of what is left never grows."""
+    space, draw = Averaging(p, h.space), Averaging(p, h.law, "P", "M", "z")
+    p.define("alive[n](w)", "Product(ite(delta*X[s](w) < 1, 1, 0), (s, 1, n))")
+    p.define("frozen[n](w, m)", "1 - alive[n](w) + alive[n](w)*Min(1, delta*m)")
+    p.define("Y[n](w)", "frozen[n](w, X[n](w))")
+    with p.show("forall(0 <= alive[n](w) <= 1, (n, 0, T), w)") as alive:
+        p.conclude(p.cite(_survival, m="Lambda(s, delta*X[s](w))", T="n"))
+    capped = "0 <= frozen[n](w, m) <= 1 and frozen[n](w, m) <= 1 - alive[n](w) + alive[n](w)*delta*m"
+    with p.show(f"forall(implies(m >= 0, {capped}), (n, 0, T), w, m)") as cap:
+        p.conclude(p.cite(_capped, alive.at("n", "w"), a="alive[n](w)", m="delta*m"))
+    with p.show("forall(Y[n] in L, (n, 0, T))") as integrable:
+        with p.show("forall(0 <= Y[n](w) <= 1, w)") as bounded:
+            h.nonnegative.at("n", "w")
+            p.conclude(cap.at("n", "w", "X[n](w)"))
+        space.dominated("Y[n](w)", {}, "1", bounded)
+    integrable.at("0")
+    with p.show("forall(Y[0](w) <= delta, w)") as first:
+        p.conclude(p.have("Min(1, delta*X[0](w)) <= delta", h.start.at("w")), p.have("alive[0](w) == 1"))
+    with p.induction(
+        "forall(E(Y[n]) <= delta, (n, 0, T))", space.at_most("Y[0](w)", {}, "delta", first)
+    ) as small:
+        p.define("after(w, z)", "frozen[n](w, following[n+1](w, z))")
+        with p.show("forall(Y[n+1](w) == after(w, w[n+1]), w)") as same:
+            stop = p.cite(_stopping, a="alive[n](w)", b="alive[n+1](w)", m="delta*X[n+1](w)")
+            p.conclude(stop, h.step.at("n + 1", "w").under("Lambda(m, frozen[n](w, m))"))
+        integrable.at("n"), integrable.at("n + 1")
+        now = space.equal("after(w, w[n+1])", {"Y[n+1](w)": "1"}, "0", same)
+        tower = space.tower(h.iid.at("n + 1"), "after(w, z)", "n + 1", h.adapted, h.causal)
+        with p.show("forall(P(after(w)) <= Y[n](w), w)") as falls:
+            fair = h.fair.at("n + 1", "w")
+            tower[0].at("w")
+            line = "1 - alive[n](w) + alive[n](w)*delta*following[n+1](w, z)"
+            with p.show(f"forall(after(w, z) <= 1 and after(w, z) <= {line}, z)") as bounds:
+                fair[2].at("z")
+                p.conclude(cap.at("n", "w", "following[n+1](w, z)"))
+            means = (
+                draw.at_most("after(w, z)", {}, "1", bounds),
+                draw.at_most(
+                    "after(w, z)", {"following[n+1](w, z)": "alive[n](w)*delta"}, "1 - alive[n](w)", bounds
+                ),
+            )
+            values = {"a": "alive[n](w)", "k": "delta*P(following[n+1](w))", "m": "delta*X[n](w)"}
+            p.conclude(p.cite(_below_cap, *means, fair[1], alive.at("n", "w"), y="P(after(w))", **values))
+        p.conclude(small.previous, now, tower[2], space.at_most("P(after(w))", {"Y[n](w)": "1"}, "0", falls))
+    with p.show("forall(0 <= ite(w in A, 1, 0) <= Y[T](w), w)") as covered:
+        h.nonnegative.at("T", "w")
+        with p.show("implies(w in A, Y[T](w) == 1)") as hit:
+            h.event.at("w")
+            p.conclude(p.cite(_survival, m="Lambda(s, delta*X[s](w))")[2].at())
+        p.conclude(hit, cap.at("T", "w", "X[T](w)")[0])
+    integrable.at("T")
+    space.dominated("ite(w in A, 1, 0)", {"Y[T](w)": "1"}, "0", covered)
+    p.conclude(small.at("T"), space.at_most("ite(w in A, 1, 0)", {"Y[T](w)": "1"}, "0", covered))
+
+
+_unlikely = Lemma(
+    "azuma-level",
+    "delta*exp(4*r*S - 2*r**2*T) >= 1",
+    given={"signs": "delta > 0 and r >= 0", "far": "S >= T*r", "radius": "2*T*r**2 >= log(1/delta)"},
+)
+
+
+@_unlikely.proof
+def _(p: Proof, h: Any) -> None:
+    grown = p.cite(exp_rises, h.far, h.radius, a="log(1/delta)", b="4*r*S - 2*r**2*T")
+    p.conclude(grown, p.axiom("log-inverts-exp")[1].at("1/delta", using=[p.have("1/delta > 0", h.signs)]))
+
+
+# X[t](w, z) is round t's variable, if its draw is z.
+azuma = Lemma(
+    "hoeffding-azuma",
+    f"{chance('w in A')} <= delta",
+    given={
+        **IID,
+        "signs": "delta > 0 and B > 0 and r >= 0",
+        "causal": "forall(determined(X[t], t - 1), (t, 1, T))",
+        "range": "forall(a <= X[t](w, z) <= a + B, (t, 1, T), w, z)",
+        "radius": "2*T*r**2 >= log(1/delta)",
+        "event": "forall(implies(w in A, Sum(P(X[t](w)) - X[t](w, w[t]), (t, 1, T)) >= T*B*r), w)",
+    },
+    integers="T",
+)
+
+
+@azuma.proof
+def _(p: Proof, h: Any) -> None:
+    draw = Averaging(p, h.law, "P", "M", "z")
+    p.define("Y[t](w, z)", "(X[t](w, z) - a)/B")
+    p.define("S[n](w)", "Sum(P(Y[t](w)) - Y[t](w, w[t]), (t, 1, n))")
+    p.define("W[n](w)", "exp(4*r*S[n](w) - 2*r**2*n)")
+    p.define("following[t](w, z)", "W[t-1](w)*exp(4*r*(P(Y[t](w)) - Y[t](w, z)) - 2*r**2)")
+    with p.show("forall(0 <= Y[t](w, z) <= 1, (t, 1, T), w, z)") as scaled:
+        p.conclude(h.range.at("t", "w", "z"))
+    causal(p, "forall(determined(W[t], t), (t, 0, T))", h.causal)
+    causal(p, "forall(determined(following[t], t - 1), (t, 1, T))", h.causal)
+    with p.show("forall(W[0](w) <= 1, w)"):
+        p.conclude(p.have("S[0](w) == 0", h.horizon).under("Lambda(y, exp(4*r*y))"))
+    p.have("forall(W[t](w) >= 0, (t, 0, T), w)", h.horizon)
+    with p.show("forall(W[t](w) == following[t](w, w[t]), (t, 1, T), w)"):
+        last = p.have("S[t](w) == S[t-1](w) + P(Y[t](w)) - Y[t](w, w[t])", h.horizon)
+        p.conclude(last.under("Lambda(y, exp(4*r*y - 2*r**2*t))"))
+    fair = "following[t](w) in M and P(following[t](w)) <= W[t-1](w) and forall(following[t](w, z) >= 0, z)"
+    with p.show(f"forall({fair}, (t, 1, T), w)"):
+        p.conclude(p.cite(hoeffding, scaled.at("t", "w"), Y="Y[t](w)", s="4*r", c="W[t-1](w)"))
+    with p.show("forall(implies(w in A, exists(delta*W[n](w) >= 1, (n, 1, T))), w)"):
+        p.witness("T")
+        with p.show(
+            "forall(P(X[t](w)) - X[t](w, w[t]) == B*(P(Y[t](w)) - Y[t](w, w[t])), (t, 1, T))"
+        ) as rounds:
+            draw.dominated("Y[t](w, z)", {}, "1", scaled.at("t", "w"))
+            p.conclude(draw.equal("X[t](w, z)", {"Y[t](w, z)": "B"}, "a", h.signs))
+        far = p.have("S[T](w) >= T*r", rounds.summed(), h.event.at("w"))
+        p.conclude(p.cite(_unlikely, far, S="S[T](w)"))
+    p.conclude(p.cite(ville, X="W"))
