@@ -17,7 +17,7 @@ from .program import Program, Rows
 from .traced import as_float
 
 _NO_SCALARS = np.zeros(0)
-_PENALTIES = (1.0, 1.0, 1e2, 1e4, 1e6, 1e7)
+_PENALTIES = (1.0, 1.0, 1e2, 1e4, 1e6, 1e8, 1e10)
 _LARGEST_DENSE = 1500
 
 
@@ -45,16 +45,17 @@ class Flattening:
             if stage > 1 and self._is_feasible(Z):
                 return Z, self.free
             if stage < 2:
-                self.free = self._unconstrained(Z)
+                # If any instance will do, free every step that can be: those are the easiest to find.
+                self.free = self._unconstrained(Z, below=1e-3 if width < np.inf else np.inf)
                 self._prepare()
             if stage == 1:
                 self.margin = allowance / (10 * (1 + self.weights.sum()))
         return None
 
-    def _unconstrained(self, Z: np.ndarray) -> set[int]:
+    def _unconstrained(self, Z: np.ndarray, below: float) -> set[int]:
         """A step whose normal is 0 cannot meet its inequalities strictly, so it is held at exactly 0."""
         model, lengths = self.program.model, np.linalg.norm(self.program.normals @ Z, axis=1)
-        small = (k for k, length in zip(self.program.held, lengths, strict=True) if length < 1e-3)
+        small = (k for k, length in zip(self.program.held, lengths, strict=True) if length < below)
         steps = model.minimisers
         return {k for k in small if as_float(steps[k].weight) > 0 or (model.curved and steps[k].losses)}
 
