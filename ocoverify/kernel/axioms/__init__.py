@@ -7,7 +7,6 @@ from types import MappingProxyType
 
 from .analysis import ANALYSIS
 from .linear_algebra import LINEAR_ALGEBRA
-from .probability import PROBABILITY
 from .random_walk import RANDOM_WALK
 
-AXIOMS = MappingProxyType(ANALYSIS | LINEAR_ALGEBRA | PROBABILITY | RANDOM_WALK)
+AXIOMS = MappingProxyType(ANALYSIS | LINEAR_ALGEBRA | RANDOM_WALK)

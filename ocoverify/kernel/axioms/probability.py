@@ -1,5 +1,0 @@
-"""Axioms about expectations."""
-
-from .axiom import Axiom
-
-PROBABILITY: dict[str, Axiom] = {}
