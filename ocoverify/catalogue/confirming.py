@@ -30,7 +30,9 @@ class Confirmation:
     round: int | None = None  # the first in which something broke
     detail: str = ""
     ratio: float | None = None  # the largest of the smaller side to the larger, so that 1 is tight
-    sides: tuple[tuple[int, float, float], ...] = ()  # round, smaller side, larger side
+    sides: tuple[
+        tuple[int, float, float], ...
+    ] = ()  # of its first inequality: round, smaller side, larger side
 
     def __bool__(self) -> bool:
         return self.broken is None
@@ -90,23 +92,32 @@ class _Check:
                 return
         yield t, formula, values
 
+    def in_force(self, claim: Any, values: Values) -> Iterator[Any]:
+        """The claim's parts, with those under a premise kept only if it holds."""
+        if isinstance(claim, nodes.all_of):
+            for part in claim.args:
+                yield from self.in_force(part, values)
+        elif not isinstance(claim, nodes.implies):
+            yield claim
+        elif self.evaluate(claim.args[0], values, None):
+            yield from self.in_force(claim.args[1], values)
+
     def conclusion(self, instances: Sequence[tuple[int | None, Values]]) -> Confirmation:
-        parts = self.claim.args if isinstance(self.claim, nodes.all_of) else (self.claim,)
-        sides, ratios = [], []
+        sides, ratios, equalities = [], [], False
         for t, values in instances:
-            for part in parts:
-                result = self.evaluate(part, values, None)
-                if not result:
+            compared = []
+            for part in self.in_force(self.claim, values):
+                if not (result := self.evaluate(part, values, None)):
                     return Confirmation(self.lemma.name, "conclusion", round=t, detail=str(result))
-                if result.left is not None and np.ndim(result.left) == 0:
+                if part.is_Equality:
+                    equalities = True
+                elif result.left is not None:
                     low, high = sorted((float(result.left), float(result.right)))
-                    if high > TOLERANCE and not part.is_Equality:
-                        ratios.append(low / high)
-                    sides += [(t or 0, low, high)] * (part is parts[-1])
-        exact = all(part.is_Equality for part in parts)
-        return Confirmation(
-            self.lemma.name, ratio=1.0 if exact else max(ratios, default=None), sides=tuple(sides)
-        )
+                    compared.append((t or 0, low, high))
+            sides += compared[:1]
+            ratios += [low / high for _, low, high in compared if high > TOLERANCE]
+        ratio = max(ratios, default=1.0 if equalities and not sides else None)
+        return Confirmation(self.lemma.name, ratio=ratio, sides=tuple(sides))
 
 
 def _is_sampled(formula: Any) -> bool:

@@ -11,3 +11,4 @@ log_concave = Lemma(
     given={"positive": "a > 0 and b > 0", "between": "0 <= q <= 1"},
 )
 root_product = Lemma("root-product", "sqrt(a*b) == sqrt(a)*sqrt(b)", given={"signs": "a >= 0 and b >= 0"})
+times_positive = Lemma("times-positive", "c*a <= c*b", given={"order": "a <= b and c >= 0"})

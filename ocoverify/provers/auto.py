@@ -33,7 +33,7 @@ def within(seconds: float, search: partial[Theorem | None]) -> Theorem | None:
     try:
         with time_limit(seconds):
             return search()
-    except (OutOfTime, LimitError):
+    except (OutOfTime, LimitError, RecursionError):
         tick()  # an enclosing limit still ends the caller
         return None
 

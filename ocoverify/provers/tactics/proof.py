@@ -170,7 +170,8 @@ class Proof:
         general = generalized(restated(verdict.theorem, statement.goal()), *chosen)
         special = noted(instance(general, *chosen.values()), "by the lemma", whole=True)
         premises = [
-            self._reshaped(self._prove(substitute(h, chosen), using), substitute(true(h), chosen), using)
+            self._known(defined := substitute(true(h), chosen))
+            or self._reshaped(self._prove(substitute(h, chosen), using), defined, using)
             for h in statement.given
         ]
         claim = self._reshaped(

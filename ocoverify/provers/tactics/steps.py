@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ...errors import InputError
 from ...kernel.display import show
 from ...kernel.normal import normal, poly
-from ...kernel.terms import INT, VEC, Term, cached
+from ...kernel.terms import INT, REAL, Term, cached
 from ...kernel.theorem import Theorem
 from ...limits import OutOfTime, tick, time_limit
 from .. import auto
@@ -27,12 +27,10 @@ def is_side_condition(formula: Term) -> bool:
     """Whether a fact is slight enough to go without saying: a sign, a range, a membership."""
     formula = normal(formula)
     match formula.op, formula.args:
-        case "le" | "lt" | "eq", (_, gap):
-            atoms = poly(gap).atoms() if gap.op != "lambda" and gap.sort != VEC else None
-            whole = gap.sort == INT and all(atom.op in ("var", "bound") for atom in atoms or ())
-            return atoms is not None and (
-                whole or (len(atoms) <= 2 and len(poly(gap).terms) <= 2 and gap.depth < 8)
-            )
+        case "le" | "lt" | "eq", (_, gap) if gap.sort in (INT, REAL):
+            atoms, size = poly(gap).atoms(), len(poly(gap).terms)
+            counts = gap.sort == INT and all(atom.op in ("var", "bound", "dim") for atom in atoms)
+            return counts or (len(atoms) <= 2 and (size == 1 or (size == 2 and gap.depth < 8)))
         case "forall", (predicate,):
             return predicate.sort[0] == INT and is_side_condition(predicate.args[0])
         case "and" | "or" | "not", parts:

@@ -25,6 +25,9 @@ def transferred(source: Theorem, goal: Term, facts: Sequence[Theorem], prover: P
             if done[-1] is None:
                 return None
         return rules.conjoin(*filter(None, done))
+    for fact in facts:
+        if normal(fact.conclusion) is normal(goal):
+            return restated(fact, goal)
     alike = [part for part in parts if part.conclusion.op == goal.op]
     if alike and goal.op in ("forall", "exists", "implies"):
         wanted_parts = set(subterms(goal))
@@ -44,7 +47,7 @@ def _inside(source: Theorem, goal: Term, facts: Sequence[Theorem], prover: Prove
         assumed = rules.assume(wanted)
         premise = transferred(assumed, had, facts, prover)
         result = premise and transferred(
-            rules.modus_ponens(source, premise), goal.args[1], [*facts, assumed], prover
+            rules.modus_ponens(source, premise), goal.args[1], [*facts, *conjuncts(assumed)], prover
         )
         return result and rules.discharge(wanted, result)
     x = bound_variable(goal)

@@ -1,0 +1,209 @@
+"""AdaGrad."""
+
+from typing import Any
+
+import numpy as np
+
+import ocoverify as ov
+from ocoverify.lemmas.convexity import projection_closer, squares_in_order
+from ocoverify.lemmas.matrices import parseval
+from ocoverify.provers.sums.laws import swap
+
+CLIP = {"clip(z, a, b)": "Max(a, Min(b, z))"}
+COORDINATES = {
+    **CLIP,
+    "regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))",
+    "side[i]": "coord(high, i) - coord(low, i)",
+    "into_box(z, i)": "clip(z, coord(low, i), coord(high, i))",
+}
+
+
+def bounding_box(r: ov.Reading) -> dict[str, Any]:
+    """The corners of the domain's bounding box."""
+    units = np.eye(r.g.shape[1])
+    low, high = (np.array([r.V.argmin_linear(sign * e) @ e for e in units]) for sign in (1, -1))
+    return {"low": low, "high": high}
+
+
+by_coordinates = ov.Lemma(
+    "regret-by-coordinates",
+    "regret <= Sum(Sum(coord(g[t], i)*(coord(x[t], i) - coord(u, i)), (t, 1, T)), (i, 1, dim))",
+    define=COORDINATES,
+    given={"comparator": "u in V", "subgradient": "forall(subgradient(g[t], l[t], x[t], V), (t, 1, T))"},
+    vectors="g u x",
+    integers="T",
+)
+
+
+@by_coordinates.proof
+def _(p: ov.Proof, h: Any) -> None:
+    each = "Sum(coord(g[t], i)*(coord(x[t], i) - coord(u, i)), (i, 1, dim))"
+    with p.show(f"forall(l[t](x[t]) - l[t](u) <= {each}, (t, 1, T))") as rounds:
+        p.conclude(h.subgradient.at("t", "u"), p.cite(parseval, v="g[t]", w="x[t] - u"))
+    p.conclude(rounds.summed(), p.use(swap, f"Sum({each}, (t, 1, T))"))
+
+
+clipped = ov.Lemma(
+    "clipping-moves-closer",
+    "a <= y <= b and (y - u)**2 <= (z - u)**2",
+    define=CLIP,
+    given={"inside": "a <= u <= b", "step": "y == clip(z, a, b)"},
+)
+apart = ov.Lemma(
+    "apart-in-interval", "(x - u)**2 <= (b - a)**2", given={"inside": "a <= u <= b and a <= x <= b"}
+)
+
+# One round, with b the linear regret, d and e the squared distances before and after, and q the squared gradient.
+_adagrad_round = ov.Lemma(
+    "adagrad-round",
+    "2*D*b + r*e <= s*d + 2*D**2*(r - s)",
+    given={
+        "signs": "D >= 0 and 0 <= s <= r and 0 <= d <= D**2",
+        "roots": "r**2 == s**2 + 2*q",
+        "still": "implies(r == 0, b == 0)",
+        "step": "implies(r > 0, e <= d - 2*D/r*b + (D/r)**2*q)",
+    },
+)
+
+
+@_adagrad_round.proof
+def _(p: ov.Proof, h: Any) -> None:
+    with p.case("r > 0"):
+        moved = p.have("2*D*b + r*e <= r*d + D**2*q/r", h.step)
+        small = p.have("D**2*q/r <= D**2*(r - s)", p.have("q/r <= r - s", h.roots, h.signs))
+        p.conclude(moved, small, p.have("(r - s)*d <= (r - s)*D**2", h.signs))
+    p.conclude(p.have("r == 0 and s == 0"), h.still)
+
+
+_ROOT = {"Q[n]": "Sum(q[t], (t, 1, n))", "r[n]": "sqrt(2*Q[n])"}
+_self_confident = ov.Lemma(
+    "self-confident-steps",
+    "Sum(b[t], (t, 1, T)) <= D*r[T]",
+    define=_ROOT,
+    given={
+        "signs": "T >= 1 and D >= 0 and forall(q[t] >= 0, (t, 1, T))",
+        "near": "forall(0 <= d[t] <= D**2, (t, 1, T + 1))",
+        "still": "forall(implies(q[t] == 0 or d[t] == 0, b[t] == 0), (t, 1, T))",
+        "step": "forall(implies(Q[t] > 0, d[t+1] <= d[t] - 2*D/r[t]*b[t] + (D/r[t])**2*q[t]), (t, 1, T))",
+    },
+    integers="T t",
+)
+
+
+@_self_confident.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.induct("forall(Q[n] >= 0, (n, 0, T))")
+    with p.case("D == 0"):
+        p.conclude(p.have("forall(b[t] == 0, (t, 1, T))", h.near, h.still).summed())
+    p.have("D > 0")
+    with p.induction("forall(2*D*Sum(b[t], (t, 1, n)) + r[n]*d[n+1] <= 2*D**2*r[n], (n, 0, T))") as so_far:
+        roots = p.have(
+            "0 <= r[n] and r[n+1]**2 == r[n]**2 + 2*q[n+1] and r[n] <= r[n+1]", h.signs[2].at("n + 1")
+        )
+        zero = p.have("implies(r[n+1] == 0, Q[n+1] == 0) and implies(r[n+1] > 0, Q[n+1] > 0)", roots[0])
+        names = {"b": "b[n+1]", "d": "d[n+1]", "e": "d[n+2]", "q": "q[n+1]", "r": "r[n+1]", "s": "r[n]"}
+        known = [fact.at("n + 1") for fact in (h.near, h.still, h.step)]
+        p.conclude(so_far.previous, p.cite(_adagrad_round, roots, zero, *known, **names))
+    p.conclude(so_far.at("T"), p.have("r[T]*d[T+1] >= 0", h.near.at("T + 1")))
+
+
+_PER_COORDINATE = "Sum(coord(g[s], i)**2, (s, 1, t))"
+_IN_ALL = "Sum(norm(g[s])**2, (s, 1, t))"
+
+adagrad_regret = ov.Entry(
+    "adagrad-regret",
+    "implies(diagonal == 1, regret <= Sum(side[i]*sqrt(2*Q[T, i]), (i, 1, dim)))"
+    " and implies(diagonal == 0, regret <= D*sqrt(2*S[T]))",
+    title="AdaGrad with a step for each coordinate of a box (diagonal = 1), or one for any set (0)",
+    define={
+        **COORDINATES,
+        "Q[t, i]": _PER_COORDINATE,
+        "S[t]": _IN_ALL,
+        "rate(D, Q)": "ite(Q > 0, D/sqrt(2*Q), 0)",
+        "moved[t, i]": "coord(x[t], i) - rate(side[i], Q[t, i])*coord(g[t], i)",
+    },
+    given={
+        "horizon": "T >= 1",
+        "start": "x[1] in V",
+        **by_coordinates.given,
+        "box": "implies(diagonal == 1, forall(in_box(y, low, high), y in V))",
+        "set": "implies(diagonal == 0, convex_set(V) and diameter(V, D))",
+        "coordinate_step": "forall(implies(diagonal == 1,"
+        " forall(coord(x[t+1], i) == into_box(moved[t, i], i), (i, 1, dim))), (t, 1, T))",
+        "step": "forall(implies(diagonal == 0, projection(x[t+1], x[t] - rate(D, S[t])*g[t], V)), (t, 1, T))",
+    },
+    vectors="g high low u x y",
+    integers="T i t",
+    trials=lambda: [
+        ov.play(ov.AdaGrad(), [[0, 1], *ov.sample_gradients(7, 2)], ov.Box([-1, 0], [1, 3])),
+        ov.play(ov.AdaGradNorm(), [[0, 0], *ov.sample_gradients(7, 2)], ov.Ball(2)),
+    ],
+    reads=lambda r: (
+        bounding_box(r) | {"diagonal": r.get("diagonal", int(isinstance(r.run.learner, ov.AdaGrad)))}
+    ),
+    twin=ov.Twin(
+        "a half for sqrt(2)",
+        ov.Witness(
+            {"T": 1, "diagonal": 1, "low": [0], "high": [1], "D": 1, "u": [0], "g": [[1]]}
+            | {"x": "Lambda(t, table(t, 1, 1 - 1/sqrt(2))*unit(1))", "l": "Lambda(t, Lambda(y, coord(y, 1)))"}
+            | {"V": "Lambda(y, in_box(y, 0*unit(1), unit(1)))"}
+        ),
+        claim="implies(diagonal == 1, regret <= Sum(side[i]*sqrt(Q[T, i])/2, (i, 1, dim)))",
+    ),
+)
+
+_one_coordinate = ov.Lemma(
+    "adagrad-one-coordinate",
+    "Sum(g[t]*(x[t] - u), (t, 1, T)) <= (b - a)*sqrt(2*Q[T])",
+    define={**CLIP, "Q[t]": "Sum(g[s]**2, (s, 1, t))"},
+    given={
+        "start": "T >= 1 and a <= u <= b and a <= x[1] <= b",
+        "step": "forall(x[t+1] == clip(x[t] - ite(Q[t] > 0, (b - a)/sqrt(2*Q[t]), 0)*g[t], a, b), (t, 1, T))",
+    },
+    integers="T t",
+)
+
+
+@_one_coordinate.proof
+def _(p: ov.Proof, h: Any) -> None:
+    inside = p.induct("forall(a <= x[t] <= b, (t, 1, T + 1))", h.step)
+    p.define("d[t]", "(x[t] - u)**2")
+    p.define("eta[t]", "(b - a)/sqrt(2*Q[t])")
+    with p.show("forall(0 <= d[t] <= (b - a)**2, (t, 1, T + 1))"):
+        p.cite(apart, x="x[t]")
+    with p.show("forall(implies(Q[t] > 0, d[t+1] <= (x[t] - eta[t]*g[t] - u)**2), (t, 1, T))") as closer:
+        p.cite(clipped, h.step.at("t"), *closer.assumed, y="x[t+1]", z="x[t] - eta[t]*g[t]")
+    p.conclude(
+        p.cite(_self_confident, inside, b="Lambda(t, g[t]*(x[t] - u))", q="Lambda(t, g[t]**2)", D="b - a")
+    )
+
+
+@adagrad_regret.proof
+def _(p: ov.Proof, h: Any) -> None:
+    with p.show("implies(diagonal == 1, regret <= Sum(side[i]*sqrt(2*Q[T, i]), (i, 1, dim)))") as box:
+        each = "Sum(coord(g[t], i)*(coord(x[t], i) - coord(u, i)), (t, 1, T)) <= side[i]*sqrt(2*Q[T, i])"
+        with p.show(f"forall({each}, (i, 1, dim))") as coordinates:
+            with p.show("forall(coord(x[t+1], i) == into_box(moved[t, i], i), (t, 1, T))"):
+                h.coordinate_step.at("t", "i")
+            inside = h.box.at("u", "i"), h.box.at("x[1]", "i")
+            names = {name: f"Lambda(t, coord({name}[t], i))" for name in "gx"}
+            p.cite(_one_coordinate, *inside, **names, u="coord(u, i)", a="coord(low, i)", b="coord(high, i)")
+        p.conclude(coordinates.summed(), p.cite(by_coordinates))
+    with p.show("implies(diagonal == 0, regret <= D*sqrt(2*S[T]))") as anywhere:
+        diameter = h.set.at()[1]
+        p.have("D >= 0", diameter.at("u", "u"))
+        p.induct("forall(x[t] in V, (t, 1, T + 1))", h.step)
+        p.define("d[t]", "norm(x[t] - u)**2")
+        p.define("b[t]", "inner(g[t], x[t] - u)")
+        with p.show("forall(0 <= d[t] <= D**2, (t, 1, T + 1))"):
+            p.cite(squares_in_order, diameter.at("x[t]", "u"), a="norm(x[t] - u)", b="D")
+        with p.show("forall(implies(norm(g[t])**2 == 0 or d[t] == 0, b[t] == 0), (t, 1, T))") as still:
+            p.conclude(p.have("g[t] == 0 or x[t] == u", still.assumed[-1]))
+        p.define("z[t]", "x[t] - D/sqrt(2*S[t])*g[t]")
+        with p.show("forall(implies(S[t] > 0, d[t+1] <= norm(z[t] - u)**2), (t, 1, T))") as closer:
+            step = h.step.at("t").replacing(p.have("rate(D, S[t]) == D/sqrt(2*S[t])", closer.assumed[-1]))
+            p.cite(projection_closer, step, y="x[t+1]", z="z[t]")
+        with p.show("forall(l[t](x[t]) - l[t](u) <= b[t], (t, 1, T))") as rounds:
+            h.subgradient.at("t", "u")
+        p.conclude(rounds.summed(), p.cite(_self_confident, h.horizon, q="Lambda(t, norm(g[t])**2)"))
+    p.conclude(box, anywhere)

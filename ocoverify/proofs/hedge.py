@@ -1,0 +1,232 @@
+"""The entropy and Hedge."""
+
+from typing import Any
+
+import numpy as np
+
+import ocoverify as ov
+from ocoverify.lemmas.elementary import log_product
+from ocoverify.lemmas.matrices import parseval
+from ocoverify.lemmas.weights import exponential_weights, log_of_weight, positive_sum
+from ocoverify.provers.sums.laws import swap
+
+_SIMPLEX = "Lambda(v, in_simplex(v))"
+_ENTROPY = {"psi(v)": "Sum(xlogx(coord(v, i)), (i, 1, dim))", "N(v)": "Sum(Abs(coord(v, i)), (i, 1, dim))"}
+_CHORD = "psi(a*x + (1 - a)*y) <= a*psi(x) + (1 - a)*psi(y) - a*(1 - a)/2*N(x - y)**2"
+
+
+def _chords() -> list[ov.Trial]:
+    pairs = [([0.5, 0.5, 0], [0.4, 0.6, 0]), ([1, 0, 0], [0, 0.5, 0.5]), ([0.2, 0.3, 0.5], [0.3, 0.3, 0.4])]
+    return [ov.Trial(values={"x": x, "y": y, "a": a}) for x, y in pairs for a in (0, 0.3)]
+
+
+entropy_strong_convexity = ov.Entry(
+    "entropy-strong-convexity",
+    _CHORD,
+    title="On the simplex, the negative entropy is 1-strongly convex in the L1 norm",
+    define=_ENTROPY,
+    given={"inside": "in_simplex(x) and in_simplex(y)", "between": "0 <= a <= 1"},
+    vectors="v x y",
+    trials=_chords,
+    remark="It fails off the simplex: on the line, B(2; 1) = 2 ln 2 - 1 is below 1/2.",
+    twin=ov.Twin(
+        "points off the simplex",
+        ov.Witness({"x": [2], "y": [1], "a": 0.5}),
+        given={"inside": "forall(coord(x, i) >= 0 and coord(y, i) >= 0, (i, 1, dim))"},
+    ),
+)
+
+_above_ratio = ov.Lemma(
+    "divergence-above-ratio",
+    "x*log(x) - x*log(m) - x + m >= 3*(x - m)**2/(2*(x + 2*m))",
+    given={"signs": "x > 0 and m > 0"},
+)
+_above_line = ov.Lemma(
+    "divergence-above-line",
+    "xlogx(x) - x*log(m) - x + m >= k*Abs(x - m) - k**2*(x + 2*m)/6",
+    given={"signs": "x >= 0 and m > 0"},
+)
+_square = ov.Lemma("ratio-above-line", "3*d**2/(2*s) >= k*Abs(d) - k**2*s/6", given={"positive": "s > 0"})
+
+
+@_above_line.proof
+def _(p: ov.Proof, h: Any) -> None:
+    line = p.cite(_square, d="x - m", s="x + 2*m")
+    with p.case("x > 0"):
+        p.conclude(p.cite(_above_ratio), line)
+    p.conclude(line, p.have("x == 0"))
+
+
+_ONE_COORDINATE = (
+    "a*xlogx({x}) + (1 - a)*xlogx({y}) - xlogx(a*{x} + (1 - a)*{y}) >= a*(1 - a)*(L*Abs({x} - {y})"
+    " - L**2*((1 - a)*{x} + a*{y} + 2*(a*{x} + (1 - a)*{y}))/6)"
+)
+_one_coordinate = ov.Lemma(
+    "entropy-one-coordinate",
+    _ONE_COORDINATE.format(x="x", y="y"),
+    given={"signs": "x >= 0 and y >= 0 and 0 <= a <= 1"},
+)
+
+
+@_one_coordinate.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.define("m", "a*x + (1 - a)*y")
+    with p.case("m > 0") as vanishes:
+        mean = vanishes.assumed[0]
+        first = p.cite(_above_line, mean, k="(1 - a)*L")
+        second = p.cite(_above_line, mean, x="y", k="a*L")
+        first = p.have(
+            "a*(xlogx(x) - x*log(m) - x + m) >= a*((1 - a)**2*L*Abs(x - y) - ((1 - a)*L)**2*(x + 2*m)/6)",
+            first,
+            p.cite(_scaled, c="1 - a", d="x - y"),
+        )
+        second = p.have(
+            "(1 - a)*(xlogx(y) - y*log(m) - y + m) >= (1 - a)*(a**2*L*Abs(x - y) - (a*L)**2*(y + 2*m)/6)",
+            second,
+            p.cite(_scaled, c="a", d="x - y"),
+        )
+        p.conclude(first, second)
+    p.conclude(p.have("(a == 0 or x == 0) and (a == 1 or y == 0)", vanishes))
+
+
+_scaled = ov.Lemma("abs-scaled", "Abs(c*d) == c*Abs(d)", given={"sign": "c >= 0"})
+
+
+@entropy_strong_convexity.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.define("L", "N(x - y)")
+    with p.show(f"forall({_ONE_COORDINATE.format(x='coord(x, i)', y='coord(y, i)')}, (i, 1, dim))") as each:
+        p.conclude(p.cite(_one_coordinate, x="coord(x, i)", y="coord(y, i)"))
+    p.conclude(each.summed(), h.inside[1], h.inside[3])
+
+
+def _runs() -> list[ov.Run]:
+    return [
+        ov.play(ov.Hedge(eta), ov.sample_gradients(8, 3), ov.Simplex(3))
+        for eta in ((np.log(3) / 4) ** 0.5, 2.0)
+    ]
+
+
+hedge_update = ov.Entry(
+    "hedge-update",
+    "in_simplex(y) and inner(g, y) + B(y)/eta <= inner(g, u) + B(u)/eta",
+    title="The multiplicative update, from x to y, is the entropic mirror step: no u does better",
+    define={
+        "B(v)": "Sum(xlogx(coord(v, i)) - coord(v, i)*log(coord(x, i)), (i, 1, dim))",
+        "kept[i]": "coord(x, i)*exp(-eta*coord(g, i))",
+        "Z": "Sum(kept[j], (j, 1, dim))",
+    },
+    given={
+        "positive": "eta > 0",
+        "rival": "in_simplex(u)",
+        "interior": "forall(coord(x, i) > 0, (i, 1, dim))",
+        "update": "forall(coord(y, i) == kept[i]/Z, (i, 1, dim))",
+    },
+    vectors="g u v x y",
+    integers="i",
+    trials=_runs,
+    reads=lambda r: [{"x": r.x[t], "y": r.x[t + 1], "g": r.g[t], "eta": r.rate(t + 1)} for t in range(r.T)],
+    twin=ov.Twin(
+        "weights that are not normalised",
+        ov.Witness({"x": [2], "y": [2], "u": [1], "g": [0], "eta": 1}),
+        given={"update": "forall(coord(y, i) == kept[i], (i, 1, dim))"},
+    ),
+)
+
+_gibbs = ov.Lemma("gibbs", "xlogx(a) - a*log(b) >= a - b", given={"signs": "a >= 0 and b > 0"})
+_gibbs.proof(lambda p, h: p.cite(_above_line, x="a", m="b", k="0"))
+
+
+@hedge_update.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.have("dim >= 1")
+    p.cite(positive_sum, c="kept", k="1", K="dim")
+    p.have("Z > 0")
+    p.have("forall(coord(y, i) > 0, (i, 1, dim))", h.update)
+    p.have("in_simplex(y)", h.update.summed())
+    p.define("term(v, i)", "eta*coord(g, i)*coord(v, i) + xlogx(coord(v, i)) - coord(v, i)*log(coord(x, i))")
+    with p.show(
+        "forall(log(coord(y, i)) == log(coord(x, i)) - eta*coord(g, i) - log(Z), (i, 1, dim))"
+    ) as logs:
+        p.cite(log_of_weight, h.update.at("i"), a="coord(x, i)", b="coord(y, i)", s="-eta*coord(g, i)")
+    with p.show("forall(term(y, i) == -coord(y, i)*log(Z), (i, 1, dim))") as at_y:
+        p.conclude(logs.at("i"))
+    with p.show("forall(term(u, i) >= coord(u, i)*(1 - log(Z)) - coord(y, i), (i, 1, dim))") as each:
+        p.conclude(p.cite(_gibbs, a="coord(u, i)", b="coord(y, i)"), logs.at("i"))
+    products = p.cite(parseval, v="g", w="u"), p.cite(parseval, v="g", w="y")
+    p.conclude(each.summed(), at_y.summed(), *products, h.rival[1])
+
+
+hedge_regret = ov.Entry(
+    "hedge-regret",
+    "regret <= log(dim)/eta + eta*T/2 and implies(eta == sqrt(2*log(dim)/T), regret <= sqrt(2*T*log(dim)))",
+    title="Regret of Hedge, and its tuned rate",
+    define={
+        "regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))",
+        "kept[t, i]": "coord(x[t], i)*exp(-eta*coord(g[t], i))",
+    },
+    given={
+        "signs": "T >= 1 and eta > 0",
+        "comparator": "in_simplex(u)",
+        "subgradient": f"forall(subgradient(g[t], l[t], x[t], {_SIMPLEX}), (t, 1, T))",
+        "bounded": "forall(forall(-1 <= coord(g[t], i) <= 1, (i, 1, dim)), (t, 1, T))",
+        "start": "forall(coord(x[1], i) == 1/dim, (i, 1, dim))",
+        "step": "forall(forall(coord(x[t+1], i) == kept[t, i]/Sum(kept[t, j], (j, 1, dim)), (i, 1, dim)), (t, 1, T))",
+    },
+    vectors="g u v x",
+    integers="T i t",
+    trials=_runs,
+    twin=ov.Twin(
+        "no term ln(d)/eta",
+        ov.Witness(
+            {
+                "T": 1,
+                "eta": 1,
+                "u": [1, 0],
+                "g": [[-1, 1]],
+                "l": "Lambda(t, Lambda(v, coord(v, 2) - coord(v, 1)))",
+            }
+            | {"x": "Lambda(t, (unit(1) + unit(2))/2)"},
+            dimension=2,
+        ),
+        claim="regret <= eta*T/2",
+        given={"step": None},
+    ),
+)
+
+_tuned = ov.Lemma(
+    "hedge-tuned",
+    "implies(eta == sqrt(2*a/T), a/eta + eta*T/2 == sqrt(2*T*a))",
+    given={"signs": "a >= 0 and T > 0 and eta > 0"},
+)
+
+
+@hedge_regret.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.have("dim >= 1")
+    p.define("q[t, i]", "coord(x[t], i)")
+    p.define("c[t, i]", "coord(g[t], i)")
+    p.have("forall(q[1, i] > 0, (i, 1, dim))", h.start)
+    p.have("Sum(q[1, i], (i, 1, dim)) == 1", h.start.summed())
+    each = p.cite(exponential_weights, h.bounded, h.step, K="dim", B="2")
+    p.define("paid", "Sum(Sum(q[t, j]*c[t, j], (j, 1, dim)), (t, 1, T))")
+    p.define("bound", "log(dim)/eta + eta*T/2")
+    with p.show(
+        "forall(coord(u, i)*(paid - Sum(c[t, i], (t, 1, T))) <= coord(u, i)*bound, (i, 1, dim))"
+    ) as weighted:
+        prior = p.have(
+            "log(q[1, i]) == -log(dim)",
+            h.start.at("i"),
+            p.cite(log_product, a="dim", b="1/dim").replacing(p.have("dim*(1/dim) == 1")),
+        )
+        p.conclude(p.have("paid - Sum(c[t, i], (t, 1, T)) <= bound", each[0].at("i"), prior))
+    one_round = "l[t](x[t]) - l[t](u) <= Sum(q[t, j]*c[t, j] - coord(u, j)*c[t, j], (j, 1, dim))"
+    with p.show(f"forall({one_round}, (t, 1, T))") as rounds:
+        p.conclude(
+            h.subgradient.at("t", "u"),
+            p.cite(parseval, v="g[t]", w="x[t]"),
+            p.cite(parseval, v="g[t]", w="u"),
+        )
+    swapped = p.use(swap, "Sum(Sum(coord(u, j)*c[t, j], (j, 1, dim)), (t, 1, T))")
+    general = p.have("regret <= bound", rounds.summed(), weighted.summed(), swapped, h.comparator[1])
+    p.conclude(general, p.cite(_tuned, p.have("log(dim) >= 0"), a="log(dim)"))
