@@ -3,12 +3,12 @@
 from typing import Any
 
 from . import adversaries, catalogue, derivations, kernel, language, online, provers, report, worstcase
-from .errors import InputError
+from .errors import InputError, LimitError
 
 # Each package lists its public names in its __init__.pyi and loads them on first use.
 _PACKAGES = (language, kernel, provers, derivations, online, worstcase, adversaries, catalogue, report)
 _HOME = {name: package for package in _PACKAGES for name in package.__all__}
-__all__ = ["InputError"]
+__all__ = ["InputError", "LimitError"]
 __all__ += sorted(_HOME)
 
 

@@ -1,2 +1,3 @@
+from . import rules as rules
 from .certificate import verify as verify
 from .verdict import Verdict as Verdict

@@ -144,8 +144,8 @@ adagrad_regret = ov.Entry(
     twin=ov.Twin(
         "a half for sqrt(2)",
         ov.Witness(
-            {"T": 1, "diagonal": 1, "low": [0], "high": [1], "D": 1, "u": [0], "g": [[1]]}
-            | {"x": "Lambda(t, table(t, 1, 1 - 1/sqrt(2))*unit(1))", "l": "Lambda(t, Lambda(y, coord(y, 1)))"}
+            {"T": 2, "diagonal": 1, "low": [0], "high": [1], "D": 1, "u": [0], "g": [[-1], [7]]}
+            | {"x": [[1], [1], [0.3]], "l": "Lambda(t, Lambda(y, table(t, -1, 7)*coord(y, 1)))"}
             | {"V": "Lambda(y, in_box(y, 0*unit(1), unit(1)))"}
         ),
         claim="implies(diagonal == 1, regret <= Sum(side[i]*sqrt(Q[T, i])/2, (i, 1, dim)))",
