@@ -18,8 +18,8 @@ def topics() -> dict[str, list[Entry | Erratum]]:
     """The entries under the first line of their file's docstring."""
     package = importlib.import_module(_PROOFS)
     found: dict[str, list[Entry | Erratum]] = {}
-    modules = [importlib.import_module(f"{_PROOFS}.{m.name}") for m in pkgutil.iter_modules(package.__path__)]
-    for module in modules:
+    files = dict.fromkeys([*package.ORDER, *(file.name for file in pkgutil.iter_modules(package.__path__))])
+    for module in (importlib.import_module(f"{_PROOFS}.{file}") for file in files):
         for name, entry in vars(module).items():
             if name != "_" and isinstance(entry, Entry | Erratum) and entry.home == module.__name__:
                 found.setdefault((module.__doc__ or "").partition("\n")[0].rstrip("."), []).append(entry)

@@ -1,0 +1,81 @@
+"""How many labelled claims `ov.check` decides and how fast, beside z3: python benchmarks/claims.py [FILE]."""
+
+import json
+import statistics
+import sys
+import time
+from functools import reduce
+from operator import add, and_, eq, le, lt, mul, or_
+from pathlib import Path
+
+import z3
+
+import ocoverify as ov
+from ocoverify.kernel.terms import INT, REAL
+from ocoverify.kernel.translate import to_statement
+
+SECONDS = 10
+PRACTICE = Path(__file__).parents[1] / "tests" / "provers" / "claims" / "practice.jsonl"
+FOLDS = {"add": add, "mul": mul, "and": and_, "or": or_, "le": le, "lt": lt, "eq": eq}
+
+
+def for_z3(term, roots):
+    """Raises NotImplementedError for what z3 cannot state: exp, log, sums, sequences and vectors."""
+    if term.op == "number":
+        return z3.RealVal(str(term.value))
+    if term.op == "var" and term.sort in (INT, REAL):
+        return z3.ToReal(z3.Int(term.value)) if term.sort == INT else z3.Real(term.value)
+    args = [for_z3(arg, roots) for arg in term.args]
+    if term.op in FOLDS and args:
+        return reduce(FOLDS[term.op], args)
+    if term.op in ("abs", "max", "min"):
+        a, b = args if len(args) == 2 else (args[0], -args[0])
+        return z3.If(a <= b if term.op == "min" else a >= b, a, b)
+    power = term.args[1].value if term.op == "pow" and term.args[1].op == "number" else None
+    if term.op == "sqrt" or (power is not None and power.q <= 2):
+        base = args[0]
+        if power is None or power.q == 2:
+            base = z3.FreshReal()
+            roots += [base >= 0, base * base == args[0]]
+        raised = reduce(mul, [base] * (1 if power is None else abs(int(power.p))), z3.RealVal(1))
+        return 1 / raised if power is not None and power < 0 else raised
+    raise NotImplementedError
+
+
+def by_z3(claim, **declared):
+    statement, roots, solver = to_statement(*ov.read_claim(claim, **declared)), [], z3.Solver()
+    solver.set("timeout", 1000 * SECONDS)
+    try:
+        solver.add(
+            z3.Not(for_z3(statement.claim, roots)), *(for_z3(h, roots) for h in statement.given), *roots
+        )
+    except NotImplementedError:
+        return "unknown"
+    return {"unsat": "proved", "sat": "refuted"}.get(str(solver.check()), "unknown")
+
+
+def by_ocoverify(claim, **declared):
+    return ov.check(claim, timeout=SECONDS, **declared).status
+
+
+def decided(decide, cases):
+    """The seconds taken by each claim that got its label."""
+    seconds = {}
+    for case in cases:
+        start = time.perf_counter()
+        status = decide(case["claim"], **{key: case.get(key, []) for key in ("given", "vectors", "integers")})
+        if status != "unknown":
+            assert (status == "proved") == case["true"], f"{decide.__name__} is wrong on {case['id']}"
+            seconds[case["id"]] = time.perf_counter() - start
+    return seconds
+
+
+if __name__ == "__main__":
+    lines = Path(sys.argv[1] if sys.argv[1:] else PRACTICE).read_text(encoding="utf-8").splitlines()
+    cases = [json.loads(line) for line in lines]
+    ours, theirs = decided(by_ocoverify, cases), decided(by_z3, cases)
+    print(f"ocoverify: {len(ours)} of {len(cases)}, median {statistics.median(ours.values()):.3f} s")
+    print(f"z3: {len(theirs)} of {len(cases)}")
+    if both := ours.keys() & theirs.keys():
+        medians = [statistics.median(times[id] for id in both) for times in (ours, theirs)]
+        print(f"on the {len(both)} that both decide: median {medians[0]:.3f} s against {medians[1]:.3f} s")

@@ -1,0 +1,48 @@
+"""`ocoverify check` and `ocoverify show`."""
+
+import json
+import subprocess
+import sys
+
+from typer.testing import CliRunner
+
+import ocoverify as ov
+from ocoverify.cli import build_app
+
+
+def run(*arguments):
+    return CliRunner().invoke(build_app(), arguments)
+
+
+def test_check_reports_json_and_saves_certificates(tmp_path):
+    done = run("check", "ogd-regret", "kt-wealth-as-printed", "--json", "--save", str(tmp_path / "new"))
+    rows = json.loads(done.stdout)
+    assert done.exit_code == 0
+    assert [(row["id"], row["status"], row["trusts"]) for row in rows] == [
+        ("ogd-regret", "proved", []),
+        ("kt-wealth-as-printed", "refuted", []),
+    ]
+    assert abs(rows[0]["worst_case_ratio"] - 1) < 1e-4
+    assert ov.verify(tmp_path / "new" / "ogd-regret.json")
+
+
+def test_check_fails_when_a_guard_does(monkeypatch):
+    monkeypatch.setattr(ov.theorem("wealth-identity"), "trials", list)
+    done = run("check", "wealth-identity")
+    assert done.exit_code == 1
+    assert "FAILED" in done.stdout and "evaluated on no run" in done.stdout
+
+
+def test_show_prints_a_statement_with_its_proof_and_axioms():
+    shown = run("show", "no-uniform-tuning").stdout
+    assert all(
+        part in shown for part in ("Hypotheses", "horizon: T >= 2", "Suppose not.", "orthonormal-basis")
+    )
+    assert "The true statement is kt-wealth." in run("show", "kt-wealth-as-printed").stdout
+    assert all(id in run("show").stdout for id in ("ogd-regret", "risk-as-printed"))
+
+
+def test_an_unknown_id_is_an_error_without_a_traceback():
+    command = [sys.executable, "-c", "from ocoverify.cli import main; main()", "check", "no-such-row"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.startswith("error: the catalogue has no entry")) == (2, True)

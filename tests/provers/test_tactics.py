@@ -1,0 +1,98 @@
+"""Written proofs, and the basic search behind their steps."""
+
+import pytest
+from flint import fmpq
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import linprog
+
+import ocoverify as ov
+from ocoverify.kernel.translate import to_statement
+from ocoverify.kernel.verdict import proved
+from ocoverify.language import read_claim
+from ocoverify.provers.linear import contradiction_weights
+from ocoverify.provers.refutation import prove_basic
+
+
+def lemma(claim, script=None, **options):
+    return ov.Lemma("example", claim, script=script, **options)
+
+
+@pytest.mark.parametrize(
+    ("claim", "hypotheses"),
+    [
+        ("Abs(a + b) <= Abs(a) + Abs(b)", []),
+        ("Max(a, b) + Min(a, b) == a + b", []),
+        ("1/(1 + a) + a/(1 + a) == 1", ["a > 0"]),
+        ("a <= 1/(b - 1)", ["b < 1", "a*(b - 1) >= 1"]),
+        ("s[T + 1] >= s[T - 1]", ["T >= 2", "forall(s[t+1] >= s[t], (t, 1, T))"]),
+        ("s[n] == s[T]", ["n <= T", "n + 1 > T"]),
+        ("x == y", ["e*x == e*y", "e > 0"]),
+        ("exists(z > a, z)", ["exists(z > a + 1, z)"]),
+    ],
+)
+def test_the_basic_search_proves(claim, hypotheses):
+    statement = to_statement(*read_claim(claim, hypotheses, "x y", "n T"))
+    assert proved(statement, prove_basic([], statement.goal()))
+
+
+class Row:
+    def __init__(self, coefficients):
+        self.terms = {key: fmpq(c) for key, c in zip([(), *"abc"], coefficients, strict=True) if c}
+        self.op = "le"
+
+
+@given(st.lists(st.lists(st.integers(-3, 3), min_size=4, max_size=4), min_size=1, max_size=8))
+def test_weights_are_found_exactly_when_the_system_is_infeasible(system):
+    rows = [Row(row) for row in system]
+    reference = linprog(
+        [0] * 3, [[-c for c in r[1:]] for r in system], [r[0] for r in system], bounds=(None, None)
+    )
+    weights = contradiction_weights(rows)
+    assert (weights is None) == reference.success
+    if weights is not None:
+        constant, *slopes = (sum(w * system[i][j] for i, w in weights.items()) for j in range(4))
+        assert min(weights.values()) >= 0 and constant < 0 and not any(slopes)
+
+
+def test_a_chain_gives_its_strongest_relation():
+    def script(p, h):
+        assert repr(p.chain("a", "<= b", h.first, "< b + 1", "== 1 + b")) == "a < 1 + b"
+
+    assert lemma("a < b + 1", script, given={"first": "a <= b"}).verdict
+
+
+def test_cases_witnesses_and_contradiction():
+    def script(p, h):
+        with p.case("a >= 0"):
+            p.witness("a")
+        p.witness("-a")
+        p.suppose_not()
+
+    assert lemma("exists(z >= 0 and z*z == a*a, z)", script).verdict
+
+
+def test_the_outline_and_citations_follow_the_script():
+    square = lemma("z**2 >= 0")
+    citing = lemma("(a - b)**2 >= 0", lambda p, h: p.cite(square, z="a - b"))
+    assert citing.cites == [square]
+    assert citing.outline[0] == "Apply example with z := a - b."
+
+
+@pytest.mark.parametrize(
+    ("claim", "script", "message"),
+    [
+        ("a <= a + 1", lambda p, h: p.have("a <= a - 1"), "no proof was found for the step a <= a - 1"),
+        ("a >= a", lambda p, h: h.missing, "hypothesis missing"),
+        ("a >= a", lambda p, h: p.witness("1"), "does not say that something exists"),
+        ("a >= a", lambda p, h: p.cite(lemma("z == z"), w="1"), "no variable w"),
+        ("a >= a", lambda p, h: p.cite(lemma("z >= 0", given={"h": "z > 0"}), z="a"), "a > 0"),
+        ("a >= a", lambda p, h: p.cite(ov.check("z > 0")), "this one is refuted"),
+        ("a >= a", lambda p, h: p.induct("a >= a"), "all integers"),
+        ("forall(a + z >= z + a, z)", lambda p, h: p.intro("a"), "the name a is taken"),
+        ("1/a == 1/a", None, "a != 0"),
+    ],
+)
+def test_a_faulty_proof_is_told_where_it_fails(claim, script, message):
+    with pytest.raises(ov.ProofError, match=message):
+        lemma(claim, script).verdict  # noqa: B018
