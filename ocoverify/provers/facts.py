@@ -34,7 +34,7 @@ def atoms_in(formula: Term) -> list[Term]:
 
 
 @cached
-def _squared_in(formula: Term) -> list[Term]:
+def squared_in(formula: Term) -> list[Term]:
     """Sums and differences whose squares are written out, which the normal form would hide."""
     found = []
     for part in subterms(formula):
@@ -95,7 +95,7 @@ class Facts:
     def add(self, theorem: Theorem, origin: Origin = Origin.GIVEN) -> bool:
         """Record a fact, and say whether anything in it was new."""
         before = len(self._seen)
-        for base in _squared_in(theorem.conclusion):
+        for base in squared_in(theorem.conclusion):
             self._add(rules.square(base), max(origin, Origin.GIVEN))
         self._add(theorem, origin)
         return len(self._seen) > before or self.falsity is not None

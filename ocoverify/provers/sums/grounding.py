@@ -22,7 +22,7 @@ from ...kernel.terms import (
 )
 from ...kernel.theorem import Theorem
 from ...limits import tick
-from ..facts import Facts, Origin, _squared_in
+from ..facts import Facts, Origin, squared_in
 from ..logic import (
     absurd,
     applied,
@@ -121,7 +121,7 @@ class Grounding:
         self._tried: set[Term] = set()
         self._instances: set[tuple[Theorem, tuple[Term, ...]]] = set()
         self._squares = [
-            rules.square(base) for f in (goal, *(f.conclusion for f in facts)) for base in _squared_in(f)
+            rules.square(base) for f in (goal, *(f.conclusion for f in facts)) for base in squared_in(f)
         ]
         self.formulas = [normal(goal), *(f.conclusion for f in self._ground if not _is_remote(f, goal))]
         self._saturate()

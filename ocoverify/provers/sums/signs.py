@@ -12,7 +12,7 @@ from ...kernel.intervals import Undecided, ends
 from ...kernel.normal import Poly, normal, poly
 from ...kernel.terms import INT, VEC, Term, all_of, between, cached, function, make, number, subterms
 from ...kernel.theorem import Theorem
-from ..facts import _squared_in
+from ..facts import squared_in
 from ..logic import applied, bound_variable, new_variable
 from . import laws
 from .grounding import Grounding, without_cases
@@ -53,7 +53,7 @@ def _written_squares(formulas: Iterable[Term], t: Term) -> list[Theorem]:
     summands = {
         p.args[2]: None for f in formulas for p in subterms(f) if p.op == "sum" and not p.args[2].loose
     }
-    return [rules.square(base) for each in summands for base in _squared_in(each(t))]
+    return [rules.square(base) for each in summands for base in squared_in(each(t))]
 
 
 @cached
