@@ -1,38 +1,127 @@
 """`ocoverify check` and `ocoverify show`."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..errors import InputError
 
+if TYPE_CHECKING:
+    from ..derivations.papers import Finding, Paper
+
 app = typer.Typer()
+Several = list[str] | None
 
 
 @app.command("check")
 def check(
-    ids: Annotated[list[str] | None, typer.Argument(help="Catalogue ids. All of them by default.")] = None,
+    targets: Annotated[
+        Several, typer.Argument(metavar="[ID|FILE.tex]...", help="The whole catalogue by default.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     save: Annotated[Path | None, typer.Option(help="Write each certificate here as ID.json.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Write the catalogue's report to this file.")] = None,
+    given: Annotated[
+        Several, typer.Option(help="A hypothesis for the .tex files. Repeat it for more.")
+    ] = None,
+    vector: Annotated[Several, typer.Option(help="Names of vectors that are not bold.")] = None,
+    integer: Annotated[Several, typer.Option(help="Names of integers.")] = None,
+    function: Annotated[Several, typer.Option(help="Names whose brackets hold an argument.")] = None,
+    macros: Annotated[Path | None, typer.Option(help="A file that defines the macros.")] = None,
+    timeout: Annotated[float, typer.Option(help="CPU seconds for each step of a .tex file.")] = 10,
 ) -> None:
-    """Prove the catalogue's theorems and confirm them on runs. Exits 0 if all are as expected."""
-    from ..catalogue.auditing import audit_all
-    from ..report.terminal import print_audits
-
+    """Check the derivations of .tex files, or the catalogue's theorems. Exits 0 if all are as expected."""
+    files = [target for target in targets or () if target.lower().endswith(".tex")]
+    if files and (files != targets or html):
+        raise InputError("catalogue ids and --html cannot be combined with .tex files")
+    if not files and (given or vector or integer or function or macros):
+        raise InputError("declarations are for a .tex file, and none is named")
     if save is not None:
         try:
             save.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"cannot use {save} as a folder: {error.strerror}") from None
-    audits = list(audit_all(ids or (), save))
+    if not files:
+        raise typer.Exit(not _catalogue_passes(targets or [], as_json, save, html))
+    from ..derivations.papers import derive_file, read_tex
+
+    options = {"macros": macros and read_tex(macros), "functions": function, "timeout": timeout}
+    papers = [derive_file(file, given, vector, integer, **options) for file in dict.fromkeys(files)]
+    _report(papers, as_json)
+    if save is not None:
+        _save(papers, save)
+    raise typer.Exit(not all(papers))
+
+
+def _catalogue_passes(ids: list[str], as_json: bool, save: Path | None, html: Path | None) -> bool:
+    from ..catalogue.auditing import audit_all
+    from ..report.terminal import print_audits
+
+    audits = list(audit_all(ids, save))
     if as_json:
         print(json.dumps([asdict(audit) for audit in audits], indent=1))
     else:
         print_audits(audits)
-    raise typer.Exit(any(audit.problem for audit in audits))
+    if html is not None:
+        from ..report.page import write_page
+
+        write_page(html, audits)
+    return not any(audit.problem for audit in audits)
+
+
+def _report(papers: list[Paper], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps([_as_data(paper, finding) for paper in papers for finding in paper], indent=1))
+        return
+    for paper in papers:
+        for paragraph in paper.report():
+            print(paragraph, flush=True)
+
+
+def _as_data(paper: Paper, finding: Finding) -> dict[str, Any]:
+    from ..language.printing import to_text
+
+    data = {"id": f"{paper.path}:{finding.line}", "line": finding.line, "status": finding.status}
+    if (derivation := finding.derivation) is None:
+        return {**data, "trusts": [], "problem": finding.problem or None}
+    steps = [
+        {
+            "line": s.line,
+            "claim": to_text(s.claim),
+            "status": s.verdict.status,
+            "uses": s.uses,
+            "why": s.findings,
+        }
+        for s in derivation.steps
+    ]
+    given = {name: to_text(hypothesis) for name, hypothesis in derivation.given.items()}
+    trusts = sorted(derivation.verdict.trusts)
+    return {
+        **data,
+        "trusts": trusts,
+        "given": given,
+        "notes": derivation.notes,
+        "steps": steps,
+        "unused": derivation.unused,
+    }
+
+
+def _save(papers: list[Paper], folder: Path) -> None:
+    settled = [
+        (f"{paper.path.stem}-{finding.line}", finding.derivation)
+        for paper in papers
+        for finding in paper
+        if finding.derivation is not None and finding.status != "unknown"
+    ]
+    names = [name for name, _ in settled]
+    for position, (name, derivation) in enumerate(settled):
+        repeats = names[:position].count(name)
+        derivation.save(folder / f"{name}{f'-{repeats + 1}' * bool(repeats)}.json")
 
 
 @app.command("show")

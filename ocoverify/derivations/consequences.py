@@ -10,46 +10,28 @@ from ..kernel.terms import (
     INT,
     ONE,
     REAL,
-    TRUE,
     VEC,
     ZERO,
     ZERO_VECTOR,
     Term,
-    function,
-    make,
-    var,
 )
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..lemmas import convexity, norms
-from ..provers.logic import applied, conjuncts, instance, new_variable
+from ..provers.logic import applied, conjuncts, instance
 from ..provers.matching import Occurrences
 from . import optimality
-from .frames import Declaration, Frame, is_light
+from .frames import Frame, is_light
+from .words import as_step, by_name
 
-_y = var("y", VEC)
-_DEFAULTS = {"V": function(_y, TRUE), "N": function(_y, make("norm", _y))}
-_PARAMETERS = {
-    **dict.fromkeys(("subgradient", "gradient"), "g f x V"),
-    "convex": "f V",
-    "strongly_convex": "f lam V N",
-    "smooth": "f L V N",
-    "lipschitz": "f G V N",
-    "projection": "y z V",
-    "minimizes": "x f V",
-}
 # Their definitions are what one would use. The other words say something only through a lemma.
 _USED_AS_DEFINED = ("subgradient", "lipschitz", "diameter", "minimizes", "conjugate")
 Facts = Iterator[Theorem | None]
 
 
-def _named(declaration: Declaration) -> dict[str, Term]:
-    return _DEFAULTS | dict(zip(_PARAMETERS[declaration.word].split(), declaration.arguments, strict=False))
-
-
 def _each(frame: Frame, word: str, of: Term | None = None) -> list[dict[str, Term]]:
     """The arguments of each declaration with this word, by name, and only of the function `of` if given."""
-    found = map(_named, frame.declared(word))
+    found = (by_name(word, each.arguments) for each in frame.declared(word))
     return [each for each in found if of is None or normal(each["f"]) is normal(of)]
 
 
@@ -84,33 +66,9 @@ def _projections(frame: Frame) -> Facts:
             yield frame.cite(convexity.projection_closer, **at, u=u)
 
 
-def _as_step(objective: Term) -> dict[str, Term] | None:
-    """The a, f, q and c of an objective a f(y) + q |y|^2 + <c, y> + constant, if it is one."""
-    y = new_variable("y", VEC)
-    found = {"a": ZERO, "q": ZERO, "c": ZERO_VECTOR}
-    for monomial, coefficient in poly(objective(y)).terms.items():
-        varying = [atom for atom in monomial if y in atom.free]
-        if not varying:
-            continue
-        atom, weight = (
-            varying[0],
-            Poly.of(*(a for a in monomial if y not in a.free), times=coefficient).term(),
-        )
-        others = [part for part in atom.args if part is not y]
-        if len(varying) > 1 or any(y in part.free for part in others):
-            return None
-        if atom.op == "inner":
-            found["c" if others else "q"] += weight * others[0] if others else weight
-        elif atom.op == "apply" and found.setdefault("f", others[0]) is others[0]:
-            found["a"] += weight
-        else:
-            return None
-    return found
-
-
 def _minimisers(frame: Frame) -> Facts:
     for at in _each(frame, "minimizes"):
-        x, step = at["x"], _as_step(at["f"]) if at["x"].sort == VEC else None
+        x, step = at["x"], as_step(at["f"]) if at["x"].sort == VEC else None
         for u in _others(frame.points(VEC), x):
             for strong in _each(frame, "strongly_convex", at["f"]):
                 yield frame.cite(convexity.above_subgradient, **strong, g=ZERO_VECTOR, x=x, u=u)

@@ -14,7 +14,7 @@ from ..kernel.terms import FALSE, INT, Term, all_of, between, function, subterms
 from ..kernel.theorem import Theorem
 from ..kernel.translate import to_statement
 from ..kernel.verdict import Verdict, proved
-from ..language.nodes import Expr
+from ..language.nodes import Expr, Notion
 from ..limits import seconds_left
 from ..provers import auto
 from ..provers.checking import Decision, narrated, universal
@@ -24,6 +24,7 @@ from ..provers.tactics.steps import quickly
 from ..provers.tactics.transfer import transferred
 from .consequences import cite_by_name, supply
 from .frames import Frame, is_light
+from .models import Model
 
 
 class Setting:
@@ -81,13 +82,14 @@ class Setting:
         """The positions of the hypotheses that a theorem rests on."""
         return [n for n, h in enumerate(self.given) if normal(true(h)) in theorem.hypotheses]
 
-    def closed(self, claim: Term, theorem: Theorem) -> Verdict:
-        """The verdict that a proof of the claim from these assumptions earns."""
-        together = rules.assume(all_of(*map(true, self.given)))
-        for position in self.uses(theorem):
-            part = rules.conjunct(together, position) if len(self.given) > 1 else together
+    def closed(self, claim: Term, theorem: Theorem, *, sparing: bool = False) -> Verdict:
+        """The verdict that a proof from these assumptions earns: if `sparing`, under only those it uses."""
+        given = tuple(self.given[n] for n in self.uses(theorem)) if sparing else self.given
+        together = rules.assume(all_of(*map(true, given)))
+        for position in range(len(given)) if sparing else self.uses(theorem):
+            part = rules.conjunct(together, position) if len(given) > 1 else together
             theorem = rules.modus_ponens(rules.discharge(part.conclusion, theorem), part)
-        return proved(Statement(claim, self.given), rules.discharge(together.conclusion, theorem), narrated)
+        return proved(Statement(claim, given), rules.discharge(together.conclusion, theorem), narrated)
 
 
 def _series(claim: Term) -> list[tuple[Term, Term, Term]]:
@@ -125,11 +127,19 @@ class DeclaredDecision(Decision):
         self.setting = setting
         self.theorem: Theorem | None = None
         self.supplied: list[Theorem] = []
+        is_declared = any(expr.has(Notion) for expr in setting.exprs)
+        self.models = [Model(self.statement, setting.exprs, rich) for rich in (False, True) if is_declared]
 
     def search(self) -> Verdict:
         supplied = partial(self.setting.consequences, self.statement.claim)
         self.supplied = self.guarded(supplied, 0.7 * seconds_left()) or []
         return super().search()
+
+    def refute(self, work: float) -> Verdict | None:
+        for model in self.models:
+            if (verdict := self.guarded(partial(model.refute, work / 2))) is not None:
+                return verdict
+        return super().refute(work / 2 if self.models else work)
 
     def prove(self, effort: int) -> Verdict | None:
         goal, light = true(self.statement.claim), self.setting.light_facts()

@@ -84,7 +84,7 @@ def checked(understood: Understood, using: Any, timeout: float) -> Derivation:
         )
     else:
         theorem = restated(rules.conjoin(*setting.established), true(claim))
-        verdict = setting.closed(claim, theorem)
+        verdict = setting.closed(claim, theorem, sparing=True)
         unused = [name for n, name in enumerate(names) if n not in setting.uses(theorem)]
     return Derivation(
         tuple(steps), understood.given, conclusion, verdict, tuple(unused), tuple(understood.notes)

@@ -79,7 +79,7 @@ class Frame:
     def open(self, expr: Expr, theorem: Theorem, values: Mapping[Term, Term], points: bool) -> None:
         """Take a hypothesis apart, as written in `expr`. With `points`, also where it ranges over vectors."""
         if isinstance(expr, nodes.Notion):
-            self.declare(type(expr).__name__, (substitute(t, values) for t in _arguments(expr)), theorem)
+            self.declare(type(expr).__name__, (substitute(t, values) for t in arguments_of(expr)), theorem)
         elif isinstance(expr, nodes.all_of):
             for position, part in enumerate(expr.args):
                 self.open(part, rules.conjunct(theorem, position), values, points)
@@ -171,7 +171,7 @@ class Frame:
         # A declaration that differs from the premise only in spelling out where it is defined.
         for each in self.declarations.values():
             if each.theorem.conclusion.free == goal.free and each.theorem.conclusion.op == goal.op:
-                if theorem := transferred(each.theorem, goal, slight, _lightly):
+                if theorem := transferred(each.theorem, goal, slight, lightly):
                     return theorem
         return decomposed([], goal, lambda *_: None)
 
@@ -189,7 +189,7 @@ class Frame:
         return applied(instance(general, *chosen.values()), premise)
 
 
-def _lightly(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+def lightly(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
     return quickly([fact for fact in facts if is_light(fact.conclusion)], goal)
 
 
@@ -205,5 +205,5 @@ def normal_head(f: Term) -> Term:
     return normal(f(var("#", f.sort[0]))).args[0]
 
 
-def _arguments(notion: Expr) -> list[Term]:
+def arguments_of(notion: Expr) -> list[Term]:
     return [to_term(argument) for argument in notion.args]

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..kernel.display import account_of
+from ..kernel.meaning import Statement
+from ..kernel.terms import all_of
 from ..kernel.verdict import Verdict
 from ..language.instances import describe_instance
 from ..language.nodes import Expr
@@ -49,7 +51,7 @@ class Derivation:
     steps: tuple[DerivationStep, ...]
     given: Mapping[str, Expr]  # every hypothesis as it was understood, those of the notation included
     conclusion: Expr
-    verdict: Verdict  # on the conclusion; unknown unless every step is proved
+    verdict: Verdict  # on the conclusion, under the hypotheses it needs; unknown unless every step is proved
     unused: tuple[str, ...]  # the hypotheses that the proof does not rest on; empty if there is no proof
     notes: tuple[str, ...]  # choices that the reader made
 
@@ -64,6 +66,12 @@ class Derivation:
         """Refuted if some step is. The conclusion itself may still be true."""
         return (self.first_bad or self).verdict.status
 
+    @property
+    def _statement(self) -> Statement:
+        """All the steps under all the hypotheses, which shows the sort of every name."""
+        statements = [step.verdict.statement for step in self.steps]
+        return Statement(all_of(*(each.claim for each in statements)), statements[0].given)
+
     def __bool__(self) -> bool:
         return bool(self.verdict)
 
@@ -75,7 +83,7 @@ class Derivation:
         bad = self.first_bad
         heading = f"{self.status} at line {bad.line}" if bad else f"{self.status}: {to_text(self.conclusion)}"
         lines = [f"given {name}: {to_text(hypothesis)}" for name, hypothesis in self.given.items()]
-        lines += account_of(self.verdict.statement, {}, None).declarations()
+        lines += account_of(self._statement, {}, None).declarations()
         lines += [f"note: {note}" for note in self.notes]
         for step in self.steps:
             lines += _rows(step, step is bad)

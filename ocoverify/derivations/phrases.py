@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,10 +72,23 @@ _RANGE = re.compile(
 )
 _RELATION = re.compile(r"[<>=≤≥]|!=|\\(leq?|geq?|neq?|in)\b| in ")
 _NAME = re.compile(r"(\\[a-z]+ )?[\\\w{}\[\]+]+")
+_VERB = re.compile(r"\S\s(is|are|has|minimi[sz]es)\s+[^\s<>=!*/+-]", re.IGNORECASE)
 _BREGMAN = re.compile(rf"{_SLOT('B')} is the bregman divergence of {_SLOT('f')}", re.IGNORECASE)
 _ANY_NORM = re.compile(r"\\(\||lVert) ?\\cdot ?\\(\||rVert)")
 _EUCLIDEAN = re.compile(rf"{_ANY_NORM.pattern}_\{{?2\}}?|norm|the (euclidean|l_?2) norm", re.IGNORECASE)
 _WHOLE_SPACE = re.compile(r"\\mathbb ?\{?R\}?(\^\{?[a-z]\}?)?")
+
+
+@contextmanager
+def blaming(what: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{what}: {str(error).removeprefix('line 1: ')}") from None
+
+
+def is_in_words(text: Any) -> bool:
+    return isinstance(text, str) and bool(_VERB.search(text))
 
 
 def is_latex(text: Any) -> bool:
@@ -97,6 +112,16 @@ class Phrasebook:
     scope: Scope
     macros: Any = None
     functions: Any = ()
+
+    def hypotheses(self, given: Mapping[str, Any]) -> tuple[dict[str, Expr], list[Expr]]:
+        """Each by its name, and what their notation assumes."""
+        read, implied = {}, []
+        # "V is convex" can mean a set or a function, which the other hypotheses show.
+        for name in sorted(given, key=lambda name: str(given[name]).rstrip(". ").endswith(" convex")):
+            with blaming(f"in the hypothesis {name} (`{str(given[name])[:60]}`)"):
+                read[name], *assumed = self.hypothesis(given[name])
+            implied += assumed
+        return {name: read[name] for name in given}, implied
 
     def hypothesis(self, typed: Any) -> list[Expr]:
         """The statement, with its sorts inferred, and then whatever its notation assumes."""
@@ -155,7 +180,7 @@ class Phrasebook:
         for pattern, meaning in _PHRASES:
             if found := pattern.fullmatch(text):
                 return self._filled(meaning, {k: v for k, v in found.groupdict().items() if v}, in_latex)
-        if re.search(r"\b(is|are)\b ", text) and r"\text" not in text:
+        if is_in_words(text) and r"\text" not in text:
             raise InputError(f"these words are not a known declaration{_hint(text)}")
         if len(parts := _listed(text)) > 1:
             drafts = [self._drafted(part, in_latex) for part in parts]

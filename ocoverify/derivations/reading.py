@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from ..language.parser import MAX_LENGTH, parse
 from ..language.printing import to_text
 from ..language.text import Scope, listed
 from ..language.trees import bind, conjunction, free_names, opened
-from .phrases import Phrasebook, is_definition, is_latex, unbound
+from .phrases import Phrasebook, blaming, is_definition, is_latex, unbound
 
 MAX_HYPOTHESES = 200
 _MARK = re.compile(r"[(\[]|[)\]]|<=|>=|==|!=|[<>=≤≥≠]")
@@ -29,14 +29,6 @@ class Understood:
     chains: list[Chain]
     given: dict[str, Expr]
     notes: list[str]
-
-
-@contextmanager
-def _blaming(what: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{what}: {str(error).removeprefix('line 1: ')}") from None
 
 
 def named(given: Any) -> dict[str, Any]:
@@ -59,7 +51,7 @@ def understand(chain: Any, given: Mapping[str, Any], scope: Scope, macros: Any, 
     notes, implied = [], []
     for name, typed in given.items():
         if is_definition(typed):
-            with _blaming(f"in the definition {name} (`{typed[:60]}`)"):
+            with blaming(f"in the definition {name} (`{typed[:60]}`)"):
                 note, assumed = book.define(typed)
             notes.append(note)
             implied += assumed
@@ -68,8 +60,8 @@ def understand(chain: Any, given: Mapping[str, Any], scope: Scope, macros: Any, 
         chains = chain.read(scope, functions=functions, given=_hints(book, typed_by_name))
     else:
         chains = _read_text(chain, scope)
-    hypotheses = _hypotheses(book, typed_by_name, implied)
-    for fact in (*scope.read_all(implied), *scope.assumed):
+    hypotheses, more = book.hypotheses(typed_by_name)
+    for fact in (*scope.read_all(implied + more), *scope.assumed):
         if to_text(fact) not in map(to_text, hypotheses.values()):
             names = (f"notation{n + 1}" for n in range(len(hypotheses) + 1))
             hypotheses[next(name for name in names if name not in hypotheses)] = fact
@@ -88,16 +80,6 @@ def _hints(book: Phrasebook, given: Mapping[str, Any]) -> list[Expr]:
         with suppress(InputError):  # it is reported at the second reading
             hints.append(to_text(scratch.hypothesis(typed)[0]))
     return hints
-
-
-def _hypotheses(book: Phrasebook, given: Mapping[str, Any], implied: list[Expr]) -> dict[str, Expr]:
-    read = {}
-    # "V is convex" can mean a set or a function, which the other hypotheses show.
-    for name in sorted(given, key=lambda name: str(given[name]).rstrip(". ").endswith(" convex")):
-        with _blaming(f"in the hypothesis {name} (`{str(given[name])[:60]}`)"):
-            read[name], *assumed = book.hypothesis(given[name])
-        implied += assumed
-    return {name: read[name] for name in given}
 
 
 def _refuse_lookalikes(given: Mapping[str, Expr], sides: list[Expr], scope: Scope) -> None:
@@ -181,7 +163,7 @@ def _read_text(text: str, scope: Scope) -> list[Chain]:
         raise InputError("the chain is empty")
     trees = []
     for side in sides:
-        with _blaming(f"line {side.line}"):
+        with blaming(f"line {side.line}"):
             trees.append(parse(side.text.strip(), scope.abbreviations))
     chains: list[list[Step]] = []
     for side, expression in zip(sides, scope.read_all(trees), strict=True):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..errors import InputError, LimitError
@@ -21,6 +21,9 @@ from .text import Scope, listed, names_in
 from .trees import Budget, bind, conjunction
 
 MAX_DOCUMENT = 2_000_000  # characters
+_WRAPPING = re.compile(
+    r"(?P<kept>\\[\\%&])|%[^\n]*|\\(?:begin|end|label)\s*\{[^{}]*\}|\\(?:nonumber|notag)\b|\\[\[\]]|[$&]"
+)
 
 
 class Step(NamedTuple):
@@ -68,6 +71,12 @@ class Block:
     text: str
     line: int = 1
     macros: Mapping[str, Macro] = field(default_factory=dict, repr=False)
+    fault: str = ""  # what the search of a document found wrong with it
+
+    @property
+    def formula(self) -> str:
+        """Its text without comments, labels, alignment marks and what opens and closes the display."""
+        return " ".join(_WRAPPING.sub(lambda found: found["kept"] or " ", self.text).split()).rstrip(" .,")
 
     def read(self, scope: Scope | None = None, *, functions: Any = (), given: Any = ()) -> list[Chain]:
         """Its chains. The scope learns their names, and bold letters become vectors.
@@ -86,6 +95,8 @@ class Block:
     def _cut(self) -> list[list[layout.Piece]]:
         if not isinstance(self.text, str):
             raise InputError(f"LaTeX is read from a string, not from {type(self.text).__name__}")
+        if self.fault:
+            raise error_at(self.line, self.fault)
         if len(self.text) > MAX_LENGTH:
             raise LimitError(f"line {self.line}: the block is longer than {MAX_LENGTH:,} characters")
         if control := re.search("[\a\b\f\v]|\t(?=ext|op|imes|heta)|\r(?=ight|angle)", self.text):
@@ -233,11 +244,11 @@ _LANDMARK = re.compile(
     rf"\\begin\s*\{{(?P<name>(?:{layout.DISPLAYS}|{_SKIPPED})\*?)\}}|\\[A-Za-z]+|\\.|%[^\n]*|\$\$?", re.DOTALL
 )
 _ENDS = {r"\[": r"\]", "$$": "$$", "$": "$", r"\iffalse": r"\fi"}
-_MARK = re.compile(r"\\end\s*\{[A-Za-z*]+\}|\\[A-Za-z]+|\\.|%[^\n]*|\$\$?", re.DOTALL)
+_MARK = re.compile(r"\\(?:begin|end)\s*\{[A-Za-z*]+\}|\\[A-Za-z]+|\\.|%[^\n]*|\$\$?|\n[ \t\r]*\n", re.DOTALL)
 
 
-def _scan(text: str, macros: dict[str, Macro]) -> Iterator[tuple[int, int, int]]:
-    """The start, end and line of each display. Definitions are added to `macros` as they are passed."""
+def _scan(text: str, macros: dict[str, Macro]) -> Iterator[tuple[str, int, str]]:
+    """The text, line and fault of each display. Definitions are added to `macros` as they are passed."""
     if len(text) > MAX_DOCUMENT:
         raise LimitError(f"the document is longer than {MAX_DOCUMENT:,} characters")
     position, line = 0, 1
@@ -249,18 +260,27 @@ def _scan(text: str, macros: dict[str, Macro]) -> Iterator[tuple[int, int, int]]
             with suppress(InputError):  # a use of it is then reported as unknown
                 read_definition(found[0], Stream(tokenize(text[found.end() : end], line)), macros)
         elif closing := (rf"\end{{{name}}}" if name else _ENDS.get(found[0])):
-            end = _end_of(text, end, closing, line)
-            if closing not in ("$", r"\fi") and not re.match(_SKIPPED, name or ""):
-                yield found.start(), end, line
+            is_display = closing not in ("$", r"\fi") and not re.match(_SKIPPED, name or "")
+            closed = _end_of(text, end, "".join(found[0].split()) if is_display else "", closing)
+            if closed is None and not is_display and closing != "$":
+                raise error_at(line, f"{closing} is missing")
+            end = closed or end
+            if is_display or closed is None:
+                yield text[found.start() : end], line, f"{closing} is missing" * (closed is None)
         line += text.count("\n", found.start(), end)
         position = end
 
 
-def _end_of(text: str, position: int, closing: str, line: int) -> int:
+def _end_of(text: str, position: int, opening: str, closing: str) -> int | None:
+    """None if it opens again first, or if a paragraph ends between dollar signs."""
     for mark in _MARK.finditer(text, position):
         if "".join(mark[0].split()) == closing or (closing, mark[0]) == ("$", "$$"):
             return mark.start() + 1 if closing == "$" else mark.end()
-    raise error_at(line, f"{closing} is missing")
+        if (mark[0].strip() and "".join(mark[0].split()) == opening) or (
+            "$" in closing and mark[0].isspace()
+        ):
+            break
+    return None
 
 
 def _braces(depth: int) -> str:
@@ -276,23 +296,27 @@ _DEFINITION = re.compile(
 )
 
 
-def find_blocks(text: str) -> list[Block]:
-    """A document's displays that state a relation. One that starts with a relation joins the last."""
-    macros: dict[str, Macro] = {}
+def find_blocks(text: str, preamble: Any = None) -> list[Block]:
+    """A document's displays that state a relation. One that starts with a relation joins the last.
+
+    One that is never closed is a block that fails when it is read. `preamble` defines more macros.
+    """
+    macros = dict(as_macros(preamble))
     blocks: list[Block] = []
     last_line = 0
-    for start, end, line in _scan(text, macros):
-        shown = text[start:end]
+    for shown, line, fault in _scan(text, macros):
         known = blocks[-1].macros if blocks and blocks[-1].macros == macros else dict(macros)
-        block = Block(shown, line, known)
+        block = Block(shown, line, known, fault)
         try:
             marks = [token.text for token in layout.undecorated(expand(tokenize(shown, line), known))]
         except InputError:
             marks = ["?", "="]  # reading it will report the fault
         marks = [mark for mark in marks if mark not in (" ", "&", "\\\\", r"\quad", r"\qquad")]
         if blocks and marks and (marks[0] in layout.RELATIONS or marks[0] in (r"\stackrel", r"\overset")):
-            blocks[-1] = Block(blocks[-1].text + "\n" * (line - last_line) + shown, blocks[-1].line, known)
-        elif any(mark in layout.RELATIONS for mark in marks):
+            blocks[-1] = replace(
+                blocks[-1], text=blocks[-1].text + "\n" * (line - last_line) + shown, macros=known
+            )
+        elif fault or any(mark in layout.RELATIONS for mark in marks):
             blocks.append(block)
         else:
             continue

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from numbers import Real
 from typing import Any, TypeVar
@@ -43,22 +44,25 @@ def check(
     timeout: float = 10,
     using: Any = (),
 ) -> Verdict:
-    """Prove `claim` wherever the hypotheses in `given` hold, or find a counterexample.
-
-    Claims are text or SymPy objects. A name is a real number, or a sequence if it is indexed, unless it is
-    listed in `vectors` or `integers`. `using` lists proved verdicts that the proof may cite.
+    """`ov.check` by the searches alone, for code that cannot import the lemmas behind declarations.
 
     >>> check("a*b <= a**2/(2*eta) + eta*b**2/2", given=["eta > 0"]).status
     'proved'
     >>> check("x**2 >= x").status
     'refuted'
     """
-    with time_limit(seconds(timeout) + _GRACE):
-        try:
-            statement = to_statement(*read_claim(claim, given, vectors, integers))
-        except OutOfTime:
-            raise LimitError(f"the claim could not be read within {timeout:g} s") from None
-        return decide(statement, timeout, using)
+    with reading_within(timeout):
+        return decide(to_statement(*read_claim(claim, given, vectors, integers)), timeout, using)
+
+
+@contextmanager
+def reading_within(timeout: float) -> Iterator[None]:
+    """One limit for reading a claim and deciding it. Only the reading can end in `OutOfTime`."""
+    try:
+        with time_limit(seconds(timeout) + _GRACE):
+            yield
+    except OutOfTime:
+        raise LimitError(f"the claim could not be read within {timeout:g} s") from None
 
 
 def decide(statement: Statement, timeout: float = 10, using: Any = ()) -> Verdict:

@@ -1,22 +1,28 @@
 """Every entry of the catalogue has its expected verdict and passes both guards."""
 
+import tempfile
+from pathlib import Path
+
 import pytest
 
 import ocoverify as ov
 from ocoverify.limits import OutOfTime, time_limit
+from ocoverify.pytest_plugin import each
 
 ENTRIES = ov.theorems()
 THEOREMS = [id for id, entry in ENTRIES.items() if isinstance(entry, ov.Entry)]
 
 
-@pytest.mark.parametrize("id", ENTRIES)
-def test_entry_is_settled_guarded_and_saved(id, tmp_path):
-    found = ov.audit(ENTRIES[id], tmp_path)
-    assert found.problem is None
-    assert found.status == found.expected
-    assert "z3" not in found.trusts
-    again = ov.verify(tmp_path / f"{id}.json")
-    assert (again.status, again.statement) == (found.status, ENTRIES[id].statement)
+def trusts_no_solver_and_is_saved(entry):
+    assert entry.verdict.status == entry.expected
+    assert "z3" not in entry.verdict.trusts
+    with tempfile.TemporaryDirectory() as folder:
+        entry.verdict.save(path := Path(folder, f"{entry.name}.json"))
+        again = ov.verify(path)
+    assert (again.status, again.statement) == (entry.expected, entry.statement)
+
+
+test_entry_is_settled_guarded_and_saved = each(ENTRIES, then=trusts_no_solver_and_is_saved)
 
 
 @pytest.mark.parametrize("id", THEOREMS)

@@ -183,7 +183,9 @@ class Letters:
             return False
         if letter in self.unapplied:
             return None if letter in self.applied else False
-        return True if letter in self.applied or _is_usual_function(letter) else None
+        if letter in self.applied or _is_usual_function(letter):
+            return True
+        return False if letter.stem == "eta" and letter.indices else None  # the step size of a round
 
 
 def _is_usual_function(letter: Letter) -> bool:

@@ -1,0 +1,185 @@
+"""Claims, lemmas, derivations, papers and regret bounds as pytest tests.
+
+pytest loads this module in every run, so it imports the rest of ocoverify only when a test uses it.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pytest
+
+import ocoverify as ov
+
+Test = Callable[..., None]
+# An object can be of one of these classes only if its module is already loaded.
+_CHECKABLE = {
+    "ocoverify.kernel.verdict": "Verdict",
+    "ocoverify.provers.tactics.lemma": "Lemma",
+    "ocoverify.derivations.outcome": "Derivation",
+    "ocoverify.derivations.papers": "Paper",
+}
+_DECLARATION = re.compile(rb"%[ \t]*ocoverify[ \t]*:", re.IGNORECASE)
+_SNIFFED = 8_000_000  # bytes; no longer file could be checked
+
+
+def _fail(message: object) -> NoReturn:
+    raise pytest.fail.Exception(str(message), pytrace=False) from None
+
+
+def assert_holds(subject: Any) -> None:
+    """Fail unless a verdict, lemma, derivation or paper is proved. A catalogue entry must pass its audit."""
+    try:
+        if _is_a(subject, "ocoverify.catalogue.entries", "Entry", "Erratum"):
+            if (audit := ov.audit(subject)).problem or audit.status != audit.expected:
+                _fail(f"{audit.id}: {audit.problem or audit.status}")
+        elif _is_a(subject, "ocoverify.provers.tactics.lemma", "Lemma"):
+            _assert_lemma(subject)
+        elif not _is_checkable(subject):
+            _fail(f"expected a verdict, a lemma, a derivation or a paper, not {type(subject).__name__}")
+        elif not subject:
+            _fail(subject)
+    except ov.InputError as error:
+        _fail(error)
+
+
+def _assert_lemma(lemma: Any) -> None:
+    try:
+        lemma.verdict  # noqa: B018
+    except ov.ProofError as error:
+        # A proof that fails does not say whether the statement is false.
+        verdict = ov.decide(lemma.statement)
+        _fail(f"{error}\n{verdict}" if verdict.status == "refuted" else error)
+
+
+def assert_refuted(subject: Any) -> None:
+    """Fail unless a verdict or a derivation is refuted. Unknown is not enough."""
+    if subject.status != "refuted":
+        _fail(f"expected a counterexample, but got\n{subject}")
+
+
+def assert_meets(learner: Any, domain: Any, bound: Any, T: int, **options: Any) -> None:
+    """Fail if `ov.attack` breaks the bound. Passing is evidence and no proof."""
+    if bound is None:
+        _fail("there is no bound to meet")
+    found = ov.attack(learner, domain, T, bound=bound, **options)
+    if (broken := found.violation) is not None:
+        _fail(
+            f"regret {broken.regret:.6g} is above the bound {broken.bound:.6g} at T = {broken.run.T}\n"
+            f"  gradients: {broken.gradients.tolist()}\n"
+            f"  comparator: {None if broken.comparator is None else broken.comparator.tolist()}"
+        )
+
+
+def _test_of(make: Callable[[], Any]) -> Test:
+    def test(*_instance: Any) -> None:
+        try:
+            subject = make()
+        except ov.InputError as error:
+            _fail(error)
+        assert_holds(subject)
+
+    return test
+
+
+def claim(*arguments: Any, **options: Any) -> Test:
+    """A test that `ov.check` proves this. Nothing is checked until the test runs."""
+    return _test_of(lambda: ov.check(*arguments, **options))
+
+
+def derivation(*arguments: Any, **options: Any) -> Test:
+    """A test that `ov.derive` proves this chain."""
+    return _test_of(lambda: ov.derive(*arguments, **options))
+
+
+def each(subjects: Mapping[str, Any] | Iterable[Any], then: Callable[[Any], object] | None = None) -> Test:
+    """One test for each subject. `then(subject)` may assert more of one that holds."""
+    labelled = _labelled(subjects)
+
+    @pytest.mark.parametrize("subject", [pytest.param(subject, id=label) for label, subject in labelled])
+    def test(subject: Any) -> None:
+        assert_holds(subject)
+        if then is not None:
+            then(subject)
+
+    return test
+
+
+def _labelled(subjects: Any) -> list[tuple[str, Any]]:
+    if isinstance(subjects, Mapping):
+        return [(str(label), subject) for label, subject in subjects.items()]
+    return [(getattr(subject, "name", str(n)), subject) for n, subject in enumerate(subjects)]
+
+
+def _is_a(thing: object, module: str, *names: str) -> bool:
+    # type(), since isinstance would wake another package's lazy proxy.
+    return any(issubclass(type(thing), getattr(sys.modules.get(module), name, ())) for name in names)
+
+
+def _is_checkable(thing: object) -> bool:
+    return any(_is_a(thing, module, name) for module, name in _CHECKABLE.items())
+
+
+def _function(parent: pytest.Collector, name: str, subject: Any) -> pytest.Function:
+    return pytest.Function.from_parent(parent, name=name, callobj=_test_of(lambda: subject))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(collector: Any, name: str, obj: Any) -> list[pytest.Function] | None:
+    """Collect `test_x = ov.Lemma(...)` and its kin, or a list or dictionary of them."""
+    if not isinstance(name, str) or not collector.funcnamefilter(name):
+        return None
+    if _is_checkable(obj):
+        return [_function(collector, name, obj)]
+    if type(obj) in (dict, list, tuple):
+        subjects = list(obj.values() if type(obj) is dict else obj)
+        if subjects and _is_checkable(subjects[0]):
+            return [_function(collector, f"{name}[{label}]", subject) for label, subject in _labelled(obj)]
+    return None
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> TexFile | None:
+    """Collect a .tex file that is named on the command line or has an `% ocoverify:` comment."""
+    if file_path.suffix.lower() != ".tex":
+        return None
+    try:
+        with file_path.open("rb") as file:
+            is_wanted = parent.session.isinitpath(file_path) or _DECLARATION.search(file.read(_SNIFFED))
+    except OSError:
+        return None
+    return TexFile.from_parent(parent, path=file_path) if is_wanted else None
+
+
+class TexFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            paper = ov.derive_file(self.path)
+        except ov.InputError as error:
+            # A failing test, since an error in collection would stop all the others.
+            yield TexItem.from_parent(self, name="file", line=1, finding=lambda error=error: _fail(error))
+            return
+        for n, display in enumerate(paper.displays):
+            line = display.block.line
+            item = TexItem.from_parent(
+                self, name=f"line{line}", line=line, finding=lambda n=n: paper.finding(n)
+            )
+            if display.is_skipped:
+                item.add_marker(pytest.mark.skip(reason="% ocoverify: skip"))
+            yield item
+
+
+class TexItem(pytest.Item):
+    def __init__(self, *, line: int, finding: Callable[[], Any], **options: Any) -> None:
+        super().__init__(**options)
+        self.line, self.finding = line, finding
+
+    def runtest(self) -> None:
+        if not (finding := self.finding()).passes:
+            _fail(f"{self.path}:{finding.line}: {finding}")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.line - 1, f"{self.path.name}, line {self.line}"
