@@ -1,0 +1,72 @@
+"""Text and formulas in Markdown, HTML and LaTeX. All escaping is here."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from xml.etree.ElementTree import tostring
+
+from ..language.names import GREEK
+
+_PIECE = 70  # characters of LaTeX, after which a formula may wrap
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
+_OPENS = {"{", "(", r"\left", r"\begin", r"\langle"}
+_CLOSES = {"}", ")", r"\right", r"\end", r"\rangle"}
+_BREAKS = {"=", "<", ">", "+", "-", r"\le", r"\ge", r"\implies", r"\land", r"\lor", r"\quad"}
+_IN_LATEX = {c: "\\" + c for c in "#$%&_{}"} | {c: rf"\ensuremath{{\{name}}}" for c, name in GREEK.items()}
+_IN_LATEX |= {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+_IN_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+_IN_LATEX |= {"≤": r"\ensuremath{\le}", "≥": r"\ensuremath{\ge}", '"': "''"}
+
+
+def _pieces(latex: str) -> Iterator[str]:
+    """Browsers do not wrap a formula, so a long one is cut before its outermost operators."""
+    piece, depth = "", 0
+    for token in _TOKEN.findall(latex):
+        if depth == 0 and token in _BREAKS and len(piece) > _PIECE and piece.endswith((" ", r"\;")):
+            yield piece.strip()
+            piece = "{}"
+        piece += token
+        depth += (token in _OPENS) - (token in _CLOSES)
+    yield piece.strip()
+
+
+def markdown_text(text: str) -> str:
+    """MathJax reads the finished page, so each sign that could open a formula is put in its own element."""
+    escaped = re.sub(r"[\\`*_\[\]<>&#|~$@]|:(?=/)|(?<=www)\.", lambda sign: f"&#{ord(sign[0])};", text)
+    return re.sub(r"&#(36|92);", r"<span>\g<0></span>", escaped)
+
+
+def markdown_formula(latex: str, large: bool) -> str:
+    style = r"\displaystyle " * large
+    return " ".join(f"${style}{piece}$" for piece in _pieces(latex))
+
+
+def latex_text(text: str) -> str:
+    return text.translate(str.maketrans(_IN_LATEX))
+
+
+def latex_formula(latex: str, large: bool) -> str:
+    return "$" + r"\displaystyle " * large + latex + "$"
+
+
+@lru_cache(maxsize=4096)
+def _mathml(latex: str, large: bool) -> str:
+    from latex2mathml.converter import convert_to_element
+
+    # The library's own `convert` unescapes its output, which would let "<" through.
+    root = convert_to_element(latex, display="block" if large else "inline")
+    root.attrib = {"displaystyle": str(large).lower()}
+    for element in root.iter():
+        element.text = element.text and html.unescape(element.text)
+        if element.tag == "mi" and element.text in ("‖", "|"):
+            element.set("mathvariant", "normal")
+        if element.tag == "mo" and element.text in tuple("‖|⟨⟩{}") and "fence" not in element.attrib:
+            element.attrib |= {"stretchy": "false", "lspace": "0", "rspace": "0"}
+    return tostring(root, encoding="unicode", short_empty_elements=False)
+
+
+def html_formula(latex: str, large: bool) -> str:
+    return "<wbr>".join(_mathml(piece, large) for piece in _pieces(latex))

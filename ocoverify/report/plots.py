@@ -1,0 +1,160 @@
+"""Plots of runs and worst cases. Each returns a Matplotlib figure, and draws on `ax` if one is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import sympy
+
+from ..adversaries.outcome import Outcome
+from ..catalogue.confirming import Confirmation
+from ..errors import InputError
+from ..language.text import read_formula
+from ..online.domains import Hull
+from ..online.run import Run
+from ..worstcase.adversary import Adversary
+from ..worstcase.potentials.result import RegretBound
+from ..worstcase.result import WorstCase
+from .canvas import BLUE, GREEN, GREY, ORANGE, RED, Figure, axes, finished
+
+_MOST_ARROWS = 60
+
+
+def _by_round(ax: Any, ylabel: str, title: str, xlabel: str = "round") -> Any:
+    ax = axes(ax, xlabel, ylabel, title)
+    ax.locator_params(axis="x", integer=True)
+    return ax
+
+
+def plot_regret(
+    confirmation: Confirmation, *, labels: tuple[str, str] = ("regret", "bound"), ax: Any = None
+) -> Figure:
+    """The two sides of a theorem on a run, from `theorem.confirm(run)`. `labels` names the smaller first."""
+    if not isinstance(confirmation, Confirmation):
+        raise InputError("plot_regret needs the result of a theorem's confirm(run)")
+    if not confirmation.sides:
+        raise InputError(f"there are no sides to plot: {confirmation!r}")
+    rounds, low, high = np.transpose(confirmation.sides)
+    ax = _by_round(ax, "", confirmation.theorem)
+    marker = "o" if len(rounds) <= 20 else None
+    ax.plot(rounds, high, "--", color=ORANGE, marker=marker, markersize=4, label=labels[1])
+    ax.plot(rounds, low, color=BLUE, marker=marker, markersize=4, label=labels[0])
+    ax.fill_between(rounds, low, high, color=ORANGE, alpha=0.08, linewidth=0)
+    return finished(ax)
+
+
+def _bound_at(bound: Any, horizons: Iterable[int]) -> list[float]:
+    if isinstance(bound, RegretBound):
+        if not bound:
+            raise InputError(f"only a proved bound can be drawn, and this one is {bound.status}")
+        bound = bound.bound
+    if not isinstance(bound, sympy.Expr):
+        bound = read_formula(str(bound), ["T"])
+    if others := sorted(symbol.name for symbol in bound.free_symbols if symbol.name != "T"):
+        raise InputError(f"the bound may depend on T alone, and it has {', '.join(others)}")
+    return [float(bound.subs(dict.fromkeys(bound.free_symbols, T))) for T in horizons]
+
+
+def plot_worst_cases(
+    cases: Iterable[WorstCase] | Mapping[str, Iterable[WorstCase]], bound: Any = None, *, ax: Any = None
+) -> Figure:
+    """Certified worst cases against T: one list, or several by name. A bar spans each bracket.
+
+    `bound` is a formula in T, or the result of `regret_bound`.
+    """
+    named = cases if isinstance(cases, Mapping) else {"worst case": cases}
+    ax, longest = _by_round(ax, "regret", "", "horizon T"), 1
+    for name, group in named.items():
+        group = list(group) if isinstance(group, Iterable) else [group]
+        if not group or not all(isinstance(case, WorstCase) for case in group):
+            raise InputError(f"{name!r} must be a list of results of worst_case")
+        T, lower, upper = np.transpose(sorted((len(w.trace.plays), w.lower, w.upper) for w in group))
+        (line,) = ax.plot(T, upper, "o-", markersize=4, label=name)
+        ax.vlines(T, np.where(np.isfinite(lower), lower, upper), upper, color=line.get_color())
+        longest = max(longest, int(T[-1]))
+    if bound is not None:
+        horizons = np.unique(np.linspace(1, longest, 100).round().astype(int)).tolist()
+        ax.plot(horizons, _bound_at(bound, horizons), "--", color=GREY, label="bound")
+    return finished(ax)
+
+
+def _as_adversary(source: Any) -> tuple[Any, np.ndarray, np.ndarray, Any]:
+    """The domain, the points played, the gradients and the comparator."""
+    if isinstance(source, WorstCase | RegretBound):
+        if source.adversary is None:
+            raise InputError("this result holds no adversary")
+        source = source.adversary
+    if isinstance(source, Adversary):
+        return source.domain, source.iterates, source.gradients, source.comparator
+    if isinstance(source, Outcome):
+        return source.run.domain, source.run.iterates, source.gradients, source.comparator
+    if isinstance(source, Run):
+        best = source.best_comparator if np.isfinite(source.domain.diameter) else None
+        return source.domain, source.iterates, source.gradients, best
+    raise InputError(f"plot_adversary needs a worst case, an attack or a run, not {type(source).__name__}")
+
+
+def _plane(points: np.ndarray) -> np.ndarray:
+    """Two orthonormal rows along which the points spread most."""
+    if points.shape[1] <= 2:
+        return np.eye(2, points.shape[1])
+    centred = points - points.mean(axis=0)
+    return np.linalg.svd(centred, full_matrices=len(points) < 2)[2][:2]
+
+
+def plot_adversary(source: Any, *, ax: Any = None) -> Figure:
+    """The path along which a worst case, an attack or a run drives the learner, inside its domain.
+
+    Above two dimensions it is projected on the plane in which the path spreads most.
+    """
+    domain, played, gradients, comparator = _as_adversary(source)
+    d = played.shape[1]
+    comparators = np.empty((0, d)) if comparator is None else np.reshape(comparator, (-1, d))
+    corners = domain.vertices if isinstance(domain, Hull) else np.empty((0, d))
+    plane = _plane(np.vstack([played, comparators, corners]))
+    ax = axes(ax, "", "", f"projected from {d} dimensions" if d > 2 else "")
+    if np.isfinite(domain.diameter):
+        angles = np.linspace(0, 2 * np.pi, 240) + 1e-3
+        directions = np.column_stack([np.cos(angles), np.sin(angles)]) @ plane
+        rim = np.array([domain.argmin_linear(direction) for direction in directions]) @ plane.T
+        ax.fill(*rim.T, facecolor="#eef2f6", edgecolor=GREY, label="domain")
+    path, pushes = played @ plane.T, -gradients @ plane.T
+    if longest := np.linalg.norm(pushes, axis=1).max():
+        size = domain.diameter if np.isfinite(domain.diameter) else np.ptp(path, axis=0).max() or 1
+        shown = slice(None, None, 1 + len(path) // _MOST_ARROWS)
+        arrows = pushes[shown] * 0.12 * size / longest
+        style = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.004}
+        ax.quiver(*path[shown].T, *arrows.T, color=ORANGE, label="minus the gradient", **style)
+        ax.update_datalim(path[shown] + arrows)
+    ax.plot(*path.T, ".-", color=BLUE, linewidth=1, label="points played")
+    ax.plot(*path[0], "s", color=GREEN, label="start")
+    if len(comparators):
+        ax.plot(*(comparators @ plane.T).T, "*", color=RED, markersize=12, label="comparator")
+    ax.set_aspect("equal", adjustable="datalim")
+    return finished(ax, beside=True)
+
+
+def plot_wealth(
+    run: Run, potential: Callable[[int, float], float] | None = None, *, ax: Any = None
+) -> Figure:
+    """A bettor's wealth, from a run with `keep_states=True`, against a potential.
+
+    `potential(t, S)` takes the round and the length of the sum of the coins. The default is the proved one
+    for the KT bettor, its initial wealth times exp(S^2/(2t))/sqrt(e t).
+    """
+    if not isinstance(run, Run):
+        raise InputError(f"plot_wealth needs one run from ov.play, not {type(run).__name__}")
+    start, *wealth = run.series("wealth").ravel()
+    rounds = np.arange(1, run.T + 1)
+    sums = np.linalg.norm(run.gradients.cumsum(axis=0), axis=1) / getattr(run.learner, "G", 1)
+    if potential is None:
+        floor = start * np.exp(sums**2 / (2 * rounds)) / np.sqrt(np.e * rounds)
+    else:
+        floor = np.array(list(map(potential, rounds.tolist(), sums.tolist())))
+    ax = _by_round(ax, "", "")
+    ax.plot(rounds, wealth, color=BLUE, label="wealth")
+    ax.plot(rounds, floor, "--", color=ORANGE, label="potential")
+    ax.set_yscale("log")
+    return finished(ax)

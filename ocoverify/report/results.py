@@ -1,0 +1,124 @@
+"""Runs, confirmations, worst cases, regret bounds and attacks as documents."""
+
+from __future__ import annotations
+
+import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+
+import sympy
+
+from ..adversaries.attacking import Attack
+from ..catalogue.confirming import Confirmation
+from ..online.run import Run
+from ..worstcase.potentials.result import RegretBound
+from ..worstcase.result import WorstCase
+from .document import Label, Line, Math, Strong, claim, item, paragraph, section
+from .formulas import decimal, formula
+from .statements import heading, of_statement, trusted
+
+_DIGITS = 8
+_HEAVIEST = 12  # inequalities shown from a worst case's proof
+_REGRET = r"\mathrm{Regret}"
+
+
+def _outward(end: float, rounding: str) -> str:
+    """A certified end stays true when it is shortened."""
+    return decimal(float(Context(_DIGITS, rounding).create_decimal(end)), _DIGITS)
+
+
+def _notes(notes: tuple[str, ...]) -> list[Line]:
+    return [paragraph(Label("Note:"), f" {note}") for note in notes]
+
+
+def of_run(run: Run, proof: bool = False) -> list[Line]:
+    lines = [
+        paragraph(Strong("Run"), f" of {run.learner!r} on {run.domain!r}"),
+        item("Total loss: ", Math(rf"\sum_{{t=1}}^{{{run.T}}} \ell_t(x_t) = {decimal(run.total_loss)}")),
+    ]
+    if math.isfinite(run.domain.diameter):
+        regret = Math(f"{_REGRET}_{{{run.T}}} = {decimal(run.regret())}")
+        lines.append(item("Against the best point of the domain: ", regret))
+    return lines
+
+
+def of_confirmation(confirmation: Confirmation, proof: bool = False) -> list[Line]:
+    if not confirmation:
+        return [heading("broken", repr(confirmation))]
+    lines = [heading("confirmed", f"{confirmation!r}. This is evidence, not a proof.")]
+    for t, low, high in confirmation.sides[-1:]:
+        sides = Math(rf"{decimal(low)} \le {decimal(high)}")
+        lines.append(paragraph(f"In round {t} its sides are " if t else "Its sides are ", sides, "."))
+    return lines
+
+
+def _problem(worst: WorstCase) -> list[Line]:
+    rows = (line.partition(":") for line in str(worst.problem).splitlines())
+    lines = [item(Label(f"{name}:"), text.replace("<=", "≤")) for name, _, text in rows]
+    if (adversary := worst.adversary) is not None:
+        kind = "linear" if adversary.linear else "convex"
+        lines.append(item(Label("adversary:"), f" {kind} losses in dimension {adversary.dimension}"))
+    return lines
+
+
+def of_worst_case(worst: WorstCase, proof: bool = False) -> list[Line]:
+    lower, upper = _outward(worst.lower, ROUND_FLOOR), _outward(worst.upper, ROUND_CEILING)
+    lines = [
+        heading(worst.status, "The worst-case regret lies in this bracket."),
+        claim(rf"{lower} \le \sup {_REGRET} \le {upper}"),
+        *_problem(worst),
+        *_notes(worst.notes),
+    ]
+    if proof:
+        used = worst.inequalities
+        rows = [item(Math(decimal(each.weight, 4)), f" times: {each.text}") for each in used[:_HEAVIEST]]
+        lines += section(f"The heaviest of the {len(used)} inequalities that the proof adds up", rows)
+    return lines + trusted(worst.trusts)
+
+
+def of_regret_bound(bound: RegretBound, proof: bool = False) -> list[Line]:
+    lines = [heading(bound.status, "For every horizon and dimension:" if bound else "")]
+    if bound.bound is not None:
+        lines.append(claim(rf"{_REGRET}_T \le {formula(bound.bound)}"))
+    if values := [f"{formula(sympy.Symbol(name))} = {formula(at)}" for name, at in bound.values.items()]:
+        lines.append(paragraph("At ", Math(r",\; ".join(values)), "."))
+    if bound.worst_case is not None:
+        forced = Math(_outward(bound.worst_case.lower, ROUND_FLOOR))
+        lines += [
+            paragraph("An adversary forces a regret of at least ", forced, "."),
+            *_problem(bound.worst_case),
+        ]
+    elif not bound:
+        lines.append(paragraph(bound.reason))
+    else:
+        # The hypotheses are the one part that the kernel takes on trust, so they are always shown.
+        lines += of_statement(bound.statement)[0 if proof else 1 :]
+    if proof:
+        potentials = (
+            item(Math(rf"\Phi_t = {formula(potential)}"), " gives ", Math(formula(gives)))
+            for gives, potential in bound.potentials
+        )
+        lines += section("Proof: by induction, with the potential", potentials)
+    return lines + _notes(bound.notes) + trusted(bound.trusts)
+
+
+def of_attack(attack: Attack, proof: bool = False) -> list[Line]:
+    run, (first, last) = attack.run, attack.window
+    lines = [
+        paragraph(Strong("Attack"), f" on {run.learner!r} over {run.domain!r}"),
+        claim(f"{_REGRET} = {decimal(attack.regret)}"),
+        item(f"Rounds {first} to {last} of {run.T}, found by {attack.source}."),
+    ]
+    if attack.ceiling is not None:
+        lines.append(
+            item("No sequence forces more than ", Math(_outward(attack.ceiling, ROUND_CEILING)), ".")
+        )
+    if (broken := attack.violation) is not None:
+        sides = Math(f"{decimal(broken.regret)} > {decimal(broken.bound)}")
+        lines.append(
+            item(Strong("The claimed bound is broken"), " at ", Math(f"T = {broken.run.T}"), ": ", sides)
+        )
+    elif attack.bound is not None:
+        lines.append(item("The claimed bound, ", Math(decimal(attack.bound)), ", held. That is not a proof."))
+    if not attack.finished:
+        lines.append(item("Time ran out before the search ended."))
+    return lines + _notes(attack.notes)

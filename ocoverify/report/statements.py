@@ -1,0 +1,180 @@
+"""Statements, verdicts, lemmas and derivations as documents."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from ..catalogue.entries import Entry, Erratum
+from ..derivations.outcome import Derivation, DerivationStep
+from ..errors import InputError
+from ..kernel.display import account_of, symbols_for, to_sympy
+from ..kernel.meaning import Statement
+from ..kernel.terms import Term
+from ..kernel.verdict import Verdict
+from ..language.instances import describe_instance, plain_value
+from ..language.nodes import Expr, sort_of
+from ..provers.constants import BestConstant
+from ..provers.explain import proof_steps
+from ..provers.tactics.lemma import Lemma
+from .document import Label, Line, Math, Part, Strong, claim, item, paragraph, section
+from .formulas import Printer, SourcePrinter, decimal, exact, formula, separated
+
+_RELATIONS = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "<": "<", ">": ">"}
+
+
+def heading(status: str, *parts: Part) -> Line:
+    return paragraph(Strong(f"{status.capitalize()}."), *([" ", *parts] if parts else []))
+
+
+def trusted(trusts: Iterable[str]) -> list[Line]:
+    names = ", ".join(sorted(trusts))
+    return [paragraph(Label("Trusts:"), f" {names}.")] if names else []
+
+
+def _sorts(statement: Statement) -> list[Line]:
+    declared = "; ".join(account_of(statement, {}, None).declarations()).replace("->", "to")
+    return [paragraph(Label("Names:"), f" {declared}.")] if declared else []
+
+
+def _named(name: str, latex: str) -> Line:
+    return item(Label(f"{name}:"), " ", Math(latex))
+
+
+def of_statement(statement: Statement, proof: bool = False) -> list[Line]:
+    account = account_of(statement, {}, None)
+    given = [item(Math(formula(hypothesis))) for hypothesis in account.given]
+    return [claim(formula(account.claim)), *section("Given", given), *_sorts(statement)]
+
+
+def _witness(verdict: Verdict, name: Callable[[Expr], str] = formula) -> list[Part]:
+    """The counterexample, then what the two sides come to there."""
+    account = account_of(verdict.statement, verdict.instance, verdict.dimension)
+    values = [
+        Math(f"{name(symbol)} = {exact(plain_value(value, sort_of(symbol), verdict.dimension or 1))}")
+        for symbol, value in sorted(account.values.items(), key=lambda pair: pair[0].name)
+    ]
+    lines = describe_instance(account.claim, account.values, account.dimension)
+    sides = [f" T{line[1:]}." for line in lines if line.startswith("there")]
+    where = f" in dimension {verdict.dimension}" if verdict.dimension else ""
+    return [Strong(f"Counterexample{where}:"), " ", *separated(values, ", "), "." * bool(values), *sides]
+
+
+def _found_proof(verdict: Verdict) -> list[Line]:
+    steps = proof_steps(verdict)
+    terms = [part for step in steps for part in (step.statement, *step.reason) if isinstance(part, Term)]
+    symbols = symbols_for({variable for term in terms for variable in term.free})
+
+    def typeset(part: str | Term | int) -> Part:
+        if isinstance(part, Term):
+            return Math(formula(to_sympy(part, symbols)))
+        return part if isinstance(part, str) else f"({part})"
+
+    lines = []
+    for step in steps:
+        said = "A contradiction" if step.statement is None else typeset(step.statement)
+        reason = [", ", *map(typeset, step.reason)] if step.reason else []
+        lines.append(Line("step", (f"{step.lead} ".lstrip(), said, *reason, ".")))
+    return section("Proof", lines)
+
+
+def of_verdict(verdict: Verdict, proof: bool = False) -> list[Line]:
+    lines = [heading(verdict.status, verdict.reason), *of_statement(verdict.statement)]
+    if verdict.status == "refuted":
+        lines.append(paragraph(*_witness(verdict)))
+    return [*lines, *(_found_proof(verdict) if proof else []), *trusted(verdict.trusts)]
+
+
+def of_best_constant(best: BestConstant, proof: bool = False) -> list[Line]:
+    ends = (("Proved", best.holds), ("Refuted", best.fails))
+    lines = [
+        item(f"{word} for no value." if at is None else f"{word} at {best.name} = {at}.") for word, at in ends
+    ]
+    if not best:
+        return [heading("unknown", f"The best {best.name} is not bracketed."), *lines]
+    bracket = f"[{decimal(float(best.lower), 10)}, {decimal(float(best.upper), 10)}]"
+    return [paragraph(Strong("Best constant."), f" {best.name} lies in ", Math(bracket), "."), *lines]
+
+
+def _printer_for(lemma: Lemma) -> SourcePrinter:
+    texts = [lemma.claim, *lemma.given.values(), *lemma.define, *lemma.define.values()]
+    return SourcePrinter(map(str, texts), lemma.define)
+
+
+def lemma_statement(lemma: Lemma) -> list[Line]:
+    """As it was written, with its abbreviations, unless it was given as SymPy objects."""
+    printer, texts = _printer_for(lemma), [lemma.claim, *lemma.given.values()]
+    expressions = lemma.expressions
+    if all(isinstance(text, str) for text in (*texts, *lemma.define.values())):
+        stated, *given = map(printer.source, texts)
+        notation = [
+            f"{printer.source(head)} := {printer.source(body)}" for head, body in lemma.define.items()
+        ]
+    else:
+        (stated, *given), notation = map(formula, expressions), []
+    names = [*lemma.given, *["assumed"] * len(given)]
+    return [
+        claim(stated),
+        *section("Where", (item(Math(each)) for each in notation)),
+        *section("Given", map(_named, names, given)),
+        *_sorts(lemma.statement),
+    ]
+
+
+def lemma_proof(lemma: Lemma) -> list[Line]:
+    if lemma.script is None:
+        return _found_proof(lemma.verdict)
+    return section("Proof", map(_printer_for(lemma).step, lemma.outline))
+
+
+def lemma_remarks(lemma: Lemma) -> list[Line]:
+    if isinstance(lemma, Erratum):
+        return [
+            paragraph(Strong("As printed in the transcript:"), f" {lemma.printed}"),
+            paragraph(*_witness(lemma.verdict, _printer_for(lemma).name)),
+            paragraph(Strong("Corrected in:"), f" {lemma.corrected}."),
+        ]
+    has_remark = isinstance(lemma, Entry) and lemma.remark
+    return [paragraph(Strong("Remark:"), f" {lemma.remark}")] if has_remark else []
+
+
+def of_lemma(lemma: Lemma, proof: bool = False) -> list[Line]:
+    stated = lemma_statement(lemma)
+    name = f"{lemma.title} ({lemma.name})" if isinstance(lemma, Entry | Erratum) else lemma.name
+    try:
+        verdict = lemma.verdict
+    except InputError as error:
+        return [heading("unknown", name), *stated, paragraph(Strong("Not proved:"), f" {error}")]
+    steps = lemma_proof(lemma) if proof and verdict else []
+    return [heading(verdict.status, name), *stated, *lemma_remarks(lemma), *steps, *trusted(verdict.trusts)]
+
+
+def _link(step: DerivationStep, is_marked: bool) -> Line:
+    printer, status = Printer(), step.verdict.status
+    left = printer.at(step.left) if step.starts_chain else "{}"
+    parts: list[Part] = [
+        Strong(f"Line {step.line}, {status}:") if is_marked else Label(f"Line {step.line}, {status}:"),
+        " ",
+        Math(f"{left} {_RELATIONS[step.relation]} {printer.at(step.right)}", large=True),
+    ]
+    if remarks := "; ".join(
+        filter(None, [step.annotation, f"uses {', '.join(step.uses)}" * bool(step.uses)])
+    ):
+        parts.append(f" ({remarks})")
+    if status == "refuted":
+        parts += [". ", *_witness(step.verdict)]
+    return item(*parts, f". {step.verdict.reason}" * bool(step.verdict.reason))
+
+
+def of_derivation(derivation: Derivation, proof: bool = False) -> list[Line]:
+    bad = derivation.first_bad
+    if bad is None:
+        lines = [heading(derivation.status, derivation.verdict.reason), claim(formula(derivation.conclusion))]
+    else:
+        lines = [heading(f"{derivation.status} at line {bad.line}")]
+    lines += section("Steps", (_link(step, step is bad) for step in derivation.steps))
+    lines += section("Given", (_named(name, formula(each)) for name, each in derivation.given.items()))
+    lines += _sorts(derivation.verdict.statement)
+    lines += [paragraph(Label("Note:"), f" {note}") for note in derivation.notes]
+    if derivation.unused:
+        lines.append(paragraph(Strong("Never needed:"), f" {', '.join(derivation.unused)}."))
+    return lines + trusted(derivation.verdict.trusts)
