@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from flint import fmpq
 
 from ..errors import InputError, LimitError
 from ..files import write_atomically
-from ..limits import OutOfTime, time_limit
+from ..limits import OutOfTime, tick, time_limit
 from . import rules as _rules  # noqa: F401  (fills RULES)
 from .meaning import Statement
 from .terms import Term, build, require
@@ -19,7 +20,8 @@ from .theorem import RULES, Theorem
 from .verdict import Verdict, proved, refuted
 
 FORMAT, VERSION = "ocoverify", 1
-MAX_BYTES = 256 * 2**20
+MAX_BYTES, MAX_DIGITS = 256 * 2**20, 10**6
+_FRACTION = re.compile("-?[0-9]+(/[0-9]+)?")
 
 
 def save(verdict: Verdict, path: str | os.PathLike[str]) -> None:
@@ -60,6 +62,13 @@ def save(verdict: Verdict, path: str | os.PathLike[str]) -> None:
     write_atomically(path, json.dumps(document, separators=(",", ":")) + "\n")
 
 
+def _number(text: str) -> fmpq:
+    if len(text) > MAX_DIGITS:
+        raise LimitError(f"a number has more than {MAX_DIGITS:,} digits")
+    require(_FRACTION.fullmatch(text) is not None, "a number must be a fraction such as -3/4")
+    return fmpq(text)
+
+
 def _replay(document: dict[str, Any]) -> Verdict:
     terms: list[Term] = []
     steps: list[Theorem] = []
@@ -71,23 +80,32 @@ def _replay(document: dict[str, Any]) -> Verdict:
             case {"step": int(position)}:
                 return steps[position]
             case {"number": str(text)}:
-                return fmpq(text)
+                return _number(text)
         return tuple(map(decoded, argument)) if isinstance(argument, list) else argument
 
-    for op, args, *label in document["terms"]:
-        value, sort = decoded(label) or (None, None)
-        terms.append(build(op, tuple(terms[i] for i in args), fmpq(value) if op == "number" else value, sort))
+    for op, positions, *label in document["terms"]:
+        tick()
+        args, (value, sort) = tuple(terms[i] for i in positions), decoded(label) or (None, None)
+        # Reducing it could make a few bytes into a vast term, and `save` never writes one.
+        require(op != "apply" or args[0].op != "lambda", "a term applies a lambda")
+        terms.append(build(op, args, _number(value) if op == "number" else value, sort))
     for name, *arguments in document["steps"]:
-        require(name in RULES, f"there is no rule {name!r}")
+        require(name in RULES, f"there is no rule {name!r:.40}")
         try:
             steps.append(RULES[name](*decoded(arguments)))
         except InputError as error:
-            raise InputError(f"step {len(steps) + 1} ({name}) is wrong: {error}") from None
+            raise type(error)(f"step {len(steps) + 1} ({name}) is wrong: {error}") from None
     statement = Statement(terms[document["claim"]], tuple(terms[i] for i in document["given"]))
     if document["kind"] == "proved":
         return proved(statement, steps[-1])
-    require(document["kind"] == "refuted", f"there is no kind of certificate called {document['kind']!r}")
+    require(document["kind"] == "refuted", f"there is no kind of certificate called {document['kind']!r:.40}")
     return refuted(statement, {terms[x]: terms[value] for x, value in document["instance"]}, steps[-1])
+
+
+def _plain(error: Exception) -> str:
+    """Messages quote the file, whose line breaks and terminal codes could spell out a verdict."""
+    cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+    return "".join(c if c.isprintable() else " " for c in cause[:500])
 
 
 def verify(path: str | os.PathLike[str], timeout: float = 600) -> Any:
@@ -96,12 +114,14 @@ def verify(path: str | os.PathLike[str], timeout: float = 600) -> Any:
     Print the result to see which statement the file settles. A file that does not check raises `InputError`.
     """
     try:
-        if Path(path).stat().st_size > MAX_BYTES:
+        with Path(path).open("rb") as file:  # a pipe has no size to ask for
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
             raise LimitError(f"it is larger than {MAX_BYTES // 2**20} MiB")
-        document = json.loads(Path(path).read_bytes())
+        document = json.loads(content)
         require(isinstance(document, dict) and document.get("format") == FORMAT, "it is not a certificate")
         version = document.get("version")
-        require(version == VERSION, f"it has format version {version!r}, and this release reads {VERSION}")
+        require(version == VERSION, f"it has format version {version!r:.9}, and this release reads {VERSION}")
         with time_limit(timeout):
             if document["kind"] == "worst-case":
                 from .regret import verify_document
@@ -109,10 +129,10 @@ def verify(path: str | os.PathLike[str], timeout: float = 600) -> Any:
                 return verify_document(document)
             return _replay(document)
     except InputError as error:
-        raise type(error)(f"{path} is rejected: {error}") from None
+        raise type(error)(f"{path} is rejected: {_plain(error)}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except OutOfTime:
         raise LimitError(f"{path} was not checked within {timeout} s") from None
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
-        raise InputError(f"{path} is rejected: it is malformed ({type(error).__name__}: {error})") from None
+        raise InputError(f"{path} is rejected: it is malformed ({_plain(error)})") from None

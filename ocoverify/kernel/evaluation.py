@@ -15,7 +15,7 @@ from . import intervals
 from .calculus import derivative, regularity
 from .intervals import Number, Span, Undecided, add, compare, ends, multiply
 from .normal import unfolded
-from .terms import VEC, KernelError, Term, cached, is_natural
+from .terms import VEC, KernelError, Term, cached, is_natural, zero_of
 
 PRECISION = 256  # bits
 MAX_RANGE = 10**7
@@ -75,12 +75,10 @@ class Evaluator:
             case "if", (test, a, b) if (outcome := self.truth(test, stack)) is not None:
                 return self.value(a if outcome else b, stack)
             case "sum" | "product", (low, high, each) if each.op == "lambda":
-                parts = (self.value(each.args[0], (i, *stack)) for i in self._range(low, high, stack))
+                values = (self.value(each.args[0], (i, *stack)) for i in self._range(low, high, stack))
                 if term.op == "product":
-                    return reduce(multiply, parts, fmpq(1))
-                return _total(
-                    term, parts, (fmpq(0),) * (self._dimension or 0) if term.sort == VEC else fmpq(0)
-                )
+                    return reduce(multiply, values, fmpq(1))
+                return _total(term, values, self.value(zero_of(term.sort)))
         if (meaning := _unfolded(term)) is None:
             raise Undecided
         return self.value(meaning, stack)
@@ -131,8 +129,6 @@ _unfolded = cached(unfolded)
 def _total(term: Term, parts: Iterable[Any], *start: Any) -> Any:
     if term.sort != VEC:
         return reduce(add, parts, *start)
-    if start == ((),):
-        raise Undecided
     return reduce(lambda v, w: tuple(map(add, v, w)), parts, *start)
 
 
@@ -162,8 +158,11 @@ def _limits(quantified: Term) -> tuple[Term, Term] | None:
     ):
         return None
     guards = [body.args[0]] if quantified.op == "forall" else list(body.args)
+    opened = set()
     for guard in guards:
-        guards += guard.args if guard.op == "and" else ()
+        if guard.op == "and" and guard not in opened:
+            opened.add(guard)
+            guards += guard.args
 
     def limit(side: int) -> Term | None:
         pairs = ((guard.args[side], guard.args[1 - side]) for guard in guards if guard.op == "le")

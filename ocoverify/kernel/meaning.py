@@ -43,7 +43,9 @@ def domain(term: Term) -> Term:
             allowed = ~equal(base, 0) if exponent.sort == INT else base > 0
             if exponent.op == "number":
                 return allowed if exponent.value < 0 else base >= 0
-            return any_of(allowed, all_of(equal(base, 0), exponent >= 0))
+            # A real exponent may be whole, and x**p <= 1 must not be read as saying that x >= 0.
+            whole = [all_of(base < 0, equal(make("floor", exponent), exponent))] * (exponent.sort != INT)
+            return any_of(allowed, all_of(equal(base, 0), exponent >= 0), *whole)
     return TRUE
 
 

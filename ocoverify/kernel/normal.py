@@ -38,7 +38,9 @@ from .terms import (
 
 Monomial = tuple[Term, ...]  # atoms in key order, repeated for powers; at most one is a vector
 MAX_PRODUCTS, MAX_DEGREE, MAX_BITS = 250_000, 1000, 1_000_000
-_MAX_FACTORED = 60  # terms and degree: larger denominators stay whole, as factoring cannot be interrupted
+_MAX_PRODUCT_BITS = 2**29  # of all the coefficients and monomials in one expansion
+# Larger denominators stay whole, as factoring cannot be interrupted.
+_MAX_FACTORED, _MAX_FACTORED_BITS = 60, 2000  # terms and degree; a coefficient
 _by_key = attrgetter("key")
 
 
@@ -69,8 +71,12 @@ class Poly:
         return self + other.scaled(-1)
 
     def __mul__(self, other: Poly) -> Poly:
-        if len(self.terms) * len(other.terms) > MAX_PRODUCTS:
+        pairs = len(self.terms) * len(other.terms)
+        degree, bits = self.degree() + other.degree(), self.bits() + other.bits()
+        if pairs > MAX_PRODUCTS:
             raise LimitError(f"expanding a product would take more than {MAX_PRODUCTS:,} terms")
+        if degree > MAX_DEGREE or bits > MAX_BITS or pairs * (bits + 64 * degree) > _MAX_PRODUCT_BITS:
+            raise LimitError(f"a product of degree {degree}, with numbers of {bits:,} bits, is too large")
         tick()
         return Poly(
             part
@@ -80,11 +86,11 @@ class Poly:
         )
 
     def __pow__(self, exponent: int) -> Poly:
-        if exponent * max((c.height_bits() - 1 for c in self.terms.values()), default=0) > MAX_BITS:
+        if exponent * (self.bits() - 1) > MAX_BITS:
             raise LimitError(f"a power would have more than {MAX_BITS:,} bits")
         if (value := self.constant()) is not None:
             return Poly.of(times=value**exponent)
-        if exponent * max(map(len, self.terms)) > MAX_DEGREE:
+        if exponent * self.degree() > MAX_DEGREE:
             raise LimitError(f"a power would have a degree above {MAX_DEGREE}")
         if exponent < 2:
             return self if exponent else Poly.of()
@@ -93,6 +99,12 @@ class Poly:
 
     def scaled(self, factor: Any) -> Poly:
         return Poly((monomial, c * factor) for monomial, c in self.terms.items())
+
+    def degree(self) -> int:
+        return max(map(len, self.terms)) if self.terms else 0
+
+    def bits(self) -> int:
+        return max(map(fmpq.height_bits, self.terms.values())) if self.terms else 0
 
     def constant(self) -> fmpq | None:
         return None if any(self.terms) else self.terms.get((), fmpq(0))
@@ -175,11 +187,11 @@ def inner(left: Poly, right: Poly) -> Poly:
 
 def factored(p: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
     """A number and factors with multiplicities, whose product is `p`."""
-    atoms, degree = p.atoms(), max(map(len, p.terms), default=0)
+    atoms, degree = p.atoms(), p.degree()
     if len(p.terms) == 1:
         ((monomial, c),) = p.terms.items()
         return c, [(Poly.of(atom), monomial.count(atom)) for atom in atoms]
-    if degree < 2 or max(degree, len(p.terms)) > _MAX_FACTORED:
+    if degree < 2 or max(degree, len(p.terms)) > _MAX_FACTORED or p.bits() > _MAX_FACTORED_BITS:
         return fmpq(1), [(p, 1)]
     ring = fmpq_mpoly_ctx.get(("x", len(atoms)))
     c, factors = ring.from_dict({tuple(map(m.count, atoms)): c for m, c in p.terms.items()}).factor()

@@ -1,8 +1,9 @@
 """z3 as a last resort. The kernel asks it directly, so that no certificate can put words in its mouth."""
 
+from functools import cache
 from typing import Any
 
-from ..limits import seconds_left
+from ..limits import seconds_left, tick
 from .normal import normal, poly
 from .terms import INT, REAL, Term
 
@@ -19,7 +20,9 @@ def z3_proves(formula: Term) -> bool:
     def name(part: Term) -> str:
         return names.setdefault(part, f"v{len(names)}")
 
+    @cache
     def translated(part: Term) -> Any:
+        tick()
         if part.op in ("and", "or"):
             return (z3.And if part.op == "and" else z3.Or)(*map(translated, part.args), context)
         if part.op == "not":

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from flint import fmpq
 
+from ..limits import tick
 from .axioms import AXIOMS
 from .calculus import derivative, regularity
 from .evaluation import Evaluator, high_precision, holds_on
@@ -15,6 +16,7 @@ from .oracle import z3_proves
 from .terms import (
     DIM,
     INT,
+    MAX_DIMENSION,
     ONE,
     PROP,
     REAL,
@@ -34,8 +36,6 @@ from .terms import (
     zero_of,
 )
 from .theorem import Step, Theorem, rule
-
-MAX_DIMENSION = 10_000
 
 # Logic
 
@@ -90,7 +90,8 @@ def conjunct(theorem: Theorem, position: int) -> Term:
 
 @rule
 def generalize(variable: Term, theorem: Theorem) -> Term:
-    require(not any(variable in h.free for h in theorem.hypotheses), f"a hypothesis constrains {variable}")
+    is_constrained = any(variable in hypothesis.free for hypothesis in theorem.hypotheses)
+    require(not is_constrained, f"a hypothesis constrains {variable.value}")
     return forall(variable, theorem.conclusion)
 
 
@@ -146,7 +147,7 @@ def recursion(first: Term, step: Term) -> Term:
 
 @rule
 def axiom(name: str) -> Step:
-    require(name in AXIOMS, f"there is no axiom {name!r}")
+    require(name in AXIOMS, f"the axioms are {', '.join(AXIOMS)}")
     return Step(AXIOMS[name].statement, trusts=name)
 
 
@@ -216,7 +217,8 @@ def combine(goal: Term, *weighted: tuple[Term, Theorem]) -> Term:
         require((vectors == 1) == (goal.args[0].sort == VEC), "vectors and numbers cannot be added")
         parts.append((inner if vectors == 2 else Poly.__mul__)(poly(-weight), poly(right - left)))
     rest = Poly.sum(parts).constant()
-    require(rest is not None, "the weighted facts do not add up to the goal")
+    if rest is None:
+        raise KernelError("the weighted facts do not add up to the goal")
     enough = rest == 0 if goal.op == "eq" else rest >= 0 if goal.op == "le" or strict else rest > 0
     require(enough, "the weighted facts fall short of the goal")
     return goal
@@ -263,6 +265,7 @@ def enclose(formula: Term, box: tuple[tuple[Term, fmpq, fmpq], ...], cuts: tuple
     require(all(fmpq(low) <= fmpq(high) for _, low, high in box), "a box cannot be empty")
     pending = [{x: (fmpq(low), fmpq(high)) for x, low, high in box}]
     for cut in cuts:
+        tick()
         require(bool(pending) and -1 <= cut < len(box), "a cut does not fit the box")
         piece = pending.pop()
         if cut == -1:

@@ -20,11 +20,12 @@ from typing import Any, TypeAlias, TypeVar
 from flint import fmpq, fmpz
 
 from ..errors import InputError, LimitError
+from ..limits import tick
 
 # A sort is one of these names, or (argument sort, result sort) for a function. INT is part of REAL.
 Sort: TypeAlias = "str | tuple[Sort, Sort]"
 INT, REAL, VEC, PROP = "integer", "real", "vector", "statement"
-MAX_DEPTH = 120
+MAX_DEPTH, MAX_SUBSTITUTED, MAX_DIMENSION = 120, 100_000, 10_000
 
 REAL_FUNCTIONS = (
     *("exp", "log", "sqrt", "xlogx", "cosh", "sinh", "tanh"),
@@ -244,6 +245,7 @@ def build(op: str, args: tuple[Term, ...], value: Any = None, sort: Sort | None 
     if sort is None and (sort := _sort_of(op, args)) is None:
         raise KernelError(f"{op} cannot be applied to {', '.join(str(arg.sort) for arg in args)}")
     if op == "apply" and args[0].op == "lambda":
+        tick()
         return _open(args[0].args[0], args[1])
     loose: frozenset[Any] = frozenset({(value, sort)} if op == "bound" else ())
     free: frozenset[Term] = frozenset()
@@ -315,6 +317,8 @@ def _rebuilt(term: Term, touches: Callable[[Term, int], bool], leaf: Callable[[T
         if not part.args:
             return leaf(part, level)
         if (part, level) not in done:
+            if len(done) > MAX_SUBSTITUTED:
+                raise LimitError(f"a substitution would rebuild more than {MAX_SUBSTITUTED:,} terms")
             args = tuple([visit(arg, level + (part.op == "lambda")) for arg in part.args])
             done[part, level] = build(part.op, args, part.value, part.sort)
         return done[part, level]

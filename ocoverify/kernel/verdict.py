@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import InputError
 from .meaning import Statement
 from .normal import normal, poly
-from .terms import DIM, Frozen, Term, equal, require
+from .terms import DIM, MAX_DIMENSION, Frozen, Term, equal, require
 from .theorem import Theorem
 
 Narrator = Callable[["Verdict"], str]  # untrusted: it words a proof, and cannot change a status
@@ -64,7 +64,7 @@ class Verdict(Frozen):
 
 def _verdict(status: str, statement: Statement, **fields: Any) -> Verdict:
     require(type(statement) is Statement, "a verdict is about a Statement")
-    absent = {"theorem": None, "instance": {}, "dimension": None, "reason": "", "narrator": None}
+    absent = dict.fromkeys(("theorem", "dimension", "narrator")) | {"instance": {}, "reason": ""}
     return Verdict._build(status=status, statement=statement, **(absent | fields))
 
 
@@ -86,9 +86,10 @@ def refuted(statement: Statement, instance: Mapping[Term, Term], theorem: Theore
     require(len(theorem.hypotheses) <= 1, "a refutation may assume only the dimension")
     dimension = None
     for hypothesis in theorem.hypotheses:
-        require(hypothesis.op == "eq" and hypothesis.args[1].sort == "integer", "not a dimension")
+        require(hypothesis.op == "eq", "a refutation may assume only the dimension")
         dimension = -int(poly(hypothesis.args[1]).terms.get((), 0))
-        require(dimension >= 1 and hypothesis is normal(equal(DIM, dimension)), "not a dimension")
+        require(hypothesis is normal(equal(DIM, dimension)), "a refutation may assume only the dimension")
+        require(1 <= dimension <= MAX_DIMENSION, f"a dimension is from 1 to {MAX_DIMENSION:,}")
     return _verdict("refuted", statement, theorem=theorem, instance=instance, dimension=dimension)
 
 
