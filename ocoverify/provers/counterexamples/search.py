@@ -109,6 +109,7 @@ class Search:
         self._postponed: list[_Postponed] = []
         self._tried: set[tuple[Term, ...]] = set()
         self._next_proof = 0.0
+        self._share = 0.45  # of the time left, for confirming one point by computation
 
     @cached_property
     def _fronts(self) -> list[_Front]:
@@ -181,7 +182,10 @@ class Search:
         dimension = problem.grounding.dimension if uses_dimension(self.statement) else 0
         effort = auto.NORMAL if needs_proof else auto.QUICK
         # A long listed sequence can take too long to confirm, when a shorter one would do.
-        limit = _PROOF_SECONDS if needs_proof else seconds_left() / (2 if problem.templates else 1)
-        with suppress(OutOfTime, LimitError), time_limit(limit):
-            return confirm(self.statement, instance, dimension, self.facts, effort)
+        limit = _PROOF_SECONDS if needs_proof else seconds_left() * self._share
+        try:
+            with suppress(LimitError), time_limit(limit):
+                return confirm(self.statement, instance, dimension, self.facts, effort)
+        except OutOfTime:
+            self._share /= 1 if needs_proof else 3  # such a lead is often rounding noise in a long sum
         return None
