@@ -13,16 +13,12 @@ CASES = [
     for path in sorted(FOLDER.glob("*.jsonl"))
     for case in map(json.loads, filter(str.strip, path.read_text(encoding="utf-8").splitlines()))
 ]
-# Claims that no method decides yet. They may come out unknown, but never wrong.
-UNDECIDED = set((FOLDER / "undecided.txt").read_text(encoding="utf-8").split())
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_claim_gets_its_label(case, tmp_path):
     declared = {key: case.get(key, []) for key in ("given", "vectors", "integers")}
-    verdict = ov.check(case["claim"], timeout=0.5 if case["id"] in UNDECIDED else 60, **declared)
-    if verdict.status == "unknown" and case["id"] in UNDECIDED:
-        pytest.xfail(verdict.reason)
+    verdict = ov.check(case["claim"], timeout=60, **declared)
     assert verdict.status == ("proved" if case["true"] else "refuted"), verdict.reason
 
     verdict.save(tmp_path / "claim.json")
