@@ -59,12 +59,17 @@ class _Landscape:
 
     def minimise(self, cost: Callable[[Array], tuple[float, Array]], floor: Array, steps: int) -> Array:
         """Minimise a function of the gaps, keeping each gap above its floor, or at 0 for an equation."""
+        from scipy.linalg import qr
         from scipy.optimize import minimize
 
         start = np.zeros(self.free.sum())
         # An equation that settling already meets has no slope, and would make the system singular.
         equal = self.problem.ops[self.rows] == "eq"
         open_equal = equal & (abs(self(start)[1]).max(axis=1) > 1e-7)
+        # SciPy's SLSQP overruns its workspace, and aborts Python, given more equations than unknowns.
+        if open_equal.sum() > len(start):
+            rows = np.flatnonzero(open_equal)
+            open_equal[rows[qr(self(start)[1][rows].T, mode="r", pivoting=True)[1][len(start) :]]] = False
         constraints = [
             {
                 "type": kind,

@@ -1,0 +1,28 @@
+"""Claims about matrices, which are functions from vectors to vectors."""
+
+import numpy as np
+import pytest
+
+import ocoverify as ov
+from ocoverify.lemmas.matrices import sherman_morrison
+
+
+def test_many_equations_on_few_unknowns_do_not_crash_the_optimiser():
+    claim = "inner(x, A(y))**2 <= inner(x, A(x))*inner(y, A(y))"
+    assert ov.check(claim, given="positive_definite(A)", vectors="A x y", timeout=3).status != "refuted"
+
+
+@pytest.mark.parametrize(("word", "status"), [("positive_definite", "proved"), ("symmetric", "refuted")])
+def test_a_quadratic_form_is_nonnegative_only_if_the_matrix_is_definite(word, status):
+    assert ov.check("inner(x, A(x)) >= 0", given=f"{word}(A)", vectors="A x", timeout=60).status == status
+
+
+def test_a_determinant_is_evaluated_on_numbers():
+    matrix = np.array([[2.0, 1.0], [1.0, 3.0]])
+    assert ov.value_of(
+        ov.Scope("A").read("det(A)"), {"A": lambda v: matrix @ v}, dimension=2
+    ) == pytest.approx(5)
+
+
+def test_the_sherman_morrison_formula_needs_no_axiom():
+    assert sherman_morrison.verdict.trusts == set()
