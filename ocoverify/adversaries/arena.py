@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, LimitError
 from ..limits import tick
 from ..online import inputs
 from ..online.domain import Domain
@@ -18,6 +18,8 @@ from ..online.playing import checked_start, play
 from ..online.run import Run
 from ..online.single import as_point, check_finite
 from .legal import Legal
+
+LARGEST_SEQUENCE = 10_000_000  # T times the dimension
 
 
 class Chord(NamedTuple):
@@ -56,8 +58,10 @@ class Arena:
         cls, learner: Any, V: Any, T: Any, G: Any = 1, norm: Any = 2, x1: Any = None, radius: Any = None
     ) -> "Arena":
         start = checked_start(learner, V, x1)
+        if (T := inputs.count(T, "T")) * V.dimension > LARGEST_SEQUENCE:
+            raise LimitError(f"T times the dimension may be at most {LARGEST_SEQUENCE:,} for an adversary")
         reach = comparator_set(V, start, radius)
-        return cls(learner, V, start, inputs.count(T, "T"), Legal.checked(G, norm, V), reach)
+        return cls(learner, V, start, T, Legal.checked(G, norm, V), reach)
 
     @property
     def d(self) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, LimitError
+from ..errors import InputError
 from ..online import inputs
 from ..online.domain import Domain
 from ..online.domains import Hull, Reals
@@ -20,8 +20,6 @@ from .search import program as worst_case_program
 from .search.hunt import Hunt
 from .search.schedule import WORK, Clock, Schedule, opened
 from .violations import Refuter, Violation
-
-LARGEST_SEQUENCE = 10_000_000  # T times the dimension
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,8 +70,6 @@ def attack(
     seconds = timeout if timeout == math.inf != effort else inputs.positive(timeout, "timeout")
     arena_for = _arenas(learner, domain, G, norm, x1, measure)
     arena = arena_for(inputs.count(T, "T"))
-    if arena.T * arena.d > LARGEST_SEQUENCE:
-        raise LimitError(f"T times the dimension may be at most {LARGEST_SEQUENCE:,} in an attack")
     clock = Clock(seconds)
     with np.errstate(all="ignore"):
         hunt = opened(arena, measure, seed)

@@ -8,7 +8,8 @@ from typing import Any
 
 import sympy
 
-from ..errors import InputError
+from ..errors import InputError, LimitError
+from ..limits import tick
 from .inference import with_sorts
 from .names import SAME_CHARACTER, spelt_out
 from .nodes import Expr, Node
@@ -16,6 +17,8 @@ from .parser import parse, parse_head
 from .plain import Adoption
 from .sorts import INT, VEC, Sort, result_of
 from .trees import evaluated, free_names, function_of, substitute
+
+MAX_FORMULAS = 2_000
 
 
 def names_in(declared: Any) -> list[str]:
@@ -101,7 +104,9 @@ class Scope:
     def read_with_assumptions(self, texts: Iterable[Any]) -> tuple[list[Expr], list[Expr]]:
         """As `read_all`, and also what the assumptions of SymPy symbols among them say."""
         adoption = Adoption()
-        trees = [self._tree(text, adoption) for text in listed(texts)]
+        if len(texts := listed(texts)) > MAX_FORMULAS:
+            raise LimitError(f"more than {MAX_FORMULAS:,} formulas are given at once")
+        trees = [self._tree(text, adoption) for text in texts]
         finished = self.settle([*trees, *adoption.hypotheses])
         return finished[: len(trees)], finished[len(trees) :]
 
@@ -122,6 +127,7 @@ class Scope:
         return finished
 
     def _tree(self, text: Any, adoption: Adoption) -> Expr:
+        tick()
         return parse(text, self.abbreviations) if isinstance(text, str) else adoption.adopt(text)
 
 

@@ -1,17 +1,16 @@
 """A set's constraints in conic form: cvxpy compiles them once, and each step only swaps the objective."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import clarabel
 import cvxpy as cp
 import numpy as np
-from cvxpy.reductions.solvers.conic_solvers.clarabel_conif import CLARABEL, dims_to_solver_cones
+from cvxpy.reductions.solvers.conic_solvers.clarabel_conif import dims_to_solver_cones
 from scipy import sparse
 
 from ..errors import InputError
-from ..limits import seconds_left, tick
+from ..solvers import clarabel_solution
 from .failures import SolverError, Unbounded
 
 # The error of a minimiser can be the root of the gap, so ask for much, and then for the usual.
@@ -22,22 +21,34 @@ _ATTEMPTS: tuple[dict[str, Any], ...] = (
     {},
     {"max_step_fraction": 0.8, "equilibrate_enable": False},
 )
+_LARGEST_RESIDUAL = 1e-5  # relative, and far above the tolerances asked for
 
 
-def _optimum(attempt: Callable[[dict[str, Any]], tuple[str, Any]], precise: bool = True) -> np.ndarray:
-    """The point of the first attempt whose status is optimal. Any other status is an error."""
+def _is_optimal(P: Any, q: np.ndarray, A: Any, b: np.ndarray, answer: Any) -> bool:
+    """Whether the answer meets the equations of optimality. P is the upper triangle of the curvature."""
+    x, s, z = np.array(answer.x), np.array(answer.s), np.array(answer.z)
+    bend = P @ x + x @ P - P.diagonal() * x if P.nnz else 0 * x
+    equations = ((A @ x, s, -b), (bend, q, z @ A), (x @ bend, q @ x, b @ z))
+    size = max(np.abs(part).max(initial=1.0) for part in (x, z))
+    return all(
+        np.abs(sum(terms)).max(initial=0.0) <= _LARGEST_RESIDUAL * np.abs(terms).max(initial=size)
+        for terms in equations
+    )
+
+
+def _optimum(P: Any, q: np.ndarray, A: Any, b: np.ndarray, cones: list[Any], precise: bool = True) -> Any:
+    """Clarabel's first answer that is optimal. If there is none, an error."""
     for options in _ATTEMPTS if precise else _ATTEMPTS[-2:]:
-        tick()
-        status, point = attempt(
-            options | ({"time_limit": seconds_left()} if seconds_left() < math.inf else {})
-        )
-        if status == cp.OPTIMAL:
-            return np.array(point, dtype=float)
-    tick()
-    if status == cp.UNBOUNDED:
+        answer = clarabel_solution(P, q, A, b, cones, **options)
+        status = "no answer" if answer is None else str(answer.status)
+        if status == "Solved" and _is_optimal(P, q, A, b, answer):
+            return answer
+    if status == "DualInfeasible":
         raise Unbounded
-    if status == cp.INFEASIBLE:
+    if status == "PrimalInfeasible":
         raise InputError("the domain is empty, or the objective is defined nowhere on it")
+    if status == "Solved":
+        raise SolverError("the solver's answer does not meet the conditions of optimality")
     raise SolverError(f"the solver stopped with status {status!r}, not at an optimum")
 
 
@@ -52,12 +63,10 @@ def _compile(problem: Any) -> tuple[Any, Any, Any]:
 def solve(problem: Any, x: Any, precise: bool = True) -> np.ndarray:
     """The value of x at the optimum of a cvxpy problem that is solved only once."""
     data, chain, inverse = _compile(problem)
-
-    def attempt(options: dict[str, Any]) -> tuple[str, Any]:
-        answer = chain.invert(chain.solve_via_data(problem, data, solver_opts=options), inverse)
-        return answer.status, answer.primal_vars.get(x.id)
-
-    return _optimum(attempt, precise).reshape(x.shape)
+    q, cones = data["c"], dims_to_solver_cones(data["dims"])
+    P = sparse.triu(data["P"], format="csc") if "P" in data else sparse.csc_array((len(q), len(q)))
+    answer = _optimum(P, q, data["A"], data["b"], cones, precise)
+    return np.array(chain.invert(answer, inverse).primal_vars[x.id], dtype=float).reshape(x.shape)
 
 
 class ConicForm:
@@ -85,14 +94,7 @@ class ConicForm:
             b = np.concatenate([b, -offsets, np.zeros(kinks)])
             cones.append(clarabel.NonnegativeConeT(2 * kinks))
         q = np.concatenate([linear, np.zeros(self.size - len(linear)), np.ones(kinks)])
-        P = _upper_triangle(curvature, d, len(q))
-
-        def attempt(options: dict[str, Any]) -> tuple[str, Any]:
-            settings = CLARABEL.parse_solver_opts(False, options)
-            answer = clarabel.DefaultSolver(P, q, A, b, cones, settings).solve()
-            return CLARABEL.STATUS_MAP.get(str(answer.status), str(answer.status)), answer.x[:d]
-
-        return _optimum(attempt)
+        return np.array(_optimum(_upper_triangle(curvature, d, len(q)), q, A, b, cones).x[:d])
 
 
 def _upper_triangle(curvature: Any, d: int, size: int) -> Any:

@@ -4,7 +4,6 @@ import math
 from functools import cached_property
 from typing import Any
 
-import cvxpy as cp
 import numpy as np
 
 from ..errors import InputError
@@ -23,7 +22,9 @@ class ConvexSet(Domain):
     def __init__(
         self, x: Any, constraints: Any, *, centre: Any = None, diameter: float | None = None
     ) -> None:
-        self._x = x if isinstance(x, cp.Variable) else cp.Variable(inputs.count(x, "the dimension"))
+        import cvxpy as cp
+
+        self._x = x if isinstance(x, cp.Variable) else cp.Variable(inputs.dimension(x))
         listed = constraints(self._x) if callable(constraints) else constraints
         self._constraints = list(listed) if isinstance(listed, list | tuple) else [listed]
         self.dimension = self._x.size
@@ -37,6 +38,8 @@ class ConvexSet(Domain):
                 raise InputError("the centre is outside the set")
 
     def _check_constraints(self) -> None:
+        import cvxpy as cp
+
         if self._x.ndim > 1:
             raise InputError(f"the variable of a ConvexSet must be a vector, not of shape {self._x.shape}")
         for constraint in self._constraints:
@@ -52,6 +55,8 @@ class ConvexSet(Domain):
             raise InputError("the constraints do not mention the set's variable")
 
     def constraints(self, X: Any) -> list[Any]:
+        import cvxpy as cp
+
         originals = [self._x, *(v for constraint in self._constraints for v in constraint.variables())]
         result = []
         for row in range(X.shape[0]):
@@ -76,8 +81,8 @@ class ConvexSet(Domain):
             except Unbounded:
                 return -math.inf
 
-        axes = np.eye(self.dimension)
-        return np.array([[extent(axis) for axis in axes], [-extent(-axis) for axis in axes]])
+        axes = (np.eye(1, self.dimension, i)[0] for i in range(self.dimension))
+        return np.array([(extent(axis), -extent(-axis)) for axis in axes]).T
 
     @cached_property
     def diameter(self) -> float:  # type: ignore[override]

@@ -30,7 +30,7 @@ class Reals(Domain):
     diameter = math.inf
 
     def __init__(self, dimension: int) -> None:
-        self.dimension = inputs.count(dimension, "the dimension")
+        self.dimension = inputs.dimension(dimension)
         self.centre = np.zeros(self.dimension)
 
     def constraints(self, X: Any) -> list[Any]:
@@ -59,7 +59,7 @@ class Ball(Domain):
     """A Euclidean ball: by default the unit ball at 0."""
 
     def __init__(self, dimension: int, radius: float = 1.0, centre: Any = None) -> None:
-        self.dimension = d = inputs.count(dimension, "the dimension")
+        self.dimension = d = inputs.dimension(dimension)
         self.radius = inputs.positive(radius, "the radius")
         self.centre = np.zeros(d) if centre is None else inputs.vector(centre, "the centre", d)
         self.diameter = 2 * self.radius
@@ -114,7 +114,7 @@ class Box(Domain):
         if lower is not None and upper is None:
             raise InputError("a box with a lower bound needs an upper bound too")
         low, high = inputs.vector(given[-2], "the lower bound"), inputs.vector(given[-1], "the upper bound")
-        d = inputs.count(given[0], "the dimension") if len(given) == 3 else max(len(low), len(high))
+        d = inputs.dimension(given[0]) if len(given) == 3 else max(len(low), len(high))
         if not {len(low), len(high)} <= {1, d}:
             raise InputError(f"the bounds have {len(low)} and {len(high)} entries, but the dimension is {d}")
         self.dimension, self.lower, self.upper = d, low + np.zeros(d), high + np.zeros(d)
@@ -150,7 +150,7 @@ class Simplex(Domain):
     """The probability vectors over d experts."""
 
     def __init__(self, dimension: int) -> None:
-        self.dimension = d = inputs.count(dimension, "the dimension")
+        self.dimension = d = inputs.dimension(dimension)
         self.centre = np.full(d, 1 / d)
         self.diameter = math.sqrt(2) if d > 1 else 0.0
         self._ranks = np.arange(1.0, d + 1)

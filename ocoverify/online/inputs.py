@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, LimitError
 
 # A float array, or whatever stands in for one: a batch of them, or a traced vector.
 Array = Any
+LARGEST_DIMENSION = 10_000_000
+LARGEST_MATRIX = 5_000  # rows of a dense square one
 
 
 def floats(value: Any, name: str) -> np.ndarray:
@@ -71,6 +73,19 @@ def count(value: Any, name: str) -> int:
     if result < 1:
         raise InputError(f"{name} must be a positive integer, not {value!r}")
     return result
+
+
+def dimension(value: Any) -> int:
+    if (d := count(value, "the dimension")) > LARGEST_DIMENSION:
+        raise LimitError(f"the dimension may be at most {LARGEST_DIMENSION:,}, not {d:,}")
+    return d
+
+
+def identity(d: int, owner: str) -> np.ndarray:
+    """The start of a d by d matrix, in the order that BLAS updates without a copy."""
+    if d > LARGEST_MATRIX:
+        raise LimitError(f"{owner} needs a dense matrix, so the dimension may be at most {LARGEST_MATRIX:,}")
+    return np.eye(d, order="F")
 
 
 def curvature(value: Any, name: str, dimension: int | None = None) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import dger
+import scipy
 
 from ..errors import InputError
 from . import inputs
@@ -17,7 +17,7 @@ from .learner import PointLearner
 def _plus_outer(matrix: Array, scale: Array, a: Array, b: Array) -> Array:
     """matrix + scale a b', in one pass where BLAS can do it."""
     if type(matrix) is type(a) is type(b) is np.ndarray:
-        return dger(scale, a, b, a=matrix)
+        return scipy.linalg.blas.dger(scale, a, b, a=matrix)
     return matrix + np.outer(scale * a, b)
 
 
@@ -49,7 +49,7 @@ class ONS(PointLearner):
         if self.eps is None and not 0 < V.diameter < math.inf:
             raise InputError(f"ONS needs eps on a domain of diameter {V.diameter}")
         eps = self.eps or V.dimension / (self.lam * V.diameter**2)
-        identity = np.eye(V.dimension, order="F")
+        identity = inputs.identity(V.dimension, "ONS")
         return NewtonState(x1, identity / math.sqrt(eps), None if isinstance(V, Reals) else eps * identity)
 
     def update(self, state: NewtonState, loss: Any, t: Any, V: Any) -> NewtonState:
@@ -83,7 +83,7 @@ class FTAL(PointLearner):
         inputs.positive(self.lam, "lam")
 
     def start(self, x1: Array, V: Any) -> SurrogateState:
-        return SurrogateState(x1, np.zeros((V.dimension, V.dimension)), 0 * x1)
+        return SurrogateState(x1, 0 * inputs.identity(V.dimension, "FTAL"), 0 * x1)
 
     def update(self, state: SurrogateState, loss: Any, t: Any, V: Any) -> SurrogateState:
         g = loss.subgradient(state.x)

@@ -12,7 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from ...limits import seconds_left, tick
+from ...limits import tick
+from ...solvers import clarabel_solution
 
 Array: TypeAlias = Any
 Squares: TypeAlias = list[tuple[fmpq, list[fmpq]]]  # the matrix is the sum of weight * v v'
@@ -35,24 +36,15 @@ def minimise_last(matrix: Array, offset: Array, equations: int, sizes: Sequence[
     tick()
     if not (np.isfinite(matrix).all() and np.isfinite(offset).all()):
         return None
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.max_iter, settings.max_threads = False, 60, 1
-    settings.time_limit = max(seconds_left(), 0.01)
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
-    settings.chordal_decomposition_enable = False
     cones = [clarabel.ZeroConeT(equations)]
     cones += [clarabel.PSDTriangleConeT(n) if n > 1 else clarabel.NonnegativeConeT(1) for n in sizes]
     count = matrix.shape[1]
     problem = sparse.csc_matrix((count, count)), np.eye(1, count, count - 1)[0], sparse.csc_matrix(-matrix)
-    try:
-        solution = clarabel.DefaultSolver(*problem, offset, cones, settings).solve()
-    except BaseException as error:  # a panic in Rust arrives as a BaseException
-        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
-            raise
-        return None
-    tick()
-    usable = "Infeasible" not in str(solution.status) and np.isfinite([*solution.x, *solution.z]).all()
-    return solution if usable else None
+    accuracy = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-11)
+    solution = clarabel_solution(
+        *problem, offset, cones, max_iter=60, max_threads=1, chordal_decomposition_enable=False, **accuracy
+    )
+    return None if solution is None or "Infeasible" in str(solution.status) else solution
 
 
 def _central(blocks: list[Array], free: Array) -> tuple[float, list[Array], Array] | None:

@@ -12,7 +12,8 @@ import numpy as np
 from flint import fmpq
 from scipy import sparse
 
-from ...limits import seconds_left, tick
+from ...limits import tick
+from ...solvers import answer_of, clarabel_solution, seconds_allowed
 
 Column = dict[int, fmpq]
 Key = Hashable  # of an unknown; a matrix's entry is (its key, row, column)
@@ -108,9 +109,9 @@ class Program:
         bounds[signed, 0], bounds[cone.shape[1] :] = 0, (0, 1)
         cost = np.r_[np.zeros(cone.shape[1]), -np.ones(len(signed))]
         both = sparse.hstack([cone, cone[:, signed]])
-        options = {"time_limit": min(max(seconds_left(), 0.01), 1e6)}
-        result = linprog(cost, A_eq=both, b_eq=np.zeros(both.shape[0]), bounds=bounds, options=options)
-        if result.x is None:
+        options = {"A_eq": both, "b_eq": np.zeros(both.shape[0]), "bounds": bounds}
+        result = answer_of(lambda: linprog(cost, **options, options={"time_limit": seconds_allowed()}))
+        if result is None or not result.success:  # a point short of the optimum would prune too much
             return self
         *parts, scale = result.x[cone.shape[1] :]
         if scale < 0.5:
@@ -169,14 +170,9 @@ class Program:
         cones += [clarabel.PSDTriangleConeT(len(g.vectors)) for g in self.grams.values() if g.vectors]
         keys = [*self.columns, None]
         linear = np.r_[[cost.get(key, 0.0) for key in keys], np.full(sizes, small)]
-        settings = clarabel.DefaultSettings()
-        settings.verbose, settings.max_threads, settings.max_iter = False, 1, 60
-        settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-10
-        settings.time_limit = max(seconds_left(), 0.01)
-        quadratic = sparse.csc_matrix((len(linear), len(linear)))
-        solver = clarabel.DefaultSolver(quadratic, linear, sparse.bmat(blocks, "csc"), right, cones, settings)
-        result = solver.solve()
-        tick()
-        if "Infeasible" in str(result.status) or not result.r_prim < 1e-6:
+        problem = sparse.csc_matrix((len(linear), len(linear))), linear, sparse.bmat(blocks, "csc"), right
+        accuracy = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-10)
+        result = clarabel_solution(*problem, cones, max_threads=1, max_iter=60, **accuracy)
+        if result is None or "Infeasible" in str(result.status) or not result.r_prim < 1e-6:
             return None
         return dict(zip(keys, result.x, strict=False))

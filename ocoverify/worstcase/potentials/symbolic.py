@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ...errors import InputError
+from ...errors import InputError, LimitError
 from ..traced import TracedVector, exact
 
 ROUND = sympy.Symbol("t", integer=True, positive=True)
 HORIZON = sympy.Symbol("T", integer=True, positive=True)
 Combination = dict[str, sympy.Expr]  # of vectors or of losses, by name
+MAX_POWER = 50
 _SHORT = 10_000  # the largest denominator that a float is taken to stand for
 
 _UFUNCS: dict[Any, Callable[..., Any]] = {
@@ -54,6 +55,8 @@ def scalar(value: Any, name: str = "a coefficient") -> sympy.Expr:
         return number if isinstance(value, numbers.Rational) else _meant(float(number))
     if wrong := [symbol for symbol in value.free_symbols if symbol.is_positive is False]:
         raise InputError(f"parameters are positive, and {wrong[0]} is declared not to be")
+    if any(p.exp.is_Number and abs(p.exp) > MAX_POWER and p.free_symbols for p in value.atoms(sympy.Pow)):
+        raise LimitError(f"{name} has a power above {MAX_POWER}, which is too large to expand")
     floats = {f: _meant(float(f)) for f in value.atoms(sympy.Float)}
     return value.xreplace(floats | {symbol: parameter(str(symbol)) for symbol in value.free_symbols})
 
