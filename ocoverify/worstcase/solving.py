@@ -21,6 +21,7 @@ _STRICT = 1e-12  # an inequality with less room than this may not survive roundi
 _ROOMY = 0.05
 _RANKS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 _MANY_ROWS = 1500
+_MOST_ROWS_TO_ATTAIN = 3500  # in a program that gives no proof, once there is some instance
 # In vectors:
 _LARGE = 150  # past this, the last digit of the bracket is not worth minutes
 _SHORTEST_CHAIN, _LONG_CHAIN = 400, 5000
@@ -117,6 +118,10 @@ class Solving:
             if len(grown) > _MANY_ROWS or not self._fits(grown):
                 self._offer_interim(solution)
             if not self._fits(grown):
+                return
+            if not self.prove and len(grown) > _MOST_ROWS_TO_ATTAIN and self.ends.lower.certificate:
+                self.attain = False
+                self.ends.notes.append("A closer lower end would take a much larger program.")
                 return
             self.names, previous = grown, value
 
