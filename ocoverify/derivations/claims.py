@@ -35,7 +35,9 @@ def check(
         statement = to_statement(claim, hypotheses)
         if not any(hypothesis.has(Notion) for hypothesis in hypotheses):
             return checking.decide(statement, timeout, using)
-        from .deciding import DeclaredDecision, Setting  # the lemmas load only now
+        # The lemmas load only now.
+        from .deciding import DeclaredDecision
+        from .setting import Setting
 
         return DeclaredDecision(statement.claim, Setting(hypotheses, checking.citations(using))).within(
             timeout

@@ -12,8 +12,8 @@ from ..kernel.terms import (
     REAL,
     VEC,
     ZERO,
-    ZERO_VECTOR,
     Term,
+    zero_of,
 )
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
@@ -21,7 +21,7 @@ from ..lemmas import convexity, norms
 from ..provers.logic import applied, conjuncts, instance
 from ..provers.matching import Occurrences
 from . import optimality
-from .frames import Frame, is_light
+from .frames import Frame, is_light, normal_head
 from .words import as_step, by_name
 
 # Their definitions are what one would use. The other words say something only through a lemma.
@@ -59,19 +59,28 @@ def _others(points: Sequence[Term], x: Term) -> list[Term]:
     return [u for u in points if normal(u) is not normal(x)]
 
 
+def _chords(frame: Frame) -> Facts:
+    """The definition of convexity, where one point in sight lies between two others."""
+    for declaration in frame.declared("convex", "strongly_convex", "smooth"):
+        points = frame.arguments_of(declaration.arguments[0])
+        for (x, y), middle in product(combinations(points, 2), points):
+            if middle not in (x, y) and (weight := _ratio(middle - y, x - y)) is not None:
+                yield _opened(frame, declaration.theorem, (x, y, weight))
+
+
 def _projections(frame: Frame) -> Facts:
     for at in _each(frame, "projection"):
-        for u in _others(frame.points(VEC), at["y"]):
+        for u in _others(frame.points(at["V"].sort[0]), at["y"]):
             yield frame.cite(convexity.projection_angle, **at, u=u)
             yield frame.cite(convexity.projection_closer, **at, u=u)
 
 
 def _minimisers(frame: Frame) -> Facts:
     for at in _each(frame, "minimizes"):
-        x, step = at["x"], as_step(at["f"]) if at["x"].sort == VEC else None
-        for u in _others(frame.points(VEC), x):
+        x, step = at["x"], as_step(at["f"])
+        for u in _others(frame.points(at["f"].sort[0]), x):
             for strong in _each(frame, "strongly_convex", at["f"]):
-                yield frame.cite(convexity.above_subgradient, **strong, g=ZERO_VECTOR, x=x, u=u)
+                yield frame.cite(convexity.above_subgradient, **strong, g=zero_of(x.sort), x=x, u=u)
             if step is None:
                 continue
             values = {**step, "V": at["V"], "x": x, "u": u}
@@ -84,9 +93,20 @@ def _minimisers(frame: Frame) -> Facts:
                 yield frame.cite(optimality.proximal_step, **values)
 
 
+def _triangles(frame: Frame) -> Facts:
+    for declaration in frame.declared("is_norm"):
+        triangle, scaling, _ = conjuncts(declaration.theorem)
+        lengths = frame.arguments_of(declaration.arguments[0])
+        for x, y in combinations(lengths, 2):
+            for first, second in product((x, -x), (y, -y)):
+                if normal(first + second) in lengths:
+                    yield instance(triangle, first, second)
+                    yield from (instance(scaling, -ONE, v) for v in (x, y) if -v in (first, second))
+
+
 def _norms(frame: Frame) -> Facts:
     for declaration in frame.declared("is_norm"):
-        (norm,), (triangle, scaling, _) = declaration.arguments, conjuncts(declaration.theorem)
+        (norm,), scaling = declaration.arguments, conjuncts(declaration.theorem)[1]
         lengths = frame.arguments_of(norm)
         for x in lengths:
             yield frame.cite(norms.norm_nonnegative, N=norm, x=x)
@@ -95,17 +115,24 @@ def _norms(frame: Frame) -> Facts:
                 if (ratio := _ratio(large, small)) is not None:
                     yield instance(scaling, ratio, small)
                     break
-            for first, second in product((x, -x), (y, -y)):
-                if normal(first + second) in lengths:
-                    yield instance(triangle, first, second)
-                    yield from (instance(scaling, -ONE, v) for v in (x, y))
     for declaration in frame.declared("dual_norm"):
         dual, norm = declaration.arguments
         for g, x in product(frame.arguments_of(dual), frame.arguments_of(norm)):
-            yield frame.cite(norms.holder, N=norm, Nd=dual, g=g, x=x)
-            yield frame.cite(optimality.holder_below, N=norm, Nd=dual, g=g, x=x)
+            yield frame.cite(optimality.holder_both_ways, N=norm, Nd=dual, g=g, x=x)
+            for lam in _curvatures(frame):
+                yield frame.cite(optimality.young_both_ways, N=norm, Nd=dual, g=g, x=x, lam=lam)
         for g in frame.arguments_of(dual):
             yield frame.cite(optimality.dual_nonnegative, N=norm, Nd=dual, g=g)
+
+
+def _curvatures(frame: Frame) -> list[Term]:
+    """How strongly convex each function is, as it is weighted in the step that minimises it if there is one."""
+    steps = [as_step(at["f"]) or {} for at in _each(frame, "minimizes") if at["x"].sort == VEC]
+    found = []
+    for strong in _each(frame, "strongly_convex"):
+        weights = [step["a"] for step in steps if "f" in step and step["f"] is normal_head(strong["f"])]
+        found += [normal(weight * strong["lam"]) for weight in weights or [ONE]]
+    return list(dict.fromkeys(found))
 
 
 def _ratio(multiple: Term, vector: Term) -> Term | None:
@@ -136,9 +163,9 @@ def _instances(frame: Frame) -> Facts:
             for values in [(x,) for x in frame.names(REAL)] if is_least else occurrences.instances(formula):
                 yield _opened(frame, fact, values)
     for declaration in frame.declared("diameter", "lipschitz"):
-        f = declaration.arguments[0]
-        points = frame.points(VEC) if declaration.word == "diameter" else frame.arguments_of(f)
-        for pair in combinations(points if f.sort[0] == VEC or declaration.word != "diameter" else (), 2):
+        of = declaration.arguments[0]
+        points = frame.points(of.sort[0]) if declaration.word == "diameter" else frame.arguments_of(of)
+        for pair in combinations(points, 2):
             yield _opened(frame, declaration.theorem, pair)
 
 
@@ -153,7 +180,14 @@ def _opened(frame: Frame, theorem: Theorem, values: Sequence[Term]) -> Theorem |
     return theorem if is_light(formula) else None
 
 
-_RULES: tuple[Callable[[Frame], Facts], ...] = (_first_order, _projections, _minimisers, _instances)
+_RULES: tuple[Callable[[Frame], Facts], ...] = (
+    _first_order,
+    _chords,
+    _projections,
+    _minimisers,
+    _instances,
+    _triangles,
+)
 
 
 def supply(frame: Frame) -> None:

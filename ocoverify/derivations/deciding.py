@@ -1,122 +1,25 @@
-"""Deciding claims under declarations, with each hypothesis assumed apart so that its use can be seen."""
+"""Deciding a claim under declarations."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
-import sympy
-
-from ..kernel import rules
-from ..kernel.meaning import Statement, true
-from ..kernel.normal import normal
-from ..kernel.terms import FALSE, INT, Term, all_of, between, function, subterms
+from ..kernel.meaning import Statement, defined, true
+from ..kernel.terms import FALSE, Term
 from ..kernel.theorem import Theorem
-from ..kernel.translate import to_statement
-from ..kernel.verdict import Verdict, proved
-from ..language.nodes import Expr, Notion
+from ..kernel.verdict import Verdict
+from ..language.nodes import Notion
 from ..limits import seconds_left
 from ..provers import auto
-from ..provers.checking import Decision, narrated, universal
-from ..provers.counterexamples.formulas import as_range
-from ..provers.logic import conjuncts, new_variable, restated
+from ..provers.checking import Decision, universal
+from ..provers.refutation import decomposed
 from ..provers.tactics.steps import quickly
-from ..provers.tactics.transfer import transferred
-from .consequences import cite_by_name, supply
-from .frames import Frame, is_light
+from .frames import is_light
 from .models import Model
+from .setting import Setting
+from .summing import round_by_round
 
-
-class Setting:
-    """Hypotheses and cited lemmas, shared by the steps of a derivation."""
-
-    def __init__(self, given: Sequence[Expr], cited: Sequence[Verdict]) -> None:
-        self.exprs, self.cited = list(given), cited
-        self.given = to_statement(sympy.true, self.exprs).given
-        self.assumed = [rules.assume(true(hypothesis)) for hypothesis in self.given]
-        self.established: list[Theorem] = []  # what earlier chains concluded under these hypotheses
-        self.is_vacuous: bool | None = None
-
-    @cached_property
-    def _as_written(self) -> list[tuple[Expr, Theorem]]:
-        """Each hypothesis without the conditions for being defined, so that it has the shape of its text."""
-        pairs = zip(self.exprs, self.assumed, self.given, strict=False)
-        found = [(expr, transferred(source, h, [], quickly), h) for expr, source, h in pairs]
-        return [(expr, restated(theorem, h)) for expr, theorem, h in found if theorem is not None]
-
-    @cached_property
-    def _parts(self) -> list[Theorem]:
-        whole = [*self.assumed, *(theorem for _, theorem in self._as_written)]
-        parts = (part for theorem in whole for part in _separated(theorem))
-        return list({normal(part.conclusion): part for part in parts}.values())
-
-    def light_facts(self) -> list[Theorem]:
-        return [*(part for part in self._parts if is_light(part.conclusion)), *self.established]
-
-    def consequences(self, claim: Term) -> list[Theorem]:
-        """What the declarations say at the claim's points, and at those of each round that it sums over."""
-        names = claim.free.union(*(h.free for h in self.given))
-        facts = self._supplied([claim], [], names)
-        ranges: dict[tuple[Term, Term], list[Term]] = {}
-        for low, high, each in _series(claim):
-            ranges.setdefault((normal(low), normal(high)), []).append(each)
-        for (low, high), bodies in ranges.items():
-            t = new_variable("t", INT)
-            inside = between(low, t, high)
-            for fact in self._supplied([each(t) for each in bodies], [rules.assume(inside)], names):
-                if t in fact.conclusion.free:
-                    facts.append(rules.generalize(t, rules.discharge(inside, fact)))
-        return facts
-
-    def _supplied(self, focus: list[Term], assumed: list[Theorem], names: frozenset[Term]) -> list[Theorem]:
-        frame = Frame(focus, [*self._parts, *self.established, *assumed])
-        for points in (False, True):
-            for expr, theorem in self._as_written:
-                frame.open(expr, theorem, {}, points)
-        supply(frame)
-        for verdict in self.cited:
-            cite_by_name(frame, verdict, names)
-        return [part for fact in frame.derived for part in conjuncts(fact)]
-
-    def uses(self, theorem: Theorem) -> list[int]:
-        """The positions of the hypotheses that a theorem rests on."""
-        return [n for n, h in enumerate(self.given) if normal(true(h)) in theorem.hypotheses]
-
-    def closed(self, claim: Term, theorem: Theorem, *, sparing: bool = False) -> Verdict:
-        """The verdict that a proof from these assumptions earns: if `sparing`, under only those it uses."""
-        given = tuple(self.given[n] for n in self.uses(theorem)) if sparing else self.given
-        together = rules.assume(all_of(*map(true, given)))
-        for position in range(len(given)) if sparing else self.uses(theorem):
-            part = rules.conjunct(together, position) if len(given) > 1 else together
-            theorem = rules.modus_ponens(rules.discharge(part.conclusion, theorem), part)
-        return proved(Statement(claim, given), rules.discharge(together.conclusion, theorem), narrated)
-
-
-def _series(claim: Term) -> list[tuple[Term, Term, Term]]:
-    """The limits and the body of each sum, product and statement about a range of rounds."""
-    found = []
-    for part in subterms(claim):
-        if part.op in ("sum", "product") and not part.loose:
-            found.append((part.args[0], part.args[1], part.args[2]))
-        elif part.op == "forall" and not part.loose and (inside := as_range(part)):
-            found.append((inside.low, inside.high, function(inside.variable, inside.body)))
-    return found
-
-
-def _separated(theorem: Theorem) -> list[Theorem]:
-    """Its conjuncts, also under a range of rounds: x[t+1] in V, apart from how x[t+1] is chosen."""
-    formula = theorem.conclusion
-    if formula.op == "and":
-        return [leaf for part in conjuncts(theorem) for leaf in _separated(part)]
-    if formula.op != "forall" or formula.args[0].sort[0] != INT or is_light(formula):
-        return [theorem]
-    t = new_variable("t", INT)
-    body = rules.specialize(theorem, t)
-    if body.conclusion.op != "implies":
-        return [rules.generalize(t, part) for part in _separated(body)]
-    guard = body.conclusion.args[0]
-    parts = _separated(rules.modus_ponens(body, rules.assume(guard)))
-    return [rules.generalize(t, rules.discharge(guard, part)) for part in parts]
+_GENERAL_SECONDS = 0.5
 
 
 class DeclaredDecision(Decision):
@@ -133,31 +36,52 @@ class DeclaredDecision(Decision):
     def search(self) -> Verdict:
         supplied = partial(self.setting.consequences, self.statement.claim)
         self.supplied = self.guarded(supplied, 0.7 * seconds_left()) or []
+        # Most steps of a derivation are true and easy, and a counterexample among functions is dear.
+        if self.models and (verdict := self.guarded(partial(self.prove, auto.QUICK), seconds_left() / 8)):
+            return verdict
         return super().search()
 
     def refute(self, work: float) -> Verdict | None:
         for model in self.models:
             if (verdict := self.guarded(partial(model.refute, work / 2))) is not None:
                 return verdict
-        return super().refute(work / 2 if self.models else work)
+        if not self.models:
+            return super().refute(work)
+        # The general search misjudges its work on declarations, so it is held to the clock.
+        return self.guarded(partial(super().refute, work), max(work, _GENERAL_SECONDS))
 
     def prove(self, effort: int) -> Verdict | None:
         goal, light = true(self.statement.claim), self.setting.light_facts()
         everything = [*self.facts, *self.setting.assumed, *self.setting.established, *self.supplied]
-        choices = [[*light, *self.supplied], everything]
-        if not self.facts and all(is_light(h) for h in self.setting.given):
-            choices.pop()
-        for facts in choices:
-            share = seconds_left() * (1 if facts is choices[-1] else 0.7)
-            if (theorem := auto.within(share, partial(auto.prove, facts, goal, effort))) is not None:
+        searches = [partial(auto.prove, [*light, *self.supplied], goal, effort)]
+        if self.models or self.facts:
+            searches.insert(0, partial(round_by_round, self.setting, self.statement.claim, effort))
+        if self.facts or not all(map(is_light, self.setting.given)):
+            searches.append(partial(auto.prove, everything, goal, effort))
+        for search in searches:
+            share = seconds_left() * (1 if search is searches[-1] else 0.6)
+            if (theorem := auto.within(share, search)) is not None:
                 self.theorem = theorem
                 return self.setting.closed(self.statement.claim, theorem)
         return None
+
+    def find_undefined(self, work: float) -> bool:
+        if self.models and self.domains is None:
+            is_defined = decomposed(self.setting.light_facts(), defined(self.statement.claim), quickly)
+            self.domains = [] if is_defined else None
+        return super().find_undefined(work)
 
     def is_vacuous(self) -> bool:
         if self.setting.is_vacuous is None:
             self.setting.is_vacuous = super().is_vacuous()
         return self.setting.is_vacuous
 
+    def sufficient(self) -> tuple[Term, ...]:
+        conditions = self.models and self.guarded(lambda: self.models[0].search.statement.given)
+        return conditions or super().sufficient()
+
     def contradiction(self, effort: int) -> Theorem | None:
-        return auto.prove([*self.setting.light_facts(), *self.supplied], FALSE, effort)
+        light = partial(auto.prove, [*self.setting.light_facts(), *self.supplied], FALSE, effort)
+        if not self.models:
+            return super().contradiction(effort)
+        return auto.within(seconds_left() / 2, light) or super().contradiction(effort)

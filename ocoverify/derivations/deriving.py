@@ -25,9 +25,10 @@ from ..provers.checking import citations, seconds
 from ..provers.logic import conjuncts, restated
 from ..provers.refutation import decomposed
 from ..provers.tactics.steps import quickly
-from .deciding import DeclaredDecision, Setting
+from .deciding import DeclaredDecision
 from .outcome import Derivation, DerivationStep
 from .reading import Understood, named, understand
+from .setting import Setting
 
 
 def derive(

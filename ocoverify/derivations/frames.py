@@ -9,7 +9,7 @@ from typing import Any
 
 from ..kernel import rules
 from ..kernel.normal import normal, poly
-from ..kernel.terms import INT, PROP, VEC, Term, cached, fits, substitute, subterms, var
+from ..kernel.terms import INT, PROP, TRUE, VEC, Term, cached, fits, substitute, subterms, var
 from ..kernel.theorem import Theorem
 from ..kernel.translate import to_term
 from ..kernel.verdict import Verdict
@@ -17,11 +17,13 @@ from ..language import nodes
 from ..language.nodes import Expr
 from ..language.trees import opened
 from ..provers.checking import universal
-from ..provers.logic import applied, conjuncts, instance, restated
+from ..provers.counterexamples.formulas import QUANTIFIERS
+from ..provers.logic import applied, bound_variable, conjuncts, instance, restated, trivially
 from ..provers.matching import head_and_arguments
 from ..provers.refutation import decomposed
 from ..provers.tactics.steps import is_side_condition, quickly
 from ..provers.tactics.transfer import transferred
+from .scalars import on_the_line
 
 _MAX_POINTS = 12
 _MAX_ROUNDS = 6
@@ -39,7 +41,7 @@ class Declaration:
 @cached
 def is_light(formula: Term) -> bool:
     """Whether it quantifies over nothing but integers."""
-    binders = (part for part in subterms(formula) if part.op in ("forall", "exists"))
+    binders = (part for part in subterms(formula) if part.op in QUANTIFIERS)
     return all(binder.args[0].sort[0] == INT for binder in binders)
 
 
@@ -66,8 +68,15 @@ class Frame:
         return is_new
 
     def derive(self, fact: Theorem | None) -> None:
-        if fact is not None and self.learn(fact):
-            self.derived.append(fact)
+        if fact is not None and normal(fact.conclusion) is not TRUE and self.learn(fact):
+            self.derived += conjuncts(fact)
+
+    def ground_facts(self) -> list[Theorem]:
+        """Those with no quantifier. A round's hypotheses are among them as far as it mentions them."""
+        parts = {formula: fact for formula, fact in self.known.items() if fact.conclusion.op != "and"}
+        return [
+            fact for formula, fact in parts.items() if not any(p.op in QUANTIFIERS for p in subterms(formula))
+        ]
 
     def declared(self, *words: str) -> list[Declaration]:
         return [each for each in self.declarations.values() if each.word in words]
@@ -113,7 +122,14 @@ class Frame:
         """The points at which the focus evaluates a function, which may be a formula."""
         if f.op == "lambda":
             return self.points(f.sort[0])
-        found = (part.args[1] for part in self._applications() if part.args[0] is normal_head(f))
+        found = [part.args[1] for part in self._applications() if part.args[0] is normal_head(f)]
+        for slope, of, x, *_ in (each.arguments for each in self.declared("subgradient", "gradient")):
+            if (
+                of.op != "lambda"
+                and normal_head(of) is normal_head(f)
+                and normal(slope) in self.names(slope.sort)
+            ):
+                found.append(normal(x))
         return list(dict.fromkeys(found))[:_MAX_POINTS]
 
     def arguments_of_functions(self, sort: Any) -> list[Term]:
@@ -135,7 +151,7 @@ class Frame:
         slopes = {
             head_and_arguments(each.arguments[0])[0] for each in self.declared("subgradient", "gradient")
         }
-        names = [x for x in self.names(VEC) if sort == VEC and head_and_arguments(x)[0] not in slopes]
+        names = [x for x in self.names(sort) if head_and_arguments(x)[0] not in slopes]
         return list(dict.fromkeys([*self.arguments_of_functions(sort), *names]))[:_MAX_POINTS]
 
     def show(self, goal: Term) -> Theorem | None:
@@ -173,11 +189,14 @@ class Frame:
             if each.theorem.conclusion.free == goal.free and each.theorem.conclusion.op == goal.op:
                 if theorem := transferred(each.theorem, goal, slight, lightly):
                     return theorem
-        return decomposed([], goal, lambda *_: None)
+        narrowed = (_restricted(each.theorem, goal) for each in self.declarations.values())
+        return next(filter(None, narrowed), None) or decomposed([], goal, lambda *_: None)
 
     def cite(self, lemma: Any, **values: Term) -> Theorem | None:
         """A lemma's claim at these values of its variables, if its hypotheses are known here."""
         verdict = lemma if isinstance(lemma, Verdict) else None
+        if verdict is None and all(value.sort != VEC for value in values.values()):
+            lemma = on_the_line(lemma)
         statement = lemma.statement
         chosen = {x: values[x.value] for x in statement.variables}
         if not all(fits(value.sort, x.sort) for x, value in chosen.items()):
@@ -187,6 +206,26 @@ class Frame:
             return None
         general = universal(lemma.verdict if verdict is None else verdict)
         return applied(instance(general, *chosen.values()), premise)
+
+
+def _restricted(theorem: Theorem, goal: Term) -> Theorem | None:
+    """The same statement with more premises, as convexity on a set is of convexity everywhere."""
+    formula = theorem.conclusion
+    if normal(formula) is normal(goal):
+        return restated(theorem, goal)
+    if formula.op == "implies" and normal(formula.args[0]) is TRUE:
+        return _restricted(applied(theorem, trivially(formula.args[0])), goal)
+    if goal.op == "implies":
+        premise = goal.args[0]
+        if formula.op == "implies" and normal(formula.args[0]) is normal(premise):
+            theorem = applied(theorem, rules.assume(premise))
+        rest = _restricted(theorem, goal.args[1])
+        return rest and rules.discharge(premise, rest)
+    if goal.op != "forall" or formula.op != "forall" or goal.args[0].sort != formula.args[0].sort:
+        return None
+    x = bound_variable(goal)
+    rest = _restricted(instance(theorem, x), goal.args[0](x))
+    return rest and rules.generalize(x, rest)
 
 
 def lightly(facts: Sequence[Theorem], goal: Term) -> Theorem | None:

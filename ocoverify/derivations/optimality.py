@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..lemmas.convexity import above_tangent, no_descent, slope_above
-from ..lemmas.norms import DUAL_PAIR, holder
+from ..lemmas.norms import DUAL_PAIR, holder, young
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
 
@@ -106,12 +106,28 @@ def _(p: Proof, h: Any) -> None:
     p.conclude(h.lipschitz.at("x + g", "x"), h.subgradient.at("x + g"))
 
 
-holder_below = Lemma("holder-below", "-inner(g, x) <= Nd(g)*N(x)", given=DUAL_PAIR, vectors="g x")
+holder_both_ways = Lemma(
+    "holder-both-ways", "-Nd(g)*N(x) <= inner(g, x) <= Nd(g)*N(x)", given=DUAL_PAIR, vectors="g x"
+)
 
 
-@holder_below.proof
+@holder_both_ways.proof
 def _(p: Proof, h: Any) -> None:
-    p.conclude(p.cite(holder, x="-x"), h.norm[1].at("-1", "x"))
+    p.conclude(p.cite(holder), p.cite(holder, x="-x"), h.norm[1].at("-1", "x"))
+
+
+young_both_ways = Lemma(
+    "young-both-ways",
+    "-bound <= inner(g, x) <= bound",
+    define={"bound": "Nd(g)**2/(2*lam) + lam/2*N(x)**2"},
+    given=young.given,
+    vectors="g x",
+)
+
+
+@young_both_ways.proof
+def _(p: Proof, h: Any) -> None:
+    p.conclude(p.cite(young), p.cite(young, x="-x"), h.norm[1].at("-1", "x"))
 
 
 dual_nonnegative = Lemma("dual-nonnegative", "Nd(g) >= 0", given=DUAL_PAIR, vectors="g")

@@ -116,8 +116,10 @@ class Phrasebook:
     def hypotheses(self, given: Mapping[str, Any]) -> tuple[dict[str, Expr], list[Expr]]:
         """Each by its name, and what their notation assumes."""
         read, implied = {}, []
-        # "V is convex" can mean a set or a function, which the other hypotheses show.
-        for name in sorted(given, key=lambda name: str(given[name]).rstrip(". ").endswith(" convex")):
+        # "V is convex" does not show what V holds, or whether it is a set at all. The other hypotheses may.
+        for name in sorted(
+            given, key=lambda name: str(given[name]).rstrip(". ").endswith((" convex", " set"))
+        ):
             with blaming(f"in the hypothesis {name} (`{str(given[name])[:60]}`)"):
                 read[name], *assumed = self.hypothesis(given[name])
             implied += assumed

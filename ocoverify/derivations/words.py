@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..kernel.normal import Poly, poly
-from ..kernel.terms import TRUE, VEC, ZERO, ZERO_VECTOR, Term, function, make, var
+from ..kernel.normal import Poly, normal, poly
+from ..kernel.terms import TRUE, VEC, ZERO, Term, function, make, var, zero_of
 from ..provers.logic import new_variable
 
-_y = var("y", VEC)
-_DEFAULTS = {"V": function(_y, TRUE), "N": function(_y, make("norm", _y))}
 _PARAMETERS = {
     **dict.fromkeys(("subgradient", "gradient"), "g f x V"),
     "convex": "f V",
@@ -24,13 +22,17 @@ _PARAMETERS = {
 
 
 def by_name(word: str, arguments: Sequence[Term]) -> dict[str, Term]:
-    return _DEFAULTS | dict(zip(_PARAMETERS.get(word, "").split(), arguments, strict=False))
+    """With the whole space and its usual norm for a set and a norm that are left out."""
+    given = dict(zip(_PARAMETERS.get(word, "").split(), arguments, strict=False))
+    on = given.get("f", given.get("V"))
+    y = var("y", VEC if on is None else on.sort[0])
+    return {"V": function(y, TRUE), "N": function(y, make("norm" if y.sort == VEC else "abs", y)), **given}
 
 
 def as_step(objective: Term) -> dict[str, Term] | None:
     """The a, f, q and c of an objective a f(y) + q |y|^2 + <c, y> + constant, if it is one."""
-    y = new_variable("y", VEC)
-    found = {"a": ZERO, "q": ZERO, "c": ZERO_VECTOR}
+    y = new_variable("y", objective.sort[0])
+    found = {"a": ZERO, "q": ZERO, "c": zero_of(y.sort)}
     for monomial, coefficient in poly(objective(y)).terms.items():
         varying = [atom for atom in monomial if y in atom.free]
         if not varying:
@@ -39,6 +41,9 @@ def as_step(objective: Term) -> dict[str, Term] | None:
             varying[0],
             Poly.of(*(a for a in monomial if y not in a.free), times=coefficient).term(),
         )
+        if set(varying) == {y} and len(varying) <= 2:
+            found["c" if len(varying) == 1 else "q"] += weight
+            continue
         others = [part for part in atom.args if part is not y]
         if len(varying) > 1 or any(y in part.free for part in others):
             return None
@@ -48,4 +53,4 @@ def as_step(objective: Term) -> dict[str, Term] | None:
             found["a"] += weight
         else:
             return None
-    return found
+    return {name: value if name == "f" else normal(value) for name, value in found.items()}

@@ -185,7 +185,7 @@ class Decision:
         """Anything follows from contradictory hypotheses, so such a proof is withheld."""
         if not self.statement.given:
             return False
-        example = Search(Statement(FALSE, self.statement.given))
+        example = Search(Statement(FALSE, self.sufficient()))
         with time_limit(_VACUITY_SECONDS):
             for work, effort in ((0.02, auto.QUICK), (0.1, auto.NORMAL)):
                 if self.guarded(partial(example.run, work), seconds_left() / 3) is not None:
@@ -193,6 +193,10 @@ class Decision:
                 if self.guarded(partial(self.contradiction, effort), 0.7 * seconds_left()):
                     return True
         return False
+
+    def sufficient(self) -> tuple[Term, ...]:
+        """Conditions under which the hypotheses hold."""
+        return self.statement.given
 
     def contradiction(self, effort: int) -> Theorem | None:
         assumed = rules.assume(all_of(*map(true, self.statement.given)))

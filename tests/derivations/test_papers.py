@@ -1,0 +1,100 @@
+"""Whole .tex files, from Python and from the command line."""
+
+import json
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import ocoverify as ov
+from ocoverify.cli import build_app
+
+PAPER = Path(__file__).with_name("paper.tex")
+FAULTY = r"""A stray $ sign.
+
+\[ \unheardof{x} \le 1 \]
+\begin{align} x &\le x + 1
+\begin{align}
+  2ab &\le a^2 + b^2 \\
+      &\le a^2
+\end{align}
+\[ \ln c \le c - 1 \]
+\input{appendix}
+"""
+
+
+def written(tmp_path, text):
+    (path := tmp_path / "paper.tex").write_text(text, newline="")
+    return path
+
+
+def run(*arguments):
+    return CliRunner().invoke(build_app(), ["check", *map(str, arguments)])
+
+
+def test_comments_declare_the_setting(tmp_path):
+    result = run(PAPER, "--json", "--save", tmp_path)
+    rows = json.loads(result.output)
+    assert result.exit_code == 0
+    assert [(row["line"], row["status"]) for row in rows] == [(17, "proved"), (22, "proved"), (25, "skipped")]
+    assert "line13" in rows[0]["steps"][1]["uses"]
+    assert ov.verify(tmp_path / "paper-22.json")
+
+
+def test_a_fault_in_one_display_loses_no_other(tmp_path):
+    result = run(written(tmp_path, FAULTY), "--given", "c > 0")
+    assert result.exit_code == 1
+    for said in (
+        "1: unreadable",
+        "3: unreadable",
+        "4: unreadable",
+        "7: refuted",
+        "9: proved",
+        "10: the file",
+    ):
+        assert f"paper.tex:{said}" in result.output
+    assert "counterexample" in result.output
+
+
+def test_a_declaration_lasts_until_it_is_replaced_or_forgotten(tmp_path):
+    claim = r"\[ x \le x^2 \]"
+    rows = [claim, "%OCOverify:size: x >= 1", claim, "%% ocoverify: size: x >= 0", claim]
+    rows += [
+        "text % ocoverify: given x >= 2",
+        claim,
+        "% ocoverify: forget all",
+        r"\% ocoverify: x >= 1",
+        claim,
+    ]
+    paper = ov.derive_file(written(tmp_path, "\ufeff" + "\r\n".join(rows)))
+    assert [finding.status for finding in paper] == ["refuted", "proved", "refuted", "proved", "refuted"]
+
+
+def test_macros_come_from_another_file(tmp_path):
+    (macros := tmp_path / "macros.sty").write_text(r"\newcommand{\half}{\frac{1}{2}}")
+    assert run(written(tmp_path, r"\[ ab \le \half a^2 + \half b^2 \]"), "--macros", macros).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"Only $x \\le 1$ inline.", "no displayed"),
+        (b"\\[ x \\le 1 \\] \xe9", "not UTF-8"),
+        (b"% ocoverify: forget rate\n\\[ x \\le 1 \\]", "no hypothesis named rate"),
+        (b" " * 2_000_001, "longer than"),
+    ],
+    ids=["inline", "latin-1", "forget", "long"],
+)
+def test_a_file_that_cannot_be_checked_is_refused(tmp_path, content, message):
+    (path := tmp_path / "paper.tex").write_bytes(content)
+    with pytest.raises(ov.InputError, match=message):
+        ov.derive_file(path)
+
+
+def test_options_that_do_not_go_together_are_refused():
+    for arguments in (
+        (PAPER, "ogd-regret"),
+        (PAPER, "--html", "page.html"),
+        ("ogd-regret", "--given", "x > 0"),
+    ):
+        assert isinstance(run(*arguments).exception, ov.InputError)
