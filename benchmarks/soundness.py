@@ -1,0 +1,115 @@
+"""Attempts to break the kernel, from a checkout.
+
+python benchmarks/soundness.py cases [SEED]     100,000 random cases
+python benchmarks/soundness.py mutants [GLOB]   drop each side condition in a copy; a test must then fail
+python benchmarks/soundness.py fuzz [SECONDS]   coverage-guided fuzzing of certificates; needs atheris
+"""
+
+import ast
+import importlib
+import json
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
+TESTS = ("tests/kernel", "tests/worstcase/test_regret_kernel.py")
+
+
+def cases(seed="1"):
+    from tests.soundness.campaign import KINDS, run
+
+    print(f"{'kind':28} {'compared':>8} {'drawn':>8} {'CPU s':>6}")
+    for kind, (_, count) in KINDS.items():
+        start = time.process_time()
+        drawn = run(kind, count, seed)
+        print(f"{kind:28} {count:8} {drawn:8} {time.process_time() - start:6.0f}", flush=True)
+    print(f"{sum(count for _, count in KINDS.values()):,} cases, and none failed")
+
+
+def _weakened(source):
+    """Each condition of a `require`, or each side of its `and`, with the module in which that is True."""
+    tree = ast.parse(source)
+    for call in [node for node in ast.walk(tree) if isinstance(node, ast.Call)]:
+        if getattr(call.func, "id", None) == "require":
+            is_and = isinstance(getattr(call.args[0], "op", None), ast.And)
+            holder = call.args[0].values if is_and else call.args
+            for i, condition in enumerate(holder[: None if is_and else 1]):
+                holder[i] = ast.Constant(True)
+                yield condition, ast.unparse(tree)
+                holder[i] = condition
+
+
+def _tests_pass(copy, *tests):
+    """A fork saves importing the libraries again."""
+    import pytest
+
+    if (child := os.fork()) == 0:
+        signal.alarm(120)
+        os.chdir(copy)
+        sys.path[0] = str(copy)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        os._exit(pytest.main(["-x", "--assert=plain", "--tb=no", "--import-mode=importlib", *tests]))
+    return os.waitpid(child, 0)[1] == 0
+
+
+def mutants(files="**/*.py"):
+    for library in ("flint", "hypothesis", "sympy", "cvxpy", "z3"):
+        importlib.import_module(library)
+
+    total = survivors = 0
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder)
+        for part in ("ocoverify", "tests"):
+            shutil.copytree(ROOT / part, copy / part)
+        assert _tests_pass(copy, *TESTS), "the tests must pass before any change"
+        sys.dont_write_bytecode = True
+        for path in sorted((copy / "ocoverify/kernel").glob(files)):
+            source = path.read_text()
+            for condition, mutant in _weakened(source):
+                path.write_text(mutant)
+                total += 1
+                if _tests_pass(copy, TESTS[path.parent.name == "regret"]):
+                    survivors += 1
+                    print(f"survives: {path.name}:{condition.lineno} {ast.unparse(condition)}", flush=True)
+            path.write_text(source)
+    print(f"{total - survivors} of {total} mutants fail a test")
+    return survivors > 0
+
+
+def fuzz(seconds="60"):
+    import atheris
+
+    with atheris.instrument_imports(include=["ocoverify.kernel"]):
+        from tests.soundness import certificates
+
+    def one_file(content):
+        if (verdict := certificates.verified(content)) is not None:
+            certificates.assert_true_and_shown(Random(0), verdict)
+
+    def mutator(content, most, seed):
+        """Most changes of a byte only break the JSON, so half the changes are to its structure."""
+        try:
+            document = json.loads(content)
+            certificates.mutate(Random(seed), document)
+            return json.dumps(document).encode()[:most] if seed % 2 else atheris.Mutate(content, most)
+        except (ValueError, LookupError, TypeError):
+            return atheris.Mutate(content, most)
+
+    with tempfile.TemporaryDirectory() as corpus:
+        for i, text in enumerate(certificates.originals()):
+            Path(corpus, f"{i}.json").write_text(text)
+        flags = [f"-max_total_time={seconds}", "-print_final_stats=1", "-rss_limit_mb=2048"]
+        atheris.Setup([sys.argv[0], corpus, *flags], one_file, custom_mutator=mutator)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    commands = {"cases": cases, "mutants": mutants, "fuzz": fuzz}
+    sys.exit(commands[sys.argv[1]](*sys.argv[2:]) if sys.argv[1:] and sys.argv[1] in commands else __doc__)
