@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import NamedTuple
 
 from ..kernel.meaning import Statement, defined, true
 from ..kernel.terms import FALSE, Term
@@ -22,12 +23,19 @@ from .summing import round_by_round
 _GENERAL_SECONDS = 0.5
 
 
+class Shortcut(NamedTuple):
+    """A step as it reads from the start of its chain, and the proved equalities that lead from there."""
+
+    claim: Term
+    equalities: list[Theorem]
+
+
 class DeclaredDecision(Decision):
     """After a proof, `theorem` is the claim under just the hypotheses that it needed."""
 
-    def __init__(self, claim: Term, setting: Setting) -> None:
+    def __init__(self, claim: Term, setting: Setting, shortcut: Shortcut | None = None) -> None:
         super().__init__(Statement(claim, setting.given), [universal(verdict) for verdict in setting.cited])
-        self.setting = setting
+        self.setting, self.shortcut = setting, shortcut
         self.theorem: Theorem | None = None
         self.supplied: list[Theorem] = []
         is_declared = any(expr.has(Notion) for expr in setting.exprs)
@@ -58,12 +66,18 @@ class DeclaredDecision(Decision):
             searches.insert(0, partial(round_by_round, self.setting, self.statement.claim, effort))
         if self.facts or not all(map(is_light, self.setting.given)):
             searches.append(partial(auto.prove, everything, goal, effort))
+        if self.shortcut and effort > auto.QUICK:
+            searches.insert(0, partial(self._from_the_start, self.shortcut, [*light, *self.supplied]))
         for search in searches:
             share = seconds_left() * (1 if search is searches[-1] else 0.6)
             if (theorem := auto.within(share, search)) is not None:
                 self.theorem = theorem
                 return self.setting.closed(self.statement.claim, theorem)
         return None
+
+    def _from_the_start(self, shortcut: Shortcut, facts: list[Theorem]) -> Theorem | None:
+        theorem = auto.within(seconds_left() / 2, partial(auto.prove, facts, true(shortcut.claim)))
+        return theorem and quickly([*shortcut.equalities, theorem], true(self.statement.claim))
 
     def find_undefined(self, work: float) -> bool:
         if self.models and self.domains is None:

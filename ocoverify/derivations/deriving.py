@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from sympy import Ge, Gt
 
-from ..errors import InputError
 from ..kernel import rules
 from ..kernel.meaning import Statement, true
 from ..kernel.terms import ONE, Term
 from ..kernel.theorem import Theorem
 from ..kernel.translate import to_statement
 from ..kernel.verdict import unknown
-from ..language.latex import Chain
+from ..language.latex import Chain, Step
 from ..language.nodes import Expr
 from ..language.tex.meaning import related
 from ..language.text import Scope
@@ -25,8 +25,9 @@ from ..provers.checking import citations, seconds
 from ..provers.logic import conjuncts, restated
 from ..provers.refutation import decomposed
 from ..provers.tactics.steps import quickly
-from .deciding import DeclaredDecision
+from .deciding import DeclaredDecision, Shortcut
 from .outcome import Derivation, DerivationStep
+from .phrases import blaming
 from .reading import Understood, named, understand
 from .setting import Setting
 
@@ -59,21 +60,16 @@ def checked(understood: Understood, using: Any, timeout: float) -> Derivation:
     names, setting = list(understood.given), Setting(list(understood.given.values()), citations(using))
     steps, conclusions = [], []
     for chain in understood.chains:
-        proofs = []
-        for position, (before, step) in enumerate(zip(chain.steps, chain.steps[1:], strict=False)):
-            relation = step.relation or "=="
-            try:
-                decision = DeclaredDecision(
-                    _term(related(before.expression, relation, step.expression)), setting
-                )
-                with time_limit(math.inf, of_work=True):
-                    verdict = decision.within(timeout)
-            except InputError as error:
-                raise type(error)(f"line {step.line}: {error}") from None
-            proofs.append(proof := decision.theorem if verdict else None)
+        proofs: list[Theorem | None] = []
+        for before, step in pairwise(chain.steps):
+            with blaming(f"line {step.line}"), time_limit(math.inf, of_work=True):
+                decision = DeclaredDecision(_link(before, step), setting, _shortcut(chain, proofs))
+                verdict = decision.within(timeout)
+            proof = decision.theorem if verdict else None
             uses = tuple(names[n] for n in setting.uses(proof)) if proof else ()
-            link = before.expression, relation, step.expression, step.line, step.annotation
-            steps.append(DerivationStep(*link, starts_chain=not position, verdict=verdict, uses=uses))
+            link = before.expression, step.relation or "==", step.expression, step.line, step.annotation
+            steps.append(DerivationStep(*link, starts_chain=not proofs, verdict=verdict, uses=uses))
+            proofs.append(proof)
         conclusions.append(_conclusion(chain))
         if all(proofs):
             setting.established.append(_joined(conclusions[-1], [*filter(None, proofs)]))
@@ -94,6 +90,18 @@ def checked(understood: Understood, using: Any, timeout: float) -> Derivation:
 
 def _term(claim: Expr) -> Term:
     return to_statement(claim).claim
+
+
+def _link(before: Step, step: Step) -> Term:
+    return _term(related(before.expression, step.relation or "==", step.expression))
+
+
+def _shortcut(chain: Chain, proofs: Sequence[Theorem | None]) -> Shortcut | None:
+    """For the step after those with these proofs."""
+    done, step = chain.steps[1 : len(proofs) + 1], chain.steps[len(proofs) + 1]
+    if not done or not all(proofs) or any(each.relation != "==" for each in done):
+        return None
+    return Shortcut(_link(chain.steps[0], step), [*filter(None, proofs)])
 
 
 def _conclusion(chain: Chain) -> Expr:

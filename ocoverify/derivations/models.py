@@ -14,10 +14,12 @@ from ..kernel.meaning import Statement, true
 from ..kernel.normal import normal
 from ..kernel.terms import (
     INT,
+    ONE,
     PROP,
     REAL,
     TRUE,
     VEC,
+    ZERO,
     ZERO_VECTOR,
     Term,
     fits,
@@ -37,7 +39,16 @@ from ..language.sorts import curried
 from ..language.trees import opened
 from ..provers.checking import universal
 from ..provers.counterexamples.search import Search
-from ..provers.logic import applied, conjuncts, generalized, instance, new_variable, restated, trivially
+from ..provers.logic import (
+    applied,
+    bound_variable,
+    conjuncts,
+    generalized,
+    instance,
+    new_variable,
+    restated,
+    trivially,
+)
 from ..provers.matching import head_and_arguments
 from ..provers.refutation import decomposed
 from ..provers.tactics.transfer import transferred
@@ -83,12 +94,34 @@ def _tidied(value: Term) -> Term:
     return function(x, _tidied(value(x)))
 
 
+def _attained(formula: Term) -> Theorem | None:
+    """A bound is the least, as `forall c: (forall x: f(x) <= c) implies s <= c` says, if s <= f(x) somewhere."""
+    if formula.op != "forall" or formula.args[0].sort[0] != REAL:
+        return None
+    body = formula.args[0](c := new_variable("c", REAL))
+    if body.op != "implies" or [part.op for part in body.args] != ["forall", "le"]:
+        return None
+    bounds, least = body.args
+    there = instance(rules.assume(bounds), bound_variable(bounds))
+    if there.conclusion.op != "le":
+        return None
+    reached = least.args[1] - least.args[0] >= there.conclusion.args[1] - there.conclusion.args[0]
+    if c in normal(reached).free:
+        return None
+    shown = rules.combine(least, (ONE, there), (ONE, rules.assume(normal(reached))))
+    whole = restated(rules.generalize(c, rules.discharge(bounds, shown)), formula)
+    return rules.discharge(normal(reached), whole)
+
+
 class Model:
     """With `rich` every function is a full quadratic. Else it is linear, or a square if it must be curved."""
 
     def __init__(self, statement: Statement, exprs: Sequence[Expr], rich: bool) -> None:
         self.statement, self.exprs, self.rich = statement, exprs, rich
-        self.words = [found for expr in exprs for found in _words(expr)]
+
+    @cached_property
+    def words(self) -> list[tuple[str, list[Term]]]:
+        return [found for expr in self.exprs for found in _words(expr)]
 
     def _mentions(self, f: Term, *words: str) -> bool:
         return any(word in words and _head(a) is f for word, arguments in self.words for a in arguments)
@@ -100,6 +133,9 @@ class Model:
             coefficient = var(f"#{f.value} {name}", curried(*[INT] * len(indices), result))
             return coefficient(*indices) if indices else coefficient
 
+        if sort == (REAL, REAL) and (phi := self._conjugated(f)) is not None:
+            s, k = var("s"), var(f"#{phi.value} k")
+            return function(s, s**2 / 2 + (k if f is phi else -k))
         if sort == (VEC, PROP):
             body = make("norm", _y) <= unknown("r", REAL) if self._mentions(f, "diameter") else TRUE
         elif sort != (VEC, REAL):
@@ -111,6 +147,11 @@ class Model:
             plain = square if self._mentions(f, "strongly_convex") else linear
             body = square + linear + unknown("k", REAL) if self.rich else plain
         return _abstracted([*indices, _y], body)
+
+    def _conjugated(self, f: Term) -> Term | None:
+        """The function of which f is the conjugate, or f itself if it has one."""
+        pairs = ((_head(arguments[0]), arguments[1]) for word, arguments in self.words if word == "conjugate")
+        return next((phi for value, phi in pairs if f in (value, phi) and phi.sort == f.sort), None)
 
     def _is_a_measure(self, f: Term) -> bool:
         return any(by_name(word, arguments).get("N") is f for word, arguments in self.words)
@@ -146,7 +187,7 @@ class Model:
             return rules.discharge(condition.conclusion, rules.conjoin(*each))
         if isinstance(expr, nodes.forall) and expr.has(nodes.Notion):
             return self._for_all(expr, formula, bound)
-        return rules.discharge(formula, rules.assume(formula))
+        return _attained(formula) or rules.discharge(formula, rules.assume(formula))
 
     def _for_all(self, expr: Expr, formula: Term, bound: Mapping[Term, Term]) -> Theorem:
         symbol, limits, inside = opened(expr)
@@ -171,6 +212,8 @@ class Model:
         at = by_name(word, [substitute(a, {**self.values, **bound}) for a in arguments_of(expr)])
         if "f" in at and at["f"].sort[0] == VEC and (step := as_step(at["f"])) and "f" not in step:
             at |= {"q": step["q"], "c": step["c"], "k": at["f"](ZERO_VECTOR)}
+        if "phi" in at and at["phi"].sort[0] == REAL:
+            at["k"] = at["phi"](ZERO)
         if (ball := at["V"]).sort[0] == VEC and (test := ball(_y)).op == "le":
             at["r"] = test.args[1]
         variables = lemma.statement.variables

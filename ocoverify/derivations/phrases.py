@@ -27,6 +27,8 @@ _NORM = rf"(?:,? (?:with respect to|w\.?r\.?t\.?|in the norm) (?:the norm )?{_SL
 _IS = rf"{_SLOT('f')} (?:is|are) "
 _AT = rf"{_SLOT('f')} at {_SLOT('x')}"
 _SET = r"(?:(?:closed|non-?empty|compact),? (?:and )?)*"
+_ARGMIN = r"(?:\\arg ?\\?min|\\(?:operatorname\*?|mathrm|text)\{arg(?:\\,| )?min\})(?:\\limits)?"
+_UNDERSET = re.compile(rf"\\underset\{{((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}\{{{_ARGMIN}\}}")
 # A slot is named by a letter. Where a phrase leaves out V or N, they are the whole space and its norm.
 _PHRASES = [
     (re.compile(pattern, re.IGNORECASE), meaning)
@@ -54,8 +56,8 @@ _PHRASES = [
             "minimizes(x, f, V)",
         ),
         (
-            rf"{_SLOT('x')} ?(?:=|\\in\b) ?(?:\\arg ?\\?min|\\operatorname\*?\{{arg(?:\\,| )?min\}})"
-            rf"_\{{{_SLOT('y')}(?: ?\\in\b ?(?P<V>(?:[^{{}}]|\{{[^{{}}]*\}})+))?\}} (?P<b>.+)",
+            rf"{_SLOT('x')} ?(?:=|\\in\b) ?{_ARGMIN}"
+            rf"_\{{{_SLOT('y')}(?: ?\\in\b ?(?P<V>(?:[^{{}}]|\{{[^{{}}]*\}})+))?\}} ?(?P<b>.+)",
             "minimizes(x, f, V)",
         ),
         (
@@ -96,7 +98,8 @@ def is_latex(text: Any) -> bool:
 
 
 def _tidied(text: str) -> str:
-    return " ".join(text.replace("$", "").split()).removesuffix(".").strip()
+    spaced = " ".join(text.replace("$", "").split())
+    return _UNDERSET.sub(r"\\argmin_{\1}", spaced).removesuffix(".").strip()
 
 
 def is_definition(text: Any) -> bool:

@@ -19,6 +19,7 @@ from ..provers.checking import narrated
 from ..provers.counterexamples.formulas import as_range
 from ..provers.logic import conjuncts, new_variable, restated
 from ..provers.sums.laws import series_in, telescoping
+from ..provers.sums.steps import is_function_value
 from ..provers.tactics.steps import quickly
 from ..provers.tactics.transfer import transferred
 from .consequences import cite_by_name, supply
@@ -53,7 +54,8 @@ class Setting:
 
     def consequences(self, claim: Term) -> list[Theorem]:
         """What the declarations say at the claim's points, and at those of each round that it sums over."""
-        facts = self.frame([claim], []).derived
+        stated = [h for h in self.given if h.op in ("le", "lt") and any(map(is_function_value, subterms(h)))]
+        facts = self.frame([claim, *stated], []).derived
         ranges: dict[tuple[Term, Term], list[Term]] = {}
         for low, high, each in _series(claim):
             ranges.setdefault((normal(low), normal(high)), []).append(each)

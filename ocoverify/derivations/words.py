@@ -16,6 +16,7 @@ _PARAMETERS = {
     "lipschitz": "f G V N",
     "convex_set": "V",
     "diameter": "V D N",
+    "conjugate": "value phi u",
     "projection": "y z V",
     "minimizes": "x f V",
 }

@@ -67,7 +67,7 @@ BETTING = {
     "slope": "ell'[t](w[t]) is a subgradient of ell[t] at w[t]",
     "wealth": r"C_T = 1 - \total w_t \ell'_t(w_t)",
     "potential": r"C_T \ge \phi\left( -\total \ell'_t(w_t) \right)",
-    "conjugate": "conjugate(phi_star(u), phi, u)",
+    "conjugate": r"\phi^* is the conjugate of \phi",
 }
 WEALTH = r"""
     \total (\ell_t(w_t) - \ell_t(u)) &\le \total (w_t - u) \ell'_t(w_t) \\
@@ -83,6 +83,10 @@ PROOFS = {
     "mirror regret": (MIRROR_SUMMED, {**MIRROR, "horizon": "T >= 1"}),
     "length and direction": (SPLIT, PRODUCT),
     "wealth to regret": (WEALTH, BETTING),
+    "wealth as a sum": (
+        r"C_T = \prod_{t=1}^T (1 + a_t c_t) = 1 + \total w_t c_t",
+        ["C[0] == 1", "T >= 1", "C[t] == (1 + a[t]*c[t])*C[t-1]", "w[t] == a[t]*C[t-1]"],
+    ),
 }
 # A proof, a change to its text, and the line that is then false.
 SLIPS = {
