@@ -21,7 +21,7 @@ class Plot(Figure):
 def axes(ax: Any, xlabel: str, ylabel: str = "", title: str = "") -> Any:
     """The caller's axes, or new ones. The labels are plain text, whatever signs they hold."""
     if ax is None:
-        ax = Plot(figsize=(6.4, 3.6), layout="constrained").add_subplot()
+        ax = Plot(figsize=(7, 3.6), layout="constrained").add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     for label, text in ((ax.set_xlabel, xlabel), (ax.set_ylabel, ylabel), (ax.set_title, title)):
         label(text, parse_math=False)

@@ -11,14 +11,15 @@ import sympy
 
 from ..errors import InputError
 from ..language import nodes
-from ..language.names import GREEK
+from ..language.names import GREEK, NAME, SAME_CHARACTER
 from ..language.nodes import Expr
-from ..language.parser import parse
+from ..language.parser import parse, parse_head
 from ..language.printing import ATOM, RELATION, SUM, Printed
 from ..language.typesetting import LatexPrinter
 from .document import Line, Math, Part
 
 _SHOWN = 8  # entries of a long list
+_LONGEST_VALUE = 400  # characters of LaTeX
 _LETTERS = {"l": "ell", "lam": "lambda", "eps": "epsilon"}
 _ON, _IN_NORM = r"\text{ on }#", r"\text{ in the norm }#"
 # For each word, its wording with the arguments that it needs, then a clause for each optional one.
@@ -52,14 +53,29 @@ class Printer(LatexPrinter):
             return self.at(links[0].args[0], SUM) + "".join(rest), RELATION
         return super().printed(expr)
 
+    def name(self, symbol: Expr) -> str:
+        """The LaTeX reader makes up the names grad_f and f_star."""
+        if gradient := re.fullmatch(r"grad_(\w+)", symbol.name):
+            return rf"{{\nabla {super().name(sympy.Symbol(gradient[1]))}}}"
+        if starred := re.fullmatch(r"(\w+)_star", symbol.name):
+            return f"{{{super().name(nodes.symbol(starred[1], nodes.sort_of(symbol)))}^{{*}}}}"
+        return super().name(symbol)
+
     def function(self, name: str, args: Sequence[Expr]) -> Printed:
         if name == "exp" and args[0] == 1:
             return r"\mathrm{e}", ATOM
         return super().function(name, args)
 
+    def fraction(self, above: list[Expr], below: list[Expr]) -> str:
+        if below and above and isinstance(above[-1], sympy.Sum):
+            return f"{super().fraction(above[:-1], below)} {self.at(above[-1])}"
+        return super().fraction(above, below)
+
     def printed_word(self, expr: Expr) -> str:
         def argument(place: re.Match[str]) -> str:
-            return self.at(expr.args[int(place[1])], SUM)
+            part = expr.args[int(place[1])]
+            is_everything = isinstance(part, sympy.Lambda) and part.args[1] is sympy.true
+            return r"\text{the whole space}" if is_everything else self.at(part, SUM)
 
         clauses = _WORDS[type(expr).__name__]
         given = (clause for clause in clauses if int(clause.rpartition("#")[2][0]) < len(expr.args))
@@ -75,10 +91,10 @@ class SourcePrinter(Printer):
     """For a lemma's text as its author wrote it. That carries no sorts, so nothing is bold."""
 
     def __init__(self, texts: Iterable[str], defined: Iterable[str]) -> None:
-        used = set(re.findall(r"\w+", " ".join(texts)))
+        used = words_in(texts)
         clashes = used | {spelt for letter, spelt in GREEK.items() if letter in used}
         self.letters = {name: letter for name, letter in _LETTERS.items() if letter not in clashes}
-        self.defined = {re.split(r"[(\[]", head)[0].strip() for head in defined}
+        self.defined = {parse_head(head)[0] for head in defined}
 
     def name(self, symbol: Expr) -> str:
         return super().name(sympy.Symbol(self.letters.get(symbol.name, symbol.name)))
@@ -112,6 +128,10 @@ class SourcePrinter(Printer):
         return Line("step", tuple(parts), depth)
 
 
+def words_in(texts: Iterable[str]) -> set[str]:
+    return set(NAME.findall(" ".join(texts).translate(SAME_CHARACTER)))
+
+
 def separated(parts: Iterable[Part], separator: str) -> list[Part]:
     return [each for part in parts for each in (separator, part)][1:]
 
@@ -128,7 +148,8 @@ def decimal(value: float, digits: int = 6) -> str:
 def exact(value: Any) -> str:
     """A value of a counterexample: a number, a formula, or a list or dictionary of them."""
     if not isinstance(value, list | dict):
-        return formula(nodes.as_node(value))
+        latex = Printer().at(nodes.as_node(value), SUM)
+        return latex if len(latex) <= _LONGEST_VALUE else r"\text{(a long formula)}"
     keys = list(value if isinstance(value, dict) else range(len(value)))
     kept = keys if len(keys) <= _SHOWN else [*keys[: _SHOWN - 2], keys[-1]]
     parts = [rf"{key} \mapsto " * isinstance(value, dict) + exact(value[key]) for key in kept]

@@ -69,4 +69,4 @@ def _mathml(latex: str, large: bool) -> str:
 
 
 def html_formula(latex: str, large: bool) -> str:
-    return "<wbr>".join(_mathml(piece, large) for piece in _pieces(latex))
+    return "<wbr/>".join(_mathml(piece, large) for piece in _pieces(latex))

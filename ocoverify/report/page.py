@@ -62,6 +62,10 @@ def _overview(lemmas: Iterable[Lemma]) -> graph.Uses:
     return {entry: cited for entry, cited in uses.items() if cited or entry in used}
 
 
+def _outline(lemma: Lemma, settled: graph.Uses) -> list[str]:
+    return lemma.outline if lemma in settled and not isinstance(lemma, Erratum) else []
+
+
 def _plot(entry: Lemma) -> Markup | None:
     """The statement's two sides on the first of its runs that is long enough."""
     if isinstance(entry, Entry):
@@ -104,7 +108,7 @@ def _context(audits: list[Audit]) -> dict[str, Any]:
         "axioms": {name: AXIOMS[name] for name in trusted},
         "overview": (overview := _overview(uses)) and Markup(draw(overview)),
         "graph": lambda lemma: Markup(draw(_reached([lemma]))),
-        "statement": lambda lemma: _html(lemma_statement(lemma)),
+        "statement": lambda lemma: _html(lemma_statement(lemma, _outline(lemma, uses))),
         "remarks": lambda lemma: _html(lemma_remarks(lemma)),
         "proof": lambda lemma: _html(lemma_proof(lemma)[1:]),
         "term": lambda term: _html([paragraph(Math(formula(to_sympy(term))))]),

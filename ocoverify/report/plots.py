@@ -39,7 +39,7 @@ def plot_regret(
     rounds, low, high = np.transpose(confirmation.sides)
     ax = _by_round(ax, "", confirmation.theorem)
     marker = "o" if len(rounds) <= 20 else None
-    ax.plot(rounds, high, "--", color=ORANGE, marker=marker, markersize=4, label=labels[1])
+    ax.plot(rounds, high, "--", color=ORANGE, marker=marker, markersize=4, label=labels[1], zorder=3)
     ax.plot(rounds, low, color=BLUE, marker=marker, markersize=4, label=labels[0])
     ax.fill_between(rounds, low, high, color=ORANGE, alpha=0.08, linewidth=0)
     return finished(ax)

@@ -19,7 +19,7 @@ from ..language.arithmetic import Undefined
 from ..language.nodes import Expr
 from ..language.numeric import value_of
 from ..language.sorts import REAL
-from ..language.trees import bind
+from ..language.trees import bind, build
 from .canvas import BLUE, ORANGE, RED, Figure, axes, finished
 
 _POINTS = {1: 600, 2: 160}  # along each axis, by the number of axes
@@ -30,6 +30,7 @@ _REGIONS = {
     "undefined": "#ffffff",
 }
 _UNDEFINED = 3
+_TOLERANCE = sympy.Rational(1, 10**12)
 
 
 def _sampled(expr: Expr, over: Sequence[Expr], grid: np.ndarray, values: Mapping[str, Any]) -> np.ndarray:
@@ -47,6 +48,18 @@ def _sampled(expr: Expr, over: Sequence[Expr], grid: np.ndarray, values: Mapping
 
     with np.errstate(all="ignore"):
         return np.reshape([at(point) for point in grid.reshape(-1, len(over)).tolist()], grid.shape[:-1])
+
+
+def _forgiving(claim: Expr) -> Expr:
+    """Where the two sides are equal, rounding must not show as a failure."""
+    if isinstance(claim, nodes.all_of):
+        return nodes.all_of(*map(_forgiving, claim.args))
+    if not isinstance(claim, sympy.Le | sympy.Ge | sympy.Eq):
+        return claim
+    left, right = claim.args
+    gap = nodes.magnitude(build(sympy.Add, left, build(sympy.Mul, sympy.S.NegativeOne, right)))
+    size = build(sympy.Max, sympy.S.One, nodes.magnitude(left))
+    return nodes.any_of(claim, build(sympy.Le, gap, build(sympy.Mul, _TOLERANCE, size)))
 
 
 def _ranges(settings: Mapping[str, Any], symbols: Mapping[str, Expr]) -> dict[str, tuple[float, float]]:
@@ -79,7 +92,7 @@ def plot_failure(verdict: Verdict, /, *, ax: Any = None, **settings: Any) -> Fig
     grid = np.stack(
         np.meshgrid(*(np.linspace(*ends, _POINTS[len(over)]) for ends in ranges.values())), axis=-1
     )
-    region = nodes.ite(account.claim, 1, 2)
+    region = nodes.ite(_forgiving(account.claim), 1, 2)
     for hypothesis in reversed(account.given):
         region = nodes.ite(hypothesis, region, 0)
     regions = np.nan_to_num(_sampled(region, over, grid, values), nan=_UNDEFINED)

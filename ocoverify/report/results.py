@@ -80,13 +80,11 @@ def of_regret_bound(bound: RegretBound, proof: bool = False) -> list[Line]:
     if bound.bound is not None:
         lines.append(claim(rf"{_REGRET}_T \le {formula(bound.bound)}"))
     if values := [f"{formula(sympy.Symbol(name))} = {formula(at)}" for name, at in bound.values.items()]:
-        lines.append(paragraph("At ", Math(r",\; ".join(values)), "."))
+        lines.append(paragraph("Tuned: " if bound else "It fails at ", Math(r",\; ".join(values)), "."))
     if bound.worst_case is not None:
         forced = Math(_outward(bound.worst_case.lower, ROUND_FLOOR))
-        lines += [
-            paragraph("An adversary forces a regret of at least ", forced, "."),
-            *_problem(bound.worst_case),
-        ]
+        lines.append(paragraph("There an adversary forces a regret of at least ", forced, "."))
+        lines += _problem(bound.worst_case)
     elif not bound:
         lines.append(paragraph(bound.reason))
     else:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from sympy import Ge, Gt, Le, Lt
+
 from ..catalogue.entries import Entry, Erratum
 from ..derivations.outcome import Derivation, DerivationStep
 from ..errors import InputError
@@ -12,13 +14,17 @@ from ..kernel.meaning import Statement
 from ..kernel.terms import Term
 from ..kernel.verdict import Verdict
 from ..language.instances import describe_instance, plain_value
-from ..language.nodes import Expr, sort_of
+from ..language.nodes import Expr, dim, sort_of
+from ..language.parser import parse_head
+from ..language.sorts import INT, VEC, result_of
+from ..language.trees import build
 from ..provers.constants import BestConstant
 from ..provers.explain import proof_steps
 from ..provers.tactics.lemma import Lemma
 from .document import Label, Line, Math, Part, Strong, claim, item, paragraph, section
-from .formulas import Printer, SourcePrinter, decimal, exact, formula, separated
+from .formulas import Printer, SourcePrinter, decimal, exact, formula, separated, words_in
 
+_MIRRORED = {Le: Ge, Ge: Le, Lt: Gt, Gt: Lt}
 _RELATIONS = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "<": "<", ">": ">"}
 
 
@@ -32,8 +38,12 @@ def trusted(trusts: Iterable[str]) -> list[Line]:
 
 
 def _sorts(statement: Statement) -> list[Line]:
-    declared = "; ".join(account_of(statement, {}, None).declarations()).replace("->", "to")
-    return [paragraph(Label("Names:"), f" {declared}.")] if declared else []
+    """Which names are, or give, something other than real numbers."""
+    symbols, parts = account_of(statement, {}, None).symbols, list[Part]()
+    for sort, label in ((VEC, "Vectors:"), (INT, "Integers:")):
+        if names := sorted(symbol.name for symbol in symbols if result_of(sort_of(symbol)) == sort):
+            parts += [Label(label), f" {', '.join(names)}. "]
+    return [paragraph(*parts)] if parts else []
 
 
 def _named(name: str, latex: str) -> Line:
@@ -46,16 +56,22 @@ def of_statement(statement: Statement, proof: bool = False) -> list[Line]:
     return [claim(formula(account.claim)), *section("Given", given), *_sorts(statement)]
 
 
-def _witness(verdict: Verdict, name: Callable[[Expr], str] = formula) -> list[Part]:
-    """The counterexample, then what the two sides come to there."""
+def _witness(verdict: Verdict, shown: Expr = None, name: Callable[[Expr], str] = formula) -> list[Part]:
+    """The counterexample, then what the claim's two sides come to, in the order of `shown`."""
     account = account_of(verdict.statement, verdict.instance, verdict.dimension)
     values = [
         Math(f"{name(symbol)} = {exact(plain_value(value, sort_of(symbol), verdict.dimension or 1))}")
         for symbol, value in sorted(account.values.items(), key=lambda pair: pair[0].name)
     ]
-    lines = describe_instance(account.claim, account.values, account.dimension)
+    stated = account.claim
+    if _MIRRORED.get(type(stated)) is type(shown):
+        stated = build(type(shown), *reversed(stated.args))
+    lines = describe_instance(stated, account.values, account.dimension)
     sides = [f" T{line[1:]}." for line in lines if line.startswith("there")]
-    where = f" in dimension {verdict.dimension}" if verdict.dimension else ""
+    has_vectors = any(result_of(sort_of(symbol)) == VEC for symbol in account.symbols) or any(
+        each.has(dim) for each in (stated, *account.given)
+    )
+    where = f" in dimension {verdict.dimension}" if verdict.dimension and has_vectors else ""
     return [Strong(f"Counterexample{where}:"), " ", *separated(values, ", "), "." * bool(values), *sides]
 
 
@@ -100,14 +116,29 @@ def _printer_for(lemma: Lemma) -> SourcePrinter:
     return SourcePrinter(map(str, texts), lemma.define)
 
 
-def lemma_statement(lemma: Lemma) -> list[Line]:
-    """As it was written, with its abbreviations, unless it was given as SymPy objects."""
+def _needed(lemma: Lemma, outline: Iterable[str]) -> dict[str, str]:
+    """Lemmas share their abbreviations, so some go unused. Each may use the earlier ones."""
+    words = words_in([lemma.claim, *lemma.given.values(), *outline])
+    needed = {}
+    for head, body in reversed(list(lemma.define.items())):
+        if parse_head(head)[0] in words:
+            needed[head] = body
+            words |= words_in([body])
+    return dict(reversed(needed.items()))
+
+
+def lemma_statement(lemma: Lemma, outline: Iterable[str] = ()) -> list[Line]:
+    """As it was written, with its abbreviations, unless it was given as SymPy objects.
+
+    `outline` is the proof that will follow, which may use more of the abbreviations.
+    """
     printer, texts = _printer_for(lemma), [lemma.claim, *lemma.given.values()]
     expressions = lemma.expressions
     if all(isinstance(text, str) for text in (*texts, *lemma.define.values())):
         stated, *given = map(printer.source, texts)
         notation = [
-            f"{printer.source(head)} := {printer.source(body)}" for head, body in lemma.define.items()
+            f"{printer.source(head)} = {printer.source(body)}"
+            for head, body in _needed(lemma, outline).items()
         ]
     else:
         (stated, *given), notation = map(formula, expressions), []
@@ -130,7 +161,7 @@ def lemma_remarks(lemma: Lemma) -> list[Line]:
     if isinstance(lemma, Erratum):
         return [
             paragraph(Strong("As printed in the transcript:"), f" {lemma.printed}"),
-            paragraph(*_witness(lemma.verdict, _printer_for(lemma).name)),
+            paragraph(*_witness(lemma.verdict, lemma.expressions[0], _printer_for(lemma).name)),
             paragraph(Strong("Corrected in:"), f" {lemma.corrected}."),
         ]
     has_remark = isinstance(lemma, Entry) and lemma.remark
@@ -145,6 +176,7 @@ def of_lemma(lemma: Lemma, proof: bool = False) -> list[Line]:
     except InputError as error:
         return [heading("unknown", name), *stated, paragraph(Strong("Not proved:"), f" {error}")]
     steps = lemma_proof(lemma) if proof and verdict else []
+    stated = lemma_statement(lemma, lemma.outline) if steps else stated
     return [heading(verdict.status, name), *stated, *lemma_remarks(lemma), *steps, *trusted(verdict.trusts)]
 
 
@@ -161,8 +193,8 @@ def _link(step: DerivationStep, is_marked: bool) -> Line:
     ):
         parts.append(f" ({remarks})")
     if status == "refuted":
-        parts += [". ", *_witness(step.verdict)]
-    return item(*parts, f". {step.verdict.reason}" * bool(step.verdict.reason))
+        parts += [". ", *_witness(step.verdict, step.claim)]
+    return paragraph(*parts, f". {step.verdict.reason}" * bool(step.verdict.reason))
 
 
 def of_derivation(derivation: Derivation, proof: bool = False) -> list[Line]:
