@@ -171,6 +171,24 @@ def _(p: Proof, h: Any) -> None:
     p.conclude(later.at("N"))
 
 
+_begun_is_alive = Lemma(
+    "begun-level-is-alive",
+    "t >= 1 and j <= top[t]",
+    define=DYADIC,
+    given={"begun": "k >= 1 and k == count[t, j]"},
+    integers="j k t",
+)
+
+
+@_begun_is_alive.proof
+def _(p: Proof, h: Any) -> None:
+    p.cite(doubling)
+    p.have("log(2) > 0", h.begun)
+    fits = p.have("2**j <= t", h.begun, p.cite(below_quotient, k="1", s="2**j")[0])
+    p.have("t >= 1", p.have("t > 0", fits))
+    p.conclude(fits, p.cite(alive)[1])
+
+
 # Bounds on top[t], unlike a floor, survive rounding when they are evaluated at a power of two.
 CLOCK = {
     "horizon": "T >= 1",
@@ -221,10 +239,10 @@ def _(p: Proof, h: Any) -> None:
             p.conclude(p.have(fresh, following.at("t", "j")))
         p.conclude(p.have(older, following.at("t", "j"), otherwise)[1])
     with p.show(CALENDAR["running"]) as running:
-        p.cite(doubling)
+        p.have("2**j > 0", p.cite(doubling))
         same = p.have(older, following.at("t", "j"), *running.assumed)
         started = p.have("count[t-1, j] >= 1", same[1], ages.at("t", "j")[1])
-        fits = p.have("2**j <= t - 1", started, p.cite(below_quotient, k="1", s="2**j", t="t - 1")[0])
-        p.have("t >= 2", fits)
-        p.have("j <= top[t-1]", fits, p.cite(alive, t="t - 1")[1], top.at("t - 1"))
+        earlier = p.cite(_begun_is_alive, started, t="t - 1", k="count[t-1, j]")
+        p.have("t >= 2", earlier[0])
+        p.have("j <= top[t-1]", earlier[1], top.at("t - 1"))
         p.conclude(same[0], h.age.at("t - 1", "j"))

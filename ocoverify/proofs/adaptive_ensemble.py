@@ -60,7 +60,10 @@ def _interval(r: ov.Reading) -> dict[str, Any]:
 
 
 def _runs() -> list[ov.Run]:
-    return [ov.play(ov.AdaptiveEnsemble(), [[1, 0]] * 5 + [[-0.6, 0.8]] * 6, ov.Ball(2))]
+    return [
+        ov.play(ov.AdaptiveEnsemble(), [[1, 0]] * 5 + [[-0.6, 0.8]] * 6, ov.Ball(2)),
+        ov.play(ov.AdaptiveEnsemble(G=3), 3 * ov.sample_gradients(16, 2), ov.Box(2)),
+    ]
 
 
 _SETTING = {
@@ -71,6 +74,7 @@ _SETTING = {
 }
 _PRICE = {"price": "sqrt(3*log(T) + 2.39)"}
 _REGRET = "Sum(l[t](x[t]) - l[t](u), (t, first, last))"
+_FIRST_ROUND = {"age": 0, "y": "unit(1)", "z": "-unit(1)", "q": 1, "W": 1, "S": 0, "bet": 0, "coin": 0}
 
 # In round t, the live interval of length 2^j has the iterate y[t, j], which its step takes to z[t, j].
 adaptive_regret = ov.Entry(
@@ -101,17 +105,14 @@ adaptive_regret = ov.Entry(
     trials=_runs,
     reads=_inner_state,
     anytime=False,
+    remark="2**j rounds make an interval of level j, and levels 0 .. top[t] are alive in round t."
+    " `confirm` takes the run's worst interval, or the one given by first= and last=.",
     twin=ov.Twin(
         "a bound of G D sqrt|I|/2",
         ov.Witness(
             {"T": 1, "first": 1, "last": 1, "top": [0], "G": 1, "D": 2, "g": [[1]], "x": [[1]], "u": [-1]}
             | {"V": "Lambda(v, norm(v)**2 <= 1)", "l": "Lambda(t, Lambda(v, coord(v, 1)))"}
-            | {
-                name: f"Lambda(t, Lambda(j, {value}))"
-                for name, value in dict(
-                    age=0, y="unit(1)", z="-unit(1)", q=1, W=1, S=0, bet=0, coin=0
-                ).items()
-            }
+            | {name: f"Lambda(t, Lambda(j, {value}))" for name, value in _FIRST_ROUND.items()}
         ),
         claim=f"{_REGRET} <= G*D*sqrt(last - first + 1)/2",
     ),

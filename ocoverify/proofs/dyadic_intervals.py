@@ -15,20 +15,21 @@ from ocoverify.lemmas.dyadic import (
 from ocoverify.provers.sums.laws import shift, split
 
 # The rounds a .. b - 1 are cut into K pieces. Piece k runs from cut[k] to cut[k+1] - 1.
-_PIECES = {
-    "dyadic(a, b)": "a < b and exists(j >= 0 and i >= 1 and a == i*2**j and b == a + 2**j, j, i)",
+_COVER = {
+    "aligned(a, b)": "exists(j >= 0 and i >= 1 and a == i*2**j and b == a + 2**j, j, i)",
+    "dyadic(a, b)": "a < b and aligned(a, b)",
     "splits(cut, K, a, b)": "K >= 0 and cut[1] == a and cut[K+1] == b"
     " and forall(dyadic(cut[k], cut[k+1]), (k, 1, K))",
+    "covered(a, b, c)": "exists(splits(cut, K, a, b)"
+    " and Sum(sqrt(cut[k+1] - cut[k]), (k, 1, K)) <= c, K, cut)",
 }
-COVER = _PIECES | {
-    "covered(a, b, c)": "exists(splits(cut, K, a, b) and Sum(sqrt(cut[k+1] - cut[k]), (k, 1, K)) <= c, K, cut)"
-}
+_ANY_COST = {name: text.replace("sqrt", "f") for name, text in _COVER.items()}
 _INTEGERS = "K L M N T a b cut i j k m n one q r s two first last"
 
 _joined = ov.Lemma(
     "covers-joined",
     "covered(a, b, e)",
-    define=_PIECES | {name: text.replace("sqrt", "f") for name, text in COVER.items()},
+    define=_ANY_COST,
     given={"left": "covered(a, m, c)", "right": "covered(m, b, d)", "cost": "c + d <= e"},
     integers=_INTEGERS,
 )
@@ -41,11 +42,9 @@ def _(p: ov.Proof, h: Any) -> None:
     p.witness("L + M", "both")
     costs, pieces = [], []
     for cuts, known, k, limits in (("one", left, "k", "1, L"), ("two", right, "k - L", "L + 1, L + M")):
-        with p.show(
-            f"forall(both[k] == {cuts}[{k}] and both[k+1] == {cuts}[{k} + 1], (k, {limits}))"
-        ) as same:
-            with p.case("k == L"):
-                p.conclude(left[2].replacing(p.have("L == k")), right[1])
+        alike = f"both[k] == {cuts}[{k}] and both[k+1] == {cuts}[{k} + 1]"
+        with p.show(f"forall({alike}, (k, {limits}))") as same, p.case("k == L"):
+            p.conclude(left[2].replacing(p.have("L == k")), right[1])
         with p.show(
             f"forall(f(both[k+1] - both[k]) == f({cuts}[{k} + 1] - {cuts}[{k}]), (k, {limits}))"
         ) as cost:
@@ -54,9 +53,7 @@ def _(p: ov.Proof, h: Any) -> None:
             ends = same.at("k")
             shape = p.obtain("j i", known[3].at(k))
             order = p.have("both[k] < both[k+1]", ends, known[3].at(k)[0])
-            with p.show(
-                "exists(j >= 0 and i >= 1 and both[k] == i*2**j and both[k+1] == both[k] + 2**j, j, i)"
-            ) as fits:
+            with p.show("aligned(both[k], both[k+1])") as fits:
                 p.witness("j", "i")
                 p.conclude(shape, ends)
             p.conclude(order, fits)
@@ -81,7 +78,7 @@ _LEVEL = {"size": "s >= 1 and j >= 0 and s == 2**j"}
 _at_most_one = ov.Lemma(
     "cover-by-at-most-one",
     "covered(q*s, r*s, (r - q)*f(s))",
-    define=_joined.define,
+    define=_ANY_COST,
     given=_LEVEL | {"short": "1 <= q <= r <= q + 1"},
     integers=_INTEGERS,
 )
@@ -90,12 +87,10 @@ _at_most_one = ov.Lemma(
 @_at_most_one.proof
 def _(p: ov.Proof, h: Any) -> None:
     p.witness("r - q", "Lambda(k, (q + k - 1)*s)")
-    with p.show("forall(dyadic((q + k - 1)*s, (q + k)*s), (k, 1, r - q))"):
-        with p.show(
-            "exists(n >= 0 and i >= 1 and (q + k - 1)*s == i*2**n and (q + k)*s == (q + k - 1)*s + 2**n, n, i)"
-        ):
-            p.witness("j", "q + k - 1")
-            p.conclude(h.size)
+    ends = "(q + k - 1)*s, (q + k)*s"
+    with p.show(f"forall(dyadic({ends}), (k, 1, r - q))"), p.show(f"aligned({ends})"):
+        p.witness("j", "q + k - 1")
+        p.conclude(h.size)
     p.conclude(h.short)
 
 
@@ -128,7 +123,7 @@ def _(p: ov.Proof, h: Any) -> None:
 dyadic_cover = ov.Lemma(
     "dyadic-cover",
     "covered(first, last + 1, (2 + sqrt(2))*sqrt(last - first + 1))",
-    define=COVER,
+    define=_COVER,
     given={"interval": "1 <= first <= last"},
     integers=_INTEGERS,
 )
@@ -139,10 +134,8 @@ def _(p: ov.Proof, h: Any) -> None:
     """Take at most one piece of size s off each end. What is left is made of pieces of size 2s."""
     p.define(*next(iter(_ROOM.items())))
     root = "Lambda(y, sqrt(y))"
-    p.define(
-        "holds(n)",
-        f"forall(implies({_LEVEL['size']} and 1 <= q <= r <= q + n, covered(q*s, r*s, room((r - q)*s, s))), j, s, q, r)",
-    )
+    short = f"{_LEVEL['size']} and 1 <= q <= r <= q + n"
+    p.define("holds(n)", f"forall(implies({short}, covered(q*s, r*s, room((r - q)*s, s))), j, s, q, r)")
     with p.show("holds(0)") as empty:
         same = p.have("r == q")
         p.witness("0", "Lambda(k, q*s)")
@@ -244,11 +237,12 @@ geometric_cover = ov.Entry(
     "geometric-cover",
     f"alive - 1 <= log(T)/log(2) < alive and 2*T - alive <= begun <= 2*T and {dyadic_cover.claim}",
     title="The intervals [k 2^j, (k + 1) 2^j): how many are alive or begun, and how they cover any interval",
-    define=COVER | {"alive": _how_many("k*2**j <= T < (k + 1)*2**j"), "begun": _how_many("k*2**j <= T")},
+    define=_COVER | {"alive": _how_many("k*2**j <= T < (k + 1)*2**j"), "begun": _how_many("k*2**j <= T")},
     given={"round": "1 <= T <= N", **dyadic_cover.given},
     integers=_INTEGERS,
     trials=lambda: [_greedy_split(1, 1), _greedy_split(3, 8), _greedy_split(9, 22)],
-    remark="So floor(log2 T) + 1 are alive in round T. The counts run over all k and j up to any N >= T, since no other interval has begun by round T.",
+    remark="So floor(log2 T) + 1 are alive in round T. The counts run over all k and j"
+    " up to any N >= T, since no other interval has begun by round T.",
     twin=ov.Twin(
         "only floor(log2 T) alive",
         ov.Witness({"T": 3, "N": 3, "first": 1, "last": 1}),
