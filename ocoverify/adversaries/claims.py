@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, LimitError
 from ..online import inputs
 from ..online.paths import path_length
 from ..online.run import Run
@@ -53,14 +53,18 @@ class Claim:
     def _evaluated(self, values: dict[str, float]) -> float:
         import sympy
 
+        from ..language.trees import filled, summed
+
         numbers = {s: values[str(s)] for s in self.bound.free_symbols}
-        # Only a sum's limits need to be integers, and with floats a power such as T^T^T stays cheap.
+        # Only a sum's limits need to be integers. Floats keep a large power cheap.
         exact = self.bound.has(sympy.Sum, sympy.Product)
         numbers = {
             s: sympy.Integer(v) if exact and type(v) is int else sympy.Float(v) for s, v in numbers.items()
         }
         try:
-            value = float(self.bound.xreplace(numbers).doit())
+            value = float(summed(filled(self.bound, numbers)))
+        except LimitError:
+            raise
         except (TypeError, ValueError, ArithmeticError):
             value = math.nan
         if not math.isfinite(value):

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import bdtr, betaln
 
 from ..errors import InputError
@@ -48,14 +49,14 @@ def _harmful_sign(position: Any, total: Any, left: int, rng: np.random.Generator
     return np.where(np.abs(lean) > 1e-12, np.sign(lean), rng.choice([-1.0, 1.0], np.shape(lean)))
 
 
-def _play_signs(duel: Duel, swings: np.ndarray, chord: Chord, n: int, rng: np.random.Generator) -> np.ndarray:
+def _play_signs(duel: Duel, swings: Any, chord: Chord, n: int, rng: np.random.Generator) -> np.ndarray:
     """n rounds of one game of signs for each row of `swings`. Returns their sums of signs."""
     stakes = swings @ (chord.high - chord.low) / 2
-    totals, middle = np.zeros(len(swings)), chord.middle
+    totals, middle, across = np.zeros(len(stakes)), chord.middle, swings.T
     for left in reversed(range(n)):
         signs = _harmful_sign(swings @ (duel.x - middle) / np.where(stakes, stakes, 1), totals, left, rng)
         totals += signs
-        duel.answer(duel.arena.legal.middle + signs @ swings)
+        duel.answer(duel.arena.legal.middle + across @ signs)
     return totals
 
 
@@ -70,7 +71,7 @@ def random_signs(arena: Arena, rng: np.random.Generator) -> Played:
     duel, chord = Duel(arena), arena.widest
     # Under the maximum norm, the coordinates of a box are separate games.
     apart = isinstance(arena.V, Box) and not arena.legal.euclidean
-    _play_signs(duel, np.diag(chord.swing) if apart else chord.swing[None], chord, arena.T, rng)
+    _play_signs(duel, sparse.diags_array(chord.swing) if apart else chord.swing[None], chord, arena.T, rng)
     return Played(np.array(duel.losses), chord.stake * mean_distance(arena.T))
 
 

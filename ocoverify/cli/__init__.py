@@ -1,5 +1,6 @@
 """The `ocoverify` command. Each module here holds subcommands and imports what they need when they run."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -24,8 +25,15 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # Importing SymPy and SciPy makes very many objects and no garbage, so collecting seldom starts sooner.
+    gc.set_threshold(200_000)
     try:
         build_app()()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    except MemoryError:
+        print("error: there is not enough memory for a problem of this size", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        gc.freeze()  # so that exiting does not walk them all again

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -334,6 +335,7 @@ def settled(*exprs: Any) -> tuple[list[Expr], list[Expr]]:
     return finished[: len(exprs)], finished[len(exprs) :]
 
 
+@lru_cache(maxsize=512)
 def unfolded(notion: nodes.Notion) -> Expr:
     parameters, body = notion.template(len(notion.args))
     arguments = Adoption().adopt(notion).args

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,14 @@ class Evaluation:
 
     def __str__(self) -> str:
         return "holds" if self.failure is None else str(self.failure)
+
+
+_remembered = lru_cache(maxsize=256)(settled)
+
+
+def _with_sorts(expr: Any) -> Expr:
+    """Remembered, as a theorem's statement is evaluated again in every round."""
+    return (_remembered if isinstance(expr, sympy.Basic) else settled)(expr)[0][0]
 
 
 def _required_arguments(function: Callable[..., Any]) -> int:
@@ -148,7 +156,7 @@ def evaluate(
     Unbounded quantifiers and the vocabulary range over `samples`: a list of points, or a mapping to
     such lists from a bound variable's name or from "vector", "real" or "integer".
     """
-    (statement,), _ = settled(statement)
+    statement = _with_sorts(statement)
     numbers = _Numbers(statement, values, samples, dimension, tolerance)
     with np.errstate(all="ignore"):
         try:
@@ -163,7 +171,7 @@ def evaluate(
 
 def value_of(expr: Expr, values: Mapping[Any, Any], *, dimension: int | None = None) -> Any:
     """The number or the array that a SymPy formula gives on `values`, which are as for `evaluate`."""
-    (expr,), _ = settled(expr)
+    expr = _with_sorts(expr)
     try:
         with np.errstate(all="ignore"):
             return _Numbers(expr, values, None, dimension, 1e-12).value(expr)({})

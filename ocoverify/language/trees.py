@@ -28,6 +28,9 @@ MAX_NESTING = 100
 MAX_NODES = 50_000
 MAX_EXPONENT = 10**6
 MAX_BITS = 400_000  # of a power of constants
+MAX_SUMMED = 10**6  # terms that SymPy is asked to add up
+_LARGEST_FLOAT_EXPONENT = 10**12
+_EXPLOSIVE = (Pow, sympy.exp, sympy.cosh, sympy.sinh, sympy.gamma, sympy.factorial)
 BINDERS = (Sum, Product, Lambda, Quantifier)
 _SYMPY_CONNECTIVES = {all_of: sympy.And, any_of: sympy.Or, negation: sympy.Not}
 
@@ -172,6 +175,26 @@ def evaluated(expr: Expr) -> Expr:
         return _SYMPY_CONNECTIVES.get(kind, kind)(*args)
     except (TypeError, ValueError, AttributeError, ZeroDivisionError):
         raise InputError("this is not a formula for a real number") from None
+
+
+def filled(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """As `expr.xreplace(values)` for an ordinary SymPy formula, but refusing a tower such as T**T**T."""
+    if not expr.args:
+        return values.get(expr, expr)
+    args = [filled(arg, values) for arg in expr.args]
+    if isinstance(expr, _EXPLOSIVE) and (last := args[-1]).is_Number and last.is_finite:
+        if abs(last) > (MAX_EXPONENT if last.is_Rational else _LARGEST_FLOAT_EXPONENT):
+            raise LimitError(f"the formula {expr} is too large to evaluate")
+        constant_value(type(expr), [arg if arg.is_Rational else None for arg in args])
+    return expr.func(*args)
+
+
+def summed(expr: Expr) -> Expr:
+    """With its sums and products worked out."""
+    for part in expr.atoms(Sum, Product):
+        if any((length := high - low).is_Number and length > MAX_SUMMED for _, low, high in part.limits):
+            raise LimitError(f"a sum or product in the formula has more than {MAX_SUMMED:,} terms")
+    return expr.doit()
 
 
 def constant_value(kind: Any, values: Sequence[Rational | None]) -> Rational | None:

@@ -135,7 +135,8 @@ class Domain(ABC):
             if getattr(A, "ndim", 0):
                 return self.argmin_quadratic(A, b)
             return self.project(b / -A) if A else self.argmin_linear(b)
-        if all(type(term) is LogisticLoss for _, term in objective.terms):
+        is_small = self.dimension <= inputs.LARGEST_MATRIX
+        if is_small and all(type(term) is LogisticLoss for _, term in objective.terms):
             x = iterative.logistic_newton(self, objective, self.project(near))
             if x is not None:
                 return x

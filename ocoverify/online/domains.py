@@ -176,6 +176,8 @@ class Simplex(Domain):
         return (directions.argmin(axis=-1)[..., None] + 1 == self._ranks).astype(float)
 
     def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
+        if A.ndim == 1 and (x := quadratics.on_simplex(A, b)) is not None:
+            return x
         zeros = np.zeros(self.dimension)
         A = np.diag(A) if A.ndim == 1 else A
         return quadratics.between_bounds(

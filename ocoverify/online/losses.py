@@ -121,8 +121,13 @@ def total(losses: Iterable[Loss]) -> LossSum:
     """The sum of the losses, in one pass."""
     curvature, linear, constant = 0.0, 0.0, 0.0
     terms: list[tuple[float, Loss]] = []
+    sums, squares = [], []
     for loss in losses:
-        parts = loss.as_sum()
+        if type(loss) is SquareLoss:
+            squares.append(loss)
+        else:
+            sums.append(loss.as_sum())
+    for parts in [*sums, _squares(squares)] if squares else sums:
         curvature = _add_curvatures(curvature, parts.curvature)
         linear = linear + parts.linear
         constant = constant + parts.constant
@@ -213,8 +218,15 @@ class SquareLoss(ExampleLoss):
         return (self.features @ x - self.label) ** 2 / 2
 
     def as_sum(self) -> LossSum:
-        a = self.features
-        return LossSum(np.outer(a, a), -self.label * a, self.label**2 / 2)
+        return _squares([self])
+
+
+def _squares(losses: list[SquareLoss]) -> LossSum:
+    """Their sum, by one matrix product. In a high dimension they stay apart, as the matrix would not fit."""
+    if len(losses[0].features) > inputs.LARGEST_MATRIX:
+        return LossSum(terms=tuple((1.0, loss) for loss in losses))
+    features, labels = np.array([loss.features for loss in losses]), np.array([loss.label for loss in losses])
+    return LossSum(features.T @ features, -labels @ features, float(labels @ labels) / 2)
 
 
 class AbsoluteLoss(ExampleLoss):

@@ -1,6 +1,8 @@
 """Direct minimisers of x'Ax/2 + b'x on simple sets. None means that the method cannot vouch for a point."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -8,21 +10,27 @@ _ROUNDING = np.finfo(float).eps
 _FEW_VERTICES = 64  # One solve with all of them is quicker than several with some.
 
 
-def _spectrum(A: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Eigenvalues, eigenvectors and b in their basis, without directions in which both are rounding noise."""
-    values, vectors = (A, np.eye(len(A))) if A.ndim == 1 else np.linalg.eigh(A)
-    slope = b @ vectors
+def _spectrum(A: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, Callable[..., np.ndarray], np.ndarray]:
+    """Eigenvalues, the map back from their basis, and b in it. Where both are only noise is left out."""
+    values, vectors = (A, None) if A.ndim == 1 else np.linalg.eigh(A)
+    slope = b if vectors is None else b @ vectors
     flat = values <= (0 if A.ndim == 1 else 4 * len(b) * _ROUNDING * values[-1])
-    if not flat.any():
-        return values, vectors, slope
-    keep = ~flat | (np.abs(slope) > 1e-11 * math.sqrt(b @ b))
-    return np.where(flat, 0, values)[keep], vectors[:, keep], slope[keep]
+    keep: Any = slice(None)
+    if flat.any():
+        values, keep = np.where(flat, 0, values), ~flat | (np.abs(slope) > 1e-11 * math.sqrt(b @ b))
+
+    def restored(z: np.ndarray) -> np.ndarray:
+        whole = np.zeros(len(b))
+        whole[keep] = z
+        return whole if vectors is None else vectors @ whole
+
+    return values[keep], restored, slope[keep]
 
 
 def on_reals(A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
     """The minimiser of least norm, or None if the function is unbounded below."""
-    values, vectors, slope = _spectrum(A, b)
-    return -vectors @ (slope / values) if values.all() else None
+    values, restored, slope = _spectrum(A, b)
+    return -restored(slope / values) if values.all() else None
 
 
 def on_ball(A: np.ndarray, b: np.ndarray, radius: float) -> np.ndarray | None:
@@ -30,16 +38,30 @@ def on_ball(A: np.ndarray, b: np.ndarray, radius: float) -> np.ndarray | None:
 
     A may be given by its diagonal.
     """
-    values, vectors, slope = _spectrum(A, b)
+    values, restored, slope = _spectrum(A, b)
     shift = (np.abs(slope) / radius - values).max(initial=0.0)
     for _ in range(100):
         shifted = values + shift
         z = slope / shifted
         norm = math.sqrt(z @ z)
         if norm <= radius * (1 + 1e-13):
-            return vectors @ z * (-radius / max(norm, radius))
+            return restored(z) * (-radius / max(norm, radius))
         shift += (norm / radius - 1) * norm**2 / (z @ (z / shifted))
     return None
+
+
+def on_simplex(diagonal: np.ndarray, b: np.ndarray) -> np.ndarray | None:
+    """x = max(0, level - b) / diagonal, with the level at which it sums to 1."""
+    b, curved = b - b.min(), diagonal > 0
+    ease = curved / np.where(curved, diagonal, 1)
+    order = np.flatnonzero(curved)[np.argsort(b[curved])]
+    level = ((1 + (b * ease)[order].cumsum()) / ease[order].cumsum()).min(initial=math.inf)
+    cap = b[~curved].min(initial=math.inf)
+    x = np.maximum(min(level, cap) - b, 0) * ease
+    if cap < level:  # the cheapest flat coordinates share what is left
+        cheapest = ~curved & (b == cap)
+        x[cheapest] = max(1 - x.sum(), 0) / cheapest.sum()
+    return x if abs(x.sum() - 1) <= 1e-11 else None
 
 
 def between_bounds(

@@ -98,6 +98,8 @@ def read_table(path: str | os.PathLike[str], decimal: str | None = None) -> Tabl
         raise InputError('it is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8"') from None
     except csv.Error as error:
         raise InputError(f"it is not a CSV file: {error}") from None
+    if rows and "# format" in rows[0].cells[1:]:
+        raise InputError(f"line {rows[0].line}: settings such as `# format` must stay in the first column")
     names, body = _header_and_body(rows, remarks)
     if separator == "," and decimal is None and not any(names):
         _check_not_one_column(body, titled=body[0] is not rows[0])

@@ -22,6 +22,8 @@ def consult(hunt: Hunt) -> float | None:
 
     free = isinstance(arena.V, Reals)
     D = arena.reach.diameter / 2 if free else arena.V.diameter
+    if D <= (tidy := float(f"{D:.6g}")) <= D * (1 + 1e-6):
+        D = tidy  # Worst cases are not unique. This meets the one whose own hull is attacked again.
     try:
         worst = worst_case(arena.learner, arena.T, arena.legal.G, D, constrained=not free, max_memory=_MEMORY)
     except OutOfTime:

@@ -12,6 +12,7 @@ import sympy
 from flint import fmpq
 
 from ...kernel.terms import ZERO, Term
+from ...language.trees import filled
 from ...limits import OutOfTime, seconds_left, time_limit
 from .ansatz import NOTHING, PARTS, ROUND_TOO, STATE, Ansatz, windows_of
 from .invariants import Invariants
@@ -38,7 +39,7 @@ def values_at(bound: sympy.Expr, horizons: Sequence[int]) -> np.ndarray:
         terms = [float(each.xreplace({limits[0]: sympy.Float(i)})) for i in points]
         return float(np.trapezoid(terms, points)) + (terms[0] + terms[-1]) / 2
 
-    at = (bound.xreplace({HORIZON: sympy.Integer(horizon)}) for horizon in horizons)
+    at = (filled(bound, {HORIZON: sympy.Float(horizon, 30)}) for horizon in horizons)
     return np.array([float(value.replace(sympy.Sum, estimate)) for value in at])
 
 
