@@ -38,4 +38,4 @@ def clarabel_solution(P: Any, q: Any, A: Any, b: Any, cones: list[Any], **option
     for name, value in {"verbose": False, "time_limit": seconds_allowed(), **options}.items():
         setattr(settings, name, value)
     solution = answer_of(lambda: clarabel.DefaultSolver(P, q, A, b, cones, settings).solve())
-    return solution if solution is not None and np.isfinite(solution.x + solution.z).all() else None
+    return solution if solution is not None and np.isfinite([*solution.x, *solution.z]).all() else None
