@@ -50,7 +50,11 @@ def check(
         raise typer.Exit(not _catalogue_passes(targets or [], as_json, save, html))
     from ..derivations.papers import derive_file, read_tex
 
-    options = {"macros": macros and read_tex(macros), "functions": function, "timeout": timeout}
+    options: dict[str, Any] = {
+        "macros": macros and read_tex(macros),
+        "functions": function,
+        "timeout": timeout,
+    }
     papers = [derive_file(file, given, vector, integer, **options) for file in dict.fromkeys(files)]
     _report(papers, as_json)
     if save is not None:

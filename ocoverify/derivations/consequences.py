@@ -13,12 +13,13 @@ from ..kernel.terms import (
     VEC,
     ZERO,
     Term,
+    function,
     zero_of,
 )
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..lemmas import convexity, norms
-from ..provers.logic import applied, conjuncts, instance
+from ..provers.logic import applied, conjuncts, instance, new_variable
 from ..provers.matching import Occurrences
 from . import optimality
 from .frames import Frame, is_light, normal_head
@@ -85,7 +86,8 @@ def _minimisers(frame: Frame) -> Facts:
                 continue
             values = {**step, "V": at["V"], "x": x, "u": u}
             if "f" not in step:
-                yield frame.cite(optimality.quadratic_step, **values)
+                nothing = function(new_variable("y", at["f"].sort[0]), ZERO)
+                yield frame.cite(optimality.proximal_step, **values | {"f": nothing, "a": ONE})
                 continue
             slopes = [g["g"] for g in _each(frame, "gradient", step["f"]) if normal(g["x"]) is normal(x)]
             yield from (frame.cite(optimality.mirror_step, **values, d=d) for d in slopes)
@@ -126,7 +128,7 @@ def _norms(frame: Frame) -> Facts:
 
 
 def _curvatures(frame: Frame) -> list[Term]:
-    """How strongly convex each function is, as it is weighted in the step that minimises it if there is one."""
+    """How strongly convex each function is, with its weight in the step that minimises it, if any."""
     steps = [as_step(at["f"]) or {} for at in _each(frame, "minimizes") if at["x"].sort == VEC]
     found = []
     for strong in _each(frame, "strongly_convex"):

@@ -91,7 +91,7 @@ class DeclaredDecision(Decision):
         return self.setting.is_vacuous
 
     def sufficient(self) -> tuple[Term, ...]:
-        conditions = self.models and self.guarded(lambda: self.models[0].search.statement.given)
+        conditions = self.guarded(lambda: self.models[0].search.statement.given) if self.models else None
         return conditions or super().sufficient()
 
     def contradiction(self, effort: int) -> Theorem | None:

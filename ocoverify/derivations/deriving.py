@@ -45,8 +45,8 @@ def derive(
 ) -> Derivation:
     """Check each step of a chain, written as text or LaTeX, and prove its conclusion from them.
 
-    `given` lists hypotheses, or maps names to them: formulas, declarations in words, and definitions with `:=`.
-    `macros` is a LaTeX preamble, and `timeout` the CPU seconds for each step.
+    `given` lists hypotheses, or maps names to them: formulas, declarations in words, and definitions
+    with `:=`. `macros` is a LaTeX preamble, and `timeout` the CPU seconds for each step.
 
     >>> derive("2*a*b <= a**2 + b**2 <= 2", given={"small": "a**2 + b**2 <= 2", "sign": "a > 0"}).unused
     ('sign',)

@@ -45,6 +45,11 @@ def is_light(formula: Term) -> bool:
     return all(binder.args[0].sort[0] == INT for binder in binders)
 
 
+def is_entry(term: Term) -> bool:
+    """Whether it is x[t]. A function of reals may be given an integer too."""
+    return term.op == "apply" and term.args[0].sort[0] == INT
+
+
 def _declares(expr: Expr) -> bool:
     return isinstance(expr, nodes.Notion) or any(map(_declares, expr.args))
 
@@ -110,7 +115,7 @@ class Frame:
     @cached_property
     def rounds(self) -> list[Term]:
         """The indices in sight, and the rounds before them, since an update of x[t + 1] is listed under t."""
-        found = list(dict.fromkeys(p.args[1] for p in self._applications() if p.args[1].sort == INT))
+        found = list(dict.fromkeys(p.args[1] for p in self._applications() if is_entry(p)))
         found = found[:_MAX_ROUNDS]
         return list(dict.fromkeys([*found, *(normal(index - 1) for index in found)]))
 
@@ -135,7 +140,7 @@ class Frame:
     def arguments_of_functions(self, sort: Any) -> list[Term]:
         norms = {f for each in self.declared("is_norm", "dual_norm") for f in each.arguments}
         calls = (part for part in self._applications() if part.args[0] not in norms and part.sort != PROP)
-        found = [part.args[1] for part in calls if part.args[1].sort != INT]
+        found = [part.args[1] for part in calls if not is_entry(part)]
         found += [each.arguments[0] for each in self.declared("minimizes")]
         return list(dict.fromkeys(normal(x) for x in found if fits(x.sort, sort)))[:_MAX_POINTS]
 
@@ -185,10 +190,10 @@ class Frame:
         if is_light(goal):
             return quickly(slight, goal)
         # A declaration that differs from the premise only in spelling out where it is defined.
-        for each in self.declarations.values():
-            if each.theorem.conclusion.free == goal.free and each.theorem.conclusion.op == goal.op:
-                if theorem := transferred(each.theorem, goal, slight, lightly):
-                    return theorem
+        for stated in (each.theorem for each in self.declarations.values()):
+            is_alike = (stated.conclusion.op, stated.conclusion.free) == (goal.op, goal.free)
+            if is_alike and (theorem := transferred(stated, goal, slight, lightly)):
+                return theorem
         narrowed = (_restricted(each.theorem, goal) for each in self.declarations.values())
         return next(filter(None, narrowed), None) or decomposed([], goal, lambda *_: None)
 

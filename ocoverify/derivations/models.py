@@ -95,7 +95,7 @@ def _tidied(value: Term) -> Term:
 
 
 def _attained(formula: Term) -> Theorem | None:
-    """A bound is the least, as `forall c: (forall x: f(x) <= c) implies s <= c` says, if s <= f(x) somewhere."""
+    """That s is below every upper bound of f holds if s <= f(x) somewhere."""
     if formula.op != "forall" or formula.args[0].sort[0] != REAL:
         return None
     body = formula.args[0](c := new_variable("c", REAL))
@@ -108,9 +108,10 @@ def _attained(formula: Term) -> Theorem | None:
     reached = least.args[1] - least.args[0] >= there.conclusion.args[1] - there.conclusion.args[0]
     if c in normal(reached).free:
         return None
-    shown = rules.combine(least, (ONE, there), (ONE, rules.assume(normal(reached))))
+    reached = substitute(reached, {c: ZERO})
+    shown = rules.combine(least, (ONE, there), (ONE, rules.assume(reached)))
     whole = restated(rules.generalize(c, rules.discharge(bounds, shown)), formula)
-    return rules.discharge(normal(reached), whole)
+    return rules.discharge(reached, whole)
 
 
 class Model:
@@ -253,7 +254,7 @@ class Model:
         }
         facts += conjuncts(applied(bridge, premise)) if premise else []
         theorem = decomposed(facts, self.statement.failure(values), lightly)
-        return theorem and refuted(self.statement, values, theorem)
+        return None if theorem is None else refuted(self.statement, values, theorem)
 
     def _bridge(self) -> Theorem:
         """The conditions imply that the hypotheses, in this model, are defined and true."""

@@ -7,28 +7,19 @@ from ..lemmas.norms import DUAL_PAIR, holder, young
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
 
-_STEP = {"convex": "convex_set(V)", "inside": "u in V"}
 _REST = "q*norm(y)**2 + inner(c, y)"
-_WITH_F = {**_STEP, "least": f"minimizes(x, Lambda(y, a*f(y) + {_REST}), V)", "weight": "a > 0"}
+_STEP = {
+    "convex": "convex_set(V)",
+    "inside": "u in V",
+    "least": f"minimizes(x, Lambda(y, a*f(y) + {_REST}), V)",
+    "weight": "a > 0",
+}
 _VECTORS = "c d u x y"
-
-quadratic_step = Lemma(
-    "quadratic-step",
-    "inner(2*q*x + c, u - x) >= 0",
-    given={**_STEP, "least": f"minimizes(x, Lambda(y, {_REST}), V)"},
-    vectors=_VECTORS,
-)
-
-
-@quadratic_step.proof
-def _(p: Proof, h: Any) -> None:
-    p.conclude(p.cite(no_descent, f=f"Lambda(y, {_REST})", a="inner(2*q*x + c, u - x)", b="q*norm(u - x)**2"))
-
 
 mirror_step = Lemma(
     "mirror-step",
     "inner(a*d + 2*q*x + c, u - x) >= 0",
-    given={**_WITH_F, "gradient": "gradient(d, f, x)"},
+    given={**_STEP, "gradient": "gradient(d, f, x)"},
     vectors=_VECTORS,
 )
 
@@ -47,7 +38,7 @@ def _(p: Proof, h: Any) -> None:
 proximal_step = Lemma(
     "proximal-step",
     "a*(f(u) - f(x)) + inner(2*q*x + c, u - x) >= 0",
-    given={**_WITH_F, "curved": "convex(f, V)"},
+    given={**_STEP, "curved": "convex(f, V)"},
     vectors=_VECTORS,
 )
 
@@ -86,11 +77,10 @@ below_parabola = Lemma(
 
 @below_parabola.proof
 def _(p: Proof, h: Any) -> None:
-    p.define("bend", "L/2*N(u - x)**2")
-    chords = "f(x + s*(u - x)) - f(x) >= s*(f(u) - f(x) - bend) + s**2*bend"
-    with p.show(f"forall(implies(0 < s <= 1, {chords}), s)") as rises:
-        h.smooth.at("u", "x", "s")
-    p.conclude(p.cite(slope_above, rises, v="u - x", a="f(u) - f(x) - bend", b="-bend"))
+    p.define("F(y)", "-f(y)")
+    with p.show("strongly_convex(F, -L, V, N)", "y z a"):
+        h.smooth.at("y", "z", "a")
+    p.conclude(p.cite(above_tangent, f="F", d="-d", lam="-L"))
 
 
 subgradient_bounded = Lemma(

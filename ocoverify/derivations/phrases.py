@@ -28,7 +28,8 @@ _IS = rf"{_SLOT('f')} (?:is|are) "
 _AT = rf"{_SLOT('f')} at {_SLOT('x')}"
 _SET = r"(?:(?:closed|non-?empty|compact),? (?:and )?)*"
 _ARGMIN = r"(?:\\arg ?\\?min|\\(?:operatorname\*?|mathrm|text)\{arg(?:\\,| )?min\})(?:\\limits)?"
-_UNDERSET = re.compile(rf"\\underset\{{((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}\{{{_ARGMIN}\}}")
+_BALANCED = r"(?:[^{}]|\{[^{}]*\})+?"
+_UNDERSET = re.compile(rf"\\underset\{{({_BALANCED})\}}\{{{_ARGMIN}\}}")
 # A slot is named by a letter. Where a phrase leaves out V or N, they are the whole space and its norm.
 _PHRASES = [
     (re.compile(pattern, re.IGNORECASE), meaning)
@@ -57,7 +58,7 @@ _PHRASES = [
         ),
         (
             rf"{_SLOT('x')} ?(?:=|\\in\b) ?{_ARGMIN}"
-            rf"_\{{{_SLOT('y')}(?: ?\\in\b ?(?P<V>(?:[^{{}}]|\{{[^{{}}]*\}})+))?\}} ?(?P<b>.+)",
+            rf"_\{{(?P<y>{_BALANCED})(?: ?\\in\b ?(?P<V>{_BALANCED}))?\}} ?(?P<b>.+)",
             "minimizes(x, f, V)",
         ),
         (
@@ -70,7 +71,8 @@ _PHRASES = [
 ]
 _RANGE = re.compile(
     rf"{_SLOT('body')},? for (?:all |every |each )?(?P<t>[A-Za-z])"
-    r"(?: ?(?:=|in|from) ?(?P<low>[^\s,.]+)(?: to | ?\.\.\.? ?|, ?(?:\.\.\.|\\[lc]?dots) ?, ?)(?P<high>\S.*))?"
+    r"(?: ?(?:=|in|from) ?(?P<low>[^\s,.]+)"
+    r"(?: to | ?\.\.\.? ?|, ?(?:\.\.\.|\\[lc]?dots) ?, ?)(?P<high>\S.*))?"
 )
 _RELATION = re.compile(r"[<>=≤≥]|!=|\\(leq?|geq?|neq?|in)\b| in ")
 _NAME = re.compile(r"(\\[a-z]+ )?[\\\w{}\[\]+]+")

@@ -45,7 +45,7 @@ def understand(chain: Any, given: Mapping[str, Any], scope: Scope, macros: Any, 
         chain = ("\\\\\n" if any(map(is_latex, chain)) else "\n").join(chain)
     if not isinstance(chain, str | Block):
         raise InputError(f"a chain is text or LaTeX, not {type(chain).__name__}")
-    if is_latex(chain):
+    if isinstance(chain, str) and is_latex(chain):
         chain = Block(chain, 1, as_macros(macros))
     book = Phrasebook(scope, chain.macros if isinstance(chain, Block) else macros, functions)
     notes, implied = [], []
@@ -95,8 +95,8 @@ def _refuse_lookalikes(given: Mapping[str, Expr], sides: list[Expr], scope: Scop
                 and sort[0] == "integer"
             ):
                 raise InputError(
-                    f"in the hypothesis {label}: {name} may be a name of its own or the entry {stem}[{index}]; "
-                    f"write {stem}[{index}], or LaTeX between dollar signs"
+                    f"in the hypothesis {label}: {name} may be a name of its own or the entry "
+                    f"{stem}[{index}]; write that entry so, or as LaTeX between dollar signs"
                 )
 
 

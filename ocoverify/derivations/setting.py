@@ -19,11 +19,10 @@ from ..provers.checking import narrated
 from ..provers.counterexamples.formulas import as_range
 from ..provers.logic import conjuncts, new_variable, restated
 from ..provers.sums.laws import series_in, telescoping
-from ..provers.sums.steps import is_function_value
 from ..provers.tactics.steps import quickly
 from ..provers.tactics.transfer import transferred
 from .consequences import cite_by_name, supply
-from .frames import Frame, is_light
+from .frames import Frame, is_entry, is_light
 
 
 class Setting:
@@ -54,7 +53,7 @@ class Setting:
 
     def consequences(self, claim: Term) -> list[Theorem]:
         """What the declarations say at the claim's points, and at those of each round that it sums over."""
-        stated = [h for h in self.given if h.op in ("le", "lt") and any(map(is_function_value, subterms(h)))]
+        stated = [h for h in self.given if h.op in ("le", "lt") and any(map(_is_value, subterms(h)))]
         facts = self.frame([claim, *stated], []).derived
         ranges: dict[tuple[Term, Term], list[Term]] = {}
         for low, high, each in _series(claim):
@@ -91,6 +90,10 @@ class Setting:
             part = rules.conjunct(together, position) if len(given) > 1 else together
             theorem = rules.modus_ponens(rules.discharge(part.conclusion, theorem), part)
         return proved(Statement(claim, given), rules.discharge(together.conclusion, theorem), narrated)
+
+
+def _is_value(term: Term) -> bool:
+    return term.op == "apply" and not is_entry(term)
 
 
 def _series(claim: Term) -> list[tuple[Term, Term, Term]]:

@@ -13,11 +13,12 @@ from ..provers import auto
 from ..provers.logic import new_variable, replaced
 from ..provers.sums.laws import summed, telescoping
 from ..provers.sums.signs import gathered
+from .frames import is_entry
 from .setting import Setting
 
 
 def _entries(term: Term) -> Iterator[Term]:
-    return (part for part in subterms(term) if part.op == "apply" and part.args[1].sort == INT)
+    return filter(is_entry, subterms(term))
 
 
 def _allowance(rest: Poly, low: Term, high: Term) -> Term:

@@ -17,7 +17,7 @@ MIRROR = [
     "x[1] in V",
     "x[t+1] minimizes inner(g[t], y) + B(y, x[t])/eta over y in V",
 ]
-# A chain with {} where a constant stands, the value that makes it true, one that makes it false, and hypotheses.
+# A chain with {} where a constant stands, a true value for it, a false one, and the hypotheses.
 CASES = {
     "tangent": ("f(y) >= f(x) + {}*inner(d, y - x)", 1, 2, ["f is convex", "d is the gradient of f at x"]),
     "monotone": (

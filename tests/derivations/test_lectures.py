@@ -5,7 +5,8 @@ import pytest
 import ocoverify as ov
 
 MACROS = r"""
-\newcommand{\x}{\mathbf{x}} \newcommand{\g}{\mathbf{g}} \newcommand{\uu}{\mathbf{u}} \newcommand{\vv}{\mathbf{v}}
+\newcommand{\x}{\mathbf{x}} \newcommand{\g}{\mathbf{g}}
+\newcommand{\uu}{\mathbf{u}} \newcommand{\vv}{\mathbf{v}}
 \newcommand{\ip}[2]{\left\langle #1, #2 \right\rangle} \newcommand{\sq}[1]{\|#1\|_2^2}
 \newcommand{\total}{\sum_{t=1}^T}
 """
@@ -39,12 +40,14 @@ MIRROR = {
     "divergence": r"B_\psi is the Bregman divergence of \psi",
     "strong": r"$\psi$ is $\lambda$-strongly convex with respect to $\|\cdot\|$",
     "subgradient": r"\g_t \in \partial \ell_t(\x_t)",
-    "update": r"\x_{t+1} \in \argmin_{\x \in \mathcal V} \ip{\g_t}{\x} + \frac{1}{\eta} B_\psi(\x; \x_t)",
+    "update": r"\x_{t+1} \in \underset{\x \in \mathcal{V}}{\argmin} \ip{\g_t}{\x}"
+    r" + \frac{1}{\eta} B_\psi(\x; \x_t)",
     "positive": r"\eta > 0, \lambda > 0",
 }
 MIRROR_STEP = r"""
     \eta (\ell_t(\x_t) - \ell_t(\uu)) &\le \eta \ip{\g_t}{\x_t - \uu} \\
-    &\le B_\psi(\uu; \x_t) - B_\psi(\uu; \x_{t+1}) + \ip{\eta \g_t}{\x_t - \x_{t+1}} - B_\psi(\x_{t+1}; \x_t) \\
+    &\le B_\psi(\uu; \x_t) - B_\psi(\uu; \x_{t+1}) + \ip{\eta \g_t}{\x_t - \x_{t+1}}
+        - B_\psi(\x_{t+1}; \x_t) \\
     &\le B_\psi(\uu; \x_t) - B_\psi(\uu; \x_{t+1}) + \eta \|\g_t\|_* \|\x_t - \x_{t+1}\|
         - \frac{\lambda}{2} \|\x_t - \x_{t+1}\|^2 \\
     &\le B_\psi(\uu; \x_t) - B_\psi(\uu; \x_{t+1}) + \frac{\eta^2 \|\g_t\|_*^2}{2\lambda}"""
@@ -93,7 +96,7 @@ SLIPS = {
     "the sign of the step": ("descent step", r"\x_t - \eta_t \g_t - \uu", r"\x_t + \eta_t \g_t - \uu", 3),
     "a loss without its round": ("descent regret", r"\ell_t(\uu)", r"\ell(\uu)", 3),
     "two names for the rate": ("mirror step", r"\eta (\ell_t", r"\eta_t (\ell_t", 2),
-    "too good a constant": ("mirror step", r"{2\lambda}", r"{4\lambda}", 6),
+    "too good a constant": ("mirror step", r"{2\lambda}", r"{4\lambda}", 7),
     "a lost length": ("length and direction", r"+ \|\uu\|_2 \total", r"+ \total", 4),
     "the conjugate at its own variable": ("wealth to regret", r"\phi^*(u)", r"\phi^*(\theta)", 6),
 }
