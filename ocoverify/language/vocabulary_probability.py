@@ -30,3 +30,10 @@ uniform_law = notion(
     " and forall(implies(forall(gradient(d(s), f, s), s: real) and d in M, U(d) == f(1) - f(0)),"
     " f: real -> real, d: real -> real)",
 )
+# Countable additivity, for the measurable variables S only: no law without atoms has it for all events.
+continuous_from_below = notion(
+    "continuous_from_below(E, S)",
+    "forall(implies(forall(implies(n >= 1, X[n] in S), n)"
+    " and forall(implies(N >= 1, E(Lambda(w, ite(exists(X[n](w) > 0, (n, 1, N)), 1, 0))) <= c), N),"
+    " E(Lambda(w, ite(exists(n >= 1 and X[n](w) > 0, n), 1, 0))) <= c), X, c)",
+)

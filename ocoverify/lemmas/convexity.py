@@ -138,6 +138,19 @@ def _(p: Proof, h: Any) -> None:
     p.conclude(p.cite(above_subgradient), p.cite(young, x="x - u"), h.norm[1].at("-1", "x - u"))
 
 
+projection_by_squares = Lemma(
+    "projection-by-squares",
+    "norm(y - z)**2 <= norm(u - z)**2",
+    given={"nearest": "projection(y, z, V)", "inside": "u in V"},
+    vectors="u y z",
+)
+
+
+@projection_by_squares.proof
+def _(p: Proof, h: Any) -> None:
+    p.conclude(p.cite(squares_in_order, h.nearest.at("u"), a="norm(y - z)", b="norm(u - z)"))
+
+
 projection_angle = Lemma(
     "projection-angle",
     "inner(z - y, u - y) <= 0",
@@ -153,19 +166,6 @@ def _(p: Proof, h: Any) -> None:
         h.convex.at("u", "y", "s")
         p.conclude(p.cite(projection_by_squares, u="w"))
     p.conclude(p.cite(limit_at_zero, nearly, a="2*inner(z - y, u - y)", b="norm(u - y)**2"))
-
-
-projection_by_squares = Lemma(
-    "projection-by-squares",
-    "norm(y - z)**2 <= norm(u - z)**2",
-    given={"nearest": "projection(y, z, V)", "inside": "u in V"},
-    vectors="u y z",
-)
-
-
-@projection_by_squares.proof
-def _(p: Proof, h: Any) -> None:
-    p.conclude(p.cite(squares_in_order, h.nearest.at("u"), a="norm(y - z)", b="norm(u - z)"))
 
 
 projection_closer = Lemma(

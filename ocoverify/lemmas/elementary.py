@@ -12,3 +12,11 @@ log_concave = Lemma(
 )
 root_product = Lemma("root-product", "sqrt(a*b) == sqrt(a)*sqrt(b)", given={"signs": "a >= 0 and b >= 0"})
 times_positive = Lemma("times-positive", "c*a <= c*b", given={"order": "a <= b and c >= 0"})
+equal_by_squares = Lemma(
+    "equal-by-squares", "a == b", given={"squares": "a >= 0 and b >= 0 and a**2 == b**2"}
+)
+above_root = Lemma("above-root", "a >= sqrt(b)", given={"square": "a >= 0 and 0 <= b <= a**2"})
+
+_BETWEEN = {"between": "0 <= q <= 1"}
+exp_below_chord = Lemma("exp-below-chord", "exp(q*a) <= 1 - q + q*exp(a)", given=_BETWEEN)
+hoeffding_coin = Lemma("hoeffding-coin", "1 - q + q*exp(a) <= exp(q*a + a**2/8)", given=_BETWEEN)

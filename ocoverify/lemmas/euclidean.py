@@ -4,6 +4,7 @@ from typing import Any
 
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
+from .elementary import equal_by_squares
 from .norms import cauchy_schwarz, triangle
 
 # Values for the variables of a statement about any norm and any mirror map.
@@ -12,6 +13,14 @@ L2: dict[str, Any] = {"N": _NORM, "Nd": _NORM}
 EUCLIDEAN = L2 | {"psi": "Lambda(z, norm(z)**2/2)", "dpsi": "Lambda(z, z)"}
 
 norm_scales = Lemma("norm-scales", "norm(a*x) == Abs(a)*norm(x)", vectors="x")
+
+
+@norm_scales.proof
+def _(p: Proof, h: Any) -> None:
+    squares = p.have("norm(a*x)**2 == (Abs(a)*norm(x))**2"), p.have("Abs(a)*norm(x) >= 0")
+    p.conclude(p.cite(equal_by_squares, *squares, a="norm(a*x)", b="Abs(a)*norm(x)"))
+
+
 euclidean_is_norm = Lemma("euclidean-is-norm", f"is_norm({_NORM})", vectors="g x y z")
 
 
@@ -62,14 +71,16 @@ def use_euclidean(p: Proof) -> None:
     p.cite(euclidean_is_self_dual)
 
 
-unit_ball_is_convex = Lemma("unit-ball-is-convex", "convex_set(Lambda(z, norm(z) <= 1))", vectors="z")
+BALL = "Lambda(v, norm(v) <= R)"
+
+ball_is_convex = Lemma("ball-is-convex", f"convex_set({BALL})", vectors="v")
 
 
-@unit_ball_is_convex.proof
+@ball_is_convex.proof
 def _(p: Proof, h: Any) -> None:
     p.intro("x y a")
     scaled = p.cite(norm_scales), p.cite(norm_scales, a="1 - a", x="y")
-    p.conclude(p.cite(triangle, x="a*x", y="(1 - a)*y"), *scaled)
+    p.conclude(*scaled, p.cite(triangle, x="a*x", y="(1 - a)*y"))
 
 
 polar_form = Lemma("polar-form", "exists(norm(e) <= 1 and u == norm(u)*e, e)", vectors="e u")

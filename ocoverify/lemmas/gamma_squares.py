@@ -94,6 +94,17 @@ def _(p: Proof, h: Any) -> None:
         p.conclude(positive, zero)
 
 
+_mixed = Lemma(
+    "kt-heads-and-tails",
+    "new <= mean",
+    given={
+        "signs": "k >= 0 and -1 <= y <= 1 and r**2 <= s**2 + 2*s*y + 1",
+        "heads": "a >= new + k*((s + 1)**2 - r**2)",
+        "tails": "b >= new + k*((s - 1)**2 - r**2)",
+        "concave": "(1 + y)/2*a + (1 - y)/2*b <= mean",
+    },
+)
+
 vector_step = Lemma(
     "kt-potential-vector-step",
     "L(t + 1, r) <= L(t, s) + log(1 + s*y/(t + 1))",
@@ -125,15 +136,3 @@ def _(p: Proof, h: Any) -> None:
             mean="log(1 + s*y/(t + 1))",
         )
     )
-
-
-_mixed = Lemma(
-    "kt-heads-and-tails",
-    "new <= mean",
-    given={
-        "signs": "k >= 0 and -1 <= y <= 1 and r**2 <= s**2 + 2*s*y + 1",
-        "heads": "a >= new + k*((s + 1)**2 - r**2)",
-        "tails": "b >= new + k*((s - 1)**2 - r**2)",
-        "concave": "(1 + y)/2*a + (1 - y)/2*b <= mean",
-    },
-)

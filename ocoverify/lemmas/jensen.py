@@ -40,6 +40,22 @@ def _(p: Proof, h: Any) -> None:
     p.conclude(holds.at("T"))
 
 
+mean_jensen = Lemma(
+    "mean-jensen",
+    "mean in V and T*f(mean) <= Sum(f(x[t]), (t, 1, T))",
+    define={"mean": "Sum(x[t], (t, 1, T))/T"},
+    given={name: text for name, text in weighted_jensen.given.items() if name != "weights"},
+    vectors="x",
+    integers="T",
+)
+
+
+@mean_jensen.proof
+def _(p: Proof, h: Any) -> None:
+    weighted = p.cite(weighted_jensen, w="Lambda(t, 1)")
+    p.conclude(weighted.replacing(p.have("Sum(1, (t, 1, T)) == T", h.horizon)))
+
+
 below_parabola = Lemma(
     "below-parabola",
     "f(y) <= f(x) + inner(g, y - x) + L/2*norm(y - x)**2",

@@ -4,26 +4,8 @@ from typing import Any
 
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
-from ..provers.tactics.randomness import Averaging, causal
-from .elementary import exp_rises
-
-# An outcome w is a sequence of draws. The first T are independent, and each has the law P.
-IID = {
-    "horizon": "T >= 1",
-    "space": "expectation(E, L)",
-    "law": "expectation(P, M)",
-    "iid": "forall(drawn(t, P, M, E, L), (t, 1, T))",
-}
-
-
-def chance(event: str) -> str:
-    return f"E(Lambda(w, ite({event}, 1, 0)))"
-
-
-exp_chord = Lemma("exp-chord", "exp(-s*y) <= 1 - y + y*exp(-s)", given={"between": "0 <= y <= 1"})
-hoeffding_coin = Lemma(
-    "hoeffding-coin", "1 - q + q*exp(-s) <= exp(s**2/8 - s*q)", given={"between": "0 <= q <= 1"}
-)
+from .elementary import exp_below_chord, exp_rises, hoeffding_coin, times_positive
+from .probability import IID, Averaging, causal, chance
 
 hoeffding = Lemma(
     "hoeffding-lemma",
@@ -41,22 +23,14 @@ def _(p: Proof, h: Any) -> None:
     p.have("k >= 0", h.weight)
     tilted, chord = "k*exp(-s*Y(z))", ({"Y(z)": "k*(exp(-s) - 1)"}, "k")
     with p.show(f"forall(0 <= {tilted} <= k*(1 - Y(z) + Y(z)*exp(-s)), z)") as below:
-        p.conclude(
-            p.cite(
-                _scaled,
-                p.cite(exp_chord, h.between.at("z"), y="Y(z)"),
-                c="k",
-                a="exp(-s*Y(z))",
-                b="1 - Y(z) + Y(z)*exp(-s)",
-            )
-        )
+        convex = p.cite(exp_below_chord, h.between.at("z"), q="Y(z)", a="-s")
+        scaled = p.cite(times_positive, convex, c="k", a="exp(-s*Y(z))", b="1 - Y(z) + Y(z)*exp(-s)")
+        p.conclude(scaled)
     draw.dominated(tilted, *chord, below)
-    coin = p.cite(hoeffding_coin, *ends, q="P(Y)")
+    coin = p.cite(hoeffding_coin, *ends, q="P(Y)", a="-s")
     top = p.have("k*(1 - P(Y) + P(Y)*exp(-s)) <= c", coin, p.have("k >= 0"))
     p.conclude(draw.at_most(tilted, *chord, below), top)
 
-
-_scaled = Lemma("scaled-order", "0 <= c*a <= c*b", given={"order": "0 <= a <= b", "weight": "c >= 0"})
 
 _survival = Lemma(
     "survival",

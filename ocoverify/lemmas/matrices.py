@@ -110,6 +110,43 @@ _shrinks = Lemma(
 )
 _log_power = Lemma("log-of-power", "log(c**dim) == dim*log(c)", given={"positive": "c > 0"})
 
+_mean_eigenvalue = Lemma(
+    "mean-eigenvalue",
+    "d*log(a/d) <= d*log(eps) + d*log(1 + lam*c/(d*eps))",
+    given={"signs": "eps > 0 and lam > 0 and d > 0", "trace": "a == eps*d + lam*b and 0 <= b <= c"},
+)
+
+
+@_mean_eigenvalue.proof
+def _(p: Proof, h: Any) -> None:
+    p.define("growth", "1 + lam*c/(d*eps)")
+    order = p.cite(log_rises, h.trace, a="a/d", b="eps*growth")
+    p.conclude(order, p.cite(log_product, h.trace, a="eps", b="growth"))
+
+
+_trace = Lemma(
+    "outer-sum-trace",
+    "Sum(inner(unit(i), A[t](unit(i))), (i, 1, dim)) == eps*dim + lam*total and total >= 0",
+    define=OUTER | {"total": "Sum(norm(g[s])**2, (s, 1, t))"},
+    vectors="g v w",
+    integers="t",
+)
+
+
+@_trace.proof
+def _(p: Proof, h: Any) -> None:
+    diagonal = "inner(unit(i), A[t](unit(i))) == eps + lam*Sum(coord(g[s], i)**2, (s, 1, t))"
+    with p.show(f"forall({diagonal}, (i, 1, dim))") as entries:
+        p.conclude(
+            p.cite(quadratic_form, v="unit(i)", w="unit(i)"), p.axiom("orthonormal-basis")[0].at("i", "i")
+        )
+    with p.show("forall(Sum(coord(g[s], i)**2, (i, 1, dim)) == norm(g[s])**2, (s, 1, t))") as lengths:
+        p.cite(parseval, v="g[s]", w="g[s]")
+    swapped = p.use(swap, "Sum(Sum(coord(g[s], i)**2, (s, 1, t)), (i, 1, dim))")
+    p.have("total >= 0", p.have("forall(0 <= norm(g[s])**2, (s, 1, t))").summed())
+    p.conclude(entries.summed(), lengths.summed(), swapped)
+
+
 elliptical_potential = Lemma(
     "elliptical-potential",
     "lam*Sum(inner(g[t], n[t]), (t, 1, T)) <= dim*log(1 + lam*G**2*T/(dim*eps))",
@@ -156,38 +193,3 @@ def _(p: Proof, h: Any) -> None:
     p.conclude(
         rounds.summed(), p.telescope("Lambda(t, volume[t-1])", "1", "T"), *start, means.at("T")[1], mean
     )
-
-
-_mean_eigenvalue = Lemma(
-    "mean-eigenvalue",
-    "d*log(a/d) <= d*log(eps) + d*log(1 + lam*c/(d*eps))",
-    given={"signs": "eps > 0 and lam > 0 and d > 0", "trace": "a == eps*d + lam*b and 0 <= b <= c"},
-)
-
-
-@_mean_eigenvalue.proof
-def _(p: Proof, h: Any) -> None:
-    p.define("growth", "1 + lam*c/(d*eps)")
-    order = p.cite(log_rises, h.trace, a="a/d", b="eps*growth")
-    p.conclude(order, p.cite(log_product, h.trace, a="eps", b="growth"))
-
-
-_trace = Lemma(
-    "outer-sum-trace",
-    "Sum(inner(unit(i), A[t](unit(i))), (i, 1, dim)) == eps*dim + lam*total and total >= 0",
-    **_SETTING | {"define": OUTER | {"total": "Sum(norm(g[s])**2, (s, 1, t))"}},
-)
-
-
-@_trace.proof
-def _(p: Proof, h: Any) -> None:
-    diagonal = "inner(unit(i), A[t](unit(i))) == eps + lam*Sum(coord(g[s], i)**2, (s, 1, t))"
-    with p.show(f"forall({diagonal}, (i, 1, dim))") as entries:
-        p.conclude(
-            p.cite(quadratic_form, v="unit(i)", w="unit(i)"), p.axiom("orthonormal-basis")[0].at("i", "i")
-        )
-    with p.show("forall(Sum(coord(g[s], i)**2, (i, 1, dim)) == norm(g[s])**2, (s, 1, t))") as lengths:
-        p.cite(parseval, v="g[s]", w="g[s]")
-    swapped = p.use(swap, "Sum(Sum(coord(g[s], i)**2, (s, 1, t)), (i, 1, dim))")
-    p.have("total >= 0", p.have("forall(0 <= norm(g[s])**2, (s, 1, t))").summed())
-    p.conclude(entries.summed(), lengths.summed(), swapped)

@@ -61,6 +61,16 @@ def _(p: Proof, h: Any) -> None:
     p.conclude(p.have("norm(x + y)**2 <= (norm(x) + norm(y))**2", p.cite(cauchy_schwarz, g="y")))
 
 
+product_bound = Lemma(
+    "product-bound", "-norm(g)**2 - norm(x)**2 <= inner(g, x) <= norm(g)**2 + norm(x)**2", vectors="g x"
+)
+product_bound.proof(lambda p, h: p.conclude(*map(p.square, ("g - x", "g + x", "g", "x"))))
+
+short_product = Lemma(
+    "short-product", "inner(g, x) <= G*D", given={"short": "norm(g) <= G and norm(x) <= D"}, vectors="g x"
+)
+short_product.proof(lambda p, h: p.conclude(p.cite(cauchy_schwarz), h.short))
+
 gradients_bounded = Lemma(
     "gradients-bounded",
     "Sum(norm(g[t])**2, (t, 1, T)) <= G**2*T",

@@ -9,9 +9,9 @@ from typing import Any
 from ..kernel import rules
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
-from ..provers.tactics.randomness import causal
 from .elementary import exp_rises
 from .gamma import recurrence
+from .probability import causal
 
 REGRET = {"regret(n)": "log(pi)/2 + loggamma(n + 1) - loggamma(n + 1/2)"}
 _NOTATION = {
@@ -120,21 +120,27 @@ _MOMENTS = {
     "step": "forall(M[n+1, i, j] == a[n+1]*M[n, i + 1, j] + b[n+1]*M[n, i, j + 1], (n, 0, T - 1), i, j)",
     "payoffs": "forall(a[t] >= 0 and b[t] >= 0, (t, 1, T))",
 }
-_SHARED = (
-    "forall(implies(i >= 0 and j >= 0,"
-    " M[{n}, i, j] >= 0 and M[{n}, i + 1, j] + M[{n}, i, j + 1] == M[{n}, i, j]), i, j)"
+_shared = Lemma(
+    "wealth-is-shared",
+    "shared(T)",
+    define={
+        **_NOTATION,
+        "shared(n)": "forall(implies(i >= 0 and j >= 0,"
+        " M[n, i, j] >= 0 and M[n, i + 1, j] + M[n, i, j + 1] == M[n, i, j]), i, j)",
+    },
+    given=_MOMENTS,
+    integers="T i j",
 )
-_shared = Lemma("wealth-is-shared", _SHARED.format(n="T"), define=_NOTATION, given=_MOMENTS, integers="T i j")
 _NEIGHBOURS = (("i", "j"), ("i + 1", "j"), ("i", "j + 1"))
 
 
 @_shared.proof
 def _(p: Proof, h: Any) -> None:
-    with p.show(_SHARED.format(n="0")):
+    with p.show("shared(0)"):
         starts = [h.start.at(*pair) for pair in _NEIGHBOURS]
         p.have("M[0, i, j] >= 0", starts[0])
         p.conclude(*starts, p.cite(_splitting))
-    with p.induction(f"forall({_SHARED.format(n='n')}, (n, 0, T))") as shared:
+    with p.induction("forall(shared(n), (n, 0, T))") as shared:
         p.intro()
         before = [shared.previous.at(*pair) for pair in _NEIGHBOURS[1:]]
         steps = [h.step.at("n", *pair) for pair in _NEIGHBOURS]
@@ -159,13 +165,14 @@ _dominates = Lemma(
 @_dominates.proof
 def _(p: Proof, h: Any) -> None:
     p.define("fixed[n, i, j]", "power(q, i)*power(1 - q, j)*Product(q*a[t] + (1 - q)*b[t], (t, 1, n))")
-    below = (
-        "forall(implies(i >= 0 and j >= 0 and {n} + i + j >= 1,"
-        " fixed[{n}, i, j] <= exp(regret({n} + i + j))*M[{n}, i, j]), i, j)"
+    p.define(
+        "below(n)",
+        "forall(implies(i >= 0 and j >= 0 and n + i + j >= 1,"
+        " fixed[n, i, j] <= exp(regret(n + i + j))*M[n, i, j]), i, j)",
     )
-    with p.show(below.format(n="0")):
+    with p.show("below(0)"):
         p.conclude(p.cite(_likelihood), h.start.at("i", "j").under("Lambda(y, exp(regret(i + j))*y)"))
-    with p.induction(f"forall({below.format(n='n')}, (n, 0, T))") as ahead:
+    with p.induction("forall(below(n), (n, 0, T))") as ahead:
         p.intro()
         known = [ahead.previous.at(*pair) for pair in _NEIGHBOURS[1:]]
         known += h.step.at("n", "i", "j"), h.payoffs.at("n + 1")
@@ -240,10 +247,10 @@ def _(p: Proof, h: Any) -> None:
         moments[0].under("Lambda(Z, Z(w, y)[i, j])")
     with p.show(_FROM.format(f"M[n+1](w, y)[i, j] == {following}", "w, y, i, j")) as grows:
         moments[1].at("n").under("Lambda(Z, Z(w, y)[i, j])")
-    known = "forall(determined(Lambda(w, M[{n}](w, y)[i, j]), {n}), y, i, j)"
-    with p.show(known.format(n="0"), "y i j w v"):
+    p.define("known(n)", "forall(determined(Lambda(w, M[n](w, y)[i, j]), n), y, i, j)")
+    with p.show("known(0)", "y i j w v"):
         p.conclude(start.at("w", "y", "i", "j"), start.at("v", "y", "i", "j"))
-    with p.induction(f"forall(implies(n >= 0, {known.format(n='n')}), n)") as adapted:
+    with p.induction("forall(implies(n >= 0, known(n)), n)") as adapted:
         before = causal(p, f"forall(determined(Lambda(w, {following}), n + 1), y, i, j)", adapted.previous)
         p.intro("y i j w v")
         p.conclude(before.at("y", "i", "j", "w", "v"), *(grows.at("n", w, "y", "i", "j") for w in "wv"))

@@ -6,8 +6,7 @@ from ..provers.sums.laws import inner_with
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
 from .convexity import projection_angle, projection_closer
-from .euclidean import norm_scales
-from .norms import triangle
+from .euclidean import BALL, ball_is_convex
 
 projection_unique = Lemma(
     "projection-unique",
@@ -26,23 +25,6 @@ projection_unique = Lemma(
 def _(p: Proof, h: Any) -> None:
     angles = p.cite(projection_angle, y="x", z="a", u="y"), p.cite(projection_angle, z="b", u="x")
     p.conclude(p.have("norm(x - y)**2 <= 0", *angles, h.same))
-
-
-product_bound = Lemma(
-    "product-bound", "-norm(g)**2 - norm(x)**2 <= inner(g, x) <= norm(g)**2 + norm(x)**2", vectors="g x"
-)
-product_bound.proof(lambda p, h: p.conclude(*map(p.square, ("g - x", "g + x", "g", "x"))))
-
-BALL = "Lambda(v, norm(v) <= R)"
-
-ball_is_convex = Lemma("ball-is-convex", f"convex_set({BALL})", vectors="v")
-
-
-@ball_is_convex.proof
-def _(p: Proof, h: Any) -> None:
-    p.intro("x y a")
-    scaled = p.cite(norm_scales), p.cite(norm_scales, a="1 - a", x="y")
-    p.conclude(*scaled, p.cite(triangle, x="a*x", y="(1 - a)*y"))
 
 
 _against = Lemma(

@@ -8,6 +8,7 @@ from typing import Any
 from ..kernel.rules import recursion
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
+from .elementary import above_root
 
 
 def averages(Q: str) -> str:
@@ -36,6 +37,16 @@ def _(p: Proof, h: Any) -> None:
 
 
 MEAN_DISTANCE = {"distance": "forall(M[0](s) == Abs(s), s)", "mean": averages("M")}
+
+_next_pair = Lemma(
+    "khintchine-step",
+    "odd == 0 and b == (2*m + 3)*even and b >= 0 and b**2 >= m + 2",
+    given={
+        "signs": "m >= 0 and a >= 0 and a**2 >= m + 1",
+        "known": "a == (2*m + 1)*k and b == a + even",
+        "ratios": "(2*m + 2)*even == (2*m + 1)*k and (2*m + 3)*odd == 0",
+    },
+)
 
 khintchine = Lemma(
     "khintchine", "M[T](0) >= sqrt(T/2)", given={**MEAN_DISTANCE, "rounds": "T >= 1"}, integers="T j m n"
@@ -80,19 +91,8 @@ def _(p: Proof, h: Any) -> None:
     parity = p.obtain("half", halved)
     last = pairs.at("half")
     same = p.have("M[T](0) == pair(half)", parity, last[0])
-    p.conclude(p.cite(_above_root, same, last[2], last[3], parity, a="M[T](0)", b="T/2"))
+    p.conclude(p.cite(above_root, same, last[2], last[3], parity, a="M[T](0)", b="T/2"))
 
-
-_next_pair = Lemma(
-    "khintchine-step",
-    "odd == 0 and b == (2*m + 3)*even and b >= 0 and b**2 >= m + 2",
-    given={
-        "signs": "m >= 0 and a >= 0 and a**2 >= m + 1",
-        "known": "a == (2*m + 1)*k and b == a + even",
-        "ratios": "(2*m + 2)*even == (2*m + 1)*k and (2*m + 3)*odd == 0",
-    },
-)
-_above_root = Lemma("above-root", "a >= sqrt(b)", given={"square": "a >= 0 and 0 <= b <= a**2"})
 
 _STEERING = {
     "paid(c, n)": "Sum(c[t]*w(c)[t], (t, m + 1, m + n))",
@@ -126,6 +126,13 @@ def _(p: Proof, h: Any) -> None:
     p.conclude(p.have("legal(e, n + 1)", h.so_far, h.sign), paid, drift, same.at("m + n + 1"))
 
 
+_one_is_good = Lemma(
+    "one-sign-is-good",
+    "good(v1, l1) or good(v2, l2)",
+    define={"good(v, l)": "v > 0 or (v >= 0 and l >= q)"},
+    given={"means": "l1 + l2 == 2*l0 and v1 + v2 == 2*v0", "good": "good(v0, l0)"},
+)
+
 steering = Lemma(
     "steering-signs",
     "exists(legal(c, N) and good(c, N), c)",
@@ -137,7 +144,7 @@ steering = Lemma(
 
 @steering.proof
 def _(p: Proof, h: Any) -> None:
-    """One of the two next signs keeps the conditional mean of the value from falling. Ties go to the larger Q."""
+    """One of the two next signs keeps the value's conditional mean from falling. Ties go to the larger Q."""
     with p.show("exists(legal(c, 0) and good(c, 0), c)") as start:
         p.witness("past")
     with p.induction("forall(exists(legal(c, n) and good(c, n), c), (n, 0, N))", start) as so_far:
@@ -161,11 +168,3 @@ def _(p: Proof, h: Any) -> None:
         p.have("good(down, n + 1)", either, otherwise)
         p.witness("down")
     p.conclude(so_far.at("N"))
-
-
-_one_is_good = Lemma(
-    "one-sign-is-good",
-    "good(v1, l1) or good(v2, l2)",
-    define={"good(v, l)": "v > 0 or (v >= 0 and l >= q)"},
-    given={"means": "l1 + l2 == 2*l0 and v1 + v2 == 2*v0", "good": "good(v0, l0)"},
-)

@@ -4,9 +4,10 @@ from typing import Any
 
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
-from ..provers.tactics.randomness import Averaging, causal
-from .norms import triangle
-from .projected_steps import BALL, ball_is_convex, product_bound, projection_unique, steps_regret
+from .euclidean import BALL, ball_is_convex
+from .norms import product_bound, triangle
+from .probability import Averaging, causal
+from .projected_steps import projection_unique, steps_regret
 
 _mean_slope = Lemma(
     "mean-slope",

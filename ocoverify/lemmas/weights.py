@@ -5,12 +5,7 @@ from typing import Any
 from ..provers.sums.laws import term_below
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.proof import Proof
-from .elementary import log_product, log_rises
-
-below_chord = Lemma("exp-below-chord", "exp(q*a) <= 1 - q + q*exp(a)", given={"between": "0 <= q <= 1"})
-hoeffding = Lemma(
-    "hoeffding-two-points", "log(1 - q + q*exp(a)) <= q*a + a**2/8", given={"between": "0 <= q <= 1"}
-)
+from .elementary import exp_below_chord, hoeffding_coin, log_rises, times_positive
 
 least_entry = Lemma(
     "least-entry",
@@ -41,8 +36,24 @@ positive_sum = Lemma(
 )
 positive_sum.proof(lambda p, h: p.use(term_below, "Sum(c[j], (j, 1, K))", "k"))
 
+_logged = Lemma(
+    "hoeffding-logged",
+    "log(Z) <= b + q*a + a**2/8",
+    given={"between": "0 <= q <= 1", "below": "Z > 0 and Z <= exp(b)*(1 - q + q*exp(a))"},
+)
+
+
+@_logged.proof
+def _(p: Proof, h: Any) -> None:
+    scaled = p.cite(
+        times_positive, p.cite(hoeffding_coin), a="1 - q + q*exp(a)", b="exp(q*a + a**2/8)", c="exp(b)"
+    )
+    order = p.cite(log_rises, h.below, scaled, a="Z", b="exp(b + q*a + a**2/8)")
+    p.conclude(order, p.axiom("log-inverts-exp")[0].at("b + q*a + a**2/8"))
+
+
 mixability_gap = Lemma(
-    "hoeffding-lemma",
+    "mixability-gap",
     "log(Sum(q[k]*exp(-eta*c[k]), (k, 1, K))) <= -eta*Sum(q[k]*c[k], (k, 1, K)) + eta**2*B**2/8",
     given={
         "signs": "K >= 1 and B > 0",
@@ -68,32 +79,12 @@ def _(p: Proof, h: Any) -> None:
     between = p.have("0 <= mean <= 1", *sides)
     chord = "q[k]*exp(-eta*c[k]) <= q[k]*exp(-eta*c[j])*(1 - share[k] + share[k]*exp(-eta*B))"
     with p.show(f"forall({chord}, (k, 1, K))") as each:
-        below = p.cite(below_chord, inside.at("k"), q="share[k]", a="-eta*B")
+        below = p.cite(exp_below_chord, inside.at("k"), q="share[k]", a="-eta*B")
         p.conclude(below.replacing(p.have("share[k]*(-eta*B) == eta*c[j] - eta*c[k]")))
     p.define("mixed", "1 - mean + mean*exp(-eta*B)")
     p.cite(positive_sum, c="Lambda(k, q[k]*exp(-eta*c[k]))", k="1")
     total = p.have("Z <= exp(-eta*c[j])*mixed", each.summed())
     p.conclude(p.cite(_logged, total, between, a="-eta*B", b="-eta*c[j]", q="mean"))
-
-
-_logged = Lemma(
-    "hoeffding-logged",
-    "log(Z) <= b + q*a + a**2/8",
-    given={"between": "0 <= q <= 1", "below": "Z > 0 and Z <= exp(b)*(1 - q + q*exp(a))"},
-)
-
-
-@_logged.proof
-def _(p: Proof, h: Any) -> None:
-    p.define("mixed", "1 - q + q*exp(a)")
-    positive = p.have("mixed > 0", h.below)
-    order = p.cite(log_rises, h.below, a="Z", b="exp(b)*mixed")
-    p.conclude(
-        order,
-        p.cite(log_product, positive, a="exp(b)", b="mixed"),
-        p.cite(hoeffding),
-        p.axiom("log-inverts-exp")[0].at("b"),
-    )
 
 
 log_of_weight = Lemma(
@@ -115,7 +106,8 @@ exponential_weights = Lemma(
         "signs": "T >= 1 and K >= 1 and B > 0 and eta > 0",
         "prior": "spread[1]",
         "range": "forall(forall(forall(c[t, k] - c[t, j] <= B, (j, 1, K)), (k, 1, K)), (t, 1, T))",
-        "update": "forall(forall(implies(Z[t] > 0, q[t+1, k] == q[t, k]*exp(-eta*c[t, k])/Z[t]), (k, 1, K)), (t, 1, T))",
+        "update": "forall(forall(implies(Z[t] > 0, q[t+1, k] == q[t, k]*exp(-eta*c[t, k])/Z[t]),"
+        " (k, 1, K)), (t, 1, T))",
     },
     integers="K T t",
 )

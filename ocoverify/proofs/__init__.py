@@ -6,5 +6,6 @@ ORDER = (
     *("regularized_leader", "lazy_descent", "curvature", "newton_steps"),
     *("parameter_free_limits", "coin_betting", "length_and_direction", "vector_betting"),
     *("unconstrained_lower_bounds", "lower_bounds", "changing_comparators", "dynamic_ensemble"),
-    *("statistical_risk", "adaptive_steps", "moments", "nonconvex", "pac_bayes", "smoothness"),
+    *("dyadic_intervals", "adaptive_ensemble"),
+    *("statistical_risk", "adaptive_steps", "amsgrad", "adam", "nonconvex", "pac_bayes", "smoothness"),
 )

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 
 import ocoverify as ov
+from ocoverify.lemmas.clipping import CLIP, apart, clipped
 from ocoverify.lemmas.convexity import projection_closer, squares_in_order
-from ocoverify.lemmas.matrices import parseval
-from ocoverify.provers.sums.laws import swap
+from ocoverify.lemmas.regret import REGRET, TANGENTS, by_coordinates, linearised_regret
 
-CLIP = {"clip(z, a, b)": "Max(a, Min(b, z))"}
 COORDINATES = {
     **CLIP,
-    "regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))",
+    **REGRET,
     "side[i]": "coord(high, i) - coord(low, i)",
     "into_box(z, i)": "clip(z, coord(low, i), coord(high, i))",
 }
@@ -25,35 +24,7 @@ def bounding_box(r: ov.Reading) -> dict[str, Any]:
     return {"low": low, "high": high}
 
 
-by_coordinates = ov.Lemma(
-    "regret-by-coordinates",
-    "regret <= Sum(Sum(coord(g[t], i)*(coord(x[t], i) - coord(u, i)), (t, 1, T)), (i, 1, dim))",
-    define=COORDINATES,
-    given={"comparator": "u in V", "subgradient": "forall(subgradient(g[t], l[t], x[t], V), (t, 1, T))"},
-    vectors="g u x",
-    integers="T",
-)
-
-
-@by_coordinates.proof
-def _(p: ov.Proof, h: Any) -> None:
-    each = "Sum(coord(g[t], i)*(coord(x[t], i) - coord(u, i)), (i, 1, dim))"
-    with p.show(f"forall(l[t](x[t]) - l[t](u) <= {each}, (t, 1, T))") as rounds:
-        p.conclude(h.subgradient.at("t", "u"), p.cite(parseval, v="g[t]", w="x[t] - u"))
-    p.conclude(rounds.summed(), p.use(swap, f"Sum({each}, (t, 1, T))"))
-
-
-clipped = ov.Lemma(
-    "clipping-moves-closer",
-    "a <= y <= b and (y - u)**2 <= (z - u)**2",
-    define=CLIP,
-    given={"inside": "a <= u <= b", "step": "y == clip(z, a, b)"},
-)
-apart = ov.Lemma(
-    "apart-in-interval", "(x - u)**2 <= (b - a)**2", given={"inside": "a <= u <= b and a <= x <= b"}
-)
-
-# One round, with b the linear regret, d and e the squared distances before and after, and q the squared gradient.
+# One round: b is the linear regret, q the squared gradient, d and e the squared distances before and after.
 _adagrad_round = ov.Lemma(
     "adagrad-round",
     "2*D*b + r*e <= s*d + 2*D**2*(r - s)",
@@ -107,9 +78,6 @@ def _(p: ov.Proof, h: Any) -> None:
     p.conclude(so_far.at("T"), p.have("r[T]*d[T+1] >= 0", h.near.at("T + 1")))
 
 
-_PER_COORDINATE = "Sum(coord(g[s], i)**2, (s, 1, t))"
-_IN_ALL = "Sum(norm(g[s])**2, (s, 1, t))"
-
 adagrad_regret = ov.Entry(
     "adagrad-regret",
     "implies(diagonal == 1, regret <= Sum(side[i]*sqrt(2*Q[T, i]), (i, 1, dim)))"
@@ -117,15 +85,15 @@ adagrad_regret = ov.Entry(
     title="AdaGrad with a step for each coordinate of a box (diagonal = 1), or one for any set (0)",
     define={
         **COORDINATES,
-        "Q[t, i]": _PER_COORDINATE,
-        "S[t]": _IN_ALL,
+        "Q[t, i]": "Sum(coord(g[s], i)**2, (s, 1, t))",
+        "S[t]": "Sum(norm(g[s])**2, (s, 1, t))",
         "rate(D, Q)": "ite(Q > 0, D/sqrt(2*Q), 0)",
         "moved[t, i]": "coord(x[t], i) - rate(side[i], Q[t, i])*coord(g[t], i)",
     },
     given={
         "horizon": "T >= 1",
         "start": "x[1] in V",
-        **by_coordinates.given,
+        **TANGENTS,
         "box": "implies(diagonal == 1, forall(in_box(y, low, high), y in V))",
         "set": "implies(diagonal == 0, convex_set(V) and diameter(V, D))",
         "coordinate_step": "forall(implies(diagonal == 1,"
@@ -142,13 +110,12 @@ adagrad_regret = ov.Entry(
         bounding_box(r) | {"diagonal": r.get("diagonal", int(isinstance(r.run.learner, ov.AdaGrad)))}
     ),
     twin=ov.Twin(
-        "a half for sqrt(2)",
+        "a comparator outside V",
         ov.Witness(
-            {"T": 2, "diagonal": 1, "low": [0], "high": [1], "D": 1, "u": [0], "g": [[-1], [7]]}
-            | {"x": [[1], [1], [0.3]], "l": "Lambda(t, Lambda(y, table(t, -1, 7)*coord(y, 1)))"}
-            | {"V": "Lambda(y, in_box(y, 0*unit(1), unit(1)))"}
+            {"T": 1, "diagonal": 1, "low": [0], "high": [1], "D": 1, "u": [-1.5], "g": [[1]], "x": [[0], [0]]}
+            | {"l": "Lambda(t, Lambda(y, coord(y, 1)))", "V": "Lambda(y, in_box(y, 0*unit(1), unit(1)))"}
         ),
-        claim="implies(diagonal == 1, regret <= Sum(side[i]*sqrt(Q[T, i])/2, (i, 1, dim)))",
+        given={"comparator": None},
     ),
 )
 
@@ -167,6 +134,7 @@ _one_coordinate = ov.Lemma(
 @_one_coordinate.proof
 def _(p: ov.Proof, h: Any) -> None:
     inside = p.induct("forall(a <= x[t] <= b, (t, 1, T + 1))", h.step)
+    p.have("Q[T] >= 0", p.have("forall(0 <= g[s]**2, (s, 1, T))", h.start).summed())
     p.define("d[t]", "(x[t] - u)**2")
     p.define("eta[t]", "(b - a)/sqrt(2*Q[t])")
     with p.show("forall(0 <= d[t] <= (b - a)**2, (t, 1, T + 1))"):
@@ -203,7 +171,7 @@ def _(p: ov.Proof, h: Any) -> None:
         with p.show("forall(implies(S[t] > 0, d[t+1] <= norm(z[t] - u)**2), (t, 1, T))") as closer:
             step = h.step.at("t").replacing(p.have("rate(D, S[t]) == D/sqrt(2*S[t])", closer.assumed[-1]))
             p.cite(projection_closer, step, y="x[t+1]", z="z[t]")
-        with p.show("forall(l[t](x[t]) - l[t](u) <= b[t], (t, 1, T))") as rounds:
-            h.subgradient.at("t", "u")
-        p.conclude(rounds.summed(), p.cite(_self_confident, h.horizon, q="Lambda(t, norm(g[t])**2)"))
+        p.conclude(
+            p.cite(linearised_regret), p.cite(_self_confident, h.horizon, q="Lambda(t, norm(g[t])**2)")
+        )
     p.conclude(box, anywhere)

@@ -40,16 +40,12 @@ dynamic_ftrl_fails = ov.Entry(
     trials=_mixtures,
     remark="The slide obtains the dynamic bound from FTRL experts. It needs gradient descent experts.",
     twin=ov.Twin(
-        "2T for T/2",
+        "T for T/2",
         ov.Witness(
-            {"m": 1, "T": 2, "K": 1, "g": [1, -1], "u": [-1, 1], "x": [0, -1]}
-            | {
-                "eta": "Lambda(k, Lambda(t, 1))",
-                "q": "Lambda(k, Lambda(t, 1))",
-                "y": "Lambda(k, Lambda(t, 1 - t))",
-            }
+            {"m": 2, "T": 4, "K": 1, "g": [1, 1, -1, -1], "u": [-1, -1, 1, 1], "x": [0, -1, 0, 0]}
+            | {"eta": [[1, 1, 0, 0]], "q": [[1, 1, 1, 1]], "y": [[0, -1, 0, 0]]}
         ),
-        claim="Sum(g[t]*(x[t] - u[t]), (t, 1, T)) >= 2*T",
+        claim="Sum(g[t]*(x[t] - u[t]), (t, 1, T)) >= T",
     ),
 )
 

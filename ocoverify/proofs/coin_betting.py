@@ -141,8 +141,8 @@ fenchel_regret_as_printed = ov.Erratum(
     "fenchel-regret-as-printed",
     "regret <= phistar + 1",
     title="The conjugate taken at the sum of the coins",
-    printed="The chain ends with phi*(theta) + 1, where theta is the sum of the coins. The supremum over theta"
-    " that comes before it is phi*(u).",
+    printed="The chain ends with phi*(theta) + 1, where theta is the sum of the coins. The supremum over"
+    " theta that comes before it is phi*(u).",
     define=NOTATION,
     given=_GUARANTEE | {"conjugate": "conjugate(phistar, phi, S)"},
     integers="T",
@@ -165,7 +165,7 @@ kt_wealth = ov.Entry(
 
 @kt_wealth.proof
 def _(p: ov.Proof, h: Any) -> None:
-    p.define(*next(iter(POTENTIAL.items())))
+    p.define("L(t, s)", POTENTIAL["L(t, s)"])
     p.define("s[n]", "Sum(x[i], (i, 1, n))")
     p.define("gain[t]", "1 + s[t-1]*x[t]/t")
     in_range = p.induct("forall(-t <= s[t] <= t, (t, 0, T))", h.coins)
@@ -173,7 +173,9 @@ def _(p: ov.Proof, h: Any) -> None:
         p.conclude(h.wealth.at("t"), h.bets.at("t"))
     with p.show("forall(gain[t] > 0 and L(t, s[t]) <= L(t - 1, s[t-1]) + log(gain[t]), (t, 1, T))"):
         known = in_range.at("t - 1"), h.coins.at("t")
-        p.conclude(p.have("gain[t] > 0", *known), p.cite(potential_step, *known, t="t - 1", s="s[t-1]", c="x[t]"))
+        p.conclude(
+            p.have("gain[t] > 0", *known), p.cite(potential_step, *known, t="t - 1", s="s[t-1]", c="x[t]")
+        )
     p.conclude(p.cite(wealth_above_potential, in_range.at("T")))
 
 
@@ -181,13 +183,32 @@ kt_wealth_as_printed = ov.Erratum(
     "kt-wealth-as-printed",
     "C[T] >= exp(S**2/(2*T))/sqrt(T)",
     title="The KT wealth bound without the factor 1/sqrt(e)",
-    printed="The bound has sqrt(T) in its denominator. After one coin the wealth is 1, and the bound is sqrt(e).",
+    printed="The bound has sqrt(T) in its denominator. After one coin the wealth is 1,"
+    " and the bound is sqrt(e).",
     define=NOTATION,
     given=GAME | KT,
     integers="T",
     witness=ov.Witness(_ONE_COIN),
     corrected="kt-wealth",
 )
+
+_beyond = ov.Lemma(
+    "kt-beyond-the-radius",
+    "a*s - exp(s**2/(2*T))/sqrt(exp(1)*T) <= a*r",
+    given={"signs": "a >= 0 and T > 0 and r >= 0", "radius": "exp(r**2/T) >= exp(1)*T**2*a**2"},
+)
+
+
+@_beyond.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.define("scale", "sqrt(exp(1)*T)")
+    with p.show("implies(s > r, a*(s - r)*scale <= exp(s**2/(2*T)))") as far:
+        height = p.have("exp(r**2/(2*T)) >= a*sqrt(T)*scale", h.radius)
+        tangent = p.have("exp((s**2 - r**2)/(2*T)) >= 1 + (s**2 - r**2)/(2*T)")
+        growth = p.have("sqrt(T)*exp((s**2 - r**2)/(2*T)) >= s - r", tangent, p.square("s - r - sqrt(T)"))
+        p.conclude(height, growth)
+    p.conclude(far)
+
 
 kt_conjugate = ov.Lemma(
     "kt-conjugate",
@@ -212,23 +233,12 @@ def _(p: ov.Proof, h: Any) -> None:
     p.conclude(p.cite(_beyond, radius, squared))
 
 
-_beyond = ov.Lemma(
-    "kt-beyond-the-radius",
-    "a*s - exp(s**2/(2*T))/sqrt(exp(1)*T) <= a*r",
-    given={"signs": "a >= 0 and T > 0 and r >= 0", "radius": "exp(r**2/T) >= exp(1)*T**2*a**2"},
+kt_radius_defined = ov.Lemma(
+    "kt-radius-defined", "T*log(1 + exp(1)*T**2*a**2) >= 0", given={"positive": "T > 0"}
 )
-
-
-@_beyond.proof
-def _(p: ov.Proof, h: Any) -> None:
-    p.define("scale", "sqrt(exp(1)*T)")
-    with p.show("implies(s > r, a*(s - r)*scale <= exp(s**2/(2*T)))") as far:
-        height = p.have("exp(r**2/(2*T)) >= a*sqrt(T)*scale", h.radius)
-        tangent = p.have("exp((s**2 - r**2)/(2*T)) >= 1 + (s**2 - r**2)/(2*T)")
-        growth = p.have("sqrt(T)*exp((s**2 - r**2)/(2*T)) >= s - r", tangent, p.square("s - r - sqrt(T)"))
-        p.conclude(height, growth)
-    p.conclude(far)
-
+kt_radius_defined.proof(
+    lambda p, h: p.conclude(p.have("log(1 + exp(1)*T**2*a**2) >= 0", p.have("exp(1)*T**2*a**2 >= 0")))
+)
 
 kt_regret = ov.Entry(
     "kt-regret",
@@ -239,8 +249,8 @@ kt_regret = ov.Entry(
     integers="T",
     trials=_runs,
     reads=betting,
-    remark="The slide's O(|u| sqrt(T ln(u^2 T + 1)) + 1) is not uniform in u: at u = 1/sqrt(T) it is constant,"
-    " while the worst regret grows with T.",
+    remark="The slide's O(|u| sqrt(T ln(u^2 T + 1)) + 1) is not uniform in u: at u = 1/sqrt(T) it is"
+    " constant, while the worst regret grows with T.",
     twin=ov.Twin(
         "no additive 1",
         ov.Witness(_ONE_COIN | {"u": 0.5}),
@@ -251,6 +261,7 @@ kt_regret = ov.Entry(
 
 @kt_regret.proof
 def _(p: ov.Proof, h: Any) -> None:
+    p.cite(kt_radius_defined, a="u")
     aligned = p.have("u*S <= Abs(u)*Abs(S)")
     conjugate = p.cite(kt_conjugate, a="Abs(u)", s="Abs(S)")
     p.conclude(p.cite(regret_from_wealth), p.cite(kt_wealth), aligned, conjugate)

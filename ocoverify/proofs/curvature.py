@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 import ocoverify as ov
-from ocoverify.kernel.rules import mean_value
 from ocoverify.lemmas.elementary import exp_rises
+from ocoverify.lemmas.regret import REGRET
 
 
 def _examples(kind: Any, **bounds: float) -> list[ov.Trial]:
@@ -21,6 +21,8 @@ def _examples(kind: Any, **bounds: float) -> list[ov.Trial]:
 def _curved(lam: str) -> str:
     return f"l(u) >= l(w) + inner(g, u - w) + {lam}/2*inner(g, u - w)**2"
 
+
+_flatter = ov.Lemma("flatter-parabola", "(r*d)**2/C**2 <= d**2", given={"small": "C > 0 and Abs(r) <= C"})
 
 square_loss = ov.Entry(
     "square-loss-curvature",
@@ -42,8 +44,6 @@ square_loss = ov.Entry(
 def _(p: ov.Proof, h: Any) -> None:
     p.conclude(p.cite(_flatter, h.residual, r="inner(w, a) - y", d="inner(a, u - w)"), h.gradient)
 
-
-_flatter = ov.Lemma("flatter-parabola", "(r*d)**2/C**2 <= d**2", given={"small": "C > 0 and Abs(r) <= C"})
 
 logistic_loss = ov.Entry(
     "logistic-loss-curvature",
@@ -98,8 +98,8 @@ def _(p: ov.Proof, h: Any) -> None:
     p.have("forall(1 + exp(z) > 0 and 1 + exp(-z) > 0, z)")
     for low, high, inner_range in (("m", "n", ("m", "a")), ("n", "m", ("a", "m"))):
         with p.show(f"implies({low} < {high}, rest(n) >= rest(m))"):
-            first = p.obtain("a", p.use(mean_value, "rest", low, high))
-            second = p.obtain("b", p.use(mean_value, "f1", *inner_range))
+            first = p.obtain("a", p.use(ov.rules.mean_value, "rest", low, high))
+            second = p.obtain("b", p.use(ov.rules.mean_value, "f1", *inner_range))
             slope = p.have("exp(-a)/(1 + exp(-a)) == -f1(a)", h.range)
             sides = p.have("(n - m)*(a - m) >= 0", first[0], first[1])
             names = {"e": "n - m", "k": "a - m", "d": "f1(a) - f1(m)", "q": "f2(b)"}
@@ -118,7 +118,7 @@ def _(p: ov.Proof, h: Any) -> None:
 
 
 SURROGATE = {
-    "regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))",
+    **REGRET,
     "model[t](y)": "l[t](x[t]) + inner(g[t], y - x[t]) + lam/2*inner(g[t], y - x[t])**2",
 }
 CURVED = {"comparator": "u in V", "curved": "forall(forall(l[t](y) >= model[t](y), y in V), (t, 1, T))"}

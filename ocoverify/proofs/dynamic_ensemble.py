@@ -6,10 +6,9 @@ import numpy as np
 
 import ocoverify as ov
 from ocoverify.lemmas.elementary import exp_rises, log_product, log_rises, times_positive
-from ocoverify.lemmas.norms import cauchy_schwarz
+from ocoverify.lemmas.norms import short_product
 from ocoverify.lemmas.weights import exponential_weights
 from ocoverify.proofs.gradient_descent import dynamic_ogd
-from ocoverify.provers.sums.laws import inner_with
 
 
 def _inner_state(r: ov.Reading) -> dict[str, Any]:
@@ -63,22 +62,13 @@ dynamic_regret = ov.Entry(
     reads=_inner_state,
     anytime=False,
     twin=ov.Twin(
-        "a bound of G D sqrt(T)/2",
+        "gradients longer than G",
         ov.Witness(
-            {
-                "T": 1,
-                "K": 1,
-                "G": 1,
-                "D": 2,
-                "g": [[1]],
-                "x": [[1]],
-                "u": [[-1]],
-                "V": "Lambda(z, norm(z)**2 <= 1)",
-            }
-            | {"l": "Lambda(t, Lambda(z, coord(z, 1)))", "q": "Lambda(t, Lambda(k, 1))"}
-            | {"y": "Lambda(t, Lambda(k, (3 - 2*t)*unit(1)))"}
+            {"T": 1, "K": 1, "G": 1, "D": 2, "g": [[2]], "x": [[1]], "u": [[-1]]}
+            | {"l": "Lambda(t, Lambda(z, 2*coord(z, 1)))", "q": "Lambda(t, Lambda(k, 1))"}
+            | {"y": "Lambda(t, Lambda(k, (3 - 2*t)*unit(1)))", "V": "Lambda(z, norm(z)**2 <= 1)"}
         ),
-        claim="Sum(l[t](x[t]) - l[t](u[t]), (t, 1, T)) <= G*D*sqrt(T)/2",
+        given={"lipschitz": None},
     ),
 )
 
@@ -160,10 +150,11 @@ _prior_cost = ov.Lemma(
 
 @_prior_cost.proof
 def _(p: ov.Proof, h: Any) -> None:
-    names = {"a": "(K + 1)/K/(k*(k + 1))", "b": "(level + 1)*(level + 2)"}
-    p.have("{a} > 0 and {b} > 0".format(**names), h.sizes)
-    large = p.have("{a}*{b} >= 1".format(**names), p.have("k*(k + 1) <= (level + 1)*(level + 2)", h.sizes))
-    p.conclude(p.cite(log_product, **names), p.cite(log_rises, large, a="1", b="{a}*{b}".format(**names)))
+    p.define("a", "(K + 1)/K/(k*(k + 1))")
+    p.define("b", "(level + 1)*(level + 2)")
+    p.have("a > 0 and b > 0", h.sizes)
+    large = p.have("a*b >= 1", p.have("k*(k + 1) <= b", h.sizes))
+    p.conclude(p.cite(log_product), p.cite(log_rises, large, a="1", b="a*b"))
 
 
 _prior_total = ov.Lemma(
@@ -194,12 +185,15 @@ def _(p: ov.Proof, h: Any) -> None:
         inside.at("t", "k")
         inside.at("t", "j")
         p.conclude(
-            p.cite(_short_product, h.diameter.at("y[t, k]", "y[t, j]"), g="g[t]", x="y[t, k] - y[t, j]")
+            p.cite(short_product, h.diameter.at("y[t, k]", "y[t, j]"), g="g[t]", x="y[t, k] - y[t, j]")
         )
     p.have("forall(q[1, j] > 0, (j, 1, K))", h.prior)
     p.have("Sum(q[1, j], (j, 1, K)) == 1", h.prior.summed(), p.cite(_prior_total))
     p.have("rate > 0", h.scales)
-    hedge = p.cite(exponential_weights, h.weights, eta="rate", B="G*D")
+    p.define("Z[t]", "Sum(kept[t, j], (j, 1, K))")
+    with p.show(_each("implies(Z[t] > 0, q[t+1, k] == kept[t, k]/Z[t])")):
+        h.weights.at("t", "k")
+    hedge = p.cite(exponential_weights, eta="rate", B="G*D")
 
     with p.show("forall(norm(u[t+1] - u[t]) <= D, (t, 1, T - 1))") as moves:
         h.diameter.at("u[t+1]", "u[t]")
@@ -220,13 +214,7 @@ def _(p: ov.Proof, h: Any) -> None:
     mixing = p.cite(_mixing_cost, prior, a="-log(q[1, i])", b="log((level + 1)*(level + 2))")
     one_round = "l[t](x[t]) - l[t](u[t]) <= Sum(q[t, j]*c[t, j], (j, 1, K)) - inner(g[t], u[t])"
     with p.show(f"forall({one_round}, (t, 1, T))") as rounds:
-        mixture = p.use(inner_with, "Sum(q[t, k]*y[t, k], (k, 1, K))", "g[t]")
+        mixture = p.use(ov.laws.inner_with, "Sum(q[t, k]*y[t, k], (k, 1, K))", "g[t]")
         p.conclude(h.subgradient.at("t", "u[t]"), h.step.at("t").under("Lambda(z, inner(g[t], z))"), mixture)
     p.have("level >= 0", good[0], good[2])
     p.conclude(rounds.summed(), hedge[0].at("i"), mixing, descent, tuned)
-
-
-_short_product = ov.Lemma(
-    "short-product", "inner(g, x) <= G*D", given={"short": "norm(g) <= G and norm(x) <= D"}, vectors="g x"
-)
-_short_product.proof(lambda p, h: p.conclude(p.cite(cauchy_schwarz), h.short))

@@ -7,6 +7,7 @@ import numpy as np
 import ocoverify as ov
 from ocoverify.lemmas.convexity import projection_closer, squares_in_order
 from ocoverify.lemmas.norms import gradients_bounded
+from ocoverify.lemmas.regret import REGRET
 
 
 def _runs() -> list[ov.Run]:
@@ -54,7 +55,7 @@ ogd_regret = ov.Entry(
     "ogd-regret",
     "regret <= norm(u - x[1])**2/(2*eta) + eta/2*Sum(norm(g[t])**2, (t, 1, T)) - norm(x[T+1] - u)**2/(2*eta)",
     title="Regret of gradient descent with a constant step",
-    define={"regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))"},
+    define=REGRET,
     given={
         **SETTING,
         "horizon": "T >= 1",
@@ -89,6 +90,13 @@ def _(p: ov.Proof, h: Any) -> None:
 
 LIPSCHITZ = {"lipschitz": "forall(norm(g[t]) <= 1, (t, 1, T))"}
 
+_best_scale = ov.Lemma(
+    "best-scale",
+    "implies(r > 0, (r**2/r + r)*sqrt(T)/2 <= (r**2/alpha + alpha)*sqrt(T)/2)"
+    " and implies(r <= alpha, (r**2/alpha + alpha)*sqrt(T)/2 <= alpha*sqrt(T))",
+    given={"signs": "r >= 0 and alpha > 0 and T >= 0"},
+)
+
 ogd_tuned = ov.Entry(
     "ogd-tuned",
     "regret <= bound(alpha) and implies(u != x[1], bound(norm(u - x[1])) <= bound(alpha))"
@@ -121,13 +129,6 @@ def _(p: ov.Proof, h: Any) -> None:
     best = p.cite(_best_scale, r="r")
     p.conclude(tuned, best, p.have("implies(u != x[1], r > 0)"))
 
-
-_best_scale = ov.Lemma(
-    "best-scale",
-    "implies(r > 0, (r**2/r + r)*sqrt(T)/2 <= (r**2/alpha + alpha)*sqrt(T)/2)"
-    " and implies(r <= alpha, (r**2/alpha + alpha)*sqrt(T)/2 <= alpha*sqrt(T))",
-    given={"signs": "r >= 0 and alpha > 0 and T >= 0"},
-)
 
 dynamic_ogd = ov.Entry(
     "dynamic-ogd",

@@ -7,12 +7,15 @@ import numpy as np
 import ocoverify as ov
 from ocoverify.lemmas.elementary import log_product
 from ocoverify.lemmas.matrices import parseval
+from ocoverify.lemmas.regret import REGRET, by_coordinates
 from ocoverify.lemmas.weights import exponential_weights, log_of_weight, positive_sum
-from ocoverify.provers.sums.laws import swap
 
 _SIMPLEX = "Lambda(v, in_simplex(v))"
 _ENTROPY = {"psi(v)": "Sum(xlogx(coord(v, i)), (i, 1, dim))", "N(v)": "Sum(Abs(coord(v, i)), (i, 1, dim))"}
-_CHORD = "psi(a*x + (1 - a)*y) <= a*psi(x) + (1 - a)*psi(y) - a*(1 - a)/2*N(x - y)**2"
+_ONE_COORDINATE = {
+    "bends(x, y, L)": "a*xlogx(x) + (1 - a)*xlogx(y) - xlogx(a*x + (1 - a)*y)"
+    " >= a*(1 - a)*(L*Abs(x - y) - L**2*((1 - a)*x + a*y + 2*(a*x + (1 - a)*y))/6)"
+}
 
 
 def _chords() -> list[ov.Trial]:
@@ -22,9 +25,9 @@ def _chords() -> list[ov.Trial]:
 
 entropy_strong_convexity = ov.Entry(
     "entropy-strong-convexity",
-    _CHORD,
+    "psi(a*x + (1 - a)*y) <= a*psi(x) + (1 - a)*psi(y) - a*(1 - a)/2*N(x - y)**2",
     title="On the simplex, the negative entropy is 1-strongly convex in the L1 norm",
-    define=_ENTROPY,
+    define=_ENTROPY | _ONE_COORDINATE,
     given={"inside": "in_simplex(x) and in_simplex(y)", "between": "0 <= a <= 1"},
     vectors="v x y",
     trials=_chords,
@@ -57,13 +60,12 @@ def _(p: ov.Proof, h: Any) -> None:
     p.conclude(line, p.have("x == 0"))
 
 
-_ONE_COORDINATE = (
-    "a*xlogx({x}) + (1 - a)*xlogx({y}) - xlogx(a*{x} + (1 - a)*{y}) >= a*(1 - a)*(L*Abs({x} - {y})"
-    " - L**2*((1 - a)*{x} + a*{y} + 2*(a*{x} + (1 - a)*{y}))/6)"
-)
+_scaled = ov.Lemma("abs-scaled", "Abs(c*d) == c*Abs(d)", given={"sign": "c >= 0"})
+
 _one_coordinate = ov.Lemma(
     "entropy-one-coordinate",
-    _ONE_COORDINATE.format(x="x", y="y"),
+    "bends(x, y, L)",
+    define=_ONE_COORDINATE,
     given={"signs": "x >= 0 and y >= 0 and 0 <= a <= 1"},
 )
 
@@ -89,15 +91,13 @@ def _(p: ov.Proof, h: Any) -> None:
     p.conclude(p.have("(a == 0 or x == 0) and (a == 1 or y == 0)", vanishes))
 
 
-_scaled = ov.Lemma("abs-scaled", "Abs(c*d) == c*Abs(d)", given={"sign": "c >= 0"})
-
-
 @entropy_strong_convexity.proof
 def _(p: ov.Proof, h: Any) -> None:
+    totals = [p.have(f"Sum(coord({v}, i), (i, 1, dim)) == 1", h.inside) for v in "xy"]
     p.define("L", "N(x - y)")
-    with p.show(f"forall({_ONE_COORDINATE.format(x='coord(x, i)', y='coord(y, i)')}, (i, 1, dim))") as each:
+    with p.show("forall(bends(coord(x, i), coord(y, i), L), (i, 1, dim))") as each:
         p.conclude(p.cite(_one_coordinate, x="coord(x, i)", y="coord(y, i)"))
-    p.conclude(each.summed(), h.inside[1], h.inside[3])
+    p.conclude(each.summed(), *totals)
 
 
 def _runs() -> list[ov.Run]:
@@ -162,7 +162,7 @@ hedge_regret = ov.Entry(
     "regret <= log(dim)/eta + eta*T/2 and implies(eta == sqrt(2*log(dim)/T), regret <= sqrt(2*T*log(dim)))",
     title="Regret of Hedge, and its tuned rate",
     define={
-        "regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))",
+        **REGRET,
         "kept[t, i]": "coord(x[t], i)*exp(-eta*coord(g[t], i))",
     },
     given={
@@ -171,26 +171,20 @@ hedge_regret = ov.Entry(
         "subgradient": f"forall(subgradient(g[t], l[t], x[t], {_SIMPLEX}), (t, 1, T))",
         "bounded": "forall(forall(-1 <= coord(g[t], i) <= 1, (i, 1, dim)), (t, 1, T))",
         "start": "forall(coord(x[1], i) == 1/dim, (i, 1, dim))",
-        "step": "forall(forall(coord(x[t+1], i) == kept[t, i]/Sum(kept[t, j], (j, 1, dim)), (i, 1, dim)), (t, 1, T))",
+        "step": "forall(forall(coord(x[t+1], i) == kept[t, i]/Sum(kept[t, j], (j, 1, dim)),"
+        " (i, 1, dim)), (t, 1, T))",
     },
     vectors="g u v x",
     integers="T i t",
     trials=_runs,
     twin=ov.Twin(
-        "no term ln(d)/eta",
+        "a start that is not uniform",
         ov.Witness(
-            {
-                "T": 1,
-                "eta": 1,
-                "u": [1, 0],
-                "g": [[-1, 1]],
-                "l": "Lambda(t, Lambda(v, coord(v, 2) - coord(v, 1)))",
-            }
-            | {"x": "Lambda(t, (unit(1) + unit(2))/2)"},
+            {"T": 2, "eta": 1, "u": [1, 0], "g": [[-1, 0]] * 2, "x": [[0, 1]] * 3}
+            | {"l": "Lambda(t, Lambda(v, -coord(v, 1)))"},
             dimension=2,
         ),
-        claim="regret <= eta*T/2",
-        given={"step": None},
+        given={"start": "in_simplex(x[1])"},
     ),
 )
 
@@ -208,7 +202,10 @@ def _(p: ov.Proof, h: Any) -> None:
     p.define("c[t, i]", "coord(g[t], i)")
     p.have("forall(q[1, i] > 0, (i, 1, dim))", h.start)
     p.have("Sum(q[1, i], (i, 1, dim)) == 1", h.start.summed())
-    each = p.cite(exponential_weights, h.bounded, h.step, K="dim", B="2")
+    p.define("Z[t]", "Sum(kept[t, j], (j, 1, dim))")
+    with p.show("forall(implies(Z[t] > 0, q[t+1, k] == kept[t, k]/Z[t]), (t, 1, T), (k, 1, dim))"):
+        h.step.at("t", "k")
+    each = p.cite(exponential_weights, h.bounded, K="dim", B="2")
     p.define("paid", "Sum(Sum(q[t, j]*c[t, j], (j, 1, dim)), (t, 1, T))")
     p.define("bound", "log(dim)/eta + eta*T/2")
     with p.show(
@@ -220,13 +217,7 @@ def _(p: ov.Proof, h: Any) -> None:
             p.cite(log_product, a="dim", b="1/dim").replacing(p.have("dim*(1/dim) == 1")),
         )
         p.conclude(p.have("paid - Sum(c[t, i], (t, 1, T)) <= bound", each[0].at("i"), prior))
-    one_round = "l[t](x[t]) - l[t](u) <= Sum(q[t, j]*c[t, j] - coord(u, j)*c[t, j], (j, 1, dim))"
-    with p.show(f"forall({one_round}, (t, 1, T))") as rounds:
-        p.conclude(
-            h.subgradient.at("t", "u"),
-            p.cite(parseval, v="g[t]", w="x[t]"),
-            p.cite(parseval, v="g[t]", w="u"),
-        )
-    swapped = p.use(swap, "Sum(Sum(coord(u, j)*c[t, j], (j, 1, dim)), (t, 1, T))")
-    general = p.have("regret <= bound", rounds.summed(), weighted.summed(), swapped, h.comparator[1])
+    linear = p.cite(by_coordinates, V=_SIMPLEX)
+    swapped = p.use(ov.laws.swap, "Sum(Sum(q[t, j]*c[t, j], (j, 1, dim)), (t, 1, T))")
+    general = p.have("regret <= bound", linear, weighted.summed(), swapped, h.comparator[1])
     p.conclude(general, p.cite(_tuned, p.have("log(dim) >= 0"), a="log(dim)"))

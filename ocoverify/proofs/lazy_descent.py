@@ -6,15 +6,15 @@ import numpy as np
 
 import ocoverify as ov
 from ocoverify.lemmas.convexity import projection_by_squares, squares_in_order
-from ocoverify.lemmas.elementary import root_product
+from ocoverify.lemmas.elementary import root_product, times_positive
 from ocoverify.lemmas.euclidean import L2, use_euclidean
 from ocoverify.lemmas.norms import gradients_bounded
+from ocoverify.lemmas.regret import REGRET
 from ocoverify.lemmas.series import inverse_roots
 from ocoverify.proofs.regularized_leader import ftrl_linearized
-from ocoverify.provers.sums.laws import inner_with
 
 NOTATION = {
-    "regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))",
+    **REGRET,
     "S[t]": "Sum(g[i], (i, 1, t))",
     "past[t](y)": "Sum(inner(g[i], y), (i, 1, t))",
 }
@@ -22,7 +22,11 @@ _LINE = {"V": "Lambda(y, True)", "l": "Lambda(t, Lambda(y, coord(y, 1)))", "T": 
 
 
 def _schedule(r: ov.Reading) -> dict[str, Any]:
-    return {"eta": r.rate, "c": r.x[0]}
+    """Unless they are given, D and G are the least valid bounds for which the first step size is tuned."""
+    ratio = r.rate(1) * (r.T if r.rate(1) == r.rate(r.T + 1) else 2) ** 0.5
+    G, D = r.get("G", None), r.get("D", None)
+    G = G or max(r.G, r.D / ratio)
+    return {"eta": r.rate, "c": r.x[0], "G": G, "D": D or max(r.D, ratio * G)}
 
 
 def _unconstrained_runs() -> list[ov.Run]:
@@ -52,7 +56,7 @@ def _(p: ov.Proof, h: Any) -> None:
     p.define("F(y)", "norm(y - c)**2/(2*eta) + past[T](y)")
     with p.show("forall(F(x) <= F(y), y in V)"):
         nearest = p.cite(projection_by_squares, y="x", z="c - eta*S[T]", u="y")
-        p.conclude(nearest, p.use(inner_with, "S[T]", "x"), p.use(inner_with, "S[T]", "y"))
+        p.conclude(nearest, p.use(ov.laws.inner_with, "S[T]", "x"), p.use(ov.laws.inner_with, "S[T]", "y"))
 
 
 lazy_regret = ov.Lemma(
@@ -84,7 +88,8 @@ def _(p: ov.Proof, h: Any) -> None:
     with p.show("minimizes(x[1], psi[1], V)"):
         p.conclude(leaders.at("1"), p.have("forall(past[0](y) == 0, y)"))
     with p.show("forall(forall(psi[t](y) <= psi[t+1](y), y in V), (t, 1, T))"):
-        p.conclude(h.falling.at("t"), p.square("y - c"))
+        order = p.have("1/(2*eta[t]) <= 1/(2*eta[t+1])", h.falling.at("t"))
+        p.conclude(p.cite(times_positive, order, a="1/(2*eta[t])", b="1/(2*eta[t+1])", c="norm(y - c)**2"))
     general = p.cite(ftrl_linearized, lam="Lambda(t, 1/eta[t])", z="x[1]", **L2)
     p.conclude(general, p.square("x[1] - c"))
 
@@ -114,7 +119,8 @@ def _(p: ov.Proof, h: Any) -> None:
     with p.show("forall(eta[t+1] <= eta[t], (t, 1, T))"):
         p.conclude(h.rates.at("t"), h.rates.at("t + 1"), p.have("sqrt(2*t) <= sqrt(2*t + 2)"))
     with p.show("forall(eta[t]/2*norm(g[t])**2 <= G*D*sqrt(2)/4/sqrt(t), (t, 1, T))") as each:
-        p.have("eta[t] == D/(G*sqrt(2)*sqrt(t))", h.rates.at("t"), p.cite(root_product, a="2", b="t"))
+        root = p.cite(root_product, a="2", b="t")
+        p.have("eta[t] == D/(G*sqrt(2)*sqrt(t))", h.rates.at("t"), root.under("Lambda(r, D/(G*r))"))
         p.cite(squares_in_order, h.lipschitz.at("t"), a="norm(g[t])", b="G")
     near = p.cite(squares_in_order, h.near, a="norm(u - c)", b="D")
     start = p.have("norm(u - c)**2/(2*eta[T+1]) <= G*D*sqrt(2*T + 2)/2", near, h.rates.at("T + 1"))
@@ -194,7 +200,7 @@ closed_form = ov.Lemma(
 
 @closed_form.proof
 def _(p: ov.Proof, h: Any) -> None:
-    linear = p.use(inner_with, "S[T]", "x"), p.use(inner_with, "S[T]", "S[T]")
+    linear = p.use(ov.laws.inner_with, "S[T]", "x"), p.use(ov.laws.inner_with, "S[T]", "S[T]")
     p.conclude(p.have("norm(x + eta*S[T])**2 <= 0", h.step.at("-eta*S[T]"), *linear))
 
 

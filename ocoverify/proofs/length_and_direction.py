@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 import ocoverify as ov
-from ocoverify.lemmas.euclidean import polar_form, unit_ball_is_convex
+from ocoverify.lemmas.euclidean import ball_is_convex, polar_form
 from ocoverify.lemmas.norms import cauchy_schwarz
-from ocoverify.proofs.coin_betting import kt_regret
+from ocoverify.lemmas.regret import REGRET, linearised_regret
+from ocoverify.proofs.coin_betting import kt_radius_defined, kt_regret
 from ocoverify.proofs.lazy_descent import anytime_regret
 
 
@@ -31,7 +32,7 @@ def _runs() -> list[ov.Trial]:
     return [ov.Trial(run, {"u": -run.gradients.sum(axis=0)}) for run in runs]
 
 
-NOTATION = {"regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))", "slope[t]": "inner(g[t], v[t])"}
+NOTATION = {**REGRET, "slope[t]": "inner(g[t], v[t])"}
 SETTING = {
     "subgradient": "forall(subgradient(g[t], l[t], x[t]), (t, 1, T))",
     "product": "forall(x[t] == w[t]*v[t], (t, 1, T))",
@@ -40,7 +41,8 @@ _ONE_ROUND = {"T": 1, "g": [[-1]], "l": "Lambda(t, Lambda(y, -coord(y, 1)))", "x
 
 split = ov.Entry(
     "length-direction-split",
-    "regret <= Sum((w[t] - norm(u))*slope[t], (t, 1, T)) + norm(u)*Sum(inner(g[t], v[t] - u/norm(u)), (t, 1, T))",
+    "regret <= Sum((w[t] - norm(u))*slope[t], (t, 1, T))"
+    " + norm(u)*Sum(inner(g[t], v[t] - u/norm(u)), (t, 1, T))",
     title="Regret is that of the length w, plus |u| times that of the direction v",
     define=NOTATION,
     given={**SETTING, "nonzero": "u != 0"},
@@ -67,9 +69,9 @@ _linearised = ov.Lemma(
 
 @_linearised.proof
 def _(p: ov.Proof, h: Any) -> None:
-    with p.show("forall(l[t](x[t]) - l[t](u) <= w[t]*slope[t] - inner(g[t], u), (t, 1, T))") as rounds:
-        p.conclude(h.subgradient.at("t", "u"), h.product.at("t"))
-    p.conclude(rounds.summed())
+    with p.show("forall(inner(g[t], x[t]) == w[t]*slope[t], (t, 1, T))") as rounds:
+        h.product.at("t")
+    p.conclude(p.cite(linearised_regret, V="everywhere"), rounds.summed())
 
 
 @split.proof
@@ -97,9 +99,13 @@ parameter_free = ov.Entry(
     trials=_runs,
     reads=_parts,
     twin=ov.Twin(
-        "|u|/2 for the whole bound",
-        ov.Witness(_ONE_ROUND | {"v": [[0], [0.5]], "u": [1], "C": "Lambda(t, 1)"}),
-        claim="regret <= norm(u)/2",
+        "gradients of any length",
+        ov.Witness(
+            _ONE_ROUND
+            | {"g": [[-4]], "l": "Lambda(t, Lambda(y, -4*coord(y, 1)))"}
+            | {"v": [[0], [1]], "u": [1], "C": "Lambda(t, 1)"}
+        ),
+        given={"lipschitz": None},
     ),
 )
 
@@ -113,8 +119,9 @@ def _(p: ov.Proof, h: Any) -> None:
     with p.show("forall(C[t] == (1 - alpha[t]*slope[t])*C[t-1], (t, 1, T))"):
         p.conclude(h.length.at("t"), h.wealth[1].at("t"))
     length = p.cite(kt_regret, x="Lambda(t, -slope[t])", l="Lambda(t, Lambda(a, slope[t]*a))", u="norm(u)")
+    p.cite(kt_radius_defined, a="norm(u)")
     polar = p.obtain("e", p.cite(polar_form))
-    p.cite(unit_ball_is_convex)
+    p.cite(ball_is_convex, R="1")
     linear = {"l": "Lambda(t, Lambda(y, inner(g[t], y)))", "eta": "Lambda(t, 1/sqrt(2*t))", "V": _BALL}
     direction = p.cite(anytime_regret, x="v", u="e", c="0", D="1", G="1", **linear)
     scaled = p.have("forall(inner(g[t], u) == norm(u)*inner(g[t], e), (t, 1, T))", polar).summed()

@@ -9,7 +9,6 @@ import numpy as np
 import ocoverify as ov
 from ocoverify.lemmas.euclidean import norm_scales
 from ocoverify.lemmas.signs import MEAN_DISTANCE, causal, expectation_exists, khintchine, steering
-from ocoverify.provers.sums.laws import split
 
 
 def as_function(learner: ov.Learner, domain: Any) -> Any:
@@ -123,10 +122,13 @@ def _(p: ov.Proof, h: Any) -> None:
         p.have("forall(c[i] == past[i], (i, 1, t - 1))", steered[0])
         p.conclude(h.causal.at("t", "c", "past"), steered[0].at("t"))
     during = p.have("forall(c[t]*longer[t] == c[t]*z, (t, m + 1, m + N))", h.block).summed()
-    parts = [p.use(split, f"Sum({term}, (t, 1, m + N))", "m") for term in ("c[t]*w(c)[t]", "c[t]*longer[t]")]
-    gain = p.have(
-        "Sum(c[t]*w(c)[t], (t, m + 1, m + N)) - D/2*z*S >= D/2*M[N](0)", steered[2], h.distance.at("S")
-    )
+    parts = [
+        p.use(ov.laws.split, f"Sum({term}, (t, 1, m + N))", "m")
+        for term in ("c[t]*w(c)[t]", "c[t]*longer[t]")
+    ]
+    against = p.have("-z*S == Abs(S)", h.block).under("Lambda(y, D*y)")
+    ended = h.distance.at("S").under("Lambda(y, D*y)")
+    gain = p.have("Sum(c[t]*w(c)[t], (t, m + 1, m + N)) - D/2*z*S >= D/2*M[N](0)", steered[2], against, ended)
     p.have("signs(c, m + N)", steered[0], steered[1], h.so_far)
     p.have("Abs(z) == 1", h.block)
     p.conclude(before.summed(), during, *parts, gain)
@@ -144,10 +146,10 @@ static_lower_bound = ov.Entry(
     integers="T n t",
     trials=_learners,
     twin=ov.Twin(
-        "G D sqrt(T) for the bound",
+        "sqrt(T/3) for sqrt(T/8)",
         ov.Witness(_IDLE),
-        claim="exists(forall(norm(g[t]) <= G, (t, 1, T)) and u in V and regret(g, u) >= G*D*sqrt(T), g, u)",
-        given={"distance": None, "mean": None},
+        claim="exists(forall(norm(g[t]) <= G, (t, 1, T)) and u in V and regret(g, u) >= G*D*sqrt(T/3), g, u)",
+        given={"distance": None, "mean": None},  # they only define M, which this claim does not use
     ),
 )
 
@@ -163,7 +165,8 @@ def _(p: ov.Proof, h: Any) -> None:
     )
     with p.show(_FORCED):
         p.witness("gradients(c)", "point(z)")
-        same = "inner(gradients(c)[t], A(gradients(c))[t] - point(z)) == G*c[t]*(w(c)[t] - D/2*ite(t <= 0, 1, z))"
+        p.define("cost[t]", "inner(gradients(c)[t], A(gradients(c))[t] - point(z))")
+        same = "cost[t] == G*c[t]*(w(c)[t] - D/2*ite(t <= 0, 1, z))"
         with p.show(f"forall({same}, (t, 1, T))") as rounds:
             p.conclude(p.cite(_on_the_segment, block[0].at("t"), c="c[t]", x="A(gradients(c))[t]")[2])
         with p.show("forall(norm(gradients(c)[t]) <= G, (t, 1, T))"):
@@ -174,7 +177,8 @@ def _(p: ov.Proof, h: Any) -> None:
 
 _blocks = ov.Lemma(
     "many-blocks",
-    "exists(signs(c, T) and signs(v, T) and score(c, v, T) >= B*D/2*sqrt(L/2) and moves(v, T) <= 2*(B - 1), c, v)",
+    "exists(signs(c, T) and signs(v, T) and score(c, v, T) >= B*D/2*sqrt(L/2)"
+    " and moves(v, T) <= 2*(B - 1), c, v)",
     define=_SCORE,
     given={"causal": causal("w"), "sizes": "B >= 1 and L >= 1 and B*L <= T", "positive": "D > 0"},
     integers="B L T j n t",
@@ -205,9 +209,8 @@ def _(p: ov.Proof, h: Any) -> None:
         "D*M[N](0) >= D*sqrt(L/2)", p.cite(khintchine, T="N"), p.have("sqrt(L/2) <= sqrt(N/2)", h.block)
     )
     before = p.have("forall(Abs(u[t+1] - u[t]) == Abs(v[t+1] - v[t]), (t, 1, m - 1))", h.block).summed()
-    with p.show("moves(u, m + 1) <= moves(v, m) + ite(m >= 1, 2, 0)") as switch:
-        with p.case("m >= 1"):
-            p.conclude(before, signs.at("m"), signs.at("m + 1"))
+    with p.show("moves(u, m + 1) <= moves(v, m) + ite(m >= 1, 2, 0)") as switch, p.case("m >= 1"):
+        p.conclude(before, signs.at("m"), signs.at("m + 1"))
     rest = p.induct("forall(moves(u, n) <= moves(u, m + 1), (n, m + 1, m + N))", h.block).at("m + N")
     p.conclude(block[2], root, switch, rest)
 

@@ -9,6 +9,7 @@ import ocoverify as ov
 from ocoverify.lemmas.convexity import above_tangent, first_order_optimality
 from ocoverify.lemmas.euclidean import EUCLIDEAN, EUCLIDEAN_LEMMAS
 from ocoverify.lemmas.norms import DUAL_PAIR, young
+from ocoverify.lemmas.regret import REGRET
 
 
 def norms_of(regularizer: Any) -> dict[str, Any]:
@@ -91,7 +92,7 @@ omd_regret = ov.Entry(
     "omd-regret",
     "regret <= B(u, x[1])/eta + eta/(2*lam)*Sum(Nd(g[t])**2, (t, 1, T)) - B(u, x[T+1])/eta",
     title="Regret of mirror descent, in any norm",
-    define={**BREGMAN, "regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))"},
+    define={**BREGMAN, **REGRET},
     given={
         **SETTING,
         "horizon": "T >= 1",

@@ -1,5 +1,6 @@
 """Bregman divergences and strong convexity."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import ocoverify as ov
 from ocoverify.lemmas import convexity
 from ocoverify.lemmas.euclidean import EUCLIDEAN, EUCLIDEAN_LEMMAS, half_square_gradient, use_euclidean
 from ocoverify.proofs.gradient_descent import ogd_regret
-from ocoverify.proofs.mirror_descent import BREGMAN, norms_of, omd_regret
+from ocoverify.proofs.mirror_descent import BREGMAN, mirror_map, norms_of, omd_regret
 
 
 def _points_and_maps() -> list[ov.Trial]:
@@ -22,6 +23,12 @@ def _points_and_maps() -> list[ov.Trial]:
     return trials
 
 
+def _neighbours(r: ov.Reading) -> list[dict[str, Any]]:
+    """A run's mirror map, at each pair of consecutive iterates."""
+    psi = mirror_map(r)
+    return [psi | {"x": x, "y": y, "f": psi["psi"], "g": psi["dpsi"](x)} for x, y in pairwise(r.x)]
+
+
 _ON_THE_LINE = EUCLIDEAN | {"V": "Lambda(z, True)", "lam": 1, "x": [1], "y": [0], "u": [0]}
 
 three_point = ov.Entry(
@@ -31,6 +38,7 @@ three_point = ov.Entry(
     define=BREGMAN,
     vectors="u x y dpsi",
     trials=_points_and_maps,
+    reads=_neighbours,
     twin=ov.Twin(
         "the gradients swapped",
         ov.Witness(_ON_THE_LINE | {"u": [2]}),
@@ -50,6 +58,7 @@ above_a_square = ov.Entry(
     },
     vectors="x y dpsi",
     trials=_points_and_maps,
+    reads=_neighbours,
     twin=ov.Twin(
         "lam for lam/2", ov.Witness(_ON_THE_LINE, lemmas=EUCLIDEAN_LEMMAS), claim="B(x, y) >= lam*N(x - y)**2"
     ),
@@ -69,6 +78,7 @@ gap = ov.Entry(
     script=convexity.strong_convexity_gap.script,
     vectors="g u x",
     trials=_points_and_maps,
+    reads=_neighbours,
     twin=ov.Twin(
         "4 lam for 2 lam",
         ov.Witness(_ON_THE_LINE | {"f": EUCLIDEAN["psi"], "g": [1]}, lemmas=EUCLIDEAN_LEMMAS),

@@ -19,7 +19,8 @@ from ocoverify.proofs.curvature import CURVED, SURROGATE, square_losses, surroga
 
 
 def _mirror_steps(r: ov.Reading) -> list[dict[str, Any]]:
-    H = np.array([r.regularizer.gradient(unit) for unit in np.eye(r.g.shape[1])])
+    psi = r.get("regularizer", ov.Euclidean())
+    H = np.array([psi.gradient(unit) for unit in np.eye(r.g.shape[1])])
     return [
         {
             "H": lambda v: H @ v,

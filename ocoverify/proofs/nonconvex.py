@@ -9,8 +9,8 @@ import numpy as np
 import ocoverify as ov
 from ocoverify.lemmas.coins import monotone_mean
 from ocoverify.lemmas.euclidean import half_square_gradient
+from ocoverify.lemmas.probability import Averaging
 from ocoverify.lemmas.stochastic_blocks import ORACLE, algorithm, one_block, round_notation, steps_are_online
-from ocoverify.provers.tactics.randomness import Averaging
 
 # Exact for cubics, and so for the slope of a quartic F along a step.
 _GAUSS = {0.5 - 12**-0.5: 0.5, 0.5 + 12**-0.5: 0.5}
@@ -21,7 +21,7 @@ def _two_blocks(r: ov.Reading) -> ov.Trial:
     if not isinstance(r.run.learner, ov.OnlineToNonconvex):
         raise ov.InputError("this statement is confirmed on a run of OnlineToNonconvex or of a subclass")
     learner, losses = replace(r.run.learner, T=2), r.l[:2]
-    law = dict.fromkeys(range(len(losses)), 1 / len(losses))
+    law: dict[float, float] = dict.fromkeys(range(len(losses)), 1 / len(losses))
     draws = ov.Draws([_GAUSS, law] * 4)
 
     def g(y: np.ndarray, z: float) -> np.ndarray:
@@ -68,11 +68,11 @@ def _two_blocks(r: ov.Reading) -> ov.Trial:
 
 
 def _double_well() -> list[ov.Run]:
-    tilted = [
-        ov.CustomLoss(lambda y, c=c: (y @ y - 1) ** 2 / 4 + c * y[0], lambda y, c=c: (y @ y - 1) * y + c)
-        for c in (0.2, -0.2)
-    ]
-    return [ov.play(ov.OnlineToNonconvex(delta=0.5, T=2, G=0.6), tilted, ov.Reals(1), [0.5])]
+    def tilted(c: float) -> ov.Loss:
+        return ov.CustomLoss(lambda y: (y @ y - 1) ** 2 / 4 + c * y[0], lambda y: (y @ y - 1) * y + c)
+
+    losses = [tilted(0.2), tilted(-0.2)]
+    return [ov.play(ov.OnlineToNonconvex(delta=0.5, T=2, G=0.6), losses, ov.Reals(1), [0.5])]
 
 
 _AT_ZERO = "Lambda(X, X(0))"

@@ -44,7 +44,7 @@ no_uniform_tuning = ov.Entry(
 
 @no_uniform_tuning.proof
 def _(p: ov.Proof, h: Any) -> None:
-    """No regret against 0 forbids betting on a steady gradient, and then the learner never profits from it."""
+    """No regret against 0 forbids betting on a steady gradient, so the learner never profits from one."""
     bounded = p.suppose_not()
     p.define("e", "unit(1)")
     p.have("inner(e, e) == 1", p.axiom("orthonormal-basis")[0].at("1", "1"))

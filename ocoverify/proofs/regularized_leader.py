@@ -8,6 +8,7 @@ import ocoverify as ov
 from ocoverify.lemmas.convexity import strong_convexity_gap
 from ocoverify.lemmas.euclidean import EUCLIDEAN, EUCLIDEAN_LEMMAS, L2, use_euclidean
 from ocoverify.lemmas.norms import DUAL_PAIR
+from ocoverify.lemmas.regret import REGRET, linearised_regret
 from ocoverify.lemmas.series import harmonic
 from ocoverify.proofs.mirror_descent import norms_of
 
@@ -35,7 +36,7 @@ def _runs() -> list[ov.Run]:
 
 
 NOTATION = {
-    "regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))",
+    **REGRET,
     "F[t](y)": "psi[t](y) + Sum(l[i](y), (i, 1, t - 1))",
 }
 ALGORITHM = {
@@ -97,7 +98,8 @@ ftrl_regret = ov.Entry(
     trials=_runs,
     reads=regularizers,
     adversary=lambda: ov.worst_run(ov.FTRL(1 / 2), T=4),
-    remark="The slide does not ask for u in V. With V = {0} and u = 2, the regret is 4 and the bound 3.",
+    remark="The slide does not ask for u in V. With V = {0} and u = 2, the regret is 4 and the bound 3."
+    " Nor can lam[t+1] stand for lam[t]: lam = (1, 1, 2), g = (1, -1) and u = 0 give 1 against 3/4.",
     twin=ov.Twin(
         "a comparator outside V",
         ov.Witness(
@@ -161,27 +163,17 @@ ftrl_linearized = ov.Entry(
     ),
 )
 
-linearised_regret = ov.Lemma(
-    "linearised-regret",
-    "regret <= Sum(inner(g[t], x[t] - u), (t, 1, T))",
-    define=NOTATION,
-    given={name: ftrl_regret.given[name] for name in ("comparator", "subgradient")},
-    vectors="g u x",
-    integers="T",
-)
-
-
-@linearised_regret.proof
-def _(p: ov.Proof, h: Any) -> None:
-    with p.show("forall(l[t](x[t]) - l[t](u) <= inner(g[t], x[t] - u), (t, 1, T))") as rounds:
-        h.subgradient.at("t", "u")
-    p.conclude(rounds.summed())
-
 
 @ftrl_linearized.proof
 def _(p: ov.Proof, h: Any) -> None:
     p.define("tangent[t](y)", "inner(g[t], y)")
     p.conclude(p.cite(ftrl_regret, l="tangent"), p.cite(linearised_regret))
+
+
+def _least_curvature(r: ov.Reading) -> float:
+    if not all(isinstance(loss, ov.QuadraticLoss) and np.ndim(loss.mu) == 0 for loss in r.l):
+        raise ov.InputError("the losses do not say how strongly convex they are: pass mu=...")
+    return min(loss.mu for loss in r.l)
 
 
 ftl_strongly_convex = ov.Entry(
@@ -213,12 +205,6 @@ ftl_strongly_convex = ov.Entry(
         claim="regret <= G**2*log(1 + T)/(2*mu)",
     ),
 )
-
-
-def _least_curvature(r: ov.Reading) -> float:
-    if not all(isinstance(loss, ov.QuadraticLoss) and np.ndim(loss.mu) == 0 for loss in r.l):
-        raise ov.InputError("the losses do not say how strongly convex they are: pass mu=...")
-    return min(loss.mu for loss in r.l)
 
 
 @ftl_strongly_convex.proof

@@ -20,8 +20,13 @@ def _runs() -> list[ov.Trial]:
 
 
 def _one_function(r: ov.Reading) -> dict[str, Any]:
+    """Only a quadratic says how smooth it is. For other losses, the default L leaves the Lipschitz rate."""
+    f, u = r.l[0], r.get("u", None)
+    u = r.run.best_comparator if u is None else u
+    curvature = np.linalg.norm(np.atleast_2d(f.mu), 2) if isinstance(f, ov.QuadraticLoss) else 1e100
     directions = r.g / np.linalg.norm(r.g, axis=1, keepdims=True)
-    return {"f": r.l[0], "R": r.get("R", float(np.sum(directions * (r.x[:-1] - r.u))))}
+    regret = float(np.sum(directions * (r.x[:-1] - u)))
+    return {"f": f, "u": u, "L": r.get("L", curvature), "R": r.get("R", regret)}
 
 
 smoothness_adaptation = ov.Entry(
@@ -55,6 +60,11 @@ smoothness_adaptation = ov.Entry(
     ),
 )
 
+_per_length = ov.Lemma(
+    "smooth-gap-per-length",
+    "a/n + (2*c - c**2/n)/(2*L) <= b/n",
+    given={"signs": "n > 0 and L > 0", "gap": "b >= a + n**2/(2*L)"},
+)
 _smooth_rate = ov.Lemma(
     "smooth-rate",
     "a <= L*R**2/(2*T**2)",
@@ -97,10 +107,3 @@ def _(p: ov.Proof, h: Any) -> None:
         total = p.have("W*gap <= R", rounds.summed(), averaged, h.regret)
         p.conclude(total, weight, p.have("gap >= 0", h.least.at("Sum(x[t]/norm(g[t]), (t, 1, T))/W")))
     p.conclude(smooth, lipschitz)
-
-
-_per_length = ov.Lemma(
-    "smooth-gap-per-length",
-    "a/n + (2*c - c**2/n)/(2*L) <= b/n",
-    given={"signs": "n > 0 and L > 0", "gap": "b >= a + n**2/(2*L)"},
-)

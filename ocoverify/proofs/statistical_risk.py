@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 import ocoverify as ov
-from ocoverify.lemmas.averages import mean_jensen
 from ocoverify.lemmas.coins import tosses
-from ocoverify.lemmas.martingales import IID, azuma, chance
-from ocoverify.provers.tactics.randomness import Averaging, causal
+from ocoverify.lemmas.jensen import mean_jensen
+from ocoverify.lemmas.martingales import azuma
+from ocoverify.lemmas.probability import IID, Averaging, causal, chance
 
 
 def _fresh_example(r: ov.Reading) -> ov.Trial:
     """The run's own iterates, against an example drawn from its losses."""
-    law = dict.fromkeys(range(r.T), 1 / r.T)
+    law: dict[float, float] = dict.fromkeys(range(r.T), 1 / r.T)
     values = {"T": r.T, "V": r.V, "x": r.x, "f": lambda y, z: r.l[int(z) % r.T].value(y)}
     return ov.Draws([law]).trial(values, {"vector": r.points()})
 
@@ -123,7 +123,7 @@ risk_jensen_as_printed = ov.Erratum(
             "a": 0,
             "C": 1,
             "V": "Lambda(y, 0 <= y <= 1)",
-            "f": "Lambda(y, Lambda(z, Abs(y - ite(z > 0, 1, 0))))",
+            "f": "Lambda(y, Lambda(z, y + ite(z > 0, 1, 0)*(1 - 2*y)))",  # on V, the distance to the label
         }
         | {"x": "Lambda(t, Lambda(w, ite(t <= 1, 0, ite(w[1] > 0, 1, 0))))"},
         lemmas=tosses(2, "1/4")[1],
@@ -278,43 +278,44 @@ def _(p: ov.Proof, h: Any) -> None:
     p.conclude(p.cite(azuma, p.cite(_radius, c="2"), X="X", a="-B", B="2*B", r="r", A="far"))
 
 
-_STEP = "2/sqrt(6)"
+def _descent_from_zero(rounds: int) -> str:
+    """The iterates x[t, j] on [-1, 1], where the two examples have the slopes 1 and -1."""
+    points = ["0"]
+    for t in range(rounds - 1):
+        slope = f"table(floor(j/2**{t}) % 2 + 1, 1, -1)"
+        points.append(f"Max(-1, Min(1, {points[-1]} - 2/sqrt({rounds})*{slope}))")
+    return f"Lambda(t, Lambda(j, table(t, {', '.join(points)})))"
 
+
+# Example i has the probability p[i] and the loss g[i] y. The digits of j in base k list the j-th sample.
 risk_as_printed = ov.Erratum(
     "risk-as-printed",
-    "risk(Sum(x[t], (t, 1, T))/T) - risk(u) <= 2*G*D/sqrt(T)",
+    "Sum(ite(excess[j] > 2*G*D/sqrt(T), likelihood[j], 0), (j, 1, N)) <= delta",
     title="The final risk bound without its dependence on delta",
-    printed='The bound 2GD/sqrt(T) is said to hold "w.h.p.". If that means with probability 1 - delta for'
-    " every delta, then on k possible examples it holds for each sample z whose probability is above"
-    " delta. It does not.",
-    define={"risk(y)": "Sum(p[i]*l[i](y), (i, 1, k))"},
-    given={
-        "horizon": "T >= 1",
-        "law": "forall(p[i] >= 0, (i, 1, k)) and Sum(p[i], (i, 1, k)) == 1",
-        "sample": "forall(1 <= z[t] <= k, (t, 1, T)) and Product(p[z[t]], (t, 1, T)) > delta > 0",
-        "set": "convex_set(V) and diameter(V, D) and u in V and x[1] in V",
-        "losses": "forall(convex(l[i], V) and lipschitz(l[i], G, V), (i, 1, k))",
-        "subgradient": "forall(subgradient(g[t], l[z[t]], x[t], V), (t, 1, T))",
-        "step": "forall(projection(x[t+1], x[t] - D/(G*sqrt(T))*g[t], V), (t, 1, T))",
+    printed='The bound 2GD/sqrt(T) is said to hold "w.h.p.". The usual reading, with probability 1 - delta'
+    " for every delta, already fails for gradient descent on linear losses over an interval. The sum is the"
+    " probability that the bound fails, over all the samples of T independent draws from k examples.",
+    define={
+        "D": "b - a",
+        "z[t, j]": "floor(j/k**(t - 1)) % k + 1",
+        "likelihood[j]": "Product(p[z[t, j]], (t, 1, T))",
+        "risk(y)": "Sum(p[i]*g[i]*y, (i, 1, k))",
+        "excess[j]": "risk(Sum(x[t, j], (t, 1, T))/T) - risk(u)",
     },
-    integers="T k z",
+    given={
+        "samples": "T >= 1 and N == k**T",
+        "level": "delta > 0",
+        "law": "forall(p[i] >= 0, (i, 1, k)) and Sum(p[i], (i, 1, k)) == 1",
+        "comparator": "a <= u <= b",
+        "lipschitz": "forall(Abs(g[i]) <= G, (i, 1, k))",
+        "start": "forall(x[1, j] == (a + b)/2, j)",
+        "step": "forall(forall(x[t+1, j] == Max(a, Min(b, x[t, j] - D/(G*sqrt(T))*g[z[t, j]])), j),"
+        " (t, 1, T - 1))",
+    },
+    integers="N T j k",
     witness=ov.Witness(
-        {
-            "T": 6,
-            "k": 2,
-            "p": [0.045, 0.955],
-            "z": [1, 1, 1, 1, 1, 2],
-            "delta": "1/10**7",
-            "G": 1,
-            "D": 2,
-            "u": 1,
-        }
-        | {
-            "V": "Lambda(y, -1 <= y <= 1)",
-            "l": "Lambda(i, Lambda(y, table(i, 1, -1)*y))",
-            "g": [1, 1, 1, 1, 1, -1],
-        }
-        | {"x": f"Lambda(t, table(t, 0, -{_STEP}, -1, -1, -1, -1, {_STEP} - 1))"}
+        {"T": 6, "k": 2, "N": 64, "p": [0.045, 0.955], "g": [1, -1], "delta": "1/10**7"}
+        | {"G": 1, "a": -1, "b": 1, "u": 1, "x": _descent_from_zero(6)}
     ),
     corrected="risk-high-probability",
 )

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 
 import ocoverify as ov
-from ocoverify.lemmas.averages import mean_jensen
 from ocoverify.lemmas.coins import tosses
 from ocoverify.lemmas.convexity import projection_closer
-from ocoverify.lemmas.martingales import IID
-from ocoverify.lemmas.projected_steps import product_bound, projection_unique
-from ocoverify.online.steps import step_size
-from ocoverify.provers.tactics.randomness import Averaging, causal
+from ocoverify.lemmas.jensen import mean_jensen
+from ocoverify.lemmas.norms import product_bound, short_product
+from ocoverify.lemmas.probability import IID, Averaging, causal
+from ocoverify.lemmas.projected_steps import projection_unique
 
 
 def _stochastic_gradients(r: ov.Reading) -> ov.Trial:
@@ -34,7 +33,7 @@ def _stochastic_gradients(r: ov.Reading) -> ov.Trial:
 def _with_step_size(r: ov.Reading) -> ov.Trial:
     trial = _stochastic_gradients(r)
     inside: Any = getattr(r.run.learner, "learner", None)  # if the run is of a conversion
-    eta = step_size(r.get("eta", inside.eta), 1) if hasattr(inside, "eta") else r.eta
+    eta = ov.step_size(r.get("eta", inside.eta), 1) if hasattr(inside, "eta") else r.eta
     alpha = eta * trial.values["T"] ** 0.5
     return ov.Trial(values={**trial.values, "alpha": alpha}, samples=trial.samples)
 
@@ -118,6 +117,19 @@ _SIZE = "Lambda(y, Abs(coord(y, 1)))"
 _SLOPE = "ite(t <= 1, 0, ite(w[1] > 0, -1, 1))"
 _POINT = f"ite(t <= 1, 0, -2*w[1] - ite(t <= 2, 0, {_SLOPE} + 2*w[2]))"
 
+_size_is_lipschitz = ov.Lemma("size-is-lipschitz", f"lipschitz({_SIZE}, 1)", vectors="y")
+
+
+@_size_is_lipschitz.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.intro("x y")
+    short = p.have("norm(unit(1)) <= 1", p.axiom("orthonormal-basis")[0].at("1", "1"))
+    both = [
+        p.cite(short_product, short, g="unit(1)", x=x, G="1", D="norm(x - y)") for x in ("x - y", "y - x")
+    ]
+    p.conclude(*both)
+
+
 sgd_rate = ov.RandomEntry(
     "sgd-rate",
     "E(Lambda(w, F(mean(w)))) - F(u) <= (norm(x1 - u)**2/alpha + alpha)/(2*sqrt(T))",
@@ -141,7 +153,7 @@ sgd_rate = ov.RandomEntry(
             {**_TWO_TOSSES, **_ON_A_LINE, "F": _SIZE, "x1": [0], "alpha": "sqrt(2)"}
             | {"m": f"Lambda(t, Lambda(w, {_SLOPE}*unit(1)))", "x": f"Lambda(t, Lambda(w, {_POINT}*unit(1)))"}
             | {"g": f"Lambda(t, Lambda(w, Lambda(z, ({_SLOPE} + 2*z)*unit(1))))"},
-            lemmas=_TWO_DRAWN,
+            lemmas=[*_TWO_DRAWN, _size_is_lipschitz],
         ),
         given={"moment": "lipschitz(F, 1, V)"},
     ),

@@ -8,8 +8,9 @@ from ocoverify.proofs.lower_bounds import as_function, sign_sequences, walk_mean
 
 
 def _bettors(T: int, **values: Any) -> list[ov.Trial]:
-    """The quantifiers range over every sequence of T signs."""
-    sequences, A = sign_sequences(T), as_function(ov.KT(), ov.Reals(1))
+    """The quantifiers range over the sequences of T signs that have the period 4."""
+    sequences = [signs * (T // 4) for signs in sign_sequences(4)]
+    A = as_function(ov.KT(), ov.Reals(1))
     values |= {"T": T, "eps": 1, "w": lambda g, t: A(g, t)[0]}
     return [
         ov.Trial(
@@ -44,14 +45,14 @@ unconstrained_lower_bound = ov.Entry(
         "no price for the rarity of such sequences",
         ov.Witness(_NEVER_BETS | {"T": 1, "K": 1, "eps": 1}),
         claim="forces(eps + U*K)",
-        given={"far": None, "mean": None},
+        given={"far": None, "mean": None},  # they only define Q, which this claim does not use
     ),
 )
 
 
 @unconstrained_lower_bound.proof
 def _(p: ov.Proof, h: Any) -> None:
-    """The wealth eps - regret(g, 0) has mean eps and is never negative, so it is small on some far sequence."""
+    """The wealth eps - regret(g, 0) is never negative and has mean eps, so some far sequence has little."""
     reach = "forall(Q[n](s) >= 0 and implies(s + n >= K, Q[n](s) > 0), s)"
     with p.induction(f"forall({reach}, (n, 0, T))", h.far) as possible:
         p.intro()
@@ -66,7 +67,8 @@ def _(p: ov.Proof, h: Any) -> None:
 
 _likely_enough = ov.Lemma(
     "far-sums-are-likely",
-    f"exists({_FAR['far'].replace('K', '2*j')} and {averages('Q')} and Q[2*m](0) >= 2/15*exp(-8*j**2/m), Q)",
+    f"exists(forall(Q[0](s) == ite(Abs(s) >= 2*j, 1, 0), s) and {averages('Q')}"
+    " and Q[2*m](0) >= 2/15*exp(-8*j**2/m), Q)",
     given={"range": "m >= 1 and 0 <= j <= m/4"},
     integers="j m n",
 )
@@ -94,11 +96,11 @@ log_factor = ov.Entry(
     define={**NOTATION, "L": "log(2*U*sqrt(T)/(15*eps))"},
     given={**SETTING, "even": "m >= 1 and T == 2*m", "positive": "eps > 0", "far": "L >= 0"},
     integers="T m t",
-    trials=lambda: _bettors(8, U=200, m=4),
+    trials=lambda: _bettors(24, U=700, m=12),  # on a short run the bound is negative
     twin=ov.Twin(
-        "a bound that grows faster than T",
-        ov.Witness(_NEVER_BETS | {"T": 4, "m": 2, "eps": 0.1}),
-        claim="forces(eps + U*(T + sqrt(T)))",
+        "a learner that sees its round's gradient",
+        ov.Witness({"T": 2, "m": 1, "eps": 0.1, "U": 1, "w": "Lambda(g, Lambda(t, -2*g[t]))"}),
+        given={"causal": None},
     ),
 )
 

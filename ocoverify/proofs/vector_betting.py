@@ -8,8 +8,8 @@ import ocoverify as ov
 from ocoverify.lemmas.gamma import POTENTIAL, wealth_above_potential
 from ocoverify.lemmas.gamma_squares import vector_step
 from ocoverify.lemmas.norms import cauchy_schwarz, triangle
-from ocoverify.proofs.coin_betting import kt_conjugate
-from ocoverify.provers.sums.laws import inner_with
+from ocoverify.lemmas.regret import REGRET, linearised_regret
+from ocoverify.proofs.coin_betting import kt_conjugate, kt_radius_defined
 
 
 def _runs() -> list[ov.Trial]:
@@ -26,7 +26,7 @@ kt_vector_regret = ov.Entry(
     "kt-vector-regret",
     "regret <= norm(u)*sqrt(T*log(1 + exp(1)*T**2*norm(u)**2/eps**2)) + eps",
     title="The KT bettor in any dimension",
-    define={"regret": "Sum(l[t](x[t]) - l[t](u), (t, 1, T))", "S[t]": "Sum(g[i], (i, 1, t))"},
+    define={**REGRET, "S[t]": "Sum(g[i], (i, 1, t))"},
     given={
         "horizon": "T >= 1",
         "start": "W[0] == eps and eps > 0",
@@ -73,7 +73,7 @@ def _(p: ov.Proof, h: Any) -> None:
 
 @kt_vector_regret.proof
 def _(p: ov.Proof, h: Any) -> None:
-    p.define(*next(iter(POTENTIAL.items())))
+    p.define("L(t, s)", POTENTIAL["L(t, s)"])
     p.define("s[t]", "norm(S[t])")
     p.define("gain[t]", "1 + inner(S[t-1], g[t])/t")
     with p.induction("forall(s[t] <= t, (t, 0, T))") as in_range:
@@ -85,10 +85,16 @@ def _(p: ov.Proof, h: Any) -> None:
             p.cite(_one_coin, in_range.at("t - 1"), h.lipschitz.at("t"), t="t - 1", S="S[t-1]", c="g[t]")
         )
     wealth = p.cite(wealth_above_potential, in_range.at("T"), C="W")
-    with p.show("forall(l[t](x[t]) - l[t](u) <= W[t-1] - W[t] - inner(g[t], u), (t, 1, T))") as rounds:
-        p.conclude(h.subgradient.at("t", "u"), h.wealth.at("t"))
-    linear = rounds.summed(), p.telescope("Lambda(t, W[t-1])", "1", "T"), p.use(inner_with, "S[T]", "u")
+    with p.show("forall(inner(g[t], x[t]) == W[t-1] - W[t], (t, 1, T))") as rounds:
+        h.wealth.at("t")
+    linear = (
+        p.cite(linearised_regret, V="everywhere"),
+        rounds.summed(),
+        p.telescope("Lambda(t, W[t-1])", "1", "T"),
+        p.use(ov.laws.inner_with, "S[T]", "u"),
+    )
     reward = p.have("regret <= norm(u)*s[T] - W[T] + eps", *linear, p.cite(cauchy_schwarz, g="-u", x="S[T]"))
+    p.cite(kt_radius_defined, a="norm(u)/eps")
     p.define("radius", "sqrt(T*log(1 + exp(1)*T**2*norm(u)**2/eps**2))")
     conjugate = p.cite(kt_conjugate, a="norm(u)/eps", s="s[T]")
     p.conclude(reward, p.have("norm(u)*s[T] - W[T] <= norm(u)*radius", wealth, conjugate))

@@ -9,7 +9,7 @@ import pytest
 import ocoverify as ov
 from ocoverify.catalogue.enumerating import Outcome, mean_under
 from ocoverify.errors import LimitError
-from ocoverify.provers.tactics.randomness import Averaging, causal
+from ocoverify.lemmas.probability import Averaging, causal
 
 COIN = {0: 0.3, 1: 0.7}
 LOSSES = [ov.AbsoluteLoss([0.6, 0.8], 0.3), ov.HingeLoss([-0.5, 0.5], 1), ov.LinearLoss([0.2, -0.9])]
@@ -43,6 +43,26 @@ def test_the_uniform_law_integrates_derivatives(points, expected):
     values = {"U": lambda X: np.mean([X(s) for s in points]), "M": lambda _: True}
     samples = {("real", "real"): [lambda s: s**3, lambda s: 3 * s**2]}
     assert bool(ov.evaluate(ov.Scope().read("uniform_law(U, M)"), values, samples)) == expected
+
+
+def test_continuity_needs_the_bound_at_every_horizon():
+    draws = ov.Draws([COIN] * 3)
+    variables = {("integer", (("integer", "real"), "real")): [lambda n, w: w(n)], "c": [0.8, 0.99]}
+    word = ov.Scope().read("drawn(1, P, M, E, L) and continuous_from_below(E, S)")
+    for horizons, expected in (([1, 2, 3], True), ([1], False)):
+        trial = draws.trial({"S": lambda _: True}, variables | {"n": [1, 2, 3], "N": horizons})
+        assert bool(ov.evaluate(word, trial.values, trial.samples)) == expected
+
+
+@pytest.mark.parametrize(("delta", "fails"), [("18/10**8", True), ("19/10**8", False)])
+def test_the_printed_risk_bound_is_refuted_by_its_probability(delta, fails):
+    erratum = ov.theorem("risk-as-printed")
+    witness = ov.Witness({**erratum.witness.values, "delta": delta})
+    if fails:
+        assert witness.refutes(erratum).status == "refuted"
+    else:
+        with pytest.raises(ov.InputError, match="claim could not be shown to fail"):
+            witness.refutes(erratum)
 
 
 def test_a_variable_that_looks_ahead_is_not_proved_causal():
