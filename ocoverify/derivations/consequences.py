@@ -18,9 +18,10 @@ from ..kernel.terms import (
 )
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
-from ..lemmas import convexity, norms
+from ..lemmas import convexity, jensen, norms
 from ..provers.logic import applied, conjuncts, instance, new_variable
 from ..provers.matching import Occurrences
+from ..provers.sums.laws import series_in
 from . import optimality
 from .frames import Frame, is_light, normal_head
 from .words import as_step, by_name
@@ -67,6 +68,15 @@ def _chords(frame: Frame) -> Facts:
         for (x, y), middle in product(combinations(points, 2), points):
             if middle not in (x, y) and (weight := _ratio(middle - y, x - y)) is not None:
                 yield _opened(frame, declaration.theorem, (x, y, weight))
+
+
+def _means(frame: Frame) -> Facts:
+    for convex in _each(frame, "convex"):
+        for point in frame.arguments_of(convex["f"]):
+            for series in series_in(point):
+                low, high, each = series.args
+                if low is ONE and series.sort == VEC and normal(series / high) is point:
+                    yield frame.cite(jensen.mean_jensen, **convex, x=each, T=high)
 
 
 def _projections(frame: Frame) -> Facts:
@@ -168,7 +178,11 @@ def _instances(frame: Frame) -> Facts:
         of = declaration.arguments[0]
         points = frame.points(of.sort[0]) if declaration.word == "diameter" else frame.arguments_of(of)
         for pair in combinations(points, 2):
-            yield _opened(frame, declaration.theorem, pair)
+            yield (bound := _opened(frame, declaration.theorem, pair))
+            if bound and declaration.word == "diameter":
+                yield frame.cite(
+                    convexity.squares_in_order, **dict(zip("ab", bound.conclusion.args, strict=True))
+                )
 
 
 def _opened(frame: Frame, theorem: Theorem, values: Sequence[Term]) -> Theorem | None:
@@ -185,6 +199,7 @@ def _opened(frame: Frame, theorem: Theorem, values: Sequence[Term]) -> Theorem |
 _RULES: tuple[Callable[[Frame], Facts], ...] = (
     _first_order,
     _chords,
+    _means,
     _projections,
     _minimisers,
     _instances,

@@ -200,7 +200,7 @@ class Frame:
     def cite(self, lemma: Any, **values: Term) -> Theorem | None:
         """A lemma's claim at these values of its variables, if its hypotheses are known here."""
         verdict = lemma if isinstance(lemma, Verdict) else None
-        if verdict is None and all(value.sort != VEC for value in values.values()):
+        if verdict is None and all(value.sort not in (VEC, (INT, VEC)) for value in values.values()):
             lemma = on_the_line(lemma)
         statement = lemma.statement
         chosen = {x: values[x.value] for x in statement.variables}

@@ -85,7 +85,7 @@ def _(p: Proof, h: Any) -> None:
 
 subgradient_bounded = Lemma(
     "subgradient-bounded",
-    "norm(g)**2 <= G*norm(g)",
+    "norm(g)**2 <= G**2 and implies(G >= 0, norm(g) <= G)",
     given={"lipschitz": "lipschitz(f, G)", "subgradient": "subgradient(g, f, x)"},
     vectors="g x",
 )
@@ -93,7 +93,8 @@ subgradient_bounded = Lemma(
 
 @subgradient_bounded.proof
 def _(p: Proof, h: Any) -> None:
-    p.conclude(h.lipschitz.at("x + g", "x"), h.subgradient.at("x + g"))
+    grows = p.have("norm(g)**2 <= G*norm(g)", h.lipschitz.at("x + g", "x"), h.subgradient.at("x + g"))
+    p.conclude(grows, p.square("norm(g) - G"))
 
 
 holder_both_ways = Lemma(

@@ -56,8 +56,9 @@ def understand(chain: Any, given: Mapping[str, Any], scope: Scope, macros: Any, 
             notes.append(note)
             implied += assumed
     typed_by_name = {name: typed for name, typed in given.items() if not is_definition(typed)}
+    hints = _hints(book, typed_by_name)
     if isinstance(chain, Block):
-        chains = chain.read(scope, functions=functions, given=_hints(book, typed_by_name))
+        chains = chain.read(scope, functions=functions, given=hints)
     else:
         chains = _read_text(chain, scope)
     hypotheses, more = book.hypotheses(typed_by_name)
@@ -72,13 +73,14 @@ def understand(chain: Any, given: Mapping[str, Any], scope: Scope, macros: Any, 
     return Understood(chains, dict(zip(hypotheses, scope.read_all(hypotheses), strict=True)), notes)
 
 
-def _hints(book: Phrasebook, given: Mapping[str, Any]) -> list[Expr]:
-    """A first reading of the hypotheses, which shows the LaTeX reader which names are functions."""
+def _hints(book: Phrasebook, given: Mapping[str, Any]) -> list[str]:
+    """A first reading of the hypotheses, which shows the chain's reader the functions and their gradients."""
     hints = []
     scratch = Phrasebook(book.scope.copy(), book.macros, book.functions)
     for typed in given.values():
         with suppress(InputError):  # it is reported at the second reading
             hints.append(to_text(scratch.hypothesis(typed)[0]))
+    book.scope.declare(vectors=[name for name in scratch.scope.declared if name.startswith("grad_")])
     return hints
 
 

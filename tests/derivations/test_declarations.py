@@ -65,6 +65,11 @@ CASES = {
     "triangle": ("{}*N(x - z) <= N(x - y) + N(z - y)", 1, 2, ["N is a norm"]),
     "holder": ("{}*inner(g, y - x) <= Nd(g)*N(x - y)", 1, 2, NORMS),
     "chord": ("f(x/2 + y/2) <= (f(x) + f(y))/{}", 2, 3, ["f is convex"]),
+    "mean": (
+        "f(Sum(x[t], (t, 1, T))/T) - f(u) <= Sum(f(x[t]) - f(u), (t, 1, T))/({}*T)",
+        *(1, 2),
+        ["T >= 1", "f is convex"],
+    ),
     "projection on the line": (
         "{}*(b - c)**2 <= (a - c)**2",
         *(1, 2),
