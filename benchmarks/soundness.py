@@ -46,7 +46,7 @@ def _weakened(source):
                 holder[i] = condition
 
 
-def _tests_pass(copy, *tests):
+def _tests_pass(copy):
     """A fork saves importing the libraries again."""
     import pytest
 
@@ -55,7 +55,7 @@ def _tests_pass(copy, *tests):
         os.chdir(copy)
         sys.path[0] = str(copy)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        os._exit(pytest.main(["-x", "--assert=plain", "--tb=no", "--import-mode=importlib", *tests]))
+        os._exit(pytest.main(["-x", "--assert=plain", "--tb=no", "--import-mode=importlib", *TESTS]))
     return os.waitpid(child, 0)[1] == 0
 
 
@@ -68,14 +68,14 @@ def mutants(files="**/*.py"):
         copy = Path(folder)
         for part in ("ocoverify", "tests"):
             shutil.copytree(ROOT / part, copy / part)
-        assert _tests_pass(copy, *TESTS), "the tests must pass before any change"
+        assert _tests_pass(copy), "the tests must pass before any change"
         sys.dont_write_bytecode = True
         for path in sorted((copy / "ocoverify/kernel").glob(files)):
             source = path.read_text()
             for condition, mutant in _weakened(source):
                 path.write_text(mutant)
                 total += 1
-                if _tests_pass(copy, TESTS[path.parent.name == "regret"]):
+                if _tests_pass(copy):
                     survivors += 1
                     print(f"survives: {path.name}:{condition.lineno} {ast.unparse(condition)}", flush=True)
             path.write_text(source)
@@ -89,6 +89,8 @@ def fuzz(seconds="60"):
     with atheris.instrument_imports(include=["ocoverify.kernel"]):
         from tests.soundness import certificates
 
+        importlib.import_module("ocoverify.kernel.regret")
+
     def one_file(content):
         if (verdict := certificates.verified(content)) is not None:
             certificates.assert_true_and_shown(Random(0), verdict)
@@ -97,15 +99,16 @@ def fuzz(seconds="60"):
         """Most changes of a byte only break the JSON, so half the changes are to its structure."""
         try:
             document = json.loads(content)
-            certificates.mutate(Random(seed), document)
+            certificates.mutate(Random(seed), document, list(document))
             return json.dumps(document).encode()[:most] if seed % 2 else atheris.Mutate(content, most)
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, RecursionError):
             return atheris.Mutate(content, most)
 
     with tempfile.TemporaryDirectory() as corpus:
-        for i, text in enumerate(certificates.originals()):
+        for i, text in enumerate([*certificates.originals(), certificates.WORST_CASE.read_text()]):
             Path(corpus, f"{i}.json").write_text(text)
         flags = [f"-max_total_time={seconds}", "-print_final_stats=1", "-rss_limit_mb=2048"]
+        flags.append(f"-artifact_prefix={tempfile.gettempdir()}/")
         atheris.Setup([sys.argv[0], corpus, *flags], one_file, custom_mutator=mutator)
         atheris.Fuzz()
 

@@ -15,7 +15,7 @@ from ..language.mistakes import misfit, quoted
 from ..language.nodes import Expr
 from ..language.sorts import describe
 from ..language.text import read_claim
-from ..language.trees import BINDERS, opened
+from ..language.trees import BINDERS, free_symbols, opened
 from . import terms
 from .meaning import Statement
 from .terms import INT, PROP, KernelError, Term, all_of, between, function, implies, make, require
@@ -53,6 +53,8 @@ def _inside(point: Term, *limits: Term) -> Term:
 
 
 def _bound(expr: Expr, variable: Term, limits: list[Term], body: Term) -> Term:
+    namesakes = {x for x in body.free if x.value == variable.value}
+    require(namesakes <= {variable}, "a bound name has two sorts")
     if isinstance(expr, sympy.Lambda):
         return function(variable, body)
     if isinstance(expr, sympy.Sum | sympy.Product):
@@ -60,6 +62,14 @@ def _bound(expr: Expr, variable: Term, limits: list[Term], body: Term) -> Term:
     if isinstance(expr, nodes.forall):
         return terms.forall(variable, implies(_inside(variable, *limits), body) if limits else body)
     return terms.exists(variable, all_of(_inside(variable, *limits), body) if limits else body)
+
+
+def _same_names(meaning: Term, notion: Expr) -> Term:
+    """Unfolding infers sorts anew. A name whose sort changed would slip out of its quantifier."""
+    own = {terms.var(x.name, nodes.sort_of(x)) for x in free_symbols(notion)}
+    for x in meaning.free - own:
+        raise InputError(f"it needs {x.value} to be {describe(x.sort)}")
+    return meaning
 
 
 def _term(expr: Expr) -> Term:
@@ -71,7 +81,7 @@ def _term(expr: Expr) -> Term:
         return CONSTANTS[expr]
     if isinstance(expr, nodes.Notion):
         try:
-            return _term(expr.definition())
+            return _same_names(_term(expr.definition()), expr)
         except InputError as error:
             raise type(error)(f"the arguments of {quoted(expr)} do not fit its definition: {error}") from None
     kind, parts = type(expr), expr.args

@@ -6,13 +6,13 @@ from random import Random
 from ocoverify.errors import LimitError
 
 from . import cases, claims
-from .certificates import mutated_certificates
+from .certificates import mutated_certificates, mutated_worst_cases
 from .derivations import rule_steps
 from .reference import Unsure
 
 # Each kind's function, and its share of 100,000 cases.
 KINDS = {
-    "normal form of a value": (cases.normal_value, 22_000),
+    "normal form of a value": (cases.normal_value, 16_000),
     "normal form of a statement": (cases.normal_truth, 11_000),
     "substitution": (cases.substitution, 7_000),
     "definedness": (cases.definedness, 7_000),
@@ -21,8 +21,9 @@ KINDS = {
     "false bound on a box": (cases.boxes, 8_000),
     "closed formula": (cases.evaluation, 11_000),
     "rule application": (rule_steps, 6_000),
-    "printed statement": (cases.shown, 2_000),
-    "mutated certificate": (mutated_certificates, 3_000),
+    "printed statement": (cases.shown, 4_000),
+    "mutated certificate": (mutated_certificates, 5_000),
+    "mutated worst case": (mutated_worst_cases, 2_000),
     "false claim": (claims.false_claims, 450),
     "true claim": (claims.true_claims, 450),
     "true and false twins": (claims.twins, 100),

@@ -1,5 +1,6 @@
 """Mutated certificates: each is rejected with our own error, or settles a true statement that it shows."""
 
+import copy
 import json
 import tempfile
 from contextlib import suppress
@@ -14,12 +15,15 @@ from ocoverify.kernel.theorem import RULES
 from .cases import read_back
 from .claims import verdicts_to_mutate
 from .generate import point_for
-from .reference import Reference, Unsure
+from .reference import Reference, Unsure, mp
 
 OPERATIONS = [*REAL_FUNCTIONS, "add", "mul", "pow", "le", "lt", "eq", "and", "or", "implies", "not", "max"]
 OPERATIONS += ["min", "abs", "floor", "forall", "exists", "sum", "product", "dim", "pi", "zero"]
 NAMES = ["x", "y", "n", "pi", "dim", "exp", "0", "", "x or True", "x\nproved: 1 < 0", "\x1b[2J", "х", "x'"]
 JUNK = [None, True, 1.5, -1, 10**30, "", [], {}, [[]], {"term": 0}, {"step": 0}, {"number": "1/0"}]
+# Terms are changed most, as the statement and the proof share them and so may still agree.
+KEYS = ["terms"] * 8 + ["steps"] * 3 + ["claim", "given", "instance", "kind"]
+WORST_CASE = Path(__file__).parent.parent / "worstcase" / "ogd-version-1.json"
 
 
 @cache
@@ -47,6 +51,8 @@ def _like(random, old):
         return random.choice(JUNK)
     if isinstance(old, int):
         return random.choice((old - 1, old + 1, random.randint(0, abs(old) % 10**6)))
+    if isinstance(old, float):
+        return random.choice((0.0, -old, old * (1 + random.choice((1, -1)) * 10 ** -random.uniform(0, 9))))
     if isinstance(old, list):
         return random.choice((old[1:], old[:-1], old[::-1], old + old[-1:]))
     if isinstance(old, str):
@@ -57,21 +63,22 @@ def _like(random, old):
     return random.choice(JUNK)
 
 
-def mutate(random, document):
-    """Terms are changed most, as the statement and the proof share them and so may still agree."""
-    holder, key = (
-        document,
-        random.choice(["terms"] * 8 + ["steps"] * 3 + ["claim", "given", "instance", "kind"]),
-    )
+def mutate(random, document, keys=KEYS):
+    holder, key = document, random.choice(keys)
     while isinstance(inside := holder[key], list | dict) and inside and random.random() < 0.93:
         holder, key = inside, random.choice(list(inside) if isinstance(inside, dict) else range(len(inside)))
     holder[key] = _like(random, holder[key])
 
 
 def assert_true_and_shown(random, verdict):
+    lines = str(verdict).split("\n")
+    assert all(line.isprintable() for line in lines)
+    if not isinstance(verdict, ov.Verdict):
+        assert verdict.lower <= verdict.upper
+        return
+    assert all(line.startswith("  ") for line in lines[1:])
     statement = verdict.statement
-    formulas, lines = (statement.claim, *statement.given), str(verdict).split("\n")
-    assert all(line.isprintable() for line in lines) and all(line.startswith("  ") for line in lines[1:])
+    formulas = (statement.claim, *statement.given)
     renamed = {old: var(new.name, old.sort) for old, new in symbols_for(statement.variables).items()}
     texts = [lines[0].removeprefix(f"{verdict.status}: ")]
     texts += [line.removeprefix("  given ") for line in lines[1 : len(formulas)]]
@@ -107,3 +114,15 @@ def mutated_certificates(random):
     if (verdict := verified(json.dumps(document).encode())) is not None:
         assert_true_and_shown(random, verdict)
     return True
+
+
+def mutated_worst_cases(random):
+    """Three rounds of gradient descent have worst-case regret sqrt(3), whatever the proof and instance."""
+    original = json.loads(WORST_CASE.read_text()) | {"lower": None, "upper": 1e9}
+    document = copy.deepcopy(original)
+    mutate(random, document, ["proof"] * 4 + ["instance"] * 4 + ["problem", "trace"])
+    if (bracket := verified(json.dumps(document).encode())) is not None:
+        assert_true_and_shown(random, bracket)
+        if all(document[key] == original[key] for key in ("problem", "trace")):
+            assert bracket.lower <= mp.sqrt(3) <= bracket.upper, document
+    return document != original

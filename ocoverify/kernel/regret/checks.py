@@ -7,11 +7,13 @@ from typing import Any
 
 from flint import arb, arb_mat
 
-from ...errors import InputError
+from ...errors import InputError, LimitError
 from ...language.trace import Combination, Minimiser, Trace
 from ...limits import tick
 from .model import Form, Model, Name, Shape, Sparse, require
 from .problem import Problem, ball
+
+MAX_SQUARE = 2000  # vectors in one block of squares, which takes memory quadratic in them
 
 
 def check_setting(problem: Problem, trace: Trace) -> None:
@@ -60,6 +62,7 @@ def upper_bound(problem: Problem, trace: Trace, proof: dict[str, Any]) -> arb:
             scalars[unknown] += weight * c
         for c, a, b in form.products:
             for i, left in a.items():
+                tick()
                 row, scaled = matrix[i], weight * c * left
                 for j, right in b.items():
                     row[j] += scaled * right
@@ -67,6 +70,8 @@ def upper_bound(problem: Problem, trace: Trace, proof: dict[str, Any]) -> arb:
         tick()
         names = [_name(name) for name in block["vectors"]]
         rows = arb_mat([[_exact(c) for c in row] for row in block["rows"]])
+        if rows.ncols() > MAX_SQUARE:
+            raise LimitError(f"a block of squares has more than {MAX_SQUARE:,} vectors")
         for i, entries in zip(names, (rows.transpose() * rows).tolist(), strict=True):
             for j, entry in zip(names, entries, strict=True):
                 matrix[i][j] += entry

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...language.trace import Combination, Minimiser, Subgradient, Trace
+from ...limits import tick
 from .problem import Problem
 
 Name = tuple[Any, ...]
@@ -86,6 +87,7 @@ class Model:
         self.asked: set[tuple[int, int]] = set()
         self.minimisers: dict[int, Minimiser] = {}
         for k, step in enumerate(trace.steps):
+            tick()
             if isinstance(step, Combination):
                 self.at[k] = sum((self.at[i] * number(c) for i, c in step.terms), zero)
             elif isinstance(step, Subgradient):
