@@ -44,6 +44,7 @@ from .vocabulary_coordinates import in_simplex as in_simplex
 from .vocabulary_matrices import loewner as loewner
 from .vocabulary_matrices import positive_definite as positive_definite
 from .vocabulary_matrices import symmetric as symmetric
+from .vocabulary_probability import continuous_from_below as continuous_from_below
 from .vocabulary_probability import determined as determined
 from .vocabulary_probability import drawn as drawn
 from .vocabulary_probability import expectation as expectation

@@ -278,6 +278,9 @@ class Inference:
             # The definition's own bound names are not the user's, so declarations do not reach them.
             declared, self.declared, first = self.declared, {}, len(self.slots)
             result = self.visit(body, slots).cell
+            for slot, arg in zip(slots.values(), args, strict=True):
+                if slot.whole.value == INT:  # the definition uses it as an index or a limit
+                    self.integer(arg)
             self.points += self.slots[first:]
             self.declared = declared
         else:
