@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from ..limits import OutOfTime
 from .entries import Entry, Erratum
 from .finding import theorem, topics
 
@@ -54,6 +55,8 @@ def audit(entry: Entry | Erratum, save: Path | None = None) -> Audit:
             _guard(entry, found)
     except InputError as error:
         found.problem = str(error)
+    except OutOfTime:
+        found.problem = "it ran out of time"
     if save is not None and found.status != "unknown":
         entry.verdict.save(save / f"{entry.name}.json")
     found.seconds = time.perf_counter() - start

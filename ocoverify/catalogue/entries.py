@@ -14,6 +14,7 @@ from ..kernel import rules
 from ..kernel.meaning import true
 from ..kernel.terms import all_of, equal, make
 from ..kernel.verdict import Verdict
+from ..limits import time_limit
 from ..online.run import Run
 from ..provers.counterexamples.confirming import refute_at
 from ..provers.logic import applied, generalized, restated, trivially
@@ -21,6 +22,8 @@ from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.reading import read_term
 from .confirming import Confirmation, confirm
 from .trials import Reading, Trial
+
+_WITNESS_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,8 @@ class Witness:
         units = [make("unit", i) for i in range(1, self.dimension + 1)]
         gram = [equal(make("inner", a, b), int(a is b)) for a, b in combinations_with_replacement(units, 2)]
         facts = [*(rules.evaluate(entry, self.dimension) for entry in gram), *map(_as_fact, self.lemmas)]
-        return refute_at(lemma.statement, values, self.dimension, facts)
+        with time_limit(_WITNESS_SECONDS, of_work=True):
+            return refute_at(lemma.statement, values, self.dimension, facts)
 
 
 def _as_fact(lemma: Lemma) -> Any:

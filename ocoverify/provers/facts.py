@@ -13,6 +13,7 @@ from ..limits import tick
 from .atoms import apart, basic_facts
 from .logic import bound_variable, clash, conjuncts, eliminated, normalised, restated, rewritten
 
+_MAX_PASSES = 3
 _ELIMINABLE = ("var", "apply", "sum", "product", "if", "table", "abs", "max", "dim")
 _NOT_ATOMS = ("number", "var", "add", "mul", "apply", "and", "or", "not", "le", "lt", "eq", "lambda")
 
@@ -137,13 +138,20 @@ class Facts:
 
     def _simplified(self, theorem: Theorem) -> Theorem:
         theorem = normalised(theorem)
-        for solution in self._solved:
-            theorem = _substituted(theorem, solution)
+        for _ in range(_MAX_PASSES):  # one replacement can produce an atom that an earlier one solves
+            before = theorem
+            for solution in self._solved:
+                theorem = _substituted(theorem, solution)
+            if theorem is before:
+                break
         return theorem
 
     def _substitute(self, solution: Theorem) -> None:
-        self._solved.append(solution)
-        changed = []
+        atom = solution.conclusion.args[0]
+        # An earlier solution for f(atom) no longer applies to anything, so it becomes an equation again.
+        stale = [old for old in self._solved if atom in _parts(old.conclusion.args[0])]
+        self._solved = [*(old for old in self._solved if old not in stale), solution]
+        changed = [(old, Origin.GIVEN) for old in stale]
         for formula, (theorem, origin) in list(self.known.items()):
             if (new := _substituted(theorem, solution)).conclusion is not formula:
                 del self.known[formula]

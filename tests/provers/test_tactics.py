@@ -27,6 +27,8 @@ def lemma(claim, script=None, **options):
         ("a <= 1/(b - 1)", ["b < 1", "a*(b - 1) >= 1"]),
         ("s[T + 1] >= s[T - 1]", ["T >= 2", "forall(s[t+1] >= s[t], (t, 1, T))"]),
         ("s[n] == s[T]", ["n <= T", "n + 1 > T"]),
+        ("s[n + 1] == m", ["s[T + 1] == m", "n == T"]),
+        ("s[T + 1] == m", ["s[n + 1] == m", "n == T"]),
         ("x == y", ["e*x == e*y", "e > 0"]),
         ("exists(z > a, z)", ["exists(z > a + 1, z)"]),
     ],
