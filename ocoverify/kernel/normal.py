@@ -53,7 +53,7 @@ class Poly:
     def __init__(self, parts: Iterable[tuple[Monomial, fmpq]] = ()) -> None:
         total: dict[Monomial, fmpq] = {}
         for monomial, coefficient in parts:
-            total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
+            total[monomial] = _bounded(total[monomial] + coefficient) if monomial in total else coefficient
         self.terms = MappingProxyType({monomial: c for monomial, c in total.items() if c})
 
     @staticmethod
@@ -114,7 +114,7 @@ class Poly:
 
     def content(self, signed: bool = False) -> fmpq:
         """Dividing by it leaves coprime integers; if `signed`, with the last one positive."""
-        content = reduce(fmpq.gcd, self.terms.values(), fmpq(0))
+        content = reduce(lambda a, b: _bounded(a.gcd(b)), self.terms.values(), fmpq(0))
         if not content:
             return fmpq(1)
         return -content if signed and self.terms[max(self.terms, key=_order)] < 0 else content
@@ -127,6 +127,13 @@ class Poly:
             factors = monomial if c == 1 and monomial else (number(c), *monomial)
             parts.append(build("mul", factors) if len(factors) > 1 else factors[0])
         return build("add", tuple(parts)) if len(parts) > 1 else parts[0] if parts else zero_of(sort)
+
+
+def _bounded(value: fmpq) -> fmpq:
+    """Denominators multiply when fractions are added or brought to a common one."""
+    if value.height_bits() > MAX_BITS:
+        raise LimitError(f"a number would have more than {MAX_BITS:,} bits")
+    return value
 
 
 def _order(monomial: Monomial) -> tuple[int, list[int]]:

@@ -84,7 +84,12 @@ def test_a_file_cannot_write_lines_of_its_own(verify):
 
 POSITIVE = ["lt", [0, -1]]
 VARIABLES = [["var", [], f"x{i}", "real"] for i in range(30)]
+FRACTIONS = [["number", [], "-200000", "integer"]]
+for base in ("7", "11", "13"):
+    FRACTIONS += [["number", [], base, "integer"], ["pow", [-1, 0]]]
 BLOW_UPS = {
+    "a sum of long fractions": [*FRACTIONS, ["add", [2, 4, 6]], POSITIVE],
+    "a common denominator": [*FRACTIONS, X, ["mul", [2, 7]], ["add", [8, 4]], POSITIVE],
     "deep nesting": [X, *[["exp", [-1]]] * 5000],
     "a long number": [["number", [], "9" * 2_000_000, "integer"]],
     "a tower of powers": [*tower([TWO], "pow", height=6), POSITIVE],
