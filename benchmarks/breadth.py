@@ -3,6 +3,7 @@
 python benchmarks/breadth.py [WORD ...] prints the rows whose names hold one of the words, or all of them.
 """
 
+import io
 import os
 import resource
 import subprocess
@@ -92,6 +93,22 @@ def printing(n):
     return lambda: (ov.to_text(claim), ov.to_latex(claim))
 
 
+def drawing(plot, source):
+    return lambda n: partial(lambda made: plot(made).savefig(io.BytesIO(), format="png"), source(n))
+
+
+def betting(T):
+    return ov.play(ov.KT(), gradients(T, 1), ov.Reals(1), keep_states=True)
+
+
+def worst_cases(n):
+    return [ov.worst_case(ov.OGD(0.2), T) for T in range(1, n + 1)]
+
+
+def plot_failure(verdict):
+    return ov.plot_failure(verdict, x0=(-2, 2))
+
+
 def diamond(d):
     return ov.ConvexSet(d, lambda x: [cp.norm1(x) <= 1], centre=np.zeros(d))
 
@@ -119,7 +136,7 @@ ROWS = [
     ("check, proving", "variables", 3, lambda n: partial(ov.check, inequality(n))),
     ("check, refuting", "variables", 3, lambda n: partial(ov.check, inequality(n) + " - 1/10")),
     ("refute_at", "T", 100, refuting),
-    ("best_constant", "variables", 2, lambda n: partial(ov.best_constant, inequality(n) + " + c", "c")),
+    ("best_constant", "variables", 2, lambda n: partial(ov.best_constant, inequality(n) + " + c - 1", "c")),
     (
         "verify, a claim",
         "variables",
@@ -185,6 +202,17 @@ ROWS = [
     ("sweep", "cells", 10, lambda n: partial(ov.sweep, cell, jobs=1, T=100, seed=range(n))),
     ("LossSequence.save", "T", 10_000, lambda T: partial(table, T)),
     ("load_sequence", "T", 10_000, lambda T: partial(ov.load_sequence, table(T))),
+    ("export_latex", "variables", 3, lambda n: partial(ov.export_latex, ov.check(inequality(n)))),
+    ("plot_regret", "T", 20, drawing(ov.plot_regret, lambda T: confirming(T)())),
+    ("plot_wealth", "T", 1000, drawing(ov.plot_wealth, betting)),
+    (
+        "plot_adversary",
+        "T",
+        1000,
+        drawing(ov.plot_adversary, lambda T: playing(ov.OGD(0.1), ov.Ball, T)(3)()),
+    ),
+    ("plot_worst_cases", "cases", 2, drawing(ov.plot_worst_cases, worst_cases)),
+    ("plot_failure", "variables", 2, drawing(plot_failure, lambda n: ov.check(inequality(n) + " - 1/10"))),
     ("ocoverify prove", "variables", 3, lambda n: command("prove", inequality(n))),
     (
         "ocoverify verify",
@@ -194,6 +222,7 @@ ROWS = [
     ),
     ("ocoverify check FILE", "displays", 5, lambda n: command("check", paper(n))),
     ("ocoverify check ID", "entries", 1, lambda n: command("check", *list(ov.theorems())[:n])),
+    ("ocoverify show", "entry", 1, lambda n: command("show", list(ov.theorems())[n])),
     ("ocoverify run", "T", 200, lambda T: command("run", "OGD", table(T), "-p", "eta=0.1")),
     ("ocoverify worst-case", "T", 10, lambda T: command("worst-case", "OGD", "-T", T, "-p", "eta=0.2")),
     ("ocoverify regret-bound", "1/eta", 5, lambda n: command("regret-bound", "OGD", "-p", f"eta=1/{n}")),

@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from ..errors import InputError
+from ..errors import InputError, LimitError
 from ..kernel.regret.checks import check_setting
 from ..kernel.regret.problem import Problem
 from ..language.trace import Minimiser, Trace
@@ -22,6 +22,7 @@ from .traced import as_float, exact
 from .tracing import MAX_TRACE_SIZE, ignores_origin, trace_learner
 
 LONGEST_ADVERSARY = 2000
+_OPENING = 100  # rounds that are traced first, to refuse a long program before tracing all of it
 
 
 def worst_case(
@@ -54,7 +55,7 @@ def worst_case(
     """
     T = inputs.count(T, "T")
     if T > MAX_TRACE_SIZE:
-        raise InputError(f"T may be at most {MAX_TRACE_SIZE:,}")
+        raise LimitError(f"T may be at most {MAX_TRACE_SIZE:,}")
     problem = Problem(
         G=_constant(G, "G"),
         D=_constant(D, "D"),
@@ -75,6 +76,8 @@ def worst_case(
     )
     try:
         with time_limit(seconds), single_threaded():
+            if T > 10 * _OPENING:
+                require_room(trace_learner(learner, _OPENING, constrained), 1, max_memory, T - _OPENING)
             trace = trace_learner(learner, T, constrained)
             _check_pairing(problem, trace, knows_origin=start_norm is not None)
             first, last = problem.interval

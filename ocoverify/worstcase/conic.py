@@ -1,12 +1,11 @@
 """Solving a program with cvxpy: as one matrix, or as a chain of small blocks when it is sparse."""
 
-import warnings
 from collections import defaultdict
 
 import numpy as np
 from scipy import sparse
 
-from ..limits import seconds_left, tick
+from ..solvers import answer_of, seconds_allowed
 from .interior import Iterate
 from .program import Rows
 
@@ -15,6 +14,7 @@ _ACCURATE = {
     "CLARABEL": {"tol_gap_abs": 1e-9, "tol_gap_rel": 1e-9, "tol_feas": 1e-9},
     "SCS": {"eps_abs": 1e-9, "eps_rel": 1e-9},
 }
+_CLOCKS = {"CLARABEL": "time_limit", "SCS": "time_limit_secs"}
 
 
 def chain_blocks(objective: Rows, rows: Rows) -> list[list[int]] | None:
@@ -67,22 +67,23 @@ def solve(
         entries = y[np.searchsorted(known, key.ravel())]
         constraints.append(cp.reshape(entries, key.shape[len(key) == 1 :], order="C") >> 0)
     gain = _linear(objective, known).toarray()[0] + reward * np.append(known % (n + 1) == 0, np.ones(q))
-    options = dict(_ACCURATE.get(solver, {}))
-    if solver == "CLARABEL":
-        options["time_limit"] = max(seconds_left(), 0.01)
-    try:
-        with warnings.catch_warnings(action="ignore"):  # an inaccurate answer only widens the bracket
-            cp.Problem(cp.Maximize(gain @ y), constraints).solve(solver, canon_backend="SCIPY", **options)
-    except cp.SolverError:
+    options = _ACCURATE.get(solver, {}) | ({_CLOCKS[solver]: seconds_allowed()} if solver in _CLOCKS else {})
+    problem = cp.Problem(cp.Maximize(gain @ y), constraints)
+
+    def solved() -> tuple[np.ndarray, np.ndarray]:
+        # `problem.solve` warns of an inaccurate answer, which here only widens the bracket.
+        data, chain, inverse = problem.get_problem_data(solver, canon_backend="SCIPY", solver_opts=options)
+        answer = chain.invert(chain.solve_via_data(problem, data, solver_opts=options), inverse)
+        return answer.primal_vars[y.id], answer.dual_vars[slack.id]
+
+    if (found := answer_of(solved)) is None or not all(np.isfinite(part).all() for part in found):
         return None
-    tick()
-    if y.value is None or slack.dual_value is None or not np.isfinite([*y.value, *slack.dual_value]).all():
-        return None
+    point, weights = found
     Z = None
     if blocks is None:
-        values, vectors = np.linalg.eigh(y.value[np.searchsorted(known, keys[0][0])])
+        values, vectors = np.linalg.eigh(point[np.searchsorted(known, keys[0][0])])
         Z = vectors * np.sqrt(np.maximum(values, 0))
-    return Iterate(Z, np.maximum(y.value[len(known) :], 0), np.maximum(slack.dual_value, 0), 0.0)
+    return Iterate(Z, np.maximum(point[len(known) :], 0), np.maximum(weights, 0), 0.0)
 
 
 def _key(i: np.ndarray, j: np.ndarray, n: int) -> np.ndarray:

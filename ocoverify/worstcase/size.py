@@ -9,8 +9,8 @@ _BYTES_PER_BALL = 250  # an entry of the matrix that the kernel checks, with its
 _BYTES_PER_LINK = 20_000  # of a chain
 
 
-def require_room(trace: Trace, comparators: int, max_memory: float) -> None:
-    """Refuse a program whose smallest useful form would not fit."""
+def require_room(trace: Trace, comparators: int, max_memory: float, untraced: int = 0) -> None:
+    """Refuse a program whose smallest useful form would not fit. Each untraced round adds a vector."""
     supports: list[set[int]] = []
     is_chain, minimisers, linear_steps = comparators == 1, 0, 0
     for k, step in enumerate(trace.steps):
@@ -24,7 +24,7 @@ def require_room(trace: Trace, comparators: int, max_memory: float) -> None:
         is_chain &= len(support) <= WIDEST_BLOCK
         supports.append(support)
     gradients = {(step.round, step.at) for step in trace.steps if isinstance(step, Subgradient)}
-    vectors = comparators + minimisers + len(gradients | set(enumerate(trace.plays, 1)))
+    vectors = untraced + comparators + minimisers + len(gradients | set(enumerate(trace.plays, 1)))
     # A third or so of the pairs matter for steps with no regularizer; a move is compared with every vector.
     rows = vectors + 3 * minimisers + linear_steps**2 // 3 + (comparators - 1) * vectors // 4
     needed = _BYTES_PER_LINK * vectors
@@ -32,7 +32,8 @@ def require_room(trace: Trace, comparators: int, max_memory: float) -> None:
         needed = interior.bytes_needed(vectors, rows) + _BYTES_PER_BALL * vectors**2
     if needed > max_memory:
         raise LimitError(
-            f"the program has {vectors:,} vectors and about {rows:,} inequalities, and needs about "
+            f"the program has {'at least ' * bool(untraced)}{vectors:,} vectors "
+            f"and about {rows:,} inequalities, and needs about "
             f"{needed / 1e9:,.2g} GB; max_memory is {max_memory / 1e9:.2g} GB. "
             "Use a smaller T or raise max_memory"
         )

@@ -19,6 +19,7 @@ from .program import Program, Rows
 _SAFETY = (2e-9, 1e-7, 1e-5)  # room left for a solver's errors, tried in turn
 _STRICT = 1e-12  # an inequality with less room than this may not survive rounding
 _ROOMY = 0.05
+_DIVERGED = 1e30  # a weight this large shows a program with no strictly feasible point
 _RANKS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 _MANY_ROWS = 1500
 _MOST_ROWS_TO_ATTAIN = 3500  # in a program that gives no proof, once there is some instance
@@ -198,7 +199,7 @@ class Solving:
     def _offer_flat(self, solution: Iterate, ranks: Sequence[int], width: float) -> bool:
         """An instance in one of these dimensions that is within `width` of the solution's bound."""
         program = self.program
-        if program.scalars or not ranks:
+        if program.scalars or not ranks or solution.weights.max() > _DIVERGED:
             return False
         flattening = Flattening(program, self.names, solution.weights)
         principal = None if solution.Z is None else _principal(solution.Z)

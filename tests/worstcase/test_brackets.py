@@ -182,7 +182,7 @@ def test_a_failing_solver_gives_a_clear_error(monkeypatch):
     def fail(*arguments, **options):
         raise cvxpy.SolverError
 
-    monkeypatch.setattr(cvxpy.Problem, "solve", fail)
+    monkeypatch.setattr(cvxpy.Problem, "get_problem_data", fail)
     with pytest.raises(ov.SolverError, match="no proof"):
         ov.worst_case(ov.OGD(0.5), 4, solver="CLARABEL")
 

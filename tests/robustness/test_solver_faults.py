@@ -1,0 +1,199 @@
+"""A solver that crashes, stalls or lies costs an answer and never makes one wrong."""
+
+import math
+from contextlib import suppress
+from types import SimpleNamespace
+
+import clarabel
+import cvxpy as cp
+import highspy
+import numpy as np
+import pytest
+import scipy.optimize
+import z3
+
+import ocoverify as ov
+from ocoverify import limits
+from ocoverify.kernel.oracle import z3_proves
+from ocoverify.kernel.translate import to_statement
+from ocoverify.provers.auto import NORMAL
+from ocoverify.provers.checking import Decision
+from ocoverify.worstcase import interior
+
+
+class Panic(BaseException):
+    """What Rust code raises."""
+
+
+def spoiled(values, fault, rng):
+    values = np.array(values, dtype=float)
+    noise = rng.normal(size=values.shape)
+    return {
+        "nan": values * math.nan,
+        "huge": 1e200 * noise,
+        "noise": noise,
+        "zeros": 0 * values,
+        "nearly": values + 1e-2 * noise,
+    }[fault]
+
+
+GARBAGE = ["nan", "huge", "noise", "zeros", "nearly"]
+FAULTS = ["crash", "panic", "gives up", *GARBAGE]
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+@pytest.fixture
+def calls():
+    return []
+
+
+@pytest.fixture(params=FAULTS)
+def bad_clarabel(request, monkeypatch, calls):
+    fault, real, rng = request.param, clarabel.DefaultSolver, np.random.default_rng(0)
+
+    def solve(problem):
+        calls.append("clarabel")
+        if fault in ("crash", "panic"):
+            raise RuntimeError("crashed") if fault == "crash" else Panic("panicked")
+        true = real(*problem).solve()
+        fields = {name: getattr(true, name) for name in dir(true) if not name.startswith("_")}
+        if fault == "gives up":
+            return SimpleNamespace(**fields | {"status": "NumericalError", "r_prim": 1.0})
+        vectors = {name: spoiled(fields[name], fault, rng).tolist() for name in "xsz"}
+        return SimpleNamespace(**fields | vectors | {"status": "Solved"})
+
+    monkeypatch.setattr(clarabel, "DefaultSolver", lambda *p: SimpleNamespace(solve=lambda: solve(p)))
+
+
+@pytest.fixture(params=["crash", "nan", "noise", "zeros"])
+def bad_highs(request, monkeypatch, calls):
+    fault, rng, linprog = request.param, np.random.default_rng(0), scipy.optimize.linprog
+
+    def answer(values):
+        calls.append("highs")
+        if fault == "crash":
+            raise RuntimeError("crashed")
+        return spoiled(values, fault, rng)
+
+    class Highs(highspy.Highs):
+        def getModelStatus(self):
+            return highspy.HighsModelStatus.kOptimal
+
+        def getSolution(self):
+            return SimpleNamespace(col_value=answer(super().getSolution().col_value))
+
+    def bad_linprog(cost, **options):
+        return SimpleNamespace(success=True, x=answer(linprog(cost, **options).x))
+
+    monkeypatch.setattr(highspy, "Highs", Highs)
+    monkeypatch.setattr(scipy.optimize, "linprog", bad_linprog)
+
+
+def proof_attempt(calls, claim, given=(), vectors=(), integers=()):
+    """Until the solver is reached, and with no search for a counterexample, which would come first."""
+    decision = Decision(to_statement(*ov.read_claim(claim, given, vectors, integers)), [])
+    for seconds in (0.3, 1, 3, 10):
+        with limits.time_limit(seconds, of_work=True):
+            verdict = decision.guarded(lambda: decision.prove(NORMAL))
+        if verdict or calls:
+            break
+    return verdict
+
+
+def test_clarabel_cannot_prove_a_near_miss(bad_clarabel, calls):
+    assert not proof_attempt(calls, "x**4 + y**4 + z**4 + 1 >= 4.000000000001*x*y*z")
+    assert calls
+
+
+def test_highs_cannot_prove_a_near_miss(bad_highs, calls):
+    given = ["T >= 1", "forall(norm(g[t]) <= 1, (t, 1, T))"]
+    given.append("forall(inner(Sum(g[s], (s, 1, t)), g[t + 1]) <= 0, (t, 1, T))")
+    assert not proof_attempt(calls, "norm(Sum(g[t], (t, 1, T)))**2 <= 0.999999999999*T", given, "g", "T")
+    assert calls
+
+
+@pytest.mark.parametrize("fault", ["crash", "unknown", "sat"])
+def test_a_failing_z3_neither_proves_nor_refutes(fault, monkeypatch):
+    def check(self):
+        if fault == "crash":
+            raise z3.Z3Exception("crashed")
+        return getattr(z3, fault)
+
+    monkeypatch.setattr(z3.Solver, "check", check)
+    motzkin = "x**4*y**2 + x**2*y**4 + 1 >= 3*x**2*y**2"
+    with suppress(z3.Z3Exception):
+        assert not z3_proves(to_statement(*ov.read_claim(motzkin)).goal())
+    verdict = ov.check(motzkin, timeout=0.3)
+    assert verdict.status != "refuted" and "z3" not in verdict.trusts
+
+
+def assert_brackets_the_truth(**options):
+    with suppress(ov.SolverError):
+        worst = ov.worst_case(ov.OGD(0.5), T=4, **options)
+        assert worst.lower <= 2 <= worst.upper
+
+
+def test_a_worst_case_by_clarabel_still_brackets_the_truth(bad_clarabel, calls):
+    assert_brackets_the_truth(solver="CLARABEL")
+    assert calls
+
+
+@pytest.mark.parametrize("fault", GARBAGE)
+def test_a_worst_case_by_the_built_in_solver_still_brackets_the_truth(fault, monkeypatch, calls):
+    real, rng = interior.iterates, np.random.default_rng(0)
+
+    def iterates(*program):
+        calls.append("interior")
+        for step in real(*program):
+            yield step._replace(Z=spoiled(step.Z, fault, rng), weights=spoiled(step.weights, fault, rng))
+
+    monkeypatch.setattr(interior, "iterates", iterates)
+    assert_brackets_the_truth()
+    assert calls
+
+
+def assert_bounds_the_truth():
+    with limits.time_limit(60, of_work=True):
+        result = ov.regret_bound(ov.OGD(0.5), timeout=2)
+    assert result.status == "unknown" or result.bound.subs("T", 4) >= 2
+
+
+def test_a_regret_bound_survives_clarabel(bad_clarabel, calls):
+    assert_bounds_the_truth()
+    assert calls
+
+
+def test_a_regret_bound_survives_highs(bad_highs, calls):
+    assert_bounds_the_truth()
+    assert calls
+
+
+@pytest.fixture
+def diamond():
+    return ov.ConvexSet(2, lambda x: [cp.norm1(x) <= 1], centre=[0, 0])
+
+
+def test_a_learners_step_is_an_error_and_never_a_wrong_point(diamond, bad_clarabel):
+    with pytest.raises(ov.SolverError):
+        diamond.project([2.0, 0.5])
+    with pytest.raises(ov.SolverError):
+        ov.play(ov.OGD(0.1), np.eye(2), ov.Ball(2)).dynamic_regret(budget=0.5)
+
+
+def test_a_stalled_solver_is_given_the_time_left_and_ends_the_search(diamond, monkeypatch):
+    now, allowed = [0.0], []
+    clock = SimpleNamespace(monotonic=lambda: now[0], thread_time=lambda: now[0])
+
+    def stalled(*problem):
+        allowed.append(problem[-1].time_limit)
+        now[0] += allowed[-1] + 1e-3
+        raise RuntimeError("out of time")
+
+    monkeypatch.setattr(limits, "time", clock)
+    monkeypatch.setattr(clarabel, "DefaultSolver", stalled)
+    assert ov.regret_bound(ov.OGD(0.5), timeout=100).status == "unknown"
+    with pytest.raises(ov.SolverError, match="100 seconds"):
+        ov.worst_case(ov.OGD(0.5), T=4, solver="CLARABEL", timeout=100)
+    with pytest.raises(limits.OutOfTime), limits.time_limit(100):
+        diamond.project([2.0, 0.5])
+    assert len(allowed) >= 3 and max(allowed) <= 100 and now[0] < 301
