@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +21,7 @@ from ..language.printing import ATOM, RELATION, SUM, Printed
 from ..language.typesetting import LatexPrinter
 from .document import Line, Math, Part
 
+_DIGITS = 8  # of a bracket's ends
 _SHOWN = 8  # entries of a long list
 _LONGEST_VALUE = 400  # characters of LaTeX
 _LETTERS = {"l": "ell", "lam": "lambda", "eps": "epsilon"}
@@ -37,16 +41,21 @@ _WORDS = {
     "is_norm": (r"#0\text{ is a norm}",),
     "dual_norm": (r"#0\text{ is the dual norm of }#1",),
     "conjugate": (r"#0\text{ is the conjugate of }#1\text{ at }#2",),
+    "expectation": (r"#0\text{ is an expectation on the integrable functions }#1",),
+    "drawn": (r"\text{draw }#0\text{ has the law }(#1, #2)\text{ under }(#3, #4)\text{, given the past}",),
+    "determined": (r"#0\text{ depends on the first }#1\text{ draws only}",),
+    "positive_definite": (r"#0\text{ is positive definite}",),
+    "in_simplex": (r"#0\text{ is in the simplex}",),
 }
 _SENTENCES = re.compile(
-    r"(We have|We show|By induction,|Suppose that|Take|Choose such) (.+)\.|(Write) (.+?) (for) (.+)\."
+    r"(We have|We show|By induction,|Suppose that) (.+)\.|(Write) (.+?) (for) (.+)\."
     r"|(The differences of) (.+) (telescope)\."
 )
 
 
 class Printer(LatexPrinter):
     def printed(self, expr: Expr) -> Printed:
-        links = expr.args if type(expr) is nodes.all_of else ()
+        links: Sequence[Expr] = expr.args if type(expr) is nodes.all_of else ()
         are_comparisons = len(links) > 1 and all(isinstance(link, sympy.Rel) for link in links)
         if are_comparisons and all(a.args[1] == b.args[0] for a, b in pairwise(links)):
             rest = (f" {self.relations[type(link)]} {self.at(link.args[1], SUM)}" for link in links)
@@ -65,6 +74,9 @@ class Printer(LatexPrinter):
         if name == "exp" and args[0] == 1:
             return r"\mathrm{e}", ATOM
         return super().function(name, args)
+
+    def side_by_side(self, factors: list[Expr]) -> str:
+        return super().side_by_side(factors).replace(r"\dim\, ", r"\dim \cdot ")  # or it reads as a function
 
     def fraction(self, above: list[Expr], below: list[Expr]) -> str:
         if below and above and isinstance(above[-1], sympy.Sum):
@@ -105,7 +117,7 @@ class SourcePrinter(Printer):
     def source(self, text: str) -> str:
         return self.at(parse(text, self.defined))
 
-    def _part(self, text: str) -> Part:
+    def part(self, text: str) -> Part:
         try:
             return Math(self.source(text))
         except InputError:
@@ -117,15 +129,26 @@ class SourcePrinter(Printer):
         parts: list[Part] = [sentence]
         if said := _SENTENCES.fullmatch(sentence):
             pieces = enumerate(filter(None, said.groups()))
-            parts = [self._part(text) if place % 2 else text for place, text in pieces]
+            parts = [self.part(text) if place % 2 else text for place, text in pieces]
             parts = [*separated(parts, " "), "."]
+        elif sentence.startswith("Take "):
+            values = re.split(r", (?![^()]*(?:\([^()]*\)[^()]*)*\))", sentence[5:-1])  # outside brackets
+            parts = ["Take ", *separated(map(self.part, values), ", "), "."]
+        elif chosen := re.fullmatch(r"Choose such (.+)\.", sentence):
+            parts = ["Choose such ", *separated(map(self.part, NAME.findall(chosen[1])), ", "), "."]
         elif cited := re.fullmatch(r"(Apply .+? with )(\S+ := .+)\.", sentence):
             pairs = (pair.split(" := ") for pair in re.split(r", (?=\S+ := )", cited[2]))
             parts = [cited[1]]
             for name, value in pairs:
-                parts += [self._part(name), " := ", self._part(value), ", "]
+                parts += [self.part(name), " := ", self.part(value), ", "]
             parts[-1] = "."
         return Line("step", tuple(parts), depth)
+
+
+def quoting(message: str) -> list[Part]:
+    """A message, with the formulas that it quotes in backticks typeset."""
+    printer = SourcePrinter([message], ())
+    return [printer.part(text) if place % 2 else text for place, text in enumerate(message.split("`"))]
 
 
 def words_in(texts: Iterable[str]) -> set[str]:
@@ -143,6 +166,21 @@ def formula(expr: Expr) -> str:
 def decimal(value: float, digits: int = 6) -> str:
     mantissa, _, exponent = f"{value:.{digits}g}".replace("inf", r"\infty").partition("e")
     return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def _rounded(end: float | Fraction, rounding: str) -> str:
+    if math.isfinite(end):
+        end = float(Context(_DIGITS, rounding).divide(*end.as_integer_ratio()))
+    return decimal(float(end), _DIGITS)
+
+
+def at_most(end: float | Fraction) -> str:
+    """A certified lower end, shortened so that it stays true."""
+    return _rounded(end, ROUND_FLOOR)
+
+
+def at_least(end: float | Fraction) -> str:
+    return _rounded(end, ROUND_CEILING)
 
 
 def exact(value: Any) -> str:

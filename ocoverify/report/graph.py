@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from graphlib import TopologicalSorter
 from html import escape
 from statistics import fmean
@@ -10,47 +11,70 @@ from statistics import fmean
 from ..provers.tactics.lemma import Lemma
 
 Uses = Mapping[Lemma, Sequence[Lemma]]
+Slot = tuple[Lemma, int]  # a lemma's box, or a gap for its arrows in a later column, counted from the right
 _LETTER, _ROW, _BOX, _GAP = 7.3, 30, 22, 46  # pixels
 
 
-def _columns(uses: Uses) -> list[list[Lemma]]:
-    """Each lemma stands just left of the first that uses it, and near the rows of those that do."""
-    users: dict[Lemma, list[Lemma]] = {lemma: [] for lemma in uses}
+def _components(uses: Uses) -> Iterator[Uses]:
+    groups: list[set[Lemma]] = []
+    for lemma, used in uses.items():
+        linked = {lemma, *used}
+        touched = [group for group in groups if group & linked]
+        groups = [*(group for group in groups if not group & linked), linked.union(*touched)]
+    for group in sorted(groups, key=len, reverse=True):
+        yield {lemma: used for lemma, used in uses.items() if lemma in group}
+
+
+def _levels(uses: Uses) -> dict[Lemma, int]:
+    """Each lemma stands just left of the first that uses it."""
+    levels = dict.fromkeys(uses, 0)
+    for lemma in reversed(list(TopologicalSorter(uses).static_order())):
+        levels |= {each: max(levels[each], levels[lemma] + 1) for each in uses[lemma]}
+    return levels
+
+
+def _links(uses: Uses, levels: Mapping[Lemma, int]) -> dict[Slot, list[Slot]]:
+    """From each slot to those in the next column, so that no arrow passes behind a box."""
+    links: dict[Slot, list[Slot]] = defaultdict(list, {slot: [] for slot in levels.items()})
     for lemma, used in uses.items():
         for each in used:
-            users[each].append(lemma)
-    depth: dict[Lemma, int] = {}
-    for lemma in TopologicalSorter(users).static_order():
-        depth[lemma] = max((depth[user] + 1 for user in users[lemma]), default=0)
-    columns, height = [], dict[Lemma, float]()
-    for level in range(max(depth.values()) + 1):
-        column = [lemma for lemma in uses if depth[lemma] == level]
-        column.sort(key=lambda lemma: fmean([height[user] for user in users[lemma]] or [0]))
-        height |= {lemma: (row + 0.5) / len(column) for row, lemma in enumerate(column)}
-        columns.append(column)
-    return columns[::-1]
+            links[each, levels[lemma] + 1].append((lemma, levels[lemma]))
+            for level in range(levels[lemma] + 1, levels[each]):
+                links[each, level + 1].append((each, level))
+    return links
+
+
+def _drawing(uses: Uses, anchor: Callable[[Lemma], str]) -> str:
+    levels = _levels(uses)
+    links = _links(uses, levels)
+    columns = [[slot for slot in links if slot[1] == level] for level in range(max(levels.values()) + 1)]
+    height, y = _ROW * max(map(len, columns)), dict[Slot, float]()
+    for column in columns:
+        column.sort(key=lambda slot: fmean([y[after] for after in links[slot]] or [0]))
+        y |= {slot: height * (row + 0.5) / len(column) for row, slot in enumerate(column)}
+    shapes, left = [], 1
+    for level, column in reversed(list(enumerate(columns))):
+        longest = max(len(lemma.name) for lemma, _ in column if levels[lemma] == level)
+        right = left + 14 + round(_LETTER * longest)
+        for slot in column:
+            lemma, middle = slot[0], round(y[slot])
+            if levels[lemma] == level:
+                top = middle - _BOX // 2
+                box = f'<rect x="{left}" y="{top}" width="{right - left}" height="{_BOX}" rx="4"/>'
+                label = f'<text x="{left + 7}" y="{middle + 4}">{escape(lemma.name)}</text>'
+                shapes.append(f'<a href="#{escape(anchor(lemma))}">{box}{label}</a>')
+            else:
+                shapes.append(f'<path d="M{left} {middle}H{right}"/>')
+            for after in dict.fromkeys(links[slot]):
+                rise, head = round(y[after]) - middle, "m-6-3l6 3l-6 3" * (after[0] is not lemma)
+                bend = f"{_GAP // 2} 0 {_GAP // 2} {rise} {_GAP} {rise}"
+                shapes.append(f'<path d="M{right} {middle}c{bend}{head}"/>')
+        left = right + _GAP
+    width = left - _GAP + 1
+    size = f'width="{width}" viewBox="0 0 {width} {height}"'
+    return f'<svg {size} aria-label="dependencies">{"".join(shapes)}</svg>'
 
 
 def draw(uses: Uses, anchor: Callable[[Lemma], str]) -> str:
     """Every lemma that is used is a key of `uses`. Each box links to its lemma's `anchor`."""
-    columns = _columns(uses)
-    height, left = _ROW * max(map(len, columns)), 1.0
-    boxes: dict[Lemma, tuple[float, float, float]] = {}  # the left and right ends, and the middle height
-    for column in columns:
-        right = left + 14 + _LETTER * max(len(lemma.name) for lemma in column)
-        boxes |= {
-            lemma: (left, right, height * (row + 0.5) / len(column)) for row, lemma in enumerate(column)
-        }
-        left = right + _GAP
-    shapes = []
-    for lemma, used in uses.items():
-        x2, _, y2 = boxes[lemma]
-        for _, x1, y1 in (boxes[each] for each in used):
-            bend = f"{x1 + _GAP / 2:.0f} {y1:.0f} {x2 - _GAP / 2:.0f} {y2:.0f}"
-            shapes.append(f'<path d="M{x1:.0f} {y1:.0f}C{bend} {x2:.0f} {y2:.0f}m-6-3l6 3l-6 3"/>')
-    for lemma, (x1, x2, y) in boxes.items():
-        box = f'<rect x="{x1:.0f}" y="{y - _BOX / 2:.0f}" width="{x2 - x1:.0f}" height="{_BOX}" rx="4"/>'
-        label = f'<text x="{x1 + 7:.0f}" y="{y + 4:.0f}">{escape(lemma.name)}</text>'
-        shapes.append(f'<a href="#{escape(anchor(lemma))}">{box}{label}</a>')
-    size = f'width="{left - _GAP + 1:.0f}" height="{height}"'
-    return f'<div class="graph"><svg {size} aria-label="dependency graph">{"".join(shapes)}</svg></div>'
+    return f'<div class="graph">{"".join(_drawing(part, anchor) for part in _components(uses))}</div>'

@@ -61,6 +61,8 @@ def _mathml(latex: str, large: bool) -> str:
     root.attrib = {"displaystyle": str(large).lower()}
     for element in root.iter():
         element.text = element.text and html.unescape(element.text)
+        if element.text == "⟹":
+            element.tag, element.attrib = "mo", {"lspace": "0.5em", "rspace": "0.5em", "stretchy": "false"}
         if element.tag == "mi" and element.text in ("‖", "|"):
             element.set("mathvariant", "normal")
         if element.tag == "mo" and element.text in tuple("‖|⟨⟩{}") and "fence" not in element.attrib:

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import math
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from contextlib import suppress
 
 import sympy
 
 from ..adversaries.attacking import Attack
 from ..catalogue.confirming import Confirmation
+from ..errors import InputError
+from ..online.failures import SolverError
 from ..online.run import Run
 from ..worstcase.potentials.result import RegretBound
 from ..worstcase.result import WorstCase
 from .document import Label, Line, Math, Strong, claim, item, paragraph, section
-from .formulas import decimal, formula
+from .formulas import at_least, at_most, decimal, formula, quoting
 from .statements import heading, of_statement, trusted
 
-_DIGITS = 8
 _HEAVIEST = 12  # inequalities shown from a worst case's proof
 _REGRET = r"\mathrm{Regret}"
-
-
-def _outward(end: float, rounding: str) -> str:
-    """A certified end stays true when it is shortened."""
-    return decimal(float(Context(_DIGITS, rounding).create_decimal(end)), _DIGITS)
 
 
 def _notes(notes: tuple[str, ...]) -> list[Line]:
@@ -36,14 +32,15 @@ def of_run(run: Run, proof: bool = False) -> list[Line]:
         item("Total loss: ", Math(rf"\sum_{{t=1}}^{{{run.T}}} \ell_t(x_t) = {decimal(run.total_loss)}")),
     ]
     if math.isfinite(run.domain.diameter):
-        regret = Math(f"{_REGRET}_{{{run.T}}} = {decimal(run.regret())}")
-        lines.append(item("Against the best point of the domain: ", regret))
+        with suppress(InputError, SolverError):  # a run can be shown without its best comparator
+            regret = Math(f"{_REGRET}_{{{run.T}}} = {decimal(run.regret())}")
+            lines.append(item("Against the best point of the domain: ", regret))
     return lines
 
 
 def of_confirmation(confirmation: Confirmation, proof: bool = False) -> list[Line]:
     if not confirmation:
-        return [heading("broken", repr(confirmation))]
+        return [heading("broken", *quoting(repr(confirmation)))]
     lines = [heading("confirmed", f"{confirmation!r}. This is evidence, not a proof.")]
     for t, low, high in confirmation.sides[-1:]:
         sides = Math(rf"{decimal(low)} \le {decimal(high)}")
@@ -61,7 +58,7 @@ def _problem(worst: WorstCase) -> list[Line]:
 
 
 def of_worst_case(worst: WorstCase, proof: bool = False) -> list[Line]:
-    lower, upper = _outward(worst.lower, ROUND_FLOOR), _outward(worst.upper, ROUND_CEILING)
+    lower, upper = at_most(worst.lower), at_least(worst.upper)
     lines = [
         heading(worst.status, "The worst-case regret lies in this bracket."),
         claim(rf"{lower} \le \sup {_REGRET} \le {upper}"),
@@ -82,7 +79,7 @@ def of_regret_bound(bound: RegretBound, proof: bool = False) -> list[Line]:
     if values := [f"{formula(sympy.Symbol(name))} = {formula(at)}" for name, at in bound.values.items()]:
         lines.append(paragraph("Tuned: " if bound else "It fails at ", Math(r",\; ".join(values)), "."))
     if bound.worst_case is not None:
-        forced = Math(_outward(bound.worst_case.lower, ROUND_FLOOR))
+        forced = Math(at_most(bound.worst_case.lower))
         lines.append(paragraph("There an adversary forces a regret of at least ", forced, "."))
         lines += _problem(bound.worst_case)
     elif not bound:
@@ -107,9 +104,7 @@ def of_attack(attack: Attack, proof: bool = False) -> list[Line]:
         item(f"Rounds {first} to {last} of {run.T}, found by {attack.source}."),
     ]
     if attack.ceiling is not None:
-        lines.append(
-            item("No sequence forces more than ", Math(_outward(attack.ceiling, ROUND_CEILING)), ".")
-        )
+        lines.append(item("No sequence forces more than ", Math(at_least(attack.ceiling)), "."))
     if (broken := attack.violation) is not None:
         sides = Math(f"{decimal(broken.regret)} > {decimal(broken.bound)}")
         lines.append(

@@ -22,7 +22,7 @@ from ..provers.constants import BestConstant
 from ..provers.explain import proof_steps
 from ..provers.tactics.lemma import Lemma
 from .document import Label, Line, Math, Part, Strong, claim, item, paragraph, section
-from .formulas import Printer, SourcePrinter, decimal, exact, formula, separated, words_in
+from .formulas import Printer, SourcePrinter, at_least, at_most, exact, formula, quoting, separated, words_in
 
 _MIRRORED = {Le: Ge, Ge: Le, Lt: Gt, Gt: Lt}
 _RELATIONS = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "<": "<", ">": ">"}
@@ -67,7 +67,7 @@ def _witness(verdict: Verdict, shown: Expr = None, name: Callable[[Expr], str] =
     if _MIRRORED.get(type(stated)) is type(shown):
         stated = build(type(shown), *reversed(stated.args))
     lines = describe_instance(stated, account.values, account.dimension)
-    sides = [f" T{line[1:]}." for line in lines if line.startswith("there")]
+    sides = [part for line in lines if line.startswith("there") for part in quoting(f" T{line[1:]}.")]
     has_vectors = any(result_of(sort_of(symbol)) == VEC for symbol in account.symbols) or any(
         each.has(dim) for each in (stated, *account.given)
     )
@@ -107,7 +107,7 @@ def of_best_constant(best: BestConstant, proof: bool = False) -> list[Line]:
     ]
     if not best:
         return [heading("unknown", f"The best {best.name} is not bracketed."), *lines]
-    bracket = f"[{decimal(float(best.lower), 10)}, {decimal(float(best.upper), 10)}]"
+    bracket = f"[{at_most(best.lower)}, {at_least(best.upper)}]"
     return [paragraph(Strong("Best constant."), f" {best.name} lies in ", Math(bracket), "."), *lines]
 
 
@@ -164,8 +164,8 @@ def lemma_remarks(lemma: Lemma) -> list[Line]:
             paragraph(*_witness(lemma.verdict, lemma.expressions[0], _printer_for(lemma).name)),
             paragraph(Strong("Corrected in:"), f" {lemma.corrected}."),
         ]
-    has_remark = isinstance(lemma, Entry) and lemma.remark
-    return [paragraph(Strong("Remark:"), f" {lemma.remark}")] if has_remark else []
+    remark = lemma.remark if isinstance(lemma, Entry) else ""
+    return [paragraph(Strong("Remark:"), f" {remark}")] if remark else []
 
 
 def of_lemma(lemma: Lemma, proof: bool = False) -> list[Line]:

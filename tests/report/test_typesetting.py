@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from fractions import Fraction
 from xml.etree import ElementTree
 
 import pytest
@@ -70,6 +71,11 @@ def test_a_shortened_bracket_still_holds_the_certified_one():
     assert (
         worst.lower - 1e-6 < float(lower) <= worst.lower <= worst.upper <= float(upper) < worst.upper + 1e-6
     )
+
+
+def test_a_best_constant_is_rounded_outward():
+    best = ov.BestConstant("c", Fraction(1, 3), Fraction(1, 6), None, None)
+    assert "[0.16666666, 0.33333334]" in ov.export_latex(best)
 
 
 def test_runs_confirmations_attacks_and_bounds_show_their_figures():
