@@ -50,8 +50,8 @@ def prove(
     as_json: AsJson = False,
 ) -> None:
     """Prove or refute a claim. Exits 0 if it is proved, 1 if refuted, 2 on bad input and 3 if unknown."""
+    from ..derivations.claims import check
     from ..kernel.certificate import verify
-    from ..provers.checking import check
 
     verdict = check(claim, given, vector, integer, timeout, [verify(path) for path in using or ()])
     print(_as_json(verdict) if as_json else verdict.explain())

@@ -38,8 +38,8 @@ class Arithmetic:
             raise Undefined
         return max(x, 0)
 
-    def power(self, base: Any, exponent: Any, is_whole: bool) -> Any:
-        if not is_whole:
+    def power(self, base: Any, exponent: Any) -> Any:
+        if exponent % 1:
             base = self.nonnegative(base)
         if base == 0 and exponent < 0:
             raise Undefined

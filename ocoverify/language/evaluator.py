@@ -23,8 +23,7 @@ from .arithmetic import Arithmetic, Undefined
 from .failure import Failure
 from .mistakes import quoted
 from .nodes import Expr
-from .sorts import INT, result_of
-from .trees import free_names, opened, spine
+from .trees import free_names, opened
 
 Bound = dict[str, Any]  # the bound variables' values, by name
 Compute = Callable[[Bound], Any]
@@ -33,21 +32,6 @@ _ORDER = {Le: operator.le, Lt: operator.lt, Ge: operator.ge, Gt: operator.gt}
 _COMBINED: dict[type, Any] = {Add: operator.add, Mul: operator.mul}
 _COMBINED |= {nodes.call: operator.call, nodes.entry: operator.call}
 _REMEMBERED_SUMS = 256  # of one Sum node, for different values of the other bound variables
-
-
-def _is_whole(expr: Expr) -> bool:
-    """Whether the sort is integer, which decides if a negative base has a power."""
-    if isinstance(expr, Rational | sympy.floor | sympy.ceiling | nodes.Dimension):
-        return not isinstance(expr, Rational) or expr.q == 1
-    if isinstance(head := spine(expr)[0], sympy.Symbol):
-        return result_of(nodes.sort_of(head)) == INT
-    if isinstance(expr, Pow):
-        return _is_whole(expr.base) and isinstance(expr.exp, sympy.Integer) and expr.exp.p >= 0
-    if isinstance(expr, Sum | Product):
-        return _is_whole(expr.args[0])
-    parts = expr.args[1:] if isinstance(expr, nodes.ite | nodes.table) else expr.args
-    keeps = isinstance(expr, Add | Mul | sympy.Abs | sympy.Min | sympy.Max | nodes.ite | nodes.table)
-    return keeps and all(map(_is_whole, parts))
 
 
 def _key(value: Any) -> Any:
@@ -157,11 +141,7 @@ class Evaluator:
                 return lambda b: reduce(combine, [arg(b) for arg in args])
             left, right = args
             return lambda b: combine(left(b), right(b))
-        if kind is Pow:
-            is_whole = _is_whole(expr.exp)
-            function: Callable[..., Any] = lambda x, y: self.arithmetic.power(x, y, is_whole)  # noqa: E731
-        else:
-            function = self.functions[kind]
+        function = self.arithmetic.power if kind is Pow else self.functions[kind]
 
         def compute(bound: Bound) -> Any:
             values = [arg(bound) for arg in args]

@@ -1,4 +1,3 @@
-from .checking import check as check
 from .checking import decide as decide
 from .constants import BestConstant as BestConstant
 from .constants import best_constant as best_constant

@@ -17,9 +17,7 @@ from ..kernel.meaning import Statement, true
 from ..kernel.normal import normal
 from ..kernel.terms import FALSE, Term, all_of
 from ..kernel.theorem import Theorem
-from ..kernel.translate import to_statement
 from ..kernel.verdict import Verdict, proved, unknown
-from ..language.text import read_claim
 from ..limits import OutOfTime, seconds_left, tick, time_limit
 from . import auto, logic
 from .counterexamples.search import Search
@@ -36,25 +34,6 @@ _VACUOUS = "the hypotheses are contradictory, so the claim says nothing"
 _AFTER_UNDEFINED = 0.5  # seconds of looking for a counterexample once no proof is possible
 
 
-def check(
-    claim: Any,
-    given: Any = (),
-    vectors: Any = (),
-    integers: Any = (),
-    timeout: float = 10,
-    using: Any = (),
-) -> Verdict:
-    """`ov.check` by the searches alone, for code that cannot import the lemmas behind declarations.
-
-    >>> check("a*b <= a**2/(2*eta) + eta*b**2/2", given=["eta > 0"]).status
-    'proved'
-    >>> check("x**2 >= x").status
-    'refuted'
-    """
-    with reading_within(timeout):
-        return decide(to_statement(*read_claim(claim, given, vectors, integers)), timeout, using)
-
-
 @contextmanager
 def reading_within(timeout: float) -> Iterator[None]:
     """One limit for reading a claim and deciding it. Only the reading can end in `OutOfTime`."""
@@ -66,7 +45,7 @@ def reading_within(timeout: float) -> Iterator[None]:
 
 
 def decide(statement: Statement, timeout: float = 10, using: Any = ()) -> Verdict:
-    """`check`, for a statement that is already in the kernel's terms."""
+    """`ov.check` by the searches alone, for a statement that is already in the kernel's terms."""
     return Decision(statement, cited(using)).within(timeout)
 
 

@@ -50,7 +50,8 @@ def test_a_failure_names_the_round_and_the_comparison():
         ("exists(t*t == 9, (t, 1, 4))", True),
         ("exists(t*t == 8, (t, 1, 4))", False),
         ("(-a)**2 > 0 and xlogx(0) == 0 and table(7, 1, 2) == 2", True),
-        ("(-a)**(10*b) > 0", False),
+        ("(-a)**b > 0", False),
+        ("(-a)**(10*b) > 0", True),
         ("a <= exp(10000) and digamma(2) - digamma(1) == 1 and factorial(4) == 24", True),
     ],
 )
