@@ -51,8 +51,8 @@ class _Check:
         self.lemma, self.trial = lemma, trial
         self.claim, *given = lemma.expressions
         self.given = dict(zip(lemma.given, given, strict=False))
-        self.reading = trial.run and Reading(trial.run, trial.values)
-        self.dimension = trial.run and len(trial.run.x1)
+        self.reading = None if trial.run is None else Reading(trial.run, trial.values)
+        self.dimension = None if trial.run is None else len(trial.run.x1)
 
     def completed(self, values: Values) -> Values:
         names = [x.value for x in self.lemma.statement.variables]

@@ -97,7 +97,7 @@ class Entry(_Listed):
     expected = "proved"
 
     def confirm(self, run: Run | Trial, **values: Any) -> Confirmation:
-        """Evaluate this statement on a run, round by round. `values` sets what the run does not, such as u."""
+        """Evaluate this statement on a run, round by round. `values` gives what the run does not."""
         if not isinstance(run, Run | Trial):
             raise InputError(f"confirm needs one run from ov.play, not {type(run).__name__}")
         trial = (

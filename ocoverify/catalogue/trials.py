@@ -99,8 +99,8 @@ class Reading:
             spread = x[0] + (1 + np.abs(x - x[0]).max()) * rng.normal(size=(5, x.shape[1]))
             return [comparator, *map(self.V.project, [x[0], *spread])]
         here, after = x[t - 1], x[min(t, len(x) - 1)]
-        moves = np.array([self.g[min(t, len(self.g)) - 1], after - here, *rng.normal(size=(2, len(here)))])
-        moves = [move / length for move in moves if (length := np.linalg.norm(move))]
+        ways = np.array([self.g[min(t, len(self.g)) - 1], after - here, *rng.normal(size=(2, len(here)))])
+        moves = [move / length for move in ways if (length := np.linalg.norm(move))]
         size = 1e-3 * (np.linalg.norm(after - here) + 1e-2)
         near = [centre + sign * size * move for centre in (here, after) for move in moves for sign in (1, -1)]
         return [comparator, *map(self.V.project, [x[0], here, after, *near])]

@@ -116,26 +116,29 @@ class Arithmetic:
     def cleared(self, comparison: Theorem, atoms_too: bool = False) -> Theorem:
         """The comparison times its denominators of known sign: those that are sums, or all of them."""
         while comparison.conclusion.op in ("le", "lt", "eq"):
-            p, op = gap(comparison), comparison.conclusion.op
-            for inverse in sorted(p.atoms(), key=lambda atom: -atom.depth):
-                if inverse not in self.inverses or not (atoms_too or inverse.args[0].op == "add"):
-                    continue
-                d = inverse.args[0]
-                if op == "eq" or (sign := self.proves(d > 0) or self.proves(-d > 0)) is not None:
-                    break
-            else:
+            inverses = [atom for atom in gap(comparison).atoms() if atom in self.inverses]
+            wanted = [atom for atom in inverses if atoms_too or atom.args[0].op == "add"]
+            attempts = (self._without(comparison, atom) for atom in sorted(wanted, key=lambda a: -a.depth))
+            if (simpler := next(filter(None, attempts), None)) is None:
                 break
-            power = max(monomial.count(inverse) for monomial in p.terms)
-            factor = poly(d) if op == "eq" else gap(sign)  # type: ignore[arg-type]
-            result, quotient = _cancelled(p, inverse, power)
-            if op != "eq" and poly(d).terms != factor.terms and power % 2:
-                result, quotient = result.scaled(-1), quotient.scaled(-1)
-            scaled = (
-                (d**power, comparison) if op == "eq" else (ONE, rules.multiply(comparison, *[sign] * power))
-            )  # type: ignore[list-item]
-            goal = make(op, ZERO, result.term())
-            comparison = normalised(rules.combine(goal, scaled, (-quotient.term(), self.inverses[inverse])))
+            comparison = simpler
         return comparison
+
+    def _without(self, comparison: Theorem, inverse: Term) -> Theorem | None:
+        """The comparison times a power of one denominator, if its sign is known or does not matter."""
+        p, op, d = gap(comparison), comparison.conclusion.op, inverse.args[0]
+        power = max(monomial.count(inverse) for monomial in p.terms)
+        result, quotient = _cancelled(p, inverse, power)
+        if op == "eq":
+            scaled = d**power, comparison
+        elif (sign := self.proves(d > 0) or self.proves(-d > 0)) is None:
+            return None
+        else:
+            scaled = ONE, rules.multiply(comparison, *[sign] * power)
+            if gap(sign).terms != poly(d).terms and power % 2:
+                result, quotient = result.scaled(-1), quotient.scaled(-1)
+        cancelling = -quotient.term(), self.inverses[inverse]
+        return normalised(rules.combine(make(op, ZERO, result.term()), scaled, cancelling))
 
     def _linearly(self, formula: Term) -> Theorem | None:
         if (known := self._known.get(normal(formula))) is not None:

@@ -1,4 +1,4 @@
-"""The basic search: instantiate quantifiers, split cases, and hand the comparisons to an arithmetic solver."""
+"""The basic search: instantiate quantifiers, split cases, and hand comparisons to a solver."""
 
 from __future__ import annotations
 
@@ -177,7 +177,7 @@ def _open_clause(state: Facts) -> Theorem | None:
 def _split(state: Facts, clause: Theorem, solver: Solver | None, splits: int) -> Theorem | None:
     origin = state.known[clause.conclusion][1]
     state.forget(clause)
-    rest, denials = clause, []
+    rest, denials = clause, list[Theorem]()
     for part in sorted(clause.conclusion.args, key=lambda part: (part.op == "and", part.depth)):
         branch = state.branch()
         for denial in denials:

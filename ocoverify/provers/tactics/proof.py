@@ -82,7 +82,7 @@ class Fact:
         return self._proof.record(congruent(self._proof.term(context), self.theorem))
 
     def replacing(self, equality: Fact) -> Fact:
-        """The same fact with the left side of a == b replaced by the right, where a function is applied to it."""
+        """The same fact with a function's argument a replaced by b, given a == b."""
         old, new = equality.theorem.conclusion.args
         tidy = restated(equality.theorem, equal(normal(old), new))
         return self._proof.record(rewritten(normalised(self.theorem), tidy))
