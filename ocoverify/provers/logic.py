@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from itertools import count
 
 from flint import fmpq
@@ -26,7 +25,6 @@ from ..kernel.terms import (
 from ..kernel.theorem import Theorem
 
 _serials = count(1)
-Branch = Callable[[Theorem], Theorem | None]
 
 
 def new_variable(name: str, sort: Sort) -> Term:
@@ -76,12 +74,6 @@ def conjuncts(theorem: Theorem) -> list[Theorem]:
         return [theorem]
     parts = range(len(theorem.conclusion.args))
     return [leaf for i in parts for leaf in conjuncts(rules.conjunct(theorem, i))]
-
-
-def assuming(formula: Term, then: Branch) -> Theorem | None:
-    """`formula` implies whatever `then` derives from it."""
-    result = then(rules.assume(formula))
-    return None if result is None else rules.discharge(formula, result)
 
 
 def absurd(falsity: Theorem, goal: Term) -> Theorem:

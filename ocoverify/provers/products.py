@@ -113,11 +113,11 @@ class Arithmetic:
                     break
         return self._signs[atom]
 
-    def cleared(self, comparison: Theorem, atoms_too: bool = False) -> Theorem:
-        """The comparison times its denominators of known sign: those that are sums, or all of them."""
+    def cleared(self, comparison: Theorem) -> Theorem:
+        """The comparison times its denominators that are sums of known sign."""
         while comparison.conclusion.op in ("le", "lt", "eq"):
             inverses = [atom for atom in gap(comparison).atoms() if atom in self.inverses]
-            wanted = [atom for atom in inverses if atoms_too or atom.args[0].op == "add"]
+            wanted = [atom for atom in inverses if atom.args[0].op == "add"]
             attempts = (self._without(comparison, atom) for atom in sorted(wanted, key=lambda a: -a.depth))
             if (simpler := next(filter(None, attempts), None)) is None:
                 break
