@@ -10,7 +10,7 @@ from ..kernel.display import account_of
 from ..kernel.meaning import Statement
 from ..kernel.terms import all_of
 from ..kernel.verdict import Verdict
-from ..language.instances import describe_instance
+from ..language.instances import describe_instance, facing
 from ..language.nodes import Expr
 from ..language.printing import to_text
 from ..language.reporting import one_line
@@ -41,7 +41,7 @@ class DerivationStep:
         if verdict.status != "refuted":
             return [one_line(verdict.reason)] * bool(verdict.reason)
         account = account_of(verdict.statement, verdict.instance, verdict.dimension)
-        return describe_instance(account.claim, account.values, account.dimension)
+        return describe_instance(facing(account.claim, self.claim), account.values, account.dimension)
 
 
 @dataclass(frozen=True, repr=False)

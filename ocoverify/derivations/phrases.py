@@ -96,7 +96,7 @@ def is_in_words(text: Any) -> bool:
 
 
 def is_latex(text: Any) -> bool:
-    return isinstance(text, str) and bool(re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]", text))
+    return isinstance(text, str) and bool(re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]", re.sub("#.*", "", text)))
 
 
 def _tidied(text: str) -> str:

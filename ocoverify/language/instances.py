@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 import sympy
-from sympy import Add, Lambda, Mul, Rational
+from sympy import Add, Ge, Gt, Lambda, Le, Lt, Mul, Rational
 
 from ..errors import InputError
 from . import nodes
@@ -15,9 +15,16 @@ from .evaluator import Evaluator
 from .nodes import Expr
 from .printing import to_text
 from .sorts import INT, REAL, VEC, Sort
-from .trees import evaluated, opened
+from .trees import build, evaluated, opened
 
 _SHOWN = 8  # entries of a long list
+_MIRRORED = {Le: Ge, Ge: Le, Lt: Gt, Gt: Lt}
+
+
+def facing(stated: Expr, shown: Expr) -> Expr:
+    """A comparison with its sides in the order in which the reader sees them in `shown`."""
+    is_mirrored = _MIRRORED.get(type(stated)) is type(shown)
+    return build(type(shown), *reversed(stated.args)) if is_mirrored else stated
 
 
 def _number(expr: Expr) -> Any:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from sympy import Ge, Gt, Le, Lt
-
 from ..catalogue.entries import Entry, Erratum
 from ..derivations.outcome import Derivation, DerivationStep
 from ..errors import InputError
@@ -13,18 +11,16 @@ from ..kernel.display import account_of, symbols_for, to_sympy
 from ..kernel.meaning import Statement
 from ..kernel.terms import Term
 from ..kernel.verdict import Verdict
-from ..language.instances import describe_instance, plain_value
+from ..language.instances import describe_instance, facing, plain_value
 from ..language.nodes import Expr, dim, sort_of
 from ..language.parser import parse_head
 from ..language.sorts import INT, VEC, result_of
-from ..language.trees import build
 from ..provers.constants import BestConstant
 from ..provers.explain import proof_steps
 from ..provers.tactics.lemma import Lemma
 from .document import Label, Line, Math, Part, Strong, claim, item, paragraph, section
 from .formulas import Printer, SourcePrinter, at_least, at_most, exact, formula, quoting, separated, words_in
 
-_MIRRORED = {Le: Ge, Ge: Le, Lt: Gt, Gt: Lt}
 _RELATIONS = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "<": "<", ">": ">"}
 
 
@@ -63,9 +59,7 @@ def _witness(verdict: Verdict, shown: Expr = None, name: Callable[[Expr], str] =
         Math(f"{name(symbol)} = {exact(plain_value(value, sort_of(symbol), verdict.dimension or 1))}")
         for symbol, value in sorted(account.values.items(), key=lambda pair: pair[0].name)
     ]
-    stated = account.claim
-    if _MIRRORED.get(type(stated)) is type(shown):
-        stated = build(type(shown), *reversed(stated.args))
+    stated = facing(account.claim, shown)
     lines = describe_instance(stated, account.values, account.dimension)
     sides = [part for line in lines if line.startswith("there") for part in quoting(f" T{line[1:]}.")]
     has_vectors = any(result_of(sort_of(symbol)) == VEC for symbol in account.symbols) or any(

@@ -101,3 +101,8 @@ def test_words_are_understood(typed, understood):
 def test_bad_input_names_its_cause(chain, given, message):
     with pytest.raises(ov.InputError, match=message):
         ov.derive(chain, given)
+
+
+def test_a_refuted_step_reports_its_sides_as_written():
+    step = ov.derive("x >= x + 1  # 50% & $", given=["x == 0"]).first_bad
+    assert "the left side is 0 and the right side is 1" in step.findings[-1]
