@@ -70,6 +70,7 @@ class Evaluator:
         self.terms_left = self.most_terms = most_terms
         self.written = {symbol.name: value for symbol, value in values.items()}
         self.values: dict[str, Any] = {}
+        self.last_sides: list[Any] = []  # of the comparison that was finished last
 
     def determinant(self, linear_map: Any) -> Any:
         columns = [linear_map(self.basis(i)) for i in range(1, self.known_dimension() + 1)]
@@ -230,7 +231,7 @@ class Evaluator:
 
         def check(bound: Bound, wanted: bool) -> Failure | None:
             try:
-                values = [side(bound) for side in sides]
+                self.last_sides = values = [side(bound) for side in sides]
                 holds = (
                     self.compare(type(expr), values[0], values[1], wanted) if is_relation else bool(values[0])
                 )

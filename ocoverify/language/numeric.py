@@ -103,7 +103,9 @@ class _Numbers(SamplingEvaluator):
             return self.sequence(
                 dict(value if isinstance(value, Mapping) else enumerate(value, 1)), sort[1], name
             )
-        if not callable(value):
+        # A loss of the right dimension need not check each point again, as calling it would.
+        fits = hasattr(value, "subgradient") and getattr(value, "dimension", 0) == self.dimension is not None
+        if not callable(value) or (fits and sort == (VEC, REAL)):
             value = getattr(value, "contains" if sort[1] == PROP else "value", None)
         if not callable(value):
             raise InputError(
@@ -165,7 +167,7 @@ def evaluate(
             failure = Failure(statement, reason="is undefined", is_undefined=True)
         if not isinstance(statement, sympy.Rel) or (failure and failure.is_undefined):
             return Evaluation(failure)
-        sides = (failure.left, failure.right) if failure else [numbers.value(x)({}) for x in statement.args]
+        sides = (failure.left, failure.right) if failure else numbers.last_sides
         return Evaluation(failure, *sides)
 
 
