@@ -2,12 +2,14 @@
 
 from fractions import Fraction
 from math import comb
+from pathlib import Path
 from random import Random
 
 import pytest
 
 from ocoverify.kernel.axioms import AXIOMS
 from ocoverify.kernel.terms import INT, REAL, VEC, var
+from ocoverify.kernel.theorem import RULES
 
 from . import reference
 from .reference import Reference, close, dot, mp
@@ -127,3 +129,8 @@ def test_an_axiom_holds(name):
             assert evaluator.truth(conclusion), (conclusion, named)
             reached += 1
     assert reached >= 8
+
+
+def test_the_manual_lists_every_axiom_and_rule():
+    manual = (Path(__file__).parents[2] / "docs" / "trust.md").read_text(encoding="utf-8")
+    assert [name for name in (*AXIOMS, *RULES) if f"`{name}`" not in manual] == []
