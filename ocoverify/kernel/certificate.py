@@ -62,7 +62,7 @@ def save(verdict: Verdict, path: str | os.PathLike[str]) -> None:
     write_atomically(path, json.dumps(document, separators=(",", ":")) + "\n")
 
 
-def _number(text: str) -> fmpq:
+def _number(text: Any) -> fmpq:
     if len(text) > MAX_DIGITS:
         raise LimitError(f"a number has more than {MAX_DIGITS:,} digits")
     require(_FRACTION.fullmatch(text) is not None, "a number must be a fraction such as -3/4")
