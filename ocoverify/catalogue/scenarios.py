@@ -6,13 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import LimitError
+from ..online import inputs
 from ..online.losses import AbsoluteLoss, HingeLoss, LogisticLoss, Loss, SquareLoss
 from ..online.playing import play
 from ..online.run import Run
 
+MAX_SAMPLED = 100_000_000
+
 
 def sample_gradients(T: int, d: int, seed: int = 0) -> np.ndarray:
     """Vectors of length 1 with a common drift, so that some comparator does well."""
+    if inputs.count(T, "T") * inputs.count(d, "the dimension") > MAX_SAMPLED:
+        raise LimitError(f"T times the dimension is above {MAX_SAMPLED:,}")
     rng = np.random.default_rng(seed)
     gradients = rng.normal(size=(T, d)) + 0.7 * rng.normal(size=d)
     return gradients / np.linalg.norm(gradients, axis=1, keepdims=True)

@@ -58,9 +58,10 @@ def read_number(text: str, constants: Mapping[str, Any], variables: Iterable[str
     import sympy
 
     from ..language.text import read_formula
+    from ..language.trees import filled
 
     formula = read_formula(text, [*variables, *constants])
-    return formula.xreplace({sympy.Symbol(name): sympy.S.One * value for name, value in constants.items()})
+    return filled(formula, {sympy.Symbol(name): sympy.S.One * value for name, value in constants.items()})
 
 
 def learner_class(spec: str) -> type:

@@ -42,6 +42,8 @@ def reading_within(timeout: float) -> Iterator[None]:
             yield
     except OutOfTime:
         raise LimitError(f"the claim could not be read within {timeout:g} s") from None
+    except RecursionError:
+        raise LimitError("the claim is nested too deeply") from None
 
 
 def decide(statement: Statement, timeout: float = 10, using: Any = ()) -> Verdict:
