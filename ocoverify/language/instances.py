@@ -85,10 +85,10 @@ def _sides(claim: Expr, instance: dict[Expr, Expr], dimension: int) -> list[str]
         evaluator = Evaluator(arithmetic(), instance, dimension, most_terms=terms)
         try:
             failure = evaluator.statement(claim)({}, True)
-        except (InputError, Undefined):
+            if failure and failure.left is not None and (arithmetic is many_digits or failure.is_clear):
+                return [f"there {failure.describe(name_it=failure.comparison != claim)}"]
+        except (InputError, Undefined, OverflowError):
             return []
-        if failure and failure.left is not None and (arithmetic is many_digits or failure.is_clear):
-            return [f"there {failure.describe(name_it=failure.comparison != claim)}"]
     return []
 
 

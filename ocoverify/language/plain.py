@@ -38,6 +38,11 @@ def _facts(name: str, stated: Mapping[str, bool]) -> tuple[bool, list[Fact]]:
     except ValueError:
         raise refusal from None
     unusual = x.is_prime or x.is_composite or x.is_irrational or (x.is_algebraic and not x.is_integer)
+    # These say something too when they are denied, as in prime=False.
+    for word in ("prime", "composite", "irrational", "rational", "algebraic", "transcendental"):
+        if stated.get(word) is False:
+            plainer = {key: value for key, value in stated.items() if key in (*_SIGNS, "integer")}
+            unusual = unusual or getattr(sympy.Symbol("x", **plainer, real=True), f"is_{word}") is not False
     if unusual or stated.get("real") is False or (stated.get("complex") and not stated.get("real")):
         raise refusal
     signs = [relation for sign, relation in _SIGNS.items() if getattr(x, f"is_{sign}")]

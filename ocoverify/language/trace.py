@@ -10,6 +10,7 @@ from typing import Any
 import sympy
 
 from ..errors import InputError, LimitError
+from .printing import to_text
 
 Terms = tuple[tuple[int, sympy.Expr], ...]
 
@@ -144,7 +145,7 @@ def show_number(number: sympy.Expr) -> str:
         and float(number).as_integer_ratio() == (number.p, number.q)
     ):
         return repr(float(number))
-    return f"({number})" if number.is_Add else sympy.sstr(number, order="none")
+    return f"({to_text(number)})" if number.is_Add else to_text(number)
 
 
 def _references(step: Step) -> tuple[list[int], list[int]]:

@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 from ..errors import InputError, LimitError
 from ..kernel import rules
 from ..kernel.display import show
-from ..kernel.meaning import Statement, true
+from ..kernel.meaning import Statement, defined, true
 from ..kernel.normal import normal
-from ..kernel.terms import FALSE, Term, all_of
+from ..kernel.terms import FALSE, Term, all_of, subterms
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict, proved, unknown
 from ..limits import OutOfTime, seconds_left, tick, time_limit
@@ -31,6 +31,7 @@ _ROUNDS = ((0.012, auto.QUICK, 0.12, 2), (0.5, auto.NORMAL, 0.45, 5), (2.0, auto
 _GRACE = 0.5  # seconds past the timeout in which the hypotheses of a late proof are still examined
 _VACUITY_SECONDS = 2.0
 _VACUOUS = "the hypotheses are contradictory, so the claim says nothing"
+_POSITIVE_ONLY = "Gamma is known only for positive arguments; state that as a hypothesis of its own"
 _AFTER_UNDEFINED = 0.5  # seconds of looking for a counterexample once no proof is possible
 
 
@@ -102,6 +103,8 @@ class Decision:
             with time_limit(seconds(timeout) + _GRACE):
                 with time_limit(min(timeout, max(seconds_left() - _GRACE, 0.8 * seconds_left()))):
                     verdict = self.search()
+                if verdict and (term := self.narrowing_term()) is not None:
+                    return unknown(self.statement, f"in {show(term)}, {_POSITIVE_ONLY}")
                 return unknown(self.statement, _VACUOUS) if verdict and self.is_vacuous() else verdict
         except OutOfTime:
             return self.undecided(f"no proof and no counterexample was found within {timeout:g} s")
@@ -162,6 +165,15 @@ class Decision:
                 return True
         return False
 
+    def narrowing_term(self) -> Term | None:
+        """Gamma has values at negative points that the kernel lacks, so a hypothesis must not rule them out."""
+        others = [rules.assume(true(h)) for h in self.statement.given if not _gammas_in(h)]
+        for hypothesis in filter(_gammas_in, self.statement.given):
+            inside = partial(auto.prove, others, defined(hypothesis), auto.NORMAL)
+            if self.guarded(inside, _VACUITY_SECONDS) is None:
+                return _gammas_in(hypothesis)[0]
+        return None
+
     def is_vacuous(self) -> bool:
         """Anything follows from contradictory hypotheses, so such a proof is withheld."""
         if not self.statement.given:
@@ -186,6 +198,11 @@ class Decision:
     def undecided(self, reason: str) -> Verdict:
         crash = f" (one search failed with {self.crash[:200]})" if self.crash else ""
         return unknown(self.statement, self.undefined or reason + crash)
+
+
+def _gammas_in(formula: Term) -> list[Term]:
+    found = [part for part in subterms(formula) if part.op in ("gamma", "digamma", "trigamma")]
+    return [formula if part.loose else part for part in found]
 
 
 def _written(value: Any) -> str:
