@@ -8,6 +8,7 @@ from flint import arb, ctx
 
 from ...errors import InputError
 from ...language.trace import Trace
+from ..axioms import TRACE_AXIOMS
 from ..evaluation import high_precision
 from .checks import check_setting, lower_bound, upper_bound
 from .model import require
@@ -66,6 +67,7 @@ def certify(problem: Problem, trace: Trace, proof: Any = None, instance: Any = N
         trusts.add("convex-interpolation")
     if problem.path_length is not None:
         trusts.add("cauchy-schwarz")
+    assert trusts <= TRACE_AXIOMS.keys()
     return Bracket(problem, trace, lower, upper, frozenset(trusts), _CHECKED)
 
 

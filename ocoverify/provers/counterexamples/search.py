@@ -36,7 +36,7 @@ _DIMENSIONS = (1, 2, 3, 4, 6, 10)
 _MAX_SHAPES = 120
 _PATIENCE = 0.4  # work to spend on finding a rational point, before proving things about an irrational one
 _FATIGUE = 0.05
-_PROOF_SECONDS = 1.0
+_PROOF_SECONDS, _MOST_COMPUTING = 1.0, 30.0
 
 
 @dataclass(order=True)
@@ -182,7 +182,7 @@ class Search:
         dimension = problem.grounding.dimension if uses_dimension(self.statement) else 0
         effort = auto.NORMAL if needs_proof else auto.QUICK
         # A long listed sequence can take too long to confirm, when a shorter one would do.
-        limit = _PROOF_SECONDS if needs_proof else seconds_left() * self._share
+        limit = _PROOF_SECONDS if needs_proof else min(seconds_left(), _MOST_COMPUTING) * self._share
         try:
             with suppress(LimitError), time_limit(limit):
                 return confirm(self.statement, instance, dimension, self.facts, effort)

@@ -65,13 +65,15 @@ def _guessed(variable: Term, guess: Callable[[_Exchange], Term]) -> Term | None:
             tick()
 
     try:
-        with time_limit(_SECONDS):
+        with time_limit(_SECONDS, of_work=True):
             sys.settrace(watch)
             return function(variable, guess(_Exchange(variable)))
     except (OutOfTime, _Foreign, NotImplementedError, sympy.PolynomialError):
-        return None
+        pass
     finally:
         sys.settrace(tracer)
+    tick()  # if it was the caller's time that ran out, no failure may be remembered
+    return None
 
 
 def as_real(each: Term) -> Term | None:
@@ -93,11 +95,11 @@ def as_real(each: Term) -> Term | None:
 
 @cached
 def antiderivative(f: Term) -> Term | None:
+    from sympy.integrals.manualintegrate import manualintegrate
+
     x = new_variable("x", REAL)
 
     def guess(exchange: _Exchange) -> Term:
-        from sympy.integrals.manualintegrate import manualintegrate
-
         found = manualintegrate(exchange.out(normal(f(x))), exchange.x)
         generic = found.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[0].expr)
         return normal(exchange.back(sympy.expand_log(generic)))
