@@ -166,7 +166,7 @@ class Decision:
         return False
 
     def narrowing_term(self) -> Term | None:
-        """Gamma has values at negative points that the kernel lacks, so a hypothesis must not rule them out."""
+        """The kernel lacks Gamma at negative points, so no hypothesis may rule them out that way."""
         others = [rules.assume(true(h)) for h in self.statement.given if not _gammas_in(h)]
         for hypothesis in filter(_gammas_in, self.statement.given):
             inside = partial(auto.prove, others, defined(hypothesis), auto.NORMAL)

@@ -16,7 +16,7 @@ TRACE_AXIOMS = MappingProxyType(
     {
         "subgradient-inequality": "Rockafellar, Convex Analysis, section 23",
         "first-order-optimality": "Rockafellar, Convex Analysis, section 27",
-        "convex-interpolation": "Rockafellar, Convex Analysis, sections 5 and 31: maxima and Moreau envelopes",
+        "convex-interpolation": "Rockafellar, Convex Analysis, sections 5 and 31",
         "cauchy-schwarz": "Axler, Linear Algebra Done Right, 3rd edition, chapter 6",
     }
 )
