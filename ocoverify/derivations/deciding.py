@@ -12,7 +12,8 @@ from ..kernel.verdict import Verdict
 from ..language.nodes import Notion
 from ..limits import seconds_left
 from ..provers import auto
-from ..provers.checking import Decision, universal
+from ..provers.checking import Decision
+from ..provers.logic import universal
 from ..provers.refutation import decomposed
 from ..provers.tactics.steps import quickly
 from .frames import is_light

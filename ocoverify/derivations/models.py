@@ -37,7 +37,6 @@ from ..language import nodes
 from ..language.nodes import Expr
 from ..language.sorts import curried
 from ..language.trees import opened
-from ..provers.checking import universal
 from ..provers.counterexamples.search import Search
 from ..provers.logic import (
     applied,
@@ -48,6 +47,7 @@ from ..provers.logic import (
     new_variable,
     restated,
     trivially,
+    universal,
 )
 from ..provers.matching import head_and_arguments
 from ..provers.refutation import decomposed

@@ -19,9 +19,10 @@ from ..kernel.terms import FALSE, Term, all_of, subterms
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict, proved, unknown
 from ..limits import OutOfTime, seconds_left, tick, time_limit
-from . import auto, logic
+from . import auto
 from .counterexamples.search import Search
 from .counterexamples.undefined import domain_statements
+from .logic import universal
 
 _log = logging.getLogger(__name__)
 _Found = TypeVar("_Found")
@@ -69,13 +70,6 @@ def citations(using: Any) -> list[Verdict]:
             raise InputError(f"only a proved claim can be cited, and this one is {verdict}")
         verdicts.append(verdict)
     return verdicts
-
-
-def universal(verdict: Verdict) -> Theorem:
-    """A proved verdict as a theorem about all values of its names."""
-    assert verdict.theorem is not None
-    theorem = logic.restated(verdict.theorem, verdict.statement.goal())
-    return logic.generalized(theorem, *verdict.statement.variables)
 
 
 def cited(using: Any) -> list[Theorem]:

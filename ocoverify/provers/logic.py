@@ -23,6 +23,7 @@ from ..kernel.terms import (
     var,
 )
 from ..kernel.theorem import Theorem
+from ..kernel.verdict import Verdict
 
 _serials = count(1)
 
@@ -61,6 +62,13 @@ def generalized(theorem: Theorem, *variables: Term) -> Theorem:
     for variable in reversed(variables):
         theorem = rules.generalize(variable, theorem)
     return theorem
+
+
+def universal(verdict: Verdict) -> Theorem:
+    """A proved verdict as a theorem about all values of its names."""
+    assert verdict.theorem is not None
+    theorem = restated(verdict.theorem, verdict.statement.goal())
+    return generalized(theorem, *verdict.statement.variables)
 
 
 def applied(implication: Theorem, *premises: Theorem) -> Theorem:

@@ -38,11 +38,11 @@ from ..logic import (
     congruent,
     conjuncts,
     eliminated,
-    generalized,
     instance,
     normalised,
     restated,
     rewritten,
+    universal,
     witnessed,
 )
 from ..notes import noted
@@ -167,8 +167,7 @@ class Proof:
         )
         self.cited += [] if isinstance(lemma, Verdict) else [lemma]
         chosen = {x: self.term(values.get(x.value, x.value), x.sort) for x in statement.variables}
-        general = generalized(restated(verdict.theorem, statement.goal()), *chosen)
-        special = noted(instance(general, *chosen.values()), "by the lemma", whole=True)
+        special = noted(instance(universal(verdict), *chosen.values()), "by the lemma", whole=True)
         premises = [
             self._known(defined := substitute(true(h), chosen))
             or self._reshaped(self._prove(substitute(h, chosen), using), defined, using)
