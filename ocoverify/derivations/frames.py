@@ -16,7 +16,7 @@ from ..kernel.verdict import Verdict
 from ..language import nodes
 from ..language.nodes import Expr
 from ..language.trees import opened
-from ..provers.counterexamples.formulas import QUANTIFIERS
+from ..provers.formulas import QUANTIFIERS
 from ..provers.logic import applied, bound_variable, conjuncts, instance, restated, trivially, universal
 from ..provers.matching import head_and_arguments
 from ..provers.refutation import decomposed

@@ -16,7 +16,7 @@ from ..kernel.translate import to_statement
 from ..kernel.verdict import Verdict, proved
 from ..language.nodes import Expr
 from ..provers.checking import narrated
-from ..provers.counterexamples.formulas import as_range
+from ..provers.formulas import as_range
 from ..provers.logic import conjuncts, new_variable, restated
 from ..provers.sums.laws import series_in, telescoping
 from ..provers.tactics.steps import quickly

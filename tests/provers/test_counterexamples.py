@@ -8,9 +8,9 @@ import ocoverify as ov
 from ocoverify.kernel.evaluation import Evaluator
 from ocoverify.kernel.terms import function, make, number, var
 from ocoverify.kernel.translate import to_statement
-from ocoverify.provers.counterexamples.floats import Program, Unsupported
 from ocoverify.provers.counterexamples.rationals import fraction, simplest_between
 from ocoverify.provers.counterexamples.search import Search
+from ocoverify.provers.floats import Program, Unsupported
 
 
 def statement(claim, given=(), vectors=(), integers=()):

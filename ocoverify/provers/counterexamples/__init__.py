@@ -4,6 +4,5 @@
 floating point (`sampling`, `climbing`, `optimising`), and a promising point is simplified (`rounding`), made
 exact (`exact`) and shown to the kernel (`confirming`).
 
-Other provers may use `floats.Program` to evaluate terms at many points, and `search.Search` to discard a
-false goal before trying to prove it.
+Other provers may use `search.Search` to discard a false goal before trying to prove it.
 """

@@ -10,9 +10,9 @@ from itertools import count
 
 import numpy as np
 
+from ..floats import TooLarge
 from . import exact
 from .climbing import CLIMBERS, climb
-from .floats import TooLarge
 from .optimising import SCALINGS, can_optimise, centre, failure_at, optimise, snapped
 from .problem import Array, Problem
 from .rounding import roundings, simplest_first, simplified

@@ -34,8 +34,8 @@ from ...kernel.terms import (
 from ...kernel.theorem import Theorem
 from ...kernel.verdict import Verdict, refuted
 from .. import auto, logic
-from .floats import Unsupported
-from .formulas import as_range, flattened, negated, positive
+from ..floats import Unsupported
+from ..formulas import as_range, flattened, negated, positive
 from .grounding import probes, sequence_term, uses_dimension, vector_term
 
 _MAX_CASES = 200

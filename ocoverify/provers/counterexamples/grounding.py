@@ -29,8 +29,8 @@ from ...kernel.terms import (
     var,
 )
 from ...limits import tick
-from .floats import Unsupported
-from .formulas import QUANTIFIERS, Range, as_range, opened
+from ..floats import Unsupported
+from ..formulas import QUANTIFIERS, Range, as_range, opened
 
 MAX_UNROLLED = 20_000
 

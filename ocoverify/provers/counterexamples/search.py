@@ -22,11 +22,11 @@ from ...kernel.theorem import Theorem
 from ...kernel.verdict import Verdict
 from ...limits import OutOfTime, seconds_left, tick, time_limit
 from .. import auto
+from ..floats import Unsupported
+from ..formulas import numbers_in
 from .attacking import Attack, Lead
 from .confirming import confirm
 from .exact import Point, is_tied
-from .floats import Unsupported
-from .formulas import numbers_in
 from .grounding import horizons, uses_dimension
 from .problem import Problem
 from .templates import filled, function_templates, sequence_templates

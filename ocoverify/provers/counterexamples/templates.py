@@ -12,8 +12,8 @@ from ...kernel.intervals import Span, Undecided, ends
 from ...kernel.meaning import Statement
 from ...kernel.normal import normal
 from ...kernel.terms import INT, PROP, REAL, TRUE, VEC, Term, function, make, number, substitute, var
+from ..formulas import as_range, opened
 from .exact import value_at
-from .formulas import as_range, opened
 from .grounding import Grounding, is_sequence, sequence_term, vector_term
 from .rationals import fraction
 

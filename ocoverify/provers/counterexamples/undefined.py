@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...kernel.meaning import Statement, defined, domain
 from ...kernel.normal import normal
 from ...kernel.terms import TRUE, Term, all_of, any_of, between, forall, implies
-from .formulas import as_range, negated, opened
+from ..formulas import as_range, negated, opened
 
 
 def _conditions(term: Term) -> Iterator[tuple[Term, Term]]:

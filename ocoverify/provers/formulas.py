@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...kernel.terms import INT, Term, all_of, any_of, cached, fresh, function, make, subterms
+from ..kernel.terms import INT, Term, all_of, any_of, cached, fresh, function, make, subterms
 
 COMPARISONS = ("le", "lt", "eq")
 QUANTIFIERS = ("forall", "exists")

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...kernel.normal import unfolded
-from ...kernel.terms import INT, Term, subterms
-from ...limits import tick
+from ..kernel.normal import unfolded
+from ..kernel.terms import Term, subterms
+from ..limits import tick
 from .formulas import COMPARISONS, as_range, positive
 
 # A value and its size: what the value would be if nothing cancelled. ROUNDING * size bounds its error.
@@ -54,9 +54,9 @@ def _square(a: Sized) -> Sized:
     return a[0] * a[0], a[1] * abs(a[0])
 
 
-def _power(whole: bool, base: Sized, exponent: Sized) -> Sized:
+def _power(base: Sized, exponent: Sized) -> Sized:
     (a, size), (e, _) = base, exponent
-    value = np.where((a == 0) & (e < 0) if whole else (a < 0) | (a == 0) & (e < 0), np.nan, a**e)
+    value = np.where((a == 0) & (e < 0), np.nan, a**e)  # NumPy gives NaN for a < 0, unless e is whole
     return value, abs(value) * (1 + abs(e) * size / (abs(a) + TINY))
 
 
@@ -124,6 +124,33 @@ _REDUCTIONS = {
 }
 
 
+def operation_of(term: Term) -> tuple[Callable[..., Sized], Sequence[Term]]:
+    """A function that gives the term's sized value from those of some parts, and these parts.
+
+    Call it with NumPy's warnings off. A variable, a sum or a quantifier raises `Unsupported`.
+    """
+    match term.op, term.args:
+        case "number", _:
+            value = np.float64(to_float(term.value))
+            return lambda: (value, abs(value)), ()
+        case "mul", (factor, other) if factor.op == "number":
+            return partial(_scale, to_float(factor.value)), (other,)
+        case "pow", (base, exponent) if exponent.op == "number" and exponent.value == 2:
+            return _square, (base,)
+        case "pow", parts:
+            return _power, parts
+        case op, parts if op in COMPARISONS:
+            return partial(_margin, op), parts
+        case "not", (a,) if a.op == "eq":
+            return partial(_margin, "not"), a.args
+        case op, parts if op in _OPERATIONS:
+            return _OPERATIONS[op], parts
+    same = positive(term) if (meaning := unfolded(term)) is None else meaning
+    if same is term:
+        raise Unsupported(term.op)
+    return lambda a: a, (same,)
+
+
 class Program:
     """Evaluates numeric terms and formulas on arrays, one array for each of `inputs`.
 
@@ -174,32 +201,13 @@ class Program:
         return self._slots[term]
 
     def _operation(self, term: Term) -> tuple[Callable[..., Sized], Sequence[Term]]:
-        match term.op, term.args:
-            case "number", _:
-                value = np.float64(to_float(term.value))
-                return lambda: (value, abs(value)), ()
-            case "mul", (factor, other) if factor.op == "number":
-                return partial(_scale, to_float(factor.value)), (other,)
-            case "pow", (base, exponent) if exponent.op == "number" and exponent.value == 2:
-                return _square, (base,)
-            case "pow", parts:
-                return partial(_power, parts[1].sort == INT), parts
-            case op, parts if op in COMPARISONS:
-                return partial(_margin, op), parts
-            case "not", (a,) if a.op == "eq":
-                return partial(_margin, "not"), a.args
-            case op, parts if op in _OPERATIONS:
-                return _OPERATIONS[op], parts
-        if inside := as_range(term):
-            captured = [part for part in subterms(term) if part in self._inputs]
-            body = Program([inside.body], [inside.variable, *captured])
-            self.cost += 10 * body.cost
-            used = [i for i, part in enumerate(captured) if part in set(subterms(inside.body))]
-            return partial(self._over_range, term.op, body, used), (inside.low, inside.high, *captured)
-        same = positive(term) if (meaning := unfolded(term)) is None else meaning
-        if same is term:
-            raise Unsupported(term.op)
-        return lambda a: a, (same,)
+        if (inside := as_range(term)) is None:
+            return operation_of(term)
+        captured = [part for part in subterms(term) if part in self._inputs]
+        body = Program([inside.body], [inside.variable, *captured])
+        self.cost += 10 * body.cost
+        used = [i for i, part in enumerate(captured) if part in set(subterms(inside.body))]
+        return partial(self._over_range, term.op, body, used), (inside.low, inside.high, *captured)
 
     def _over_range(
         self, op: str, body: Program, used: list[int], low: Sized, high: Sized, *captured: Sized
