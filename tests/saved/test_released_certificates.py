@@ -1,0 +1,32 @@
+"""Certificates that a release wrote still check. Never regenerate an archive: add one for each new format.
+
+version-1.tar.xz, from 0.1.0, has claims, theorems, a regret bound and a worst case of each problem class.
+"""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import ocoverify as ov
+
+
+def saved_files():
+    for archive in sorted(Path(__file__).parent.glob("version-*.tar.xz")):
+        with tarfile.open(archive) as files:
+            for member in files:
+                yield pytest.param(files.extractfile(member).read(), id=f"{archive.name}/{member.name}")
+
+
+@pytest.mark.parametrize("content", list(saved_files()))
+def test_it_settles_what_it_did(content, tmp_path):
+    (path := tmp_path / "saved.json").write_bytes(content)
+    document, result = json.loads(content), ov.verify(path)
+    if document["kind"] == "worst-case":
+        assert result.upper == document["upper"]
+        assert document["lower"] in (None, result.lower)
+    else:
+        assert result.status == document["kind"]
+        assert len(result.statement.given) == len(document["given"])
+        assert str(result).startswith(document["kind"])
