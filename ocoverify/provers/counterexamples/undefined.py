@@ -10,19 +10,20 @@ from ...kernel.terms import TRUE, Term, all_of, any_of, between, forall, implies
 from ..formulas import as_range, negated, opened
 
 
-def _conditions(term: Term) -> Iterator[tuple[Term, Term]]:
+def domain_conditions(term: Term) -> Iterator[tuple[Term, Term]]:
     """Each partial operation, innermost first, and that it is defined wherever it is reached."""
     if defined(term) is TRUE:
         return
     if inside := as_range(term):
         index, low, high, body = inside
-        yield from (found for limit in (low, high) for found in _conditions(limit))
+        yield from (found for limit in (low, high) for found in domain_conditions(limit))
         yield from (
-            (part, forall(index, implies(between(low, index, high), c))) for part, c in _conditions(body)
+            (part, forall(index, implies(between(low, index, high), c)))
+            for part, c in domain_conditions(body)
         )
     elif term.op == "lambda":
         variable, body = opened(term)
-        yield from ((part, forall(variable, c)) for part, c in _conditions(body))
+        yield from ((part, forall(variable, c)) for part, c in domain_conditions(body))
     else:
         for position, argument in enumerate(term.args):
             earlier = term.args[:position]
@@ -36,7 +37,8 @@ def _conditions(term: Term) -> Iterator[tuple[Term, Term]]:
                 case _:
                     guards = []
             yield from (
-                (part, implies(all_of(*guards), c) if guards else c) for part, c in _conditions(argument)
+                (part, implies(all_of(*guards), c) if guards else c)
+                for part, c in domain_conditions(argument)
             )
         if domain(term) is not TRUE:
             yield term, domain(term)
@@ -44,7 +46,7 @@ def _conditions(term: Term) -> Iterator[tuple[Term, Term]]:
 
 def domain_statements(statement: Statement) -> list[tuple[Term, Statement]]:
     """For each partial operation of the claim that has a variable or may be undefined, that it is defined."""
-    conditions = {condition: part for part, condition in reversed(list(_conditions(statement.claim)))}
+    conditions = {condition: part for part, condition in reversed(list(domain_conditions(statement.claim)))}
     kept = [
         c
         for c in reversed(conditions)
