@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import InputError
 from ..online import inputs
 from ..online.learner import Learner, PointLearner
-from ..online.single import as_point
+from ..online.one_sequence import as_point
 
 
 def from_function(step: Callable[..., Any], *, project: bool = True) -> Learner:

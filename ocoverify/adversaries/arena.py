@@ -11,12 +11,12 @@ from ..errors import InputError, LimitError
 from ..limits import tick
 from ..online import inputs
 from ..online.domain import Domain
-from ..online.domains import Ball, Box, Hull, Reals, Simplex, row_norms
 from ..online.learner import Learner, with_floats
 from ..online.losses import Loss, linear_loss
+from ..online.one_sequence import as_point, check_finite
 from ..online.playing import checked_start, play
 from ..online.run import Run
-from ..online.single import as_point, check_finite
+from ..online.shapes import Ball, Box, Hull, Reals, Simplex, row_norms
 from .legal import Legal
 
 LARGEST_SEQUENCE = 10_000_000  # T times the dimension

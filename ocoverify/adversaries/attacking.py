@@ -10,8 +10,8 @@ import numpy as np
 from ..errors import InputError
 from ..online import inputs
 from ..online.domain import Domain
-from ..online.domains import Hull, Reals
 from ..online.run import Run
+from ..online.shapes import Hull, Reals
 from .arena import Arena
 from .claims import Claim
 from .measures import CustomMeasure, Measure, StaticRegret, as_measure

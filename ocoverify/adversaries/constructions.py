@@ -10,9 +10,9 @@ from ..errors import InputError
 from ..online import inputs
 from ..online.adaptive import Adam
 from ..online.domain import Domain
-from ..online.domains import Box, Reals, Simplex
 from ..online.learner import Learner
 from ..online.losses import QuadraticLoss, SquareLoss
+from ..online.shapes import Box, Reals, Simplex
 from . import strategies
 from .arena import Arena, generator
 from .outcome import Outcome

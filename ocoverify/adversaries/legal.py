@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..online import inputs
 from ..online.domain import Domain
-from ..online.domains import Simplex, row_norms
+from ..online.shapes import Simplex, row_norms
 
 _NORMS = {"2": "2", "2.0": "2", "inf": "inf", "experts": "experts"}
 

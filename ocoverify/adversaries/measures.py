@@ -11,8 +11,8 @@ import numpy as np
 from ..errors import InputError
 from ..online import inputs
 from ..online.domain import Domain
-from ..online.domains import row_norms
 from ..online.run import Run
+from ..online.shapes import row_norms
 from .arena import Arena, comparator_set
 
 

@@ -2,7 +2,6 @@ from .adaptive import AdaGrad as AdaGrad
 from .adaptive import AdaGradNorm as AdaGradNorm
 from .adaptive import Adam as Adam
 from .adaptive import AMSGrad as AMSGrad
-from .batch import BatchRun as BatchRun
 from .betting import KT as KT
 from .betting import LengthDirection as LengthDirection
 from .betting import VectorKT as VectorKT
@@ -16,11 +15,6 @@ from .descent import Hedge as Hedge
 from .descent import OnlineFrankWolfe as OnlineFrankWolfe
 from .descent import OptimisticOGD as OptimisticOGD
 from .domain import Domain as Domain
-from .domains import Ball as Ball
-from .domains import Box as Box
-from .domains import Hull as Hull
-from .domains import Reals as Reals
-from .domains import Simplex as Simplex
 from .ensembles import AdaptiveEnsemble as AdaptiveEnsemble
 from .ensembles import DynamicEnsemble as DynamicEnsemble
 from .failures import SolverError as SolverError
@@ -37,6 +31,7 @@ from .losses import Loss as Loss
 from .losses import MaxLoss as MaxLoss
 from .losses import QuadraticLoss as QuadraticLoss
 from .losses import SquareLoss as SquareLoss
+from .many_sequences import BatchRun as BatchRun
 from .newton import FTAL as FTAL
 from .newton import ONS as ONS
 from .pac_bayes import BettingPACBayes as BettingPACBayes
@@ -47,4 +42,9 @@ from .regularizers import Euclidean as Euclidean
 from .regularizers import MirrorMap as MirrorMap
 from .regularizers import Regularizer as Regularizer
 from .run import Run as Run
+from .shapes import Ball as Ball
+from .shapes import Box as Box
+from .shapes import Hull as Hull
+from .shapes import Reals as Reals
+from .shapes import Simplex as Simplex
 from .steps import step_size as step_size

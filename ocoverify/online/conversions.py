@@ -7,10 +7,10 @@ import numpy as np
 
 from . import inputs
 from .betting import check_unconstrained
-from .domains import Ball
 from .inputs import Array
 from .learner import Learner, PointLearner
 from .losses import linear_loss
+from .shapes import Ball
 
 
 class AveragedState(NamedTuple):

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..errors import InputError
 from . import inputs, iterative
-from .batched import Batched, per_sequence
 from .inputs import Array
+from .lanes import Batched, per_sequence
 from .losses import LogisticLoss, Loss, LossSum, apply, total
 from .regularizers import Entropy, Euclidean, Regularizer
 

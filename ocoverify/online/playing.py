@@ -7,11 +7,11 @@ import numpy as np
 
 from ..errors import InputError
 from . import inputs
-from .batch import play_batch
 from .domain import Domain
 from .learner import Learner
+from .many_sequences import play_batch
+from .one_sequence import is_loss, play_one
 from .run import LinearLosses
-from .single import is_loss, play_one
 
 
 def play(

@@ -16,7 +16,6 @@ from ...errors import InputError, LimitError
 from ...files import write_atomically
 from ...online import inputs
 from ...online.domain import Domain
-from ...online.domains import Ball, Box, Hull, Reals, Simplex
 from ...online.learner import Learner
 from ...online.losses import (
     AbsoluteLoss,
@@ -29,6 +28,7 @@ from ...online.losses import (
 )
 from ...online.playing import play
 from ...online.run import LinearLosses, Run
+from ...online.shapes import Ball, Box, Hull, Reals, Simplex
 from . import columns as column_roles
 from .tables import LARGEST_FILE, Table, read_table
 

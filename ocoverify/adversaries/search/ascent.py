@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import softmax
 
 from ...online import quadratics
-from ...online.batched import CannotBatch
-from ...online.domains import Hull, row_norms
+from ...online.lanes import CannotBatch
+from ...online.shapes import Hull, row_norms
 from ..measures import Goal
 from .crowd import Crowd, Together
 from .hunt import LARGEST_ARRAY, Hunt

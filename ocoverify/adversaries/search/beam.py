@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ...online.batched import CannotBatch
+from ...online.lanes import CannotBatch
 from ..measures import rounding
 from .crowd import Crowd
 from .hunt import LARGEST_ARRAY, Hunt

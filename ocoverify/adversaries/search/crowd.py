@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...limits import OutOfTime, tick
-from ...online.batch import map_arrays, on_every_path, predicted, state_of
-from ...online.batched import Batched, CannotBatch, Lanes
 from ...online.domain import Domain
+from ...online.lanes import Batched, CannotBatch, Lanes
 from ...online.learner import Learner
 from ...online.losses import linear_loss
-from ...online.single import as_point, snapshot
+from ...online.many_sequences import map_arrays, on_every_path, predicted, state_of
+from ...online.one_sequence import as_point, snapshot
 
 
 @dataclass

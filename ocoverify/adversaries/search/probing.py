@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...online.batched import CannotBatch, Lanes
-from ...online.domains import Hull
+from ...online.lanes import CannotBatch, Lanes
 from ...online.learner import with_floats
-from ...online.single import as_point
+from ...online.one_sequence import as_point
+from ...online.shapes import Hull
 from ..adapters import ObjectLearner
 from ..arena import Arena
 from .crowd import Apart, Crowd, Meter, Together

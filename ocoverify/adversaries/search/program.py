@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...limits import OutOfTime
-from ...online.domains import Hull, Reals
+from ...online.shapes import Hull, Reals
 from ..legal import unit
 from ..measures import StaticRegret
 from .hunt import Hunt

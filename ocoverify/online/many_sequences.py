@@ -11,12 +11,12 @@ import numpy as np
 from ..errors import InputError
 from ..limits import OutOfTime, tick
 from . import inputs
-from .batched import Batched, CannotBatch, Lanes
 from .domain import Domain
+from .lanes import Batched, CannotBatch, Lanes
 from .learner import Learner, with_floats
 from .losses import LinearLoss, LossSum, linear_loss
+from .one_sequence import play_one
 from .run import History, LinearLosses, Run
-from .single import play_one
 
 _SMALLEST_BATCH = 8  # Below this, a loop is as fast.
 _MOST_PATHS = 16  # Passes through the learner's code in one round.
