@@ -18,11 +18,10 @@ from ..kernel.terms import (
 )
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
-from ..lemmas import convexity, jensen, norms
+from ..lemmas import convexity, dual_norms, jensen, norms, optimality
 from ..provers.logic import applied, conjuncts, instance, new_variable
 from ..provers.matching import Occurrences
 from ..provers.sums.laws import series_in
-from . import optimality
 from .frames import Frame, is_light, normal_head
 from .words import as_step, by_name
 
@@ -41,20 +40,20 @@ def _first_order(frame: Frame) -> Facts:
     for at in _each(frame, "gradient"):
         f, tangent = at["f"], {"d": at["g"], "x": at["x"]}
         for convex in _each(frame, "convex", f):
-            if theorem := frame.cite(optimality.gradient_is_subgradient, **convex, **tangent):
+            if theorem := frame.cite(convexity.gradient_is_subgradient, **convex, **tangent):
                 frame.declare("subgradient", (at["g"], f, at["x"], convex["V"]), theorem)
         for u in _others(frame.arguments_of(f), at["x"]):
             for strong in _each(frame, "strongly_convex", f):
                 yield frame.cite(convexity.above_tangent, **strong, **tangent, u=u)
             for smooth in _each(frame, "smooth", f):
-                yield frame.cite(optimality.below_parabola, **smooth, **tangent, u=u)
+                yield frame.cite(convexity.below_parabola, **smooth, **tangent, u=u)
     for at in _each(frame, "subgradient"):
         for u, strong in product(
             _others(frame.arguments_of(at["f"]), at["x"]), _each(frame, "strongly_convex", at["f"])
         ):
             yield frame.cite(convexity.above_subgradient, **at | strong, u=u)
         for lipschitz in _each(frame, "lipschitz", at["f"]):
-            yield frame.cite(optimality.subgradient_bounded, **at | lipschitz)
+            yield frame.cite(convexity.subgradient_bounded, **at | lipschitz)
 
 
 def _others(points: Sequence[Term], x: Term) -> list[Term]:
@@ -100,7 +99,7 @@ def _minimisers(frame: Frame) -> Facts:
                 yield frame.cite(optimality.proximal_step, **values | {"f": nothing, "a": ONE})
                 continue
             slopes = [g["g"] for g in _each(frame, "gradient", step["f"]) if normal(g["x"]) is normal(x)]
-            yield from (frame.cite(optimality.mirror_step, **values, d=d) for d in slopes)
+            yield from (frame.cite(optimality.first_order_optimality, **values, d=d) for d in slopes)
             if not slopes and _each(frame, "convex", step["f"]):
                 yield frame.cite(optimality.proximal_step, **values)
 
@@ -130,11 +129,11 @@ def _norms(frame: Frame) -> Facts:
     for declaration in frame.declared("dual_norm"):
         dual, norm = declaration.arguments
         for g, x in product(frame.arguments_of(dual), frame.arguments_of(norm)):
-            yield frame.cite(optimality.holder_both_ways, N=norm, Nd=dual, g=g, x=x)
+            yield frame.cite(dual_norms.holder_both_ways, N=norm, Nd=dual, g=g, x=x)
             for lam in _curvatures(frame):
-                yield frame.cite(optimality.young_both_ways, N=norm, Nd=dual, g=g, x=x, lam=lam)
+                yield frame.cite(dual_norms.young_both_ways, N=norm, Nd=dual, g=g, x=x, lam=lam)
         for g in frame.arguments_of(dual):
-            yield frame.cite(optimality.dual_nonnegative, N=norm, Nd=dual, g=g)
+            yield frame.cite(dual_norms.dual_nonnegative, N=norm, Nd=dual, g=g)
 
 
 def _curvatures(frame: Frame) -> list[Term]:

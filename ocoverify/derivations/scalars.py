@@ -7,7 +7,8 @@ from functools import cache
 from typing import Any
 
 from ..provers.tactics.lemma import Lemma
-from ..provers.tactics.proof import Fact, Proof
+from ..provers.tactics.proof import Proof
+from ..provers.tactics.state import Fact
 
 _ON_THE_LINE = {"inner(a, b)": "a*b", "norm(a)": "Abs(a)"}
 

@@ -1,4 +1,4 @@
-"""Convex analysis: what minimisers, projections and gradients satisfy."""
+"""Convex analysis: what gradients, subgradients and projections satisfy."""
 
 from typing import Any
 
@@ -58,27 +58,6 @@ def _slope_proof(p: Proof, h: Any, excess: str) -> None:
 
 slope_above.proof(lambda p, h: _slope_proof(p, h, "a - inner(d, v)"))
 slope_below.proof(lambda p, h: _slope_proof(p, h, "inner(d, v) - a"))
-
-first_order_optimality = Lemma(
-    "first-order-optimality",
-    "inner(d + c, u - x) >= 0",
-    given={
-        "convex": "convex_set(V)",
-        "gradient": "gradient(d, f, x)",
-        "least": "minimizes(x, Lambda(y, f(y) + inner(c, y)), V)",
-        "inside": "u in V",
-    },
-    vectors="c d u x y",
-)
-
-
-@first_order_optimality.proof
-def _(p: Proof, h: Any) -> None:
-    with p.show("forall(implies(0 < s <= 1, f(x + s*(u - x)) - f(x) >= s*inner(c, x - u)), s)") as rises:
-        h.convex.at("u", "x", "s")
-        p.conclude(h.least.at("s*u + (1 - s)*x"))
-    p.conclude(p.cite(slope_above, rises, v="u - x", a="inner(c, x - u)", b="0"))
-
 
 above_tangent = Lemma(
     "above-tangent",
@@ -178,22 +157,45 @@ def _(p: Proof, h: Any) -> None:
     p.conclude(p.cite(projection_angle), p.square("z - y"))
 
 
-no_descent = Lemma(
-    "no-descent",
-    "a >= 0",
-    given={
-        "convex": "convex_set(V)",
-        "least": "minimizes(x, f, V)",
-        "inside": "u in V",
-        "along": "forall(implies(0 < s <= 1, f(s*u + (1 - s)*x) <= f(x) + s*a + s**2*b), s)",
-    },
-    vectors="u x",
+gradient_is_subgradient = Lemma(
+    "gradient-is-subgradient",
+    "subgradient(d, f, x, V)",
+    given={"convex": "convex(f, V)", "gradient": "gradient(d, f, x)", "inside": "x in V"},
+    vectors="d u x y",
 )
 
 
-@no_descent.proof
+@gradient_is_subgradient.proof
 def _(p: Proof, h: Any) -> None:
-    with p.show("forall(implies(0 < s <= 1, -a <= s*b), s)") as nearly:
-        h.convex.at("u", "x", "s")
-        p.conclude(h.least.at("s*u + (1 - s)*x"), h.along.at("s"))
-    p.conclude(p.cite(limit_at_zero, nearly, a="-a"))
+    p.intro("u")
+    p.conclude(p.cite(above_tangent, lam="0", N="Lambda(y, norm(y))"))
+
+
+below_parabola = Lemma(
+    "below-parabola",
+    "f(u) <= f(x) + inner(d, u - x) + L/2*N(u - x)**2",
+    given={"smooth": "smooth(f, L, V, N)", "gradient": "gradient(d, f, x)", "inside": "x in V and u in V"},
+    vectors="d u x y",
+)
+
+
+@below_parabola.proof
+def _(p: Proof, h: Any) -> None:
+    p.define("F(y)", "-f(y)")
+    with p.show("strongly_convex(F, -L, V, N)", "y z a"):
+        h.smooth.at("y", "z", "a")
+    p.conclude(p.cite(above_tangent, f="F", d="-d", lam="-L"))
+
+
+subgradient_bounded = Lemma(
+    "subgradient-bounded",
+    "norm(g)**2 <= G**2 and implies(G >= 0, norm(g) <= G)",
+    given={"lipschitz": "lipschitz(f, G)", "subgradient": "subgradient(g, f, x)"},
+    vectors="g x",
+)
+
+
+@subgradient_bounded.proof
+def _(p: Proof, h: Any) -> None:
+    grows = p.have("norm(g)**2 <= G*norm(g)", h.lipschitz.at("x + g", "x"), h.subgradient.at("x + g"))
+    p.conclude(grows, p.square("norm(g) - G"))

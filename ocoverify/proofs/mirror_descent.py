@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 import ocoverify as ov
-from ocoverify.lemmas.convexity import above_tangent, first_order_optimality
+from ocoverify.lemmas.convexity import above_tangent
 from ocoverify.lemmas.euclidean import EUCLIDEAN, EUCLIDEAN_LEMMAS
 from ocoverify.lemmas.norms import DUAL_PAIR, young
+from ocoverify.lemmas.optimality import first_order_optimality
 from ocoverify.lemmas.regret import REGRET
 
 
@@ -82,7 +83,7 @@ def _(p: ov.Proof, h: Any) -> None:
     p.define("c", "eta*g - dpsi(x)")
     with p.show("forall(psi(y) + inner(c, y) <= psi(z) + inner(c, z), z in V)"):
         h.step.at("z")
-    optimal = p.cite(first_order_optimality, f="psi", d="dpsi(y)", x="y")
+    optimal = p.cite(first_order_optimality, f="psi", d="dpsi(y)", x="y", a="1", q="0")
     curved = p.cite(above_tangent, f="psi", d="dpsi(x)", u="y")
     movement = p.cite(young, x="x - y", lam="lam/eta")
     p.conclude(linearised, optimal, curved, movement, h.norm[1].at("-1", "x - y"))

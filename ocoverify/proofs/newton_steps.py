@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import ocoverify as ov
-from ocoverify.lemmas.convexity import no_descent, squares_in_order
+from ocoverify.lemmas.convexity import squares_in_order
 from ocoverify.lemmas.matrices import (
     OUTER,
     completed_square,
@@ -15,6 +15,7 @@ from ocoverify.lemmas.matrices import (
     quadratic_form,
     symmetric_is_linear,
 )
+from ocoverify.lemmas.optimality import no_descent
 from ocoverify.proofs.curvature import CURVED, SURROGATE, square_losses, surrogate_regret
 
 
