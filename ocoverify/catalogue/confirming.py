@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
-import sympy
 
 from ..language import nodes
-from ..language.numeric import evaluate, value_of
-from ..language.trees import opened
+from ..language.nodes import Expr
+from ..language.numeric import Evaluation, Valuation
+from ..language.sorts import REAL, VEC
+from ..language.trees import free_names, opened
 from ..provers.tactics.lemma import Lemma
 from .trials import Reading, Trial
 
 TOLERANCE = 1e-7  # relative; steps come from solvers that are good to about 1e-8
 _MOST_HORIZONS = 200
 Values = Mapping[str, Any]
+Sides = tuple[int, float, float]  # the round, the smaller side and the larger
+_Case = tuple[str, int | None, Expr, Values]  # a hypothesis's name, a round, what to check and with what
 
 
 @dataclass(frozen=True)
@@ -30,9 +36,8 @@ class Confirmation:
     round: int | None = None  # the first in which something broke
     detail: str = ""
     ratio: float | None = None  # the largest of the smaller side to the larger, so that 1 is tight
-    sides: tuple[
-        tuple[int, float, float], ...
-    ] = ()  # of its first inequality: round, smaller side, larger side
+    sides: tuple[Sides, ...] = ()  # of its first inequality, in each round checked
+    last_sides: tuple[Sides, ...] = ()  # of each inequality that applies, in the last round
 
     def __bool__(self) -> bool:
         return self.broken is None
@@ -46,69 +51,64 @@ class Confirmation:
         return f"{self.theorem}: {what} is broken{when}. {self.detail}"
 
 
-class _Check:
-    def __init__(self, lemma: Lemma, trial: Trial) -> None:
-        self.lemma, self.trial = lemma, trial
+@lru_cache(maxsize=256)
+def _is_sampled(formula: Expr) -> bool:
+    quantifiers = formula.atoms(nodes.Quantifier)
+    return formula.has(nodes.Notion) or any(len(opened(each)[1]) < 2 for each in quantifiers)
+
+
+def _is_about_rounds(hypothesis: Expr) -> bool:
+    """Whether it speaks of every round and every point, and so needs each round's own sample points."""
+    return (
+        isinstance(hypothesis, nodes.forall) and len(opened(hypothesis)[1]) == 2 and _is_sampled(hypothesis)
+    )
+
+
+class Confirming:
+    """One statement on one trial. Its hypotheses and its conclusion can be checked apart."""
+
+    def __init__(
+        self, lemma: Lemma, trial: Trial, reads: Callable[[Reading], Any] | None, anytime: bool
+    ) -> None:
+        self.name, self.samples = lemma.name, trial.samples
         self.claim, *given = lemma.expressions
         self.given = dict(zip(lemma.given, given, strict=False))
         self.reading = None if trial.run is None else Reading(trial.run, trial.values)
-        self.dimension = None if trial.run is None else len(trial.run.x1)
+        self.sampled_round: float | None = math.nan
+        read = reads(self.reading) if reads and self.reading else {}
+        # A statement about one round has other values in each.
+        self.rounds: Sequence[Values] = () if isinstance(read, Mapping) else read
+        values = dict(read[0] if self.rounds else read) if self.reading else dict(trial.values)
+        if self.reading:
+            names = (x.value for x in lemma.statement.variables if x.value not in values)
+            values |= {name: getattr(self.reading, name) for name in list(names)}
+        dimension = None if trial.run is None else len(trial.run.x1)
+        self.valuation = Valuation(values, trial.samples, dimension, TOLERANCE)
+        self.T: Any = values.get("T")
+        self.is_anytime = anytime and self.reading is not None and self.T is not None
 
-    def completed(self, values: Values) -> Values:
-        names = [x.value for x in self.lemma.statement.variables]
-        if self.reading is None:
-            return self.trial.values
-        return {name: values[name] if name in values else getattr(self.reading, name) for name in names}
+    def result(self) -> Confirmation:
+        broken = self.broken_hypothesis()
+        return self.conclusion() if broken is None else broken
 
-    def evaluate(self, formula: Any, values: Values, t: int | None) -> Any:
-        samples = self.trial.samples
-        if samples is None and self.reading is not None and _is_sampled(formula):
-            points = self.reading.points(t)
-            samples = [*points, *(float(point[0]) for point in points if len(point) == 1)]
-        return evaluate(formula, values, samples, tolerance=TOLERANCE, dimension=self.dimension)
+    def broken_hypothesis(self) -> Confirmation | None:
+        """The one that breaks first."""
+        if self.rounds:
+            return next(self._failures(self._of_each_round()), None)
+        by_round = {name: h for name, h in self.given.items() if self.reading and _is_about_rounds(h)}
+        whole: Iterable[_Case] = (
+            (name, None, h, {}) for name, h in self.given.items() if name not in by_round
+        )
+        broken = [*self._failures(whole), *islice(self._failures(self._round_by_round(by_round)), 1)]
+        return min(broken, key=lambda each: each.round or 0, default=None)
 
-    def broken_hypotheses(
-        self, values: Values, t: int | None, about: Values | None = None
-    ) -> Iterator[Confirmation]:
-        """The first failure of each hypothesis, or of each that mentions a name in `about`."""
-        for name, hypothesis in self.given.items():
-            if about is not None and not any(x.name in about for x in hypothesis.atoms(sympy.Symbol)):
-                continue
-            for at, formula, where in self.by_round(hypothesis, values, t):
-                if (failure := self.evaluate(formula, where, at).failure) is not None:
-                    at = failure.round if at is None else at
-                    yield Confirmation(self.lemma.name, "hypothesis", name, at, str(failure))
-                    break
-
-    def by_round(
-        self, formula: Any, values: Values, t: int | None
-    ) -> Iterator[tuple[int | None, Any, Values]]:
-        """A hypothesis about every round and every point is checked with each round's own sample points."""
-        if isinstance(formula, nodes.forall) and self.reading is not None and _is_sampled(formula):
-            index, limits, body = opened(formula)
-            if len(limits) == 2:
-                low, high = (int(value_of(limit, values, dimension=self.dimension)) for limit in limits)
-                yield from ((at, body, {**values, index.name: at}) for at in range(low, high + 1))
-                return
-        yield t, formula, values
-
-    def in_force(self, claim: Any, values: Values) -> Iterator[Any]:
-        """The claim's parts, with those under a premise kept only if it holds."""
-        if isinstance(claim, nodes.all_of):
-            for part in claim.args:
-                yield from self.in_force(part, values)
-        elif not isinstance(claim, nodes.implies):
-            yield claim
-        elif self.evaluate(claim.args[0], values, None):
-            yield from self.in_force(claim.args[1], values)
-
-    def conclusion(self, instances: Sequence[tuple[int | None, Values]]) -> Confirmation:
-        sides, ratios, equalities = [], [], False
-        for t, values in instances:
+    def conclusion(self) -> Confirmation:
+        sides, compared, ratios, equalities = [], list[Sides](), [], False
+        for t, changed in self._instances():
             compared = []
-            for part in self.in_force(self.claim, values):
-                if not (result := self.evaluate(part, values, None)):
-                    return Confirmation(self.lemma.name, "conclusion", round=t, detail=str(result))
+            for part in self._in_force(self.claim, changed):
+                if not (result := self._evaluate(part, changed, None)):
+                    return Confirmation(self.name, "conclusion", round=t, detail=str(result))
                 if part.is_Equality:
                     equalities = True
                 elif result.left is not None:
@@ -117,30 +117,50 @@ class _Check:
             sides += compared[:1]
             ratios += [low / high for _, low, high in compared if high > TOLERANCE]
         ratio = max(ratios, default=1.0 if equalities and not sides else None)
-        return Confirmation(self.lemma.name, ratio=ratio, sides=tuple(sides))
+        return Confirmation(self.name, ratio=ratio, sides=tuple(sides), last_sides=tuple(compared))
 
+    def _instances(self) -> Iterable[tuple[int | None, Values]]:
+        if self.rounds:
+            return enumerate(self.rounds, 1)
+        if not self.is_anytime:
+            return [(self.T, {})]
+        horizons = np.unique(np.linspace(1, self.T, _MOST_HORIZONS).round().astype(int)).tolist()
+        return ((T, {"T": T}) for T in horizons)
 
-def _is_sampled(formula: Any) -> bool:
-    quantifiers = formula.atoms(nodes.Quantifier)
-    return formula.has(nodes.Notion) or any(len(opened(each)[1]) < 2 for each in quantifiers)
+    def _in_force(self, claim: Expr, changed: Values) -> Iterator[Expr]:
+        """The claim's parts, with those under a premise kept only if it holds."""
+        if isinstance(claim, nodes.all_of):
+            for part in claim.args:
+                yield from self._in_force(part, changed)
+        elif not isinstance(claim, nodes.implies):
+            yield claim
+        elif self._evaluate(claim.args[0], changed, None):
+            yield from self._in_force(claim.args[1], changed)
 
+    def _of_each_round(self) -> Iterator[_Case]:
+        names = {name: free_names(hypothesis) for name, hypothesis in self.given.items()}
+        for t, changed in enumerate(self.rounds, 1):
+            for name, hypothesis in self.given.items():
+                if t == 1 or not names[name].isdisjoint(changed):
+                    yield name, t, hypothesis, changed
 
-def confirm(
-    lemma: Lemma, trial: Trial, reads: Callable[[Reading], Any] | None, anytime: bool
-) -> Confirmation:
-    check = _Check(lemma, trial)
-    read = reads(check.reading) if reads and check.reading else {}
-    if isinstance(read, Mapping):
-        values = check.completed(read)
-        broken = min(check.broken_hypotheses(values, None), key=lambda each: each.round or 0, default=None)
-        if broken is not None:
-            return broken
-        if not (anytime and check.reading and "T" in values):
-            return check.conclusion([(values.get("T"), values)])
-        horizons = np.unique(np.linspace(1, values["T"], _MOST_HORIZONS).round().astype(int)).tolist()
-        return check.conclusion([(T, {**values, "T": T}) for T in horizons])
-    rounds = [(t, check.completed(each)) for t, each in enumerate(read, 1)]
-    for t, values in rounds:
-        for broken in check.broken_hypotheses(values, t, read[t - 1] if t > 1 else None):
-            return broken
-    return check.conclusion(rounds)
+    def _round_by_round(self, hypotheses: Mapping[str, Expr]) -> Iterator[_Case]:
+        spans = []
+        for name, (index, limits, body) in zip(hypotheses, map(opened, hypotheses.values()), strict=True):
+            low, high = (int(self.valuation.compute(limit, {})) for limit in limits)
+            spans.append((range(low, high + 1), name, index.name, body))
+        for t in sorted({t for span, *_ in spans for t in span}):
+            yield from ((name, t, body, {index: t}) for span, name, index, body in spans if t in span)
+
+    def _failures(self, cases: Iterable[_Case]) -> Iterator[Confirmation]:
+        for name, t, formula, changed in cases:
+            if (failure := self._evaluate(formula, changed, t).failure) is not None:
+                yield Confirmation(
+                    self.name, "hypothesis", name, failure.round if t is None else t, str(failure)
+                )
+
+    def _evaluate(self, formula: Expr, changed: Values, t: int | None) -> Evaluation:
+        if self.samples is None and self.reading and t != self.sampled_round and _is_sampled(formula):
+            points, self.sampled_round = self.reading.points(t), t
+            self.valuation.take_samples({VEC: points, REAL: [float(p[0]) for p in points if len(p) == 1]})
+        return self.valuation.check(formula, changed)

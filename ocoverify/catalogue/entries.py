@@ -9,18 +9,17 @@ from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Any
 
-from ..errors import InputError
 from ..kernel import rules
-from ..kernel.meaning import true
-from ..kernel.terms import all_of, equal, make
+from ..kernel.terms import equal, make
+from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..limits import time_limit
 from ..online.run import Run
 from ..provers.counterexamples.confirming import refute_at
-from ..provers.logic import applied, generalized, restated, trivially
+from ..provers.logic import applied, generalized, instance, universal
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.reading import read_term
-from .confirming import Confirmation, confirm
+from .confirming import Confirmation, Confirming
 from .trials import Reading, Trial
 
 _WITNESS_SECONDS = 120
@@ -51,13 +50,13 @@ class Witness:
             return refute_at(lemma.statement, values, self.dimension, facts)
 
 
-def _as_fact(lemma: Lemma) -> Any:
-    statement, theorem = lemma.statement, lemma.verdict.theorem
-    assert theorem is not None
-    theorem = restated(theorem, statement.goal())
-    if not statement.given:
-        theorem = applied(theorem, trivially(all_of(*map(true, statement.given))))
-    return generalized(theorem, *statement.variables)
+def _as_fact(lemma: Lemma) -> Theorem:
+    """Without the empty premise that a lemma with no hypotheses has."""
+    statement = lemma.statement
+    if statement.given:
+        return universal(lemma.verdict)
+    claim = applied(instance(universal(lemma.verdict), *statement.variables), rules.conjoin())
+    return generalized(claim, *statement.variables)
 
 
 @dataclass(frozen=True)
@@ -71,16 +70,17 @@ class Twin:
     given: Mapping[str, str | None] = field(default_factory=dict)
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, frozen=True, kw_only=True)
 class _Listed(Lemma):
     title: str
     home: str = field(init=False)  # the module that states it, as others may import it
 
     def __post_init__(self) -> None:
-        self.home = sys._getframe(2).f_globals.get("__name__", "")
+        super().__post_init__()
+        vars(self).update(home=sys._getframe(2).f_globals.get("__name__", ""))
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, frozen=True, kw_only=True)
 class Entry(_Listed):
     """A theorem of the catalogue. Its name is its id.
 
@@ -98,14 +98,10 @@ class Entry(_Listed):
 
     def confirm(self, run: Run | Trial, **values: Any) -> Confirmation:
         """Evaluate this statement on a run, round by round. `values` gives what the run does not."""
-        if not isinstance(run, Run | Trial):
-            raise InputError(f"confirm needs one run from ov.play, not {type(run).__name__}")
-        trial = (
-            Trial(run, values)
-            if isinstance(run, Run)
-            else Trial(run.run, {**run.values, **values}, run.samples)
-        )
-        return confirm(self, trial, self.reads, self.anytime)
+        return self.confirming(run, **values).result()
+
+    def confirming(self, run: Run | Trial, **values: Any) -> Confirming:
+        return Confirming(self, Trial.of(run, values), self.reads, self.anytime)
 
     @cached_property
     def false_twin(self) -> Lemma:
@@ -126,7 +122,7 @@ class Entry(_Listed):
         return self.twin.witness.refutes(self.false_twin)
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, frozen=True, kw_only=True)
 class Erratum(_Listed):
     """A statement that is false as printed in a transcript."""
 

@@ -15,7 +15,7 @@ from ..errors import InputError, LimitError
 from ..language.sorts import INT, REAL
 from ..online.playing import play
 from ..online.run import Run
-from .confirming import Confirmation
+from .confirming import Confirming
 from .entries import Entry
 from .trials import Reading, Trial
 
@@ -104,16 +104,14 @@ class Resampling:
         return self.draws.trial({"x": self.x, **values}, {"vector": self.points})
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, frozen=True, kw_only=True)
 class RandomEntry(Entry):
     """A theorem about a distribution of runs. `enumerates` builds a small one from a single run."""
 
     enumerates: Callable[[Reading], Trial]
 
-    def confirm(self, run: Run | Trial, **values: Any) -> Confirmation:
-        if isinstance(run, Trial) and run.run is not None:
-            values = {**run.values, **values}
-            run = run.run
-        if isinstance(run, Run):
-            run = self.enumerates(Reading(run, values))
-        return super().confirm(run, **values)
+    def confirming(self, run: Run | Trial, **values: Any) -> Confirming:
+        trial = Trial.of(run, values)
+        if trial.run is None:
+            return super().confirming(trial)
+        return super().confirming(self.enumerates(Reading(trial.run, trial.values)), **trial.values)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,14 @@ class Trial:
     run: Run | None = None
     values: Mapping[str, Any] = field(default_factory=dict)
     samples: Any = None
+
+    @staticmethod
+    def of(run: Run | Trial, values: Mapping[str, Any]) -> Trial:
+        if isinstance(run, Trial):
+            return replace(run, values={**run.values, **values})
+        if not isinstance(run, Run):
+            raise InputError(f"confirm needs one run from ov.play, not {type(run).__name__}")
+        return Trial(run, values)
 
 
 class Reading:
@@ -97,10 +105,10 @@ class Reading:
         comparator = np.reshape(self.u, (-1, x.shape[1]))[0]
         if t is None or not 1 <= t <= len(x):
             spread = x[0] + (1 + np.abs(x - x[0]).max()) * rng.normal(size=(5, x.shape[1]))
-            return [comparator, *map(self.V.project, [x[0], *spread])]
+            return [comparator, *self.V.project(np.vstack([x[0], spread]))]
         here, after = x[t - 1], x[min(t, len(x) - 1)]
         ways = np.array([self.g[min(t, len(self.g)) - 1], after - here, *rng.normal(size=(2, len(here)))])
         moves = [move / length for move in ways if (length := np.linalg.norm(move))]
         size = 1e-3 * (np.linalg.norm(after - here) + 1e-2)
         near = [centre + sign * size * move for centre in (here, after) for move in moves for sign in (1, -1)]
-        return [comparator, *map(self.V.project, [x[0], here, after, *near])]
+        return [comparator, *self.V.project(np.array([x[0], here, after, *near]))]

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -49,7 +48,7 @@ def run_file(
     from ..adversaries.claims import Claim, excess
     from ..adversaries.files.sequences import load_sequence
     from ..adversaries.legal import Legal
-    from ..online.domains import row_norms
+    from ..online.shapes import row_norms
 
     claim, measure = None if bound is None else Claim(bound), games.read_measure(dynamic, adaptive, radius)
     sequence = load_sequence(
@@ -115,17 +114,19 @@ def _theorem_report(run: Any, measured: Any, measure: Any, timeout: float) -> di
     report = {"id": name, "bound": None, "holds": None}
     if name is None:
         return report | {"reason": f"{type(run.learner).__name__} names no theorem"}
+    from ..catalogue.entries import Entry
     from ..catalogue.finding import theorems
 
     entry = theorems().get(name)
-    if not hasattr(entry, "confirm"):
+    if not isinstance(entry, Entry):
         return report | {"reason": f"the catalogue has no theorem {name}"}
     try:
-        values = _comparator_for(entry, run, measured)
-        result, is_complete = _confirmed(entry, run, values, timeout)
+        result, is_complete = _confirmed(
+            entry.confirming(run, **_comparator_for(entry, run, measured)), timeout
+        )
         bounds = [
             larger
-            for _, smaller, larger in (_last_sides(entry, run, values, result) if result else ())
+            for _, smaller, larger in result.last_sides
             if math.isclose(smaller, measured.regret, rel_tol=1e-6, abs_tol=1e-6)
         ]
     except OutOfTime:
@@ -156,35 +157,16 @@ def _comparator_for(entry: Any, run: Any, measured: Any) -> dict[str, Any]:
     return {"u": measured.comparator} if fits else {}
 
 
-def _alone(entry: Any, claim: Any) -> Any:
-    """A claim in the entry's notation, to be evaluated after the last round and with no hypotheses."""
-    return replace(entry, claim=claim, given={}, anytime=False)
-
-
-def _confirmed(entry: Any, run: Any, values: dict[str, Any], timeout: float) -> tuple[Any, bool]:
+def _confirmed(confirming: Any, timeout: float) -> tuple[Any, bool]:
     """The whole statement's confirmation, or only its conclusion's if the hypotheses take too long."""
     from ..limits import OutOfTime, time_limit
 
     try:
         with time_limit(timeout):
-            return entry.confirm(run, **values), True
+            return confirming.result(), True
     except OutOfTime:
         with time_limit(timeout):
-            return _alone(entry, entry.claim).confirm(run, **values), False
-
-
-def _last_sides(entry: Any, run: Any, values: dict[str, Any], result: Any) -> Iterator[Any]:
-    """The two sides of each inequality in the conclusion whose condition, if it has one, the run meets."""
-    from ..language.nodes import all_of, implies
-
-    claim = entry.expressions[0]
-    if not isinstance(claim, all_of | implies):
-        yield from result.sides[-1:]
-        return
-    for part in claim.args if isinstance(claim, all_of) else [claim]:
-        *conditions, inequality = part.args if isinstance(part, implies) else [part]
-        if all(_alone(entry, condition).confirm(run, **values) for condition in conditions):
-            yield from _alone(entry, inequality).confirm(run, **values).sides[-1:]
+            return confirming.conclusion(), False
 
 
 def _verdicts(report: dict[str, Any], formula: str | None) -> list[str]:

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import sympy
@@ -14,13 +14,14 @@ import sympy
 from ..errors import InputError
 from . import nodes
 from .arithmetic import Undefined, floats
+from .evaluator import Bound, Compute
 from .failure import Failure
 from .inference import settled
 from .mistakes import quoted
 from .nodes import Expr
 from .sampling import OutOfRange, SamplingEvaluator
 from .sorts import INT, PROP, REAL, VEC, Sort, describe
-from .trees import free_symbols
+from .trees import bind, free_names, free_symbols, opened
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,10 @@ class Evaluation:
         return "holds" if self.failure is None else str(self.failure)
 
 
-_remembered = lru_cache(maxsize=256)(settled)
-
-
-def _with_sorts(expr: Any) -> Expr:
-    """Remembered, as a theorem's statement is evaluated again in every round."""
-    return (_remembered if isinstance(expr, sympy.Basic) else settled)(expr)[0][0]
+@lru_cache(maxsize=256)
+def _with_sorts(expr: Expr) -> Expr:
+    """Remembered, as one statement is often evaluated on many values."""
+    return settled(expr)[0][0]
 
 
 def _required_arguments(function: Callable[..., Any]) -> int:
@@ -59,20 +58,107 @@ def _required_arguments(function: Callable[..., Any]) -> int:
     return max(1, sum(p.kind in positional and p.default is p.empty for p in parameters))
 
 
-class _Numbers(SamplingEvaluator):
-    """Takes values as Python has them."""
+class _RunningLoss:
+    """The total of the first losses of a list. It only grows."""
+
+    def __init__(self, losses: list[Any]) -> None:
+        self.losses, self.count, self.total = losses, 0, cast(Any, 0)
+        self.known: dict[bytes, float] = {}
+
+    def reaches(self, count: int) -> bool:
+        if self.count < count <= len(self.losses):
+            self.total = sum(self.losses[self.count : count], self.total)
+            self.count, self.known = count, {}
+        return 0 < count == self.count
+
+    def value(self, point: Any) -> float:
+        if (key := np.asarray(point).tobytes()) not in self.known:
+            self.known[key] = float(self.total.value(np.atleast_1d(point)))
+        return self.known[key]
+
+
+class Valuation(SamplingEvaluator):
+    """Values as Python has them. The statements checked on one valuation share their sums and entries."""
 
     def __init__(
-        self, expr: Expr, values: Mapping[Any, Any], samples: Any, dimension: int | None, tolerance: float
+        self, values: Mapping[Any, Any], samples: Any, dimension: int | None, tolerance: float
     ) -> None:
         super().__init__(floats(tolerance), {}, dimension, tolerance)
-        named = {getattr(key, "name", key): value for key, value in values.items()}
-        symbols = sorted(free_symbols(expr), key=lambda symbol: symbol.name)
-        if missing := [symbol.name for symbol in symbols if symbol.name not in named]:
-            raise InputError(f"no value is given for {', '.join(missing)}")
-        for symbol in symbols:
-            self.values[symbol.name] = self.converted(named[symbol.name], nodes.sort_of(symbol), symbol.name)
+        self.named = {getattr(key, "name", key): value for key, value in values.items()}
+        self.compiled: dict[Expr, tuple[Expr, dict[str, Sort], Any]] = {}
         self.take_samples(samples)
+
+    def prepared(self, written: Any, changed: Mapping[str, Any], compile: Any) -> tuple[Expr, Any, Bound]:
+        """The formula with its sorts, its closure, and the `changed` values in the form that this takes."""
+        if not isinstance(written, sympy.Basic):
+            written = settled(written)[0][0]
+        if written not in self.compiled:
+            expr = _with_sorts(written)
+            sorts = dict(sorted((symbol.name, nodes.sort_of(symbol)) for symbol in free_symbols(expr)))
+            if missing := sorted(sorts.keys() - self.named.keys() - changed.keys()):
+                raise InputError(f"no value is given for {', '.join(missing)}")
+            for name, sort in sorts.items():
+                if name in self.named and name not in self.values:
+                    self.values[name] = self.converted(self.named[name], sort, name)
+            self.compiled[written] = expr, sorts, compile(expr)
+        expr, sorts, closure = self.compiled[written]
+        self.terms_left = self.most_terms
+        return expr, closure, {x: self.converted(changed[x], sorts[x], x) for x in changed if x in sorts}
+
+    def check(self, statement: Expr, changed: Mapping[str, Any]) -> Evaluation:
+        """Check a statement, with some values changed or added."""
+        statement, closure, bound = self.prepared(statement, changed, self.statement)
+        with np.errstate(all="ignore"):
+            try:
+                failure = closure(bound, True)
+            except Undefined:
+                failure = Failure(statement, reason="is undefined", is_undefined=True)
+        if not isinstance(statement, sympy.Rel) or (failure and failure.is_undefined):
+            return Evaluation(failure)
+        return Evaluation(failure, *((failure.left, failure.right) if failure else self.last_sides))
+
+    def compute(self, expr: Expr, changed: Mapping[str, Any]) -> Any:
+        try:
+            with np.errstate(all="ignore"):
+                _, closure, bound = self.prepared(expr, changed, self.value)
+                return closure(bound)
+        except (Undefined, OverflowError) as error:
+            culprit = error.args[0] if isinstance(error, Undefined) and error.args else expr
+            raise InputError(f"{quoted(culprit)} is undefined at these values") from None
+
+    def accumulation(self, expr: Expr) -> Compute:
+        """Sum(l[i](y)) is the total loss at y, and Sum(inner(g[i], y)) one inner product.
+
+        A leader's objective is evaluated at new points in every round, and would otherwise cost T^2.
+        """
+        variable, limits, body = opened(expr)
+        termwise = super().accumulation(expr)
+        if type(expr) is not sympy.Sum or type(body) not in (nodes.call, nodes.inner):
+            return termwise
+        each, point = body.args
+        moving = free_names(point)
+        if type(each) is not nodes.entry or each.args[1] != variable or variable.name in moving:
+            return termwise
+        (low, high), at = map(self.value, limits), self.value(point)
+        if type(body) is nodes.inner:
+            total = super().accumulation(bind(sympy.Sum, variable, limits, each))
+            return lambda b: float(total(b) @ at(b)) if low(b) <= high(b) else 0
+        losses = self.named.get(name := getattr(each.args[0], "name", ""))
+        if not isinstance(losses, list) or not all(map(self.is_loss, losses)):
+            return termwise
+        running = _RunningLoss(losses)
+
+        def compute(b: Bound) -> Any:
+            if name not in b and not moving.isdisjoint(b) and low(b) == 1 and running.reaches(high(b)):
+                return running.value(at(b))
+            return termwise(b)
+
+        return compute
+
+    def is_loss(self, value: Any) -> bool:
+        """Whether it is a loss that fits the vectors, so that its `value` needs no check of each point."""
+        is_like_one = hasattr(value, "subgradient") and hasattr(value, "__add__")
+        return is_like_one and getattr(value, "dimension", 0) in (None, self.dimension)
 
     def converted(self, value: Any, sort: Sort, name: str) -> Any:
         if isinstance(value, sympy.Lambda):
@@ -103,9 +189,7 @@ class _Numbers(SamplingEvaluator):
             return self.sequence(
                 dict(value if isinstance(value, Mapping) else enumerate(value, 1)), sort[1], name
             )
-        # A loss of the right dimension need not check each point again, as calling it would.
-        fits = hasattr(value, "subgradient") and getattr(value, "dimension", 0) == self.dimension is not None
-        if not callable(value) or (fits and sort == (VEC, REAL)):
+        if not callable(value) or (sort == (VEC, REAL) and self.is_loss(value)):
             value = getattr(value, "contains" if sort[1] == PROP else "value", None)
         if not callable(value):
             raise InputError(
@@ -158,25 +242,9 @@ def evaluate(
     Unbounded quantifiers and the vocabulary range over `samples`: a list of points, or a mapping to
     such lists from a bound variable's name or from "vector", "real" or "integer".
     """
-    statement = _with_sorts(statement)
-    numbers = _Numbers(statement, values, samples, dimension, tolerance)
-    with np.errstate(all="ignore"):
-        try:
-            failure = numbers.statement(statement)({}, True)
-        except Undefined:
-            failure = Failure(statement, reason="is undefined", is_undefined=True)
-        if not isinstance(statement, sympy.Rel) or (failure and failure.is_undefined):
-            return Evaluation(failure)
-        sides = (failure.left, failure.right) if failure else numbers.last_sides
-        return Evaluation(failure, *sides)
+    return Valuation(values, samples, dimension, tolerance).check(statement, {})
 
 
 def value_of(expr: Expr, values: Mapping[Any, Any], *, dimension: int | None = None) -> Any:
     """The number or the array that a SymPy formula gives on `values`, which are as for `evaluate`."""
-    expr = _with_sorts(expr)
-    try:
-        with np.errstate(all="ignore"):
-            return _Numbers(expr, values, None, dimension, 1e-12).value(expr)({})
-    except (Undefined, OverflowError) as error:
-        culprit = error.args[0] if isinstance(error, Undefined) and error.args else expr
-        raise InputError(f"{quoted(culprit)} is undefined at these values") from None
+    return Valuation(values, None, dimension, 1e-12).compute(expr, {})

@@ -6,6 +6,7 @@ import itertools
 import math
 import random
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from .sorts import INT, REAL, VEC, Sort, describe
 from .trees import build, free_names, opened
 
 _REALS = (0.5, 0.25, 0.9, 0.0, 1.0, 2.0, -0.5, -1.0, -3.0)  # tried besides the caller's scalars
-_CASES, _FEWEST_CASES = 2000, 12  # of one quantifier the first time it is met, and in late rounds
+_CASES, _FEWEST_CASES = 2000, 40  # of one quantifier the first time it is met, and in late rounds
 _SEARCH_TOLERANCE = 1e-4  # of a finite difference or a search for a supremum
 
 
@@ -33,18 +34,31 @@ class OutOfRange(InputError):
 class SamplingEvaluator(Evaluator):
     longest = 0  # the length of the longest sequence
 
+    @cached_property
+    def random(self) -> random.Random:
+        return random.Random(0)
+
     def converted(self, value: Any, sort: Sort, name: str) -> Any:
         raise NotImplementedError
 
     def take_samples(self, samples: Any) -> None:
+        """Use these points from now on, also in statements that were compiled before."""
         if not isinstance(samples, Mapping):
             points = [] if samples is None else list(samples)
             samples = {VEC: [p for p in points if np.ndim(p)], REAL: [p for p in points if not np.ndim(p)]}
         self.samples = {getattr(key, "name", key): list(points) for key, points in samples.items()}
         self.samples[VEC] = [self.converted(p, VEC, "a sample point") for p in self.samples.get(VEC, ())]
-        self.random = random.Random(0)
+        self.chosen: dict[Any, list[Any]] = {}
 
-    def points(self, name: str, sort: Sort) -> list[Any]:
+    def points(self, name: str, sort: Sort, among: Any = None) -> list[Any]:
+        """The samples for a bound variable, or those of them that lie in the set `among`."""
+        key = (name if name in self.samples else None, sort, among)
+        if key not in self.chosen:
+            points = self.all_points(name, sort) if among is None else filter(among, self.points(name, sort))
+            self.chosen[key] = list(points)
+        return self.chosen[key]
+
+    def all_points(self, name: str, sort: Sort) -> list[Any]:
         points = self.samples.get(name) or list(self.samples.get(sort, ()))
         if name not in self.samples and sort == REAL:
             points += _REALS
@@ -52,6 +66,8 @@ class SamplingEvaluator(Evaluator):
             points = list(range(-2, max(self.longest, 10) + 2))
         if not points:
             raise InputError(f"{name} ranges over every value of {describe(sort)}, so pass samples for it")
+        if sort == VEC and name not in self.samples:
+            return points
         return [self.converted(point, sort, f"a sample for {name}") for point in points]
 
     def cases(self, choices: list[list[Any]], most: int) -> Iterator[tuple[Any, ...]]:
@@ -61,22 +77,20 @@ class SamplingEvaluator(Evaluator):
 
     def unbounded(self, expr: Expr) -> Check:
         """A run of one quantifier is sampled jointly, and more thinly each time that it is met."""
-        ranges: dict[str, tuple[list[Any], Any]] = {}
-        body = expr
+        choosers: dict[str, Callable[[Bound], list[Any]]] = {}
+        body, skips = expr, False
         while type(body) is type(expr) and len((parts := opened(body))[1]) < 2:
             variable, limits, inner_body = parts
-            if variable.name in ranges or any(free_names(limit) & set(ranges) for limit in limits):
+            if variable.name in choosers or any(free_names(limit) & set(choosers) for limit in limits):
                 break
-            ranges[variable.name] = self.points(variable.name, sort_of(variable)), limits and limits[0]
-            body = inner_body
-        choosers = [self.chooser(points, among) for points, among in ranges.values()]
+            choosers[variable.name] = self.chooser(variable, *limits)
+            body, skips = inner_body, skips or sort_of(variable) == INT
         inside, visits, otherwise = self.statement(body), itertools.count(1), Failure(expr)
-        skips = any(type(points[0]) is int for points, _ in ranges.values())
 
         def outcomes(bound: Bound, wanted: bool, most: int) -> Iterator[Failure | None]:
-            for case in self.cases([choose(bound) for choose in choosers], most):
+            for case in self.cases([choose(bound) for choose in choosers.values()], most):
                 self.spend(1)
-                chosen = dict(zip(ranges, case, strict=True))
+                chosen = dict(zip(choosers, case, strict=True))
                 try:
                     failure = inside({**bound, **chosen}, wanted)
                 except OutOfRange:
@@ -93,17 +107,14 @@ class SamplingEvaluator(Evaluator):
 
         return check
 
-    def chooser(self, points: list[Any], among: Any) -> Callable[[Bound], list[Any]]:
-        """The points that lie in a set, if there is one."""
-        if among == ():
-            return lambda _: points
-        compute, names = self.value(among), free_names(among)
-        inside: list[Any] = []
+    def chooser(self, variable: Expr, among: Expr | None = None) -> Callable[[Bound], list[Any]]:
+        name, sort = variable.name, sort_of(variable)
+        if among is None:
+            return lambda _: self.points(name, sort)
+        compute = self.value(among)
 
         def choose(bound: Bound) -> list[Any]:
-            if not inside or not names.isdisjoint(bound):
-                inside[:] = filter(compute(bound), points)
-            if not inside:
+            if not (inside := self.points(name, sort, compute(bound))):
                 raise InputError(f"no sample point lies in {quoted(among)}, so nothing would be checked")
             return inside
 
@@ -117,9 +128,10 @@ class SamplingEvaluator(Evaluator):
             part for part in preorder_traversal(expr.definition()) if isinstance(part, nodes.Quantifier)
         )
         variable = opened(first)[0]
-        points, visits = self.points(variable.name, sort_of(variable)), itertools.count(1)
+        choose, visits = self.chooser(variable), itertools.count(1)
 
         def check(bound: Bound, wanted: bool) -> Failure | None:
+            points = choose(bound)
             some = self.random.sample(points, min(len(points), max(2, _CASES // 20 // next(visits))))
             try:
                 failure = SPECIAL_CHECKS[type(expr)](

@@ -1,7 +1,6 @@
 """The proved bounds, evaluated on runs over the iris data that scikit-learn ships."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,9 +10,9 @@ from sklearn.preprocessing import normalize, scale
 import ocoverify as ov
 
 
-def played(learner, V, T=150):
+def played(learner, V):
     features, labels = load_iris(return_X_y=True)
-    rows = normalize(scale(features))[:T, : V.dimension]
+    rows = normalize(scale(features))[:, : V.dimension]
     return ov.play(
         learner, [ov.LogisticLoss(a, -1 if y else 1) for a, y in zip(rows, labels, strict=False)], V
     )
@@ -31,17 +30,15 @@ def assert_confirmed(entry, run):
 
 @pytest.mark.parametrize(
     ("learner", "V"),
-    [(ov.ONS(lam=math.exp(-1)), ov.Ball(4)), (ov.VectorKT(), ov.Reals(4)), (ov.KT(), ov.Reals(1))],
+    [
+        (ov.FTRL(0.2), ov.Ball(4)),
+        (ov.ONS(lam=math.exp(-1)), ov.Ball(4)),
+        (ov.VectorKT(), ov.Reals(4)),
+        (ov.KT(), ov.Reals(1)),
+    ],
     ids=lambda value: type(value).__name__,
 )
 def test_the_learners_theorem_holds(learner, V):
     run = played(learner, V)
     assert np.mean(run.losses[-100:]) < math.log(2)
     assert_confirmed(ov.theorem(learner.theorem), run)
-
-
-def test_ftrl():
-    """Checking strong convexity round by round is slow, so the whole run meets the conclusion only."""
-    entry = ov.theorem("ftrl-regret")
-    assert_confirmed(entry, played(ov.FTRL(0.2), ov.Ball(4), T=6))
-    assert_confirmed(replace(entry, given={}, anytime=False), played(ov.FTRL(0.2), ov.Ball(4)))

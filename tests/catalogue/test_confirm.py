@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import ocoverify as ov
+from ocoverify.language.text import Scope
 
 GRADIENTS = np.array([[0, 0], [0, 0], [1, 0], [1, 0], [0.6, 0.8], [0, 1], [0, 1]])
 
@@ -75,3 +76,40 @@ def test_a_false_bound_is_a_broken_conclusion():
 def test_a_missing_parameter_is_named():
     with pytest.raises(ov.InputError, match="pass eta="):
         confirmed("ogd-regret", ov.FTL())
+
+
+@dataclass(frozen=True)
+class Drifts(ov.Learner):
+    """The given learner, except that it plays slightly off in one round."""
+
+    inner: ov.Learner
+    when: int
+    eta = 0.1
+
+    def start(self, x1, V):
+        return self.inner.start(x1, V), 1
+
+    def predict(self, state):
+        return self.inner.predict(state[0]) * (0.99 if state[1] == self.when else 1)
+
+    def update(self, state, loss, t, V):
+        return self.inner.update(state[0], loss, t, V), t + 1
+
+
+@pytest.mark.parametrize(("id", "linearised"), [("ftrl-regret", False), ("ftrl-linearized", True)])
+def test_a_leader_that_is_off_in_one_late_round_is_caught(id, linearised):
+    learner = Drifts(ov.FTRL(0.1, linearised=linearised), when=110)
+    result = ov.theorem(id).confirm(ov.play(learner, ov.sample_gradients(120, 3), ov.Ball(3)))
+    assert (result.hypothesis, result.round) == ("step", 110)
+
+
+def test_sums_of_losses_and_inner_products_match_their_terms():
+    losses, g, x = ov.sample_losses(6, 2), ov.sample_gradients(6, 2), ov.sample_gradients(6, 2, seed=1)
+    text = "Sum(Sum(l[i](x[t]), (i, 1, 7 - t)) + Sum(l[i](x[t]), (i, 1, t))"
+    text += " + Sum(inner(g[i], x[t-1]), (i, 1, t - 1)), (t, 1, 6))"
+    expected = sum(
+        sum(loss(x[t]) for loss in (*losses[: 6 - t], *losses[: t + 1])) + g[:t].sum(0) @ x[t - 1]
+        for t in range(6)
+    )
+    values = {"l": losses, "g": g, "x": x}
+    assert ov.value_of(Scope("g x").read(text), values) == pytest.approx(expected)
