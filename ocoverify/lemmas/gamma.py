@@ -117,7 +117,7 @@ wealth_above_potential = Lemma(
     given={
         "horizon": "T >= 1",
         "start": "C[0] > 0 and s[0] == 0 and gain[1] == 1",
-        "sum": "-T <= s[T] <= T",
+        "sums": "forall(-t <= s[t] <= t, (t, 0, T))",
         "wealth": "forall(C[t] == gain[t]*C[t-1], (t, 1, T))",
         "keeps_up": "forall(gain[t] > 0 and L(t, s[t]) <= L(t - 1, s[t-1]) + log(gain[t]), (t, 1, T))",
     },
@@ -138,8 +138,8 @@ def _(p: Proof, h: Any) -> None:
         )
     p.define("exponent", "s[T]**2/(2*T) - (1 + log(T))/2")
     with p.show("implies(T >= 2, C[T] >= C[0]*exp(exponent))") as later:
-        bound = p.cite(potential_bound, s="s[T]")
+        bound = p.cite(potential_bound, h.sums.at("T"), s="s[T]")
         p.conclude(above.at("T"), p.cite(exp_rises, bound, a="exponent", b="L(T, s[T])"))
     with p.show("implies(T == 1, C[T] >= C[0]*exp(exponent))") as first:
-        p.conclude(p.cite(exp_rises, h.sum, a="exponent", b="0"), h.wealth.at("1"))
+        p.conclude(p.cite(exp_rises, h.sums.at("T"), a="exponent", b="0"), h.wealth.at("1"))
     p.conclude(later, first, p.cite(root_as_exp))

@@ -21,7 +21,6 @@ from ocoverify.lemmas.norms import cauchy_schwarz
 from ocoverify.lemmas.sleeping import BETTORS, fair_coins, none_rich
 from ocoverify.proofs.coin_betting import kt_wealth
 from ocoverify.proofs.dyadic_intervals import dyadic_cover
-from ocoverify.provers.sums.laws import empty, inner_with, shift, split
 
 
 def _inner_state(r: ov.Reading) -> dict[str, Any]:
@@ -182,7 +181,7 @@ def _(p: ov.Proof, h: Any) -> None:
         h.coins.at("a + k")
     rich = p.cite(kt_wealth, T="n", C="C", x="Lambda(k, coin[a + k])", alpha="Lambda(k, total[k-1]/k)")
     last = p.have("C[n] <= 2*T", h.poor)
-    p.conclude(p.cite(_poor_bettor, rich, last, s="total[n]"), p.use(shift, "total[n]", "a"))
+    p.conclude(p.cite(_poor_bettor, rich, last, s="total[n]"), p.use(ov.laws.shift, "total[n]", "a"))
 
 
 _one_step = ov.Lemma(
@@ -274,7 +273,7 @@ def _bettors_stay_poor(p: ov.Proof, h: Any, top: Any) -> tuple[Any, Any]:
             h.diameter.at("y[t, i]", "y[t, j]")
             p.conclude(p.cite(_within_one, g="g[t]", x="y[t, i] - y[t, j]"))
         mixed = h.step.at("t").under("Lambda(w, inner(g[t], w)/(G*D))")
-        spread = p.use(inner_with, "Sum(q[t, j]*y[t, j], (j, 0, top[t]))", "g[t]/(G*D)")
+        spread = p.use(ov.laws.inner_with, "Sum(q[t, j]*y[t, j], (j, 0, top[t]))", "g[t]/(G*D)")
         p.have("inner(g[t], x[t])/(G*D) == Sum(q[t, j]*v[t, j], (j, 0, top[t]))", mixed, spread)
         names = {name: f"{name}[t]" for name in ("bet", "coin", "q")}
         p.cite(fair_coins, K="top[t]", m="inner(g[t], x[t])/(G*D)", v="Lambda(j, v[t, j])", **names)
@@ -351,12 +350,15 @@ def _(p: ov.Proof, h: Any) -> None:
     with p.induction("forall(cut[K + 1 - k] <= last + 1, (k, 0, K))", cover[2]) as before:
         p.conclude(before.previous, rising.at("K - k"))
     p.define("roots[m]", "Sum(sqrt(cut[k+1] - cut[k]), (k, 1, m))")
-    none = p.use(empty, "regret(first, cut[1] - 1)", using=[cover[1]]), p.use(empty, "roots[0]")
+    none = (
+        p.use(ov.laws.empty, "regret(first, cut[1] - 1)", using=[cover[1]]),
+        p.use(ov.laws.empty, "roots[0]"),
+    )
     with p.induction("forall(regret(first, cut[m+1] - 1) <= rate*roots[m], (m, 0, K))", *none) as so_far:
         shape = p.obtain("j i", cover[3].at("m + 1"))
         known = [shape, after.at("m + 1"), before.at("K - m - 1"), rising.at("m + 1")]
         this = piece.at("cut[m+1] - 1", "cut[m+2] - cut[m+1]", "i", "j", using=known)
-        parts = p.use(split, "regret(first, cut[m+2] - 1)", "cut[m+1] - 1", using=known[1:])
+        parts = p.use(ov.laws.split, "regret(first, cut[m+2] - 1)", "cut[m+1] - 1", using=known[1:])
         p.conclude(so_far.previous, this, parts)
     p.have("rate >= 0", h.scales)
     total = p.cite(times_positive, cover[4], a="roots[K]", b="(2 + sqrt(2))*sqrt(last - first + 1)", c="rate")

@@ -176,7 +176,7 @@ def _(p: ov.Proof, h: Any) -> None:
         p.conclude(
             p.have("gain[t] > 0", *known), p.cite(potential_step, *known, t="t - 1", s="s[t-1]", c="x[t]")
         )
-    p.conclude(p.cite(wealth_above_potential, in_range.at("T")))
+    p.conclude(p.cite(wealth_above_potential, in_range))
 
 
 kt_wealth_as_printed = ov.Erratum(

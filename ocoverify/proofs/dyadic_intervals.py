@@ -12,7 +12,6 @@ from ocoverify.lemmas.dyadic import (
     some_level,
     whole_power,
 )
-from ocoverify.provers.sums.laws import shift, split
 
 # The rounds a .. b - 1 are cut into K pieces. Piece k runs from cut[k] to cut[k+1] - 1.
 _COVER = {
@@ -69,8 +68,8 @@ def _(p: ov.Proof, h: Any) -> None:
             p.conclude(left[2].replacing(none), right[1], left[1], none.under("Lambda(n, two[1 - n])"))
         p.conclude(left[1])
     p.have("both[L + M + 1] == b", right[2])
-    halves = p.use(split, "Sum(f(both[k+1] - both[k]), (k, 1, L + M))", "L")
-    moved = p.use(shift, "Sum(f(two[k+1] - two[k]), (k, 1, M))", "L")
+    halves = p.use(ov.laws.split, "Sum(f(both[k+1] - both[k]), (k, 1, L + M))", "L")
+    moved = p.use(ov.laws.shift, "Sum(f(two[k+1] - two[k]), (k, 1, M))", "L")
     p.conclude(halves, moved, *costs, left[4], right[4], h.cost)
 
 

@@ -84,7 +84,7 @@ def _(p: ov.Proof, h: Any) -> None:
         p.conclude(
             p.cite(_one_coin, in_range.at("t - 1"), h.lipschitz.at("t"), t="t - 1", S="S[t-1]", c="g[t]")
         )
-    wealth = p.cite(wealth_above_potential, in_range.at("T"), C="W")
+    wealth = p.cite(wealth_above_potential, in_range, C="W")
     with p.show("forall(inner(g[t], x[t]) == W[t-1] - W[t], (t, 1, T))") as rounds:
         h.wealth.at("t")
     linear = (

@@ -4,6 +4,6 @@ from .constants import best_constant as best_constant
 from .counterexamples.confirming import refute_at as refute_at
 from .tactics import laws as laws
 from .tactics.lemma import Lemma as Lemma
-from .tactics.proof import Fact as Fact
 from .tactics.proof import Proof as Proof
+from .tactics.state import Fact as Fact
 from .tactics.steps import ProofError as ProofError

@@ -27,7 +27,7 @@ def test_check_reports_json_and_saves_certificates(tmp_path):
 
 
 def test_check_fails_when_a_guard_does(monkeypatch):
-    monkeypatch.setattr(ov.theorem("wealth-identity"), "trials", list)
+    monkeypatch.setitem(vars(ov.theorem("wealth-identity")), "trials", list)
     done = run("check", "wealth-identity")
     assert done.exit_code == 1
     assert "FAILED" in done.stdout and "evaluated on no run" in done.stdout

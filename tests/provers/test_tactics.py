@@ -98,3 +98,34 @@ def test_the_outline_and_citations_follow_the_script():
 def test_a_faulty_proof_is_told_where_it_fails(claim, script, message):
     with pytest.raises(ov.ProofError, match=message):
         lemma(claim, script).verdict  # noqa: B018
+
+
+def test_hypotheses_may_be_listed_and_are_then_numbered():
+    listed = lemma("a*b > 0", lambda p, h: p.conclude(h.h1, h.h2), given=["a > 0", "b > 0"])
+    assert listed.verdict
+    assert dict(lemma("a >= 0", given="a > 0").given) == {"h1": "a > 0"}
+
+
+def test_the_text_shown_beside_a_verdict_cannot_change():
+    hypotheses = {"sign": "a > 0"}
+    proved_one = lemma("a >= 0", given=hypotheses)
+    assert proved_one.verdict
+    hypotheses.clear()
+    assert "sign" in proved_one.given
+    with pytest.raises(AttributeError):
+        proved_one.claim = "a >= 1"
+    with pytest.raises(TypeError):
+        del proved_one.given["sign"]
+
+
+def test_a_new_proof_replaces_the_one_that_was_checked():
+    square = lemma("a**2 >= 0")
+    assert square.verdict
+    square.proof(lambda p, h: p.have("1 < 0"))
+    with pytest.raises(ov.ProofError, match="no proof was found"):
+        square.verdict  # noqa: B018
+
+
+def test_a_lemma_does_not_lean_on_the_domain_of_gamma():
+    with pytest.raises(ov.ProofError, match="Gamma"):
+        lemma("x > 0", given={"large": "gamma(x) > 1"}).verdict  # noqa: B018

@@ -134,7 +134,9 @@ class _Cuts:
                 continue
             for fact in self._scalar:
                 c = _coefficient(fact, leaf)
-                latest = leaf.op == "sum" or max(map(lateness, leaves(fact.conclusion))) <= lateness(leaf)
+                latest = leaf.op == "sum" or all(
+                    lateness(x) <= lateness(leaf) for x in leaves(fact.conclusion)
+                )
                 if c and latest and len(_gap(fact).terms) > 1:
                     yield self._scaled(fact, k.scaled(1 / c))
 

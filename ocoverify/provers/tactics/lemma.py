@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from types import SimpleNamespace
+from types import MappingProxyType, SimpleNamespace
 from typing import Any, Self
+
+import sympy
 
 from ...kernel import rules
 from ...kernel.meaning import Statement, true
@@ -15,9 +18,12 @@ from ...kernel.terms import all_of
 from ...kernel.translate import to_statement
 from ...kernel.verdict import Verdict, proved
 from ...language.text import Scope
+from ...limits import time_limit
 from ..explain import narrate
 from ..logic import conjuncts
-from .proof import Fact, Proof
+from ..narrowing import unless_narrowed
+from .proof import Proof
+from .state import Fact
 from .steps import ProofError, justified
 from .transfer import transferred
 
@@ -31,7 +37,7 @@ class Hypotheses(SimpleNamespace):
         raise ProofError(f"the proof uses the hypothesis {name}, which the statement does not have")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, frozen=True)
 class Lemma:
     """A statement with named hypotheses, proved when its verdict is first asked for.
 
@@ -52,9 +58,16 @@ class Lemma:
     define: Mapping[str, str] = field(default_factory=dict)  # abbreviations, such as {"B(a, b)": "..."}
     script: Script | None = None  # without one, a search uses all the hypotheses
 
+    def __post_init__(self) -> None:
+        given: Any = [self.given] if isinstance(self.given, str | sympy.Basic) else self.given or ()
+        named = given if isinstance(given, Mapping) else {f"h{n}": each for n, each in enumerate(given, 1)}
+        # The text is shown beside the verdict, so it must not change once that is known.
+        vars(self).update(given=MappingProxyType(dict(named)), define=MappingProxyType(dict(self.define)))
+
     def proof(self, script: Script) -> Self:
         """Decorate the function `script(p, h)` that proves it, with `h` holding the hypotheses by name."""
-        self.script = script
+        vars(self).update(script=script)
+        vars(self).pop("_proved", None)  # a notebook's cell may run again with another proof
         return self
 
     @cached_property
@@ -118,4 +131,10 @@ class Lemma:
         for position, hypothesis in enumerate(map(true, given)):
             part = rules.conjunct(together, position) if len(given) > 1 else together
             theorem = rules.modus_ponens(rules.discharge(hypothesis, theorem), part)
-        return proved(self.statement, rules.discharge(together.conclusion, theorem), narrate), proof
+        with time_limit(math.inf, of_work=True):
+            verdict = unless_narrowed(
+                proved(self.statement, rules.discharge(together.conclusion, theorem), narrate)
+            )
+        if not verdict:
+            raise ProofError(f"in {self.name}: {verdict.reason}")
+        return verdict, proof

@@ -5,21 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
 
 from ...kernel import rules
 from ...kernel.display import show
 from ...kernel.meaning import true
-from ...kernel.normal import normal
 from ...kernel.terms import (
     INT,
     PROP,
     ZERO,
-    Sort,
     Term,
-    equal,
     forall,
     fresh,
     function,
@@ -35,23 +31,18 @@ from ..logic import (
     absurd,
     applied,
     by_cases,
-    congruent,
     conjuncts,
     eliminated,
     instance,
-    normalised,
     restated,
-    rewritten,
     universal,
     witnessed,
 )
 from ..notes import noted
-from ..refutation import decomposed
 from ..sums.induction import by_induction
-from ..sums.laws import summed, telescoping
-from .reading import read_term
-from .steps import ProofError, is_side_condition, justified, quickly
-from .transfer import transferred
+from ..sums.laws import telescoping
+from .state import Fact, ProofState
+from .steps import ProofError
 
 _RELATION = re.compile(r"\s*(<=|>=|==|<|>)(.*)", re.DOTALL)
 
@@ -61,71 +52,12 @@ class Citable(Protocol):
     def verdict(self) -> Verdict: ...
 
 
-class Fact:
-    """Something known at a point of a proof. A block of steps becomes one when it ends."""
-
-    theorem: Theorem
-    assumed: list[Fact]  # in a block: the premises of its statement
-    previous: Fact  # in an induction: the induction hypothesis
-
-    def __init__(self, proof: Proof, theorem: Theorem | None = None) -> None:
-        self._proof = proof
-        if theorem is not None:
-            self.theorem = theorem
-
-    def at(self, *values: Any, using: Sequence[Fact] = ()) -> Fact:
-        """A universal fact at these values, less the premises that are known or follow linearly."""
-        return self._proof.record(self._proof.specialised(self.theorem, values, using))
-
-    def under(self, context: str) -> Fact:
-        """From a == b: context(a) == context(b), for a context such as "Lambda(z, log(z))"."""
-        return self._proof.record(congruent(self._proof.term(context), self.theorem))
-
-    def replacing(self, equality: Fact) -> Fact:
-        """The same fact with a function's argument a replaced by b, given a == b."""
-        old, new = equality.theorem.conclusion.args
-        tidy = restated(equality.theorem, equal(normal(old), new))
-        return self._proof.record(rewritten(normalised(self.theorem), tidy))
-
-    def summed(self) -> Fact:
-        """From a comparison for each t in a range: the comparison of the two sums."""
-        return self._proof.record(summed(self.theorem))
-
-    def __getitem__(self, position: int) -> Fact:
-        """One part of a conjunction."""
-        return Fact(self._proof, conjuncts(self.theorem)[position])
-
-    def __repr__(self) -> str:
-        return show(self.theorem.conclusion)
-
-
-@dataclass
-class _Block:
-    goal: Term
-    scope: Scope
-    inherited: list[Theorem]
-    local: list[Theorem] = field(default_factory=list)
-    closers: list[Callable[[Theorem], Theorem]] = field(
-        default_factory=list
-    )  # each undoes one change of goal
-    result: Theorem | None = None
-
-
-class Proof:
-    """The state of a proof in progress.
-
-    A step is justified by the facts passed to it, or else by all those of the current block. Side conditions
-    (signs, ranges, memberships) are always at hand.
-    """
+class Proof(ProofState):
+    """A proof in progress: the `p` that a lemma's proof function is given."""
 
     def __init__(self, scope: Scope, hypotheses: Sequence[Theorem], goal: Term) -> None:
-        self._blocks = [_Block(goal, scope.copy(), list(hypotheses))]
-        self.outline: list[str] = []  # the steps as the author wrote them
+        super().__init__(scope, hypotheses, goal)
         self.cited: list[Citable] = []
-
-    @property
-    def goal(self) -> str:
-        return show(self._block.goal)
 
     # Steps
 
@@ -311,111 +243,6 @@ class Proof:
             self.conclude(fact.previous, *using)
         return fact
 
-    # For tactics written elsewhere
-
-    def term(self, text: Any, sort: Sort | None = None) -> Term:
-        """Read text or a SymPy object in the current scope. `sort` is what the caller needs."""
-        return read_term(self._block.scope, text, sort)
-
-    def record(self, theorem: Theorem) -> Fact:
-        self._block.local.append(theorem)
-        return Fact(self, theorem)
-
-    def specialised(self, theorem: Theorem, values: Sequence[Any], using: Sequence[Fact] = ()) -> Theorem:
-        formula = theorem.conclusion
-        if formula.op == "forall" and values:
-            value = self.term(values[0], formula.args[0].sort[0])
-            return self.specialised(rules.specialize(theorem, value), values[1:], using)
-        if formula.op == "implies":
-            premise = formula.args[0]
-            facts = self._side_conditions() + [fact.theorem for fact in using]
-            known = self._known(premise) or decomposed(facts, premise, quickly)
-            result = self.specialised(applied(theorem, known or rules.assume(premise)), values, using)
-            return result if known else rules.discharge(premise, result)
-        if not values:
-            return theorem
-        for part in conjuncts(theorem) if formula.op == "and" else ():
-            if part.conclusion.op == "forall":
-                return self.specialised(part, values, using)
-        raise ProofError(f"{show(formula)} has no variable to take the value {values[0]}")
-
-    def finished(self, restatement: Term | None = None) -> Theorem:
-        """The current block's statement, or a `restatement` of it that spells out where it is defined."""
-        block = self._block
-        theorem = block.result or self._prove(block.goal, ())
-        for close in reversed(block.closers):
-            theorem = close(theorem)
-        if restatement is None:
-            return theorem
-        # Facts that rest on what the block assumed are no longer available.
-        given = frozenset().union(*(fact.hypotheses for fact in block.inherited))
-        block.local = [fact for fact in block.local if fact.hypotheses <= given]
-        return self._reshaped(theorem, restatement)
-
-    @property
-    def _block(self) -> _Block:
-        return self._blocks[-1]
-
-    @contextmanager
-    def _nested(self, goal: Term, fact: Fact) -> Iterator[None]:
-        self._blocks.append(_Block(goal, self._block.scope.copy(), self._everything()))
-        try:
-            yield
-            fact.theorem = restated(self.finished(), goal)
-        finally:
-            self._blocks.pop()
-
-    def _say(self, sentence: str) -> None:
-        self.outline.append("  " * (len(self._blocks) - 1) + sentence)
-
-    def _new(self, name: str, sort: Sort) -> Term:
-        formulas = [self._block.goal, *(fact.conclusion for fact in self._everything())]
-        if any(x.value == name for formula in formulas for x in formula.free):
-            raise ProofError(f"the name {name} is taken; pass another")
-        self._block.scope.declare(sorts={name: sort})
-        return var(name, sort)
-
-    def _everything(self) -> list[Theorem]:
-        return [part for fact in (*self._block.inherited, *self._block.local) for part in conjuncts(fact)]
-
-    def _side_conditions(self) -> list[Theorem]:
-        return [fact for fact in self._everything() if is_side_condition(fact.conclusion)]
-
-    def _known(self, goal: Term) -> Theorem | None:
-        return _looked_up(goal, {normal(fact.conclusion): fact for fact in self._everything()})
-
-    def _prove(self, goal: Term, using: Sequence[Fact], more: Sequence[Theorem] = ()) -> Theorem:
-        chosen = [fact.theorem for fact in using] or self._block.local
-        if (known := self._known(goal)) is not None:
-            return known
-        if goal.op != "and":
-            return justified([*self._side_conditions(), *more, *chosen], goal)
-        parts: list[Theorem] = []
-        for part in goal.args:
-            parts.append(self._prove(part, using, [*more, *parts]))
-        return restated(rules.conjoin(*parts), goal)
-
-    def _reshaped(self, theorem: Theorem, goal: Term, using: Sequence[Fact] = ()) -> Theorem:
-        def settle(facts: Sequence[Theorem], part: Term) -> Theorem:
-            slight = [fact for fact in facts if is_side_condition(fact.conclusion)]
-            plain = [fact for fact in self._block.inherited if _is_comparison(fact.conclusion)]
-            return (
-                quickly([*self._side_conditions(), *slight], part)
-                or quickly([*self._side_conditions(), *slight, *plain], part)
-                or self._prove(part, using, [*facts, *plain])
-            )
-
-        result = transferred(theorem, goal, [], settle)
-        assert result is not None
-        return result
-
-
-def _looked_up(goal: Term, facts: dict[Term, Theorem]) -> Theorem | None:
-    if (fact := facts.get(normal(goal))) is not None:
-        return restated(fact, goal)
-    parts = [_looked_up(part, facts) for part in goal.args] if goal.op == "and" else [None]
-    return restated(rules.conjoin(*filter(None, parts)), goal) if all(parts) else None
-
 
 def _denial(goal: Term) -> Term:
     """`not goal`, in a shape that `Fact.at` can open."""
@@ -428,7 +255,3 @@ def _denial(goal: Term) -> Term:
         case "and", (*premises, last):
             return implies(*premises, _denial(last))
     return ~goal
-
-
-def _is_comparison(formula: Term) -> bool:
-    return all(map(_is_comparison, formula.args)) if formula.op == "and" else formula.op in ("le", "lt", "eq")

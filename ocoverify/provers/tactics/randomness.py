@@ -12,7 +12,8 @@ from ...kernel.theorem import Theorem
 from ...language.sorts import spell
 from ..logic import applied, bound_variable, new_variable, replaced, restated, trivially
 from ..sums.laws import termwise
-from .proof import Fact, Proof
+from .proof import Proof
+from .state import Fact
 from .steps import ProofError
 
 Weights = Mapping[str, str]  # a linear combination: each random variable, and its coefficient
