@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from ..errors import InputError
 from ..limits import OutOfTime
 from .entries import Entry, Erratum
 from .finding import theorem, topics
 
+Found = TypeVar("Found")
 _FEWEST_IN_PARALLEL = 12  # below this, starting processes costs more than it saves
 
 
@@ -63,20 +65,23 @@ def audit(entry: Entry | Erratum, save: Path | None = None) -> Audit:
     return found
 
 
-def _audit_by_id(ids: Sequence[str], save: Path | None) -> list[Audit]:
-    return [audit(theorem(id), save) for id in ids]
+def _audit_by_id(ids: Sequence[str], save: Path | None, then: Callable[[Audit], Found]) -> list[Found]:
+    return [then(audit(theorem(id), save)) for id in ids]
 
 
-def audit_all(ids: Sequence[str] = (), save: Path | None = None) -> Iterator[Audit]:
-    """Check these entries of the catalogue, or all, on every core. Results come in order."""
+def audit_all(ids: Sequence[str], save: Path | None, then: Callable[[Audit], Found]) -> Iterator[Found]:
+    """Check these entries of the catalogue, or all if none is named, on every core.
+
+    Gives what `then` makes of each audit, in order. It runs in the process that holds the proof.
+    """
     chosen = [theorem(id).name for id in dict.fromkeys(ids)]
     # The entries of one topic share lemmas, so they go to one process.
     groups = [[id] for id in chosen] or [[entry.name for entry in entries] for entries in topics().values()]
     if sum(map(len, groups)) < _FEWEST_IN_PARALLEL:
-        results = (_audit_by_id(group, save) for group in groups)
+        results = (_audit_by_id(group, save, then) for group in groups)
     else:
         from joblib import Parallel, delayed
 
-        jobs = (delayed(_audit_by_id)(group, save) for group in groups)
+        jobs = (delayed(_audit_by_id)(group, save, then) for group in groups)
         results = Parallel(n_jobs=-1, return_as="generator", batch_size=1)(jobs)
     return (found for group in results for found in group)

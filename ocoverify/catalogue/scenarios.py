@@ -8,7 +8,8 @@ import numpy as np
 
 from ..errors import LimitError
 from ..online import inputs
-from ..online.losses import AbsoluteLoss, HingeLoss, LogisticLoss, Loss, SquareLoss
+from ..online.examples import AbsoluteLoss, HingeLoss, LogisticLoss, SquareLoss
+from ..online.losses import Loss
 from ..online.playing import play
 from ..online.run import Run
 

@@ -66,15 +66,19 @@ def _catalogue_passes(ids: list[str], as_json: bool, save: Path | None, html: Pa
     from ..catalogue.auditing import audit_all
     from ..report.terminal import print_audits
 
-    audits = list(audit_all(ids, save))
+    if html is None:
+        audits = list(audit_all(ids, save, lambda audit: audit))
+    else:
+        from ..report.cards import article_of
+        from ..report.page import write_page
+
+        articles = list(audit_all(ids, save, article_of))
+        write_page(html, articles)
+        audits = [article.audit for article in articles]
     if as_json:
         print(json.dumps([asdict(audit) for audit in audits], indent=1))
     else:
         print_audits(audits)
-    if html is not None:
-        from ..report.page import write_page
-
-        write_page(html, audits)
     return not any(audit.problem for audit in audits)
 
 

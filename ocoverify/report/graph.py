@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from graphlib import TopologicalSorter
 from html import escape
 from statistics import fmean
 
-from ..provers.tactics.lemma import Lemma
+from .cards import Card
 
-Uses = Mapping[Lemma, Sequence[Lemma]]
-Slot = tuple[Lemma, int]  # a lemma's box, or a gap for its arrows in a later column, counted from the right
+Uses = Mapping[Card, Sequence[Card]]
+Slot = tuple[Card, int]  # a lemma's box, or a gap for its arrows in a later column, counted from the right
 _LETTER, _ROW, _BOX, _GAP = 7.3, 30, 22, 46  # pixels
 
 
 def _components(uses: Uses) -> Iterator[Uses]:
-    groups: list[set[Lemma]] = []
+    groups: list[set[Card]] = []
     for lemma, used in uses.items():
         linked = {lemma, *used}
         touched = [group for group in groups if group & linked]
@@ -25,7 +25,7 @@ def _components(uses: Uses) -> Iterator[Uses]:
         yield {lemma: used for lemma, used in uses.items() if lemma in group}
 
 
-def _levels(uses: Uses) -> dict[Lemma, int]:
+def _levels(uses: Uses) -> dict[Card, int]:
     """Each lemma stands just left of the first that uses it."""
     levels = dict.fromkeys(uses, 0)
     for lemma in reversed(list(TopologicalSorter(uses).static_order())):
@@ -33,7 +33,7 @@ def _levels(uses: Uses) -> dict[Lemma, int]:
     return levels
 
 
-def _links(uses: Uses, levels: Mapping[Lemma, int]) -> dict[Slot, list[Slot]]:
+def _links(uses: Uses, levels: Mapping[Card, int]) -> dict[Slot, list[Slot]]:
     """From each slot to those in the next column, so that no arrow passes behind a box."""
     links: dict[Slot, list[Slot]] = defaultdict(list, {slot: [] for slot in levels.items()})
     for lemma, used in uses.items():
@@ -44,7 +44,7 @@ def _links(uses: Uses, levels: Mapping[Lemma, int]) -> dict[Slot, list[Slot]]:
     return links
 
 
-def _drawing(uses: Uses, anchor: Callable[[Lemma], str]) -> str:
+def _drawing(uses: Uses, anchors: Mapping[Card, str]) -> str:
     levels = _levels(uses)
     links = _links(uses, levels)
     columns = [[slot for slot in links if slot[1] == level] for level in range(max(levels.values()) + 1)]
@@ -62,7 +62,7 @@ def _drawing(uses: Uses, anchor: Callable[[Lemma], str]) -> str:
                 top = middle - _BOX // 2
                 box = f'<rect x="{left}" y="{top}" width="{right - left}" height="{_BOX}" rx="4"/>'
                 label = f'<text x="{left + 7}" y="{middle + 4}">{escape(lemma.name)}</text>'
-                shapes.append(f'<a href="#{escape(anchor(lemma))}">{box}{label}</a>')
+                shapes.append(f'<a href="#{escape(anchors[lemma])}">{box}{label}</a>')
             else:
                 shapes.append(f'<path d="M{left} {middle}H{right}"/>')
             for after in dict.fromkeys(links[slot]):
@@ -75,6 +75,6 @@ def _drawing(uses: Uses, anchor: Callable[[Lemma], str]) -> str:
     return f'<svg {size} aria-label="dependencies">{"".join(shapes)}</svg>'
 
 
-def draw(uses: Uses, anchor: Callable[[Lemma], str]) -> str:
-    """Every lemma that is used is a key of `uses`. Each box links to its lemma's `anchor`."""
-    return f'<div class="graph">{"".join(_drawing(part, anchor) for part in _components(uses))}</div>'
+def draw(uses: Uses, anchors: Mapping[Card, str]) -> str:
+    """Every lemma that is used is a key of `uses`. Each box links to its lemma's anchor."""
+    return f'<div class="graph">{"".join(_drawing(part, anchors) for part in _components(uses))}</div>'

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 import ocoverify as ov
+from ocoverify.report.cards import article_of
 from ocoverify.report.page import write_page
 
 
@@ -15,7 +16,7 @@ def audits():
 
 
 def page_of(audits, folder):
-    write_page(folder / "report.html", audits)
+    write_page(folder / "report.html", map(article_of, audits))
     return (folder / "report.html").read_text("utf-8")
 
 
