@@ -15,6 +15,7 @@ from ..files import write_atomically
 from ..limits import OutOfTime, tick, time_limit
 from . import rules as _rules  # noqa: F401  (fills RULES)
 from .meaning import Statement
+from .memory import check_room_for_json, memory_limit
 from .terms import Term, build, require
 from .theorem import RULES, Theorem
 from .verdict import Verdict, proved, refuted
@@ -108,21 +109,29 @@ def _plain(error: Exception) -> str:
     return "".join(c if c.isprintable() else " " for c in cause[:500])
 
 
-def verify(path: str | os.PathLike[str], timeout: float = 600) -> Any:
+def _document(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        is_large = path.stat().st_size > MAX_BYTES
+        content = b"" if is_large else file.read(MAX_BYTES + 1)  # a pipe has no size to ask for
+    if is_large or len(content) > MAX_BYTES:
+        raise LimitError(f"it is larger than {MAX_BYTES // 2**20} MiB")
+    check_room_for_json(content)
+    document = json.loads(content)
+    require(isinstance(document, dict) and document.get("format") == FORMAT, "it is not a certificate")
+    version = document.get("version")
+    require(version == VERSION, f"it has format version {version!r:.9}, and this release reads {VERSION}")
+    return document
+
+
+def verify(path: str | os.PathLike[str], timeout: float = 600, max_memory: float = 1.5e9) -> Any:
     """Recheck a saved certificate with no search, and return its verdict.
 
     Print the result to see which statement the file settles. A file that does not check raises `InputError`.
+    `max_memory` is in bytes.
     """
     try:
-        with Path(path).open("rb") as file:  # a pipe has no size to ask for
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise LimitError(f"it is larger than {MAX_BYTES // 2**20} MiB")
-        document = json.loads(content)
-        require(isinstance(document, dict) and document.get("format") == FORMAT, "it is not a certificate")
-        version = document.get("version")
-        require(version == VERSION, f"it has format version {version!r:.9}, and this release reads {VERSION}")
-        with time_limit(timeout):
+        with time_limit(timeout), memory_limit(max_memory):
+            document = _document(Path(path))
             if document["kind"] == "worst-case":
                 from .regret import verify_document
 

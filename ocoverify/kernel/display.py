@@ -22,6 +22,7 @@ _CONSTANTS = {term: expr for expr, term in CONSTANTS.items()}
 _NODES = {op: kind for kind, op in OPERATIONS.items()} | {"max": sympy.Max, "min": sympy.Min}
 _BINDERS = {"sum": sympy.Sum, "product": sympy.Product, "forall": nodes.forall, "exists": nodes.exists}
 Symbols = Mapping[Term, Expr]
+Mirrored = Mapping[Term, bool]
 
 
 def symbols_for(variables: Iterable[Term]) -> dict[Term, Expr]:
@@ -47,7 +48,7 @@ def _limits(test: Term, variable: Term) -> tuple[Term, ...]:
     return () if any(variable in limit.free for limit in limits) else limits
 
 
-def _binder(term: Term, symbols: Symbols, taken: frozenset[str]) -> Expr:
+def _binder(term: Term, symbols: Symbols, taken: frozenset[str], mirrored: Mirrored) -> Expr:
     *limits, inside = (term,) if term.op == "lambda" else term.args
     names = set(taken)
     name = printable_name(inside.value if inside.op == "lambda" else "i", inside.sort[0], names)
@@ -59,20 +60,19 @@ def _binder(term: Term, symbols: Symbols, taken: frozenset[str]) -> Expr:
     if guarded and (limits := list(_limits(body.args[0], variable))):
         body = body.args[1]
     symbol = nodes.symbol(name, variable.sort)
-    written = _expr(body, {**symbols, variable: symbol}, frozenset(names))
-    return bind(
-        _BINDERS.get(term.op, sympy.Lambda), symbol, [_expr(x, symbols, taken) for x in limits], written
-    )
+    written = _expr(body, {**symbols, variable: symbol}, frozenset(names), mirrored)
+    ends = [_expr(limit, symbols, taken, mirrored) for limit in limits]
+    return bind(_BINDERS.get(term.op, sympy.Lambda), symbol, ends, written)
 
 
-def _expr(term: Term, symbols: Symbols, taken: frozenset[str]) -> Expr:
+def _expr(term: Term, symbols: Symbols, taken: frozenset[str], mirrored: Mirrored) -> Expr:
     if term.op == "number":
         return sympy.Rational(int(term.value.p), int(term.value.q))
     if not term.args:
         return symbols[term] if term.op == "var" else _CONSTANTS.get(term, sympy.Symbol(repr(term)))
     if term.op == "lambda" or (term.op in _BINDERS):
-        return _binder(term, symbols, taken)
-    args = [_expr(arg, symbols, taken) for arg in term.args]
+        return _binder(term, symbols, taken, mirrored)
+    args = [_expr(arg, symbols, taken, mirrored) for arg in term.args]
     match term.op:
         case "sqrt":
             return build(sympy.Pow, args[0], sympy.S.Half)
@@ -82,7 +82,7 @@ def _expr(term: Term, symbols: Symbols, taken: frozenset[str]) -> Expr:
             return nodes.entry(*args)
         case "not" if isinstance(args[0], sympy.Eq):
             return build(sympy.Ne, *args[0].args)
-        case "le" | "lt" if term.args[0].op == "number" and term.args[1].op != "number":
+        case "le" | "lt" if mirrored.get(term, term.args[0].op == "number" != term.args[1].op):
             return build(sympy.Ge if term.op == "le" else sympy.Gt, args[1], args[0])
     return build(_NODES[term.op], *args)
 
@@ -92,7 +92,7 @@ def _size(term: Term) -> int:
     return 1 + sum(map(_size, term.args))
 
 
-def to_sympy(term: Term, symbols: Symbols | None = None) -> Expr:
+def to_sympy(term: Term, symbols: Symbols | None = None, mirrored: Mirrored | None = None) -> Expr:
     """The term as an unevaluated SymPy object. Terms that are shown together should share `symbols`."""
     # Shared parts can make a short certificate spell an astronomically long formula.
     if _size(term) > 100_000 and _size(term) > 50 * sum(len(part.args) for part in subterms(term)):
@@ -101,7 +101,7 @@ def to_sympy(term: Term, symbols: Symbols | None = None) -> Expr:
     taken: set[str] = set()
     for symbol in symbols.values():
         printable_name(symbol.name, nodes.sort_of(symbol), taken)
-    return _expr(term, symbols, frozenset(taken))
+    return _expr(term, symbols, frozenset(taken), mirrored or {})
 
 
 def show(term: Term) -> str:
@@ -117,9 +117,9 @@ def latex(term: Term) -> str:
 
 def account_of(statement: Statement, instance: Mapping[Term, Term], dimension: int | None) -> Account:
     symbols = symbols_for(statement.variables)
-    given = [to_sympy(hypothesis, symbols) for hypothesis in statement.given]
+    claim, *given = (to_sympy(x, symbols, statement.mirrored) for x in (statement.claim, *statement.given))
     values = {symbols[variable]: to_sympy(value) for variable, value in instance.items()}
-    return Account(to_sympy(statement.claim, symbols), given, list(symbols.values()), values, dimension)
+    return Account(claim, given, list(symbols.values()), values, dimension)
 
 
 def counterexample(verdict: Verdict) -> dict[str, Any]:

@@ -14,8 +14,9 @@ from ..limits import tick
 from . import intervals
 from .calculus import derivative, regularity
 from .intervals import Number, Span, Undecided, add, compare, ends, multiply
+from .memory import check_memory
 from .normal import unfolded
-from .terms import VEC, KernelError, Term, cached, is_natural, zero_of
+from .terms import INT, VEC, KernelError, Term, cached, is_natural, zero_of
 
 PRECISION = 256  # bits
 MAX_RANGE = 10**7
@@ -40,6 +41,7 @@ class Evaluator:
         if term.loose:
             return stack[term.value] if term.op == "bound" else self._compute(term, stack)
         if term not in self._known:
+            check_memory()
             self._known[term] = self._compute(term, ())
         return self._known[term]
 
@@ -153,9 +155,7 @@ def _any(truths: Iterable[bool | None]) -> bool | None:
 def _limits(quantified: Term) -> tuple[Term, Term] | None:
     """The range outside which `forall i: low <= i <= high implies ...` or its `exists` twin is idle."""
     body = quantified.args[0].args[0]
-    if quantified.args[0].sort[0] != "integer" or body.op != (
-        "implies" if quantified.op == "forall" else "and"
-    ):
+    if quantified.args[0].sort[0] != INT or body.op != ("implies" if quantified.op == "forall" else "and"):
         return None
     guards = [body.args[0]] if quantified.op == "forall" else list(body.args)
     opened = set()
@@ -167,7 +167,7 @@ def _limits(quantified: Term) -> tuple[Term, Term] | None:
     def limit(side: int) -> Term | None:
         pairs = ((guard.args[side], guard.args[1 - side]) for guard in guards if guard.op == "le")
         found = (end for end, index in pairs if index.op == "bound" and index.value == 0)
-        return next((e for e in found if e.sort == "integer" and all(i > 0 for i, _ in e.loose)), None)
+        return next((e for e in found if e.sort == INT and all(i > 0 for i, _ in e.loose)), None)
 
     low, high = limit(0), limit(1)
     return None if low is None or high is None else (low, high)

@@ -104,7 +104,11 @@ def _whole_power(a: Number, n: int) -> Number:
         return _whole_power(Span(1 / high, 1 / low) if type(a) is Span else 1 / a, -n)
 
     def raised(x: Number) -> Number:
-        return x**n if type(x) is fmpq and n * (x.height_bits() - 1) <= _MAX_EXACT_BITS else arb(x) ** n
+        if type(x) is fmpq and n * (x.height_bits() - 1) <= _MAX_EXACT_BITS:
+            return x**n
+        ball = arb(x)
+        # Arb's power of a ball around 0 is NaN.
+        return ball**n if ball > 0 or ball < 0 else arb(0, 1) * ball.abs_upper() ** n if n else fmpq(1)
 
     return _increasing(raised, a if n % 2 else absolute(a))
 

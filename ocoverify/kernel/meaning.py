@@ -7,7 +7,7 @@ Kleene's three-valued logic, so `x <= 0 or log(x) < x` is true everywhere.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .terms import (
     INT,
@@ -118,6 +118,8 @@ class Statement:
 
     claim: Term
     given: tuple[Term, ...] = ()
+    # For display alone: whether each inequality was written with its larger side first.
+    mirrored: Mapping[Term, bool] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         require(type(self.given) is tuple, "the hypotheses must be a tuple")

@@ -17,6 +17,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from ..errors import LimitError
 from ..limits import tick
+from .memory import check_memory
 from .terms import (
     FALSE,
     INT,
@@ -78,6 +79,7 @@ class Poly:
         if degree > MAX_DEGREE or bits > MAX_BITS or pairs * (bits + 64 * degree) > _MAX_PRODUCT_BITS:
             raise LimitError(f"a product of degree {degree}, with numbers of {bits:,} bits, is too large")
         tick()
+        check_memory()
         return Poly(
             part
             for m, a in self.terms.items()
@@ -282,6 +284,7 @@ def unfolded(term: Term) -> Term | None:
 def poly(term: Term) -> Poly:
     """The normal form of a number or a vector."""
     tick()
+    check_memory()
     if (meaning := unfolded(term)) is not None:
         return poly(meaning)
     match term.op, term.args:

@@ -42,4 +42,7 @@ def z3_proves(formula: Term) -> bool:
     solver = z3.SolverFor("QF_NRA", ctx=context)
     solver.set("timeout", max(1, int(1000 * min(seconds_left(), MAX_SECONDS))))
     solver.add(z3.Not(translated(normal(formula))))
-    return bool(solver.check() == z3.unsat)
+    answer = solver.check()
+    if answer == z3.unknown and "keyboard" in solver.reason_unknown():
+        raise KeyboardInterrupt  # z3 takes Ctrl-C for itself
+    return bool(answer == z3.unsat)

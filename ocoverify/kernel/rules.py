@@ -41,8 +41,7 @@ from .theorem import Step, Theorem, rule
 
 
 def _proves(theorem: Theorem, formula: Term) -> None:
-    same = theorem.conclusion is formula or normal(theorem.conclusion) is normal(formula)
-    require(same, "the theorem given does not prove the statement needed")
+    require(theorem.concludes(formula), "the theorem given does not prove the statement needed")
 
 
 def _parts(theorem: Theorem, *ops: str) -> tuple[Term, ...]:

@@ -20,11 +20,10 @@ from typing import Any, TypeAlias, TypeVar
 from flint import fmpq, fmpz
 
 from ..errors import InputError, LimitError
+from ..language.sorts import INT, PROP, REAL, VEC, Sort
 from ..limits import tick
+from .memory import check_memory
 
-# A sort is one of these names, or (argument sort, result sort) for a function. INT is part of REAL.
-Sort: TypeAlias = "str | tuple[Sort, Sort]"
-INT, REAL, VEC, PROP = "integer", "real", "vector", "statement"
 MAX_DEPTH, MAX_SUBSTITUTED, MAX_DIMENSION = 120, 100_000, 10_000
 
 REAL_FUNCTIONS = (
@@ -266,6 +265,7 @@ def build(op: str, args: tuple[Term, ...], value: Any = None, sort: Sort | None 
         op=op, args=args, value=value, sort=sort, loose=loose, depth=depth + 1, key=key, cache={}
     )
     object.__setattr__(term, "free", frozenset({term}) if op == "var" else free)
+    check_memory()
     _recent.append(term)
     with _interning:
         return _interned.setdefault(identity, term)

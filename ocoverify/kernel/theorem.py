@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, ParamSpec
 from flint import fmpq
 
 from ..limits import tick
+from .memory import check_memory
+from .normal import normal
 from .terms import PROP, Frozen, Term, require
 
 
@@ -25,6 +27,9 @@ class Theorem(Frozen):
 
     def __repr__(self) -> str:
         return f"<Theorem {self.conclusion!r}, {len(self.hypotheses)} hypotheses>"
+
+    def concludes(self, formula: Term) -> bool:
+        return self.conclusion is formula or normal(self.conclusion) is normal(formula)
 
     def steps(self) -> list[Theorem]:
         """Every theorem in this one's proof, each after its premises."""
@@ -72,6 +77,7 @@ def rule(check: Callable[_Arguments, Step | Term]) -> Callable[_Arguments, Theor
     @wraps(check)
     def apply(*arguments: Any) -> Theorem:
         tick()
+        check_memory()
         premises = tuple(_premises(arguments))
         step = check(*arguments)  # type: ignore[call-arg]
         step = Step(step) if isinstance(step, Term) else step

@@ -72,7 +72,8 @@ def _same_names(meaning: Term, notion: Expr) -> Term:
     return meaning
 
 
-def _term(expr: Expr) -> Term:
+def _term(expr: Expr, mirrored: dict[Term, bool]) -> Term:
+    """`mirrored` is filled in for `Statement`."""
     if isinstance(expr, sympy.Symbol):
         return terms.var(expr.name, nodes.sort_of(expr))
     if isinstance(expr, sympy.Rational):
@@ -81,34 +82,38 @@ def _term(expr: Expr) -> Term:
         return CONSTANTS[expr]
     if isinstance(expr, nodes.Notion):
         try:
-            return _same_names(_term(expr.definition()), expr)
+            return _same_names(_term(expr.definition(), mirrored), expr)
         except InputError as error:
             raise type(error)(f"the arguments of {quoted(expr)} do not fit its definition: {error}") from None
     kind, parts = type(expr), expr.args
     if isinstance(expr, BINDERS):
         variable, limits, body = opened(expr)
         parts = (*limits, body)
-    args = [_term(part) for part in parts]
+    args = [_term(part, mirrored) for part in parts]
     try:
         if isinstance(expr, BINDERS):
-            return _bound(expr, _term(variable), args[:-1], args[-1])
+            return _bound(expr, _term(variable, mirrored), args[:-1], args[-1])
         if kind is sympy.Pow and expr.exp is sympy.S.Half:
             return make("sqrt", args[0])
-        return make(OPERATIONS[kind], *args) if kind in OPERATIONS else _COMPOSED[kind](*args)
+        term = make(OPERATIONS[kind], *args) if kind in OPERATIONS else _COMPOSED[kind](*args)
     except KernelError:
         raise misfit(expr, parts, [arg.sort for arg in args]) from None
+    if kind in (sympy.Le, sympy.Lt, sympy.Ge, sympy.Gt):
+        mirrored.setdefault(term, kind in (sympy.Ge, sympy.Gt))
+    return term
 
 
 def to_term(expr: Any) -> Term:
     """A SymPy object as a term. What its free symbols assume is left out; `to_statement` keeps that."""
-    return _term(settled(expr)[0][0])
+    return _term(settled(expr)[0][0], {})
 
 
 def to_statement(claim: Any, given: Any = ()) -> Statement:
     """A claim under hypotheses, to which the assumptions of its symbols are added."""
     claim, given = read_claim(claim, given)
-    formulas = [_term(expr) for expr in (claim, *given)]
+    mirrored: dict[Term, bool] = {}
+    formulas = [_term(expr, mirrored) for expr in (claim, *given)]
     for expr, formula in zip((claim, *given), formulas, strict=True):
         if formula.sort != PROP:
             raise InputError(f"{quoted(expr)} is {describe(formula.sort)}, not a statement such as `a <= b`")
-    return Statement(formulas[0], tuple(formulas[1:]))
+    return Statement(formulas[0], tuple(formulas[1:]), mirrored)

@@ -70,7 +70,7 @@ def _verdict(status: str, statement: Statement, **fields: Any) -> Verdict:
 
 def _concludes(theorem: Theorem, formula: Term) -> bool:
     require(type(theorem) is Theorem, "a verdict needs a Theorem")
-    return theorem.conclusion is formula or normal(theorem.conclusion) is normal(formula)
+    return theorem.concludes(formula)
 
 
 def proved(statement: Statement, theorem: Theorem, narrator: Narrator | None = None) -> Verdict:

@@ -24,8 +24,11 @@ class Arithmetic:
     library: Any  # has exp, log, sqrt and the like
     loggamma: Callable[[Any], Any]
     rounding: float  # how far below 0 the argument of a root may be
+    last_places: float  # the relative error of a few operations
 
     def ratio(self, top: int, bottom: int) -> Any:
+        if bottom == 1:
+            return top
         if self.real is not float:
             return self.real(top) / bottom
         try:
@@ -38,16 +41,21 @@ class Arithmetic:
             raise Undefined
         return max(x, 0)
 
+    def snapped(self, x: Any) -> Any:
+        """A whole number if only rounding keeps it from one, as with log(125)/log(5)."""
+        if type(x) is int or not abs(x) < 2**40:
+            return x
+        nearest = int(self.library.floor(x + 0.5))
+        return nearest if abs(x - nearest) <= self.last_places * abs(nearest) else x
+
     def power(self, base: Any, exponent: Any) -> Any:
+        if base < 0:
+            exponent = self.snapped(exponent)
         if exponent % 1:
             base = self.nonnegative(base)
         if base == 0 and exponent < 0:
             raise Undefined
-        if (
-            type(base) is type(exponent) is int
-            and 0 <= exponent * base.bit_length() <= 1000
-            and exponent >= 0
-        ):
+        if type(base) is type(exponent) is int and 0 <= exponent <= 1000 // max(base.bit_length(), 1):
             return base**exponent
         try:
             return self.real(base) ** exponent
@@ -68,8 +76,8 @@ class Arithmetic:
             sympy.loggamma: _of_positive(self.loggamma),
             sympy.digamma: _of_positive(lambda x: self.real(context.psi(0, x))),
             sympy.trigamma: _of_positive(lambda x: self.real(context.psi(1, x))),
-            sympy.floor: lambda x: int(lib.floor(x)),
-            sympy.ceiling: lambda x: int(lib.ceil(x)),
+            sympy.floor: lambda x: int(lib.floor(self.snapped(x))),
+            sympy.ceiling: lambda x: int(lib.ceil(self.snapped(x))),
             sympy.Abs: abs,
             sympy.Max: max,
             sympy.Min: min,
@@ -108,8 +116,8 @@ def _context() -> Any:
 
 
 def floats(rounding: float = 0.0) -> Arithmetic:
-    return Arithmetic(float, math, math.lgamma, rounding)
+    return Arithmetic(float, math, math.lgamma, rounding, 2**-50)
 
 
 def many_digits() -> Arithmetic:
-    return Arithmetic(_context().mpf, _context(), _context().loggamma, 1e-70)
+    return Arithmetic(_context().mpf, _context(), _context().loggamma, 1e-70, 1e-75)

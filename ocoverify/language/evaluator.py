@@ -111,14 +111,7 @@ class Evaluator:
                 b[name] if name in b else values[name] if name in values else self.free_value(name)
             )
         if isinstance(expr, Rational) or expr is S.Pi:
-            arithmetic = self.arithmetic
-            number = (
-                +arithmetic.library.pi
-                if expr is S.Pi
-                else expr.p
-                if expr.q == 1
-                else arithmetic.ratio(expr.p, expr.q)
-            )
+            number = +self.arithmetic.library.pi if expr is S.Pi else self.arithmetic.ratio(expr.p, expr.q)
             return lambda _: number
         if kind in (Sum, Product):
             return self.accumulation(expr)

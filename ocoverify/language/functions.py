@@ -2,36 +2,86 @@
 
 from __future__ import annotations
 
-import importlib
 import inspect
-import pkgutil
 import re
 from collections.abc import Callable
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import sympy
-from sympy import Add, Le, Lt, Mul, Pow, S
+from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, Pow, S
 
 from ..errors import InputError, LimitError
 from . import nodes
 from .nodes import Expr, Variable, at_least, check_arity, exactly, implies, ite
-from .trees import MAX_NESTING, bind, build, conjunction, free_symbols, function_of, negative, quotient
+from .trees import (
+    MAX_NESTING,
+    bind,
+    build,
+    conjunction,
+    free_symbols,
+    function_of,
+    negative,
+    quotient,
+    reciprocal,
+    substitute,
+)
 
 SCALAR_FUNCTIONS = (
     *(sympy.exp, sympy.log, sympy.cosh, sympy.sinh, sympy.tanh, sympy.Abs, sympy.floor, sympy.ceiling),
     *(sympy.gamma, sympy.loggamma, sympy.digamma, sympy.trigamma, sympy.factorial),
 )
-NOTIONS: dict[str, type[nodes.Notion]] = {}  # filled by the modules named vocabulary*.py
+Builtin = tuple[range, Callable[..., Expr]]  # how many arguments it takes, and how to apply it
+VOCABULARY: dict[str, Builtin] = {}  # filled by vocabulary.py
 
 
 def interval(low: Expr, high: Expr, open_low: bool, open_high: bool) -> Expr:
     """An interval as a set. None is an infinite end."""
+    low, high = None if low == negative(S.Infinity) else low, None if high is S.Infinity else high
     x = Variable("_x").renewed()
     above = S.true if low is None else build(Lt if open_low else Le, low, x)
     below = S.true if high is None else build(Lt if open_high else Le, x, high)
     return function_of([x], conjunction(above, below))
+
+
+def finite_set(*elements: Expr) -> Expr:
+    x = Variable("_x").renewed()
+    return function_of([x], nodes.any_of(*(build(Eq, x, element) for element in elements)))
+
+
+def is_whole(x: Expr) -> Expr:
+    return build(Eq, build(sympy.floor, x), x)
+
+
+def comparison(relation: Any, left: Expr, right: Expr) -> Expr:
+    """A bound on `Max(a[t], (t, 1, T))` says that every term, or some term, has that bound."""
+    for side, extremum in enumerate((left, right) if relation in (Le, Lt, Ge, Gt) else ()):
+        if is_over_a_range(extremum):
+            variable, limits = nodes.split_range(extremum.args[1])
+            renewed = variable.renewed()  # the other side may use the same name
+            each = substitute(extremum.args[0], {variable.key: renewed})
+            is_below = (relation in (Le, Lt)) == (side == 0)
+            quantifier = nodes.forall if is_below == isinstance(extremum, sympy.Max) else nodes.exists
+            sides = (left, each) if side else (each, right)
+            return bind(quantifier, renewed, limits, comparison(relation, *sides))
+    return build(relation, left, right)
+
+
+def is_over_a_range(expr: Expr) -> bool:
+    is_extremum = isinstance(expr, sympy.Max | sympy.Min)
+    return is_extremum and len(expr.args) == 2 and isinstance(expr.args[1], sympy.Tuple)
+
+
+def _norm(x: Expr, order: Expr = None) -> Expr:
+    if order is None or order == 2:
+        return nodes.norm(x)
+    i = Variable("_i").renewed()
+    size, limits = build(sympy.Abs, nodes.coord(x, i)), (S.One, nodes.dim)
+    if order is S.Infinity:
+        return bind(sympy.Max, i, limits, size)
+    if order == 1:
+        return bind(sympy.Sum, i, limits, size)
+    return build(Pow, bind(sympy.Sum, i, limits, build(Pow, size, order)), reciprocal(order))
 
 
 def _log(x: Expr, base: Expr = None) -> Expr:
@@ -78,32 +128,20 @@ def _piecewise(*cases: Expr) -> Expr:
 
 DERIVED: dict[str, Callable[..., Expr]] = {
     "log": _log,
-    "log2": lambda x: _log(x, S(2)),
-    "log10": lambda x: _log(x, S(10)),
-    "log1p": lambda x: _log(build(Add, S.One, x)),
+    "norm": _norm,
     "sqrt": lambda x: build(Pow, x, S.Half),
     "pow": lambda x, exponent: build(Pow, x, exponent),
-    "rational": lambda top, bottom: quotient(top, bottom),
+    "rational": quotient,
     "sign": lambda x: ite(build(Lt, S.Zero, x), 1, ite(build(Lt, x, S.Zero), -1, 0)),
     "mod": _mod,
     "coord": nodes.coord,
     "iff": lambda a, b: nodes.all_of(implies(a, b), implies(b, a)),
     "Lambda": _lambda,
 }
-_NODES = (
-    nodes.inner,
-    nodes.norm,
-    nodes.xlogx,
-    nodes.unit,
-    nodes.det,
-    nodes.ite,
-    nodes.table,
-    nodes.member,
-    implies,
-)
+_NODES = (nodes.inner, nodes.xlogx, nodes.unit, nodes.det, nodes.ite, nodes.table, nodes.member, implies)
 _ALIASES = {"ln": "log", "ceil": "ceiling", "prod": "product", "dot": "inner", "lgamma": "loggamma"}
 _ALIASES |= {"maximum": "max", "minimum": "min", "sgn": "sign", "all_of": "and", "any_of": "or"}
-Builtin = tuple[range, Callable[..., Expr]]
+_ALIASES |= {"power": "pow", "fabs": "abs", "gammaln": "loggamma", "summation": "sum", "equivalent": "iff"}
 
 
 def _arity(function: Callable[..., Expr]) -> range:
@@ -131,20 +169,11 @@ def _builtins() -> dict[str, Builtin]:
 _BUILTINS = _builtins()
 
 
-@cache
-def _load_vocabulary() -> None:
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        if module.name.startswith("vocabulary"):
-            importlib.import_module(f"{__package__}.{module.name}")
-
-
 def builtin(name: str) -> Builtin | None:
-    """How many arguments a name takes and how to apply it. Letter case matters only for short names."""
-    if found := _BUILTINS.get(name) or _BUILTINS.get(name.lower()):
-        return found
-    _load_vocabulary()
-    notion = NOTIONS.get(name.lower())
-    return (notion.arity, notion) if notion else None
+    """Letter case matters only for `Lambda` and the likes of `Le`."""
+    from . import vocabulary  # noqa: F401  (it needs the parser, which needs this module)
+
+    return _BUILTINS.get(name) or _BUILTINS.get(name.lower()) or VOCABULARY.get(name.lower())
 
 
 def apply_builtin(name: str, *args: Expr) -> Expr:
@@ -158,22 +187,23 @@ def constant(name: str) -> Expr:
     """What a name means when it is not applied: a constant, a function passed whole, or None."""
     if name in _PASSED_WHOLE:
         return function_of([x := Variable("_x").renewed()], apply_builtin(name, x))
-    if name == "everywhere":
+    if name in ("everywhere", "Reals", "reals"):
         return interval(None, None, True, True)
-    return _CONSTANTS.get(name)
+    if name in ("Integers", "integers"):
+        return function_of([x := Variable("_x").renewed()], is_whole(x))
+    return _CONSTANTS.get(name, _NOT_REAL.get(name.lower()))
 
 
 _PASSED_WHOLE = {"exp", "log", "ln", "sqrt", "xlogx", "cosh", "sinh", "tanh", "abs", "Abs", "loggamma"}
 _PASSED_WHOLE |= {"norm", "magnitude"}
 _CONSTANTS = {"pi": S.Pi, "π": S.Pi, "dim": nodes.dim}
 _CONSTANTS |= {"True": S.true, "true": S.true, "False": S.false, "false": S.false}
+_NOT_REAL = dict.fromkeys(("oo", "inf", "infty", "infinity"), S.Infinity) | {"nan": S.NaN}
 _LACKING = re.compile(
-    r"(a|ar|arc)?(sin|cos|tan|cot|sec|csc)h?|sinc|atan2|erf\w*|expm1|exp2|lg|log_?\d+|log_?e|logsumexp|lse"
-    r"|sigmoid|expit|logit|logistic|softmax|softplus|relu|clip|clamp|round|trunc|frac|cbrt|root|sqr|square"
-    r"|power|hypot|binom|binomial|choose|comb|harmonic|polygamma|polylog|lambertw|heaviside|indicator|gcd|lcm"
-    r"|arg_?min|arg_?max|sup|inf|lim|limit|diff|derivative|integral|integrate|trace|transpose|mean|median"
-    r"|kl|kl_div|rel_entr|entr|xlogy|gammaln|betaln|fabs|fmax|fmin|norm_?(\d|inf)|l\d_?norm|summation|xor"
-    r"|bessel\w|(upper|lower)gamma|factorial2|fibonacci|kroneckerdelta|equivalent|floordiv|len",
+    r"(a|ar|arc)?(sin|cos|tan|cot|sec|csc)h?|sinc|atan2|erf\w*|lg|log_?\d+|log_?e|logsumexp|lse|logdet|softmax"
+    r"|logistic|round|trunc|root|sqr|polygamma|polylog|lambertw|heaviside|gcd|lcm|arg_?min|arg_?max|sup|inf|lim|limit"
+    r"|diff|derivative|integral|integrate|transpose|mean|median|variance|cumsum|kl|kl_div|entr|betaln|fmax|fmin"
+    r"|norm_?(\d|inf)|l\d_?norm|xor|bessel\w|(upper|lower)gamma|factorial2|fibonacci|floordiv|len",
     re.IGNORECASE,
 )
 

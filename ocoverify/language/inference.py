@@ -15,7 +15,7 @@ from sympy import Add, Eq, Lambda, Mul, Ne, Product, Rational, S, Sum
 
 from ..errors import InputError
 from . import nodes
-from .functions import refuse_well_known
+from .functions import is_over_a_range, refuse_well_known
 from .nodes import Expr, Variable, call, entry, member
 from .plain import RELATIONS, Adoption
 from .sorts import INT, PROP, REAL, VEC, Sort, describe
@@ -191,7 +191,9 @@ class Inference:
     def integer(self, visited: Visited) -> None:
         visited.cell.unify(REAL)
         if (slot := visited.slot) is not None:
-            if slot.is_free and slot.fixed == REAL:
+            if slot.fixed == REAL and not slot.is_free:
+                raise InputError(f"{slot.name} is bound as a real, but is used as an integer")
+            if slot.fixed == REAL:
                 raise InputError(
                     f"{slot.name} is used as an integer but was read as a real before; "
                     f"declare it first with integers=[{slot.name!r}]"
@@ -239,8 +241,7 @@ class Inference:
                 return Visited(Cell(REAL), lambda: expr, expr)
             if isinstance(expr, BINDERS):
                 return self.binder(expr, bound)
-            if isinstance(expr, sympy.Tuple):
-                raise InputError("a list in brackets stands where one value is expected")
+            _refuse_stray(expr)
             if isinstance(expr, call | entry):
                 head, steps = spine(expr)
                 if isinstance(head, Variable) and head.key not in bound and not head.sort:
@@ -292,6 +293,19 @@ class Inference:
                 cell.unify(takes)
             return Cell(PROP if kind in RELATIONS else VEC if expr == nodes.zero_vector else gives)
         return result
+
+
+def _refuse_stray(expr: Expr) -> None:
+    """What the parser allows in a few places, and has then already rewritten."""
+    if isinstance(expr, sympy.Tuple):
+        raise InputError("a list in brackets stands where one value is expected")
+    if expr is S.Infinity or expr is S.NaN:
+        raise InputError(f"{expr} is not a real number; leave out a bound that is infinite")
+    if is_over_a_range(expr):
+        raise InputError(
+            "norm(x, inf), and Max or Min over a range, must stand alone on one side of an inequality; "
+            "elsewhere use a name for it, with a hypothesis such as `norm(g[t], inf) <= G[t]`"
+        )
 
 
 def _settle(result: Cell, factors: list[Cell]) -> bool:

@@ -83,6 +83,11 @@ def as_node(value: Any) -> Expr:
     """A Python number, tuple or SymPy object as a SymPy object. Text is never evaluated."""
     if isinstance(value, sympy.Basic):
         return value
+    if isinstance(value, bool):
+        raise InputError(
+            f"got Python's {value}, not a statement; `==` and `!=` compare the form of SymPy objects, "
+            "so write Eq(a, b) or Ne(a, b)"
+        )
     if isinstance(value, UndefinedFunction):
         return Variable(value.__name__)
     if isinstance(value, tuple | list):

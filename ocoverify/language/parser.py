@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Container
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import lark
@@ -14,18 +14,19 @@ from sympy import Add, Eq, Ge, Gt, Le, Lt, Ne, Pow, S
 
 from ..errors import InputError, LimitError
 from . import nodes
-from .functions import DERIVED, apply_builtin, builtin, constant, interval
+from .functions import DERIVED, apply_builtin, builtin, comparison, constant, finite_set, interval
 from .names import NAME, SAME_CHARACTER
 from .nodes import Expr, Variable, applied, call, entry, member
 from .sorts import INT, PROP, REAL, VEC, Sort
-from .trees import MAX_NESTING, Budget, build, conjunction, negative, product, reciprocal
+from .trees import MAX_NESTING, Budget, build, conjunction, negative, product, quotient, reciprocal
 
 MAX_LENGTH = 50_000
 MAX_DIGITS = 4_000
 
 _GRAMMAR = rf"""
 ?start: formula
-?formula: either | either _IMPLIES formula -> implies
+?formula: implication | either _IFF either -> iff
+?implication: either | either _IMPLIES implication -> implies
 ?either: both (_OR both)*
 ?both: negated (_AND negated)*
 ?negated: _NOT negated -> negation | chain
@@ -48,12 +49,17 @@ _GRAMMAR = rf"""
     | "⟨" arguments "⟩" -> inner
     | "|" sum "|" -> absolute
     | "‖" sum "‖" -> norm
+    | "⌊" sum "⌋" -> floor
+    | "⌈" sum "⌉" -> ceiling
+    | "{{" arguments "}}" -> finite_set
+    | SPECIAL -> special
 arguments: argument ("," argument)*
 ?argument: formula | NAME ":" sort -> sorted_name
 ?sort: simple_sort | simple_sort _IMPLIES sort -> function_sort
 ?simple_sort: NAME -> sort_name | "(" sort ")"
 
-_IMPLIES.2: "==>" | "->" | "⇒" | "⟹" | "→"
+_IFF.3: "<==>" | "<=>" | "<->" | "⇔" | "⟺" | "↔"
+_IMPLIES.2: "==>" | "=>" | "->" | "⇒" | "⟹" | "→"
 _OR.2: /or(?![\w'])|∨/
 _AND.2: /and(?![\w'])|&&?|∧/
 _NOT.2: /not(?![\w'])|[~¬]/
@@ -62,7 +68,8 @@ _NOT_IN: "∉"
 _POWER.2: "**" | "^"
 RELATION: /<=|>=|==|!=|[<>=≤≥≠]/
 SIGN: /[-+]/
-TIMES: /[*\/%]/
+TIMES: /\/\/|[*\/%@]/
+SPECIAL: /[∞ℝℤ]/
 ROOT: "√"
 SUPERSCRIPT: /⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+/
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
@@ -70,6 +77,16 @@ NAME: /{NAME.pattern}/
 %ignore /\s+/
 """
 RELATIONS = {"<=": Le, "≤": Le, "<": Lt, ">=": Ge, "≥": Ge, ">": Gt, "=": Eq, "==": Eq, "!=": Ne, "≠": Ne}
+_SPECIAL = {"∞": "oo", "ℝ": "Reals", "ℤ": "Integers"}
+# Operators that take the whole product to their left.
+_OPERATORS = {"%": DERIVED["mod"], "@": nodes.inner, "//": lambda a, b: build(sympy.floor, quotient(a, b))}
+_HINTS = {
+    "for": "write a sum as Sum(a[t], (t, 1, T)), and a statement about every t as forall(..., (t, 1, T))",
+    "if": "write cases as ite(test, a, b), and a condition as implies(test, statement)",
+    ",": "join statements with `and`, as in `x > 0 and y > 0`",
+    ".": "write an inner product as inner(x, y), and a range as (t, 1, T)",
+    **dict.fromkeys("\\{", "LaTeX is read by read_latex"),
+}
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
 
@@ -109,12 +126,12 @@ def _syntax_error(text: str, error: lark.UnexpectedInput) -> InputError:
         position = error.pos_in_stream or 0
         found = str(token or text[position])
         problem = f"unexpected {found!r}"
-        if "|" in text and (found == "|" or "|" in text[:position]):
+        if found in _HINTS:
+            problem += f"; {_HINTS[found]}"
+        elif "|" in text and (found == "|" or "|" in text[:position]):
             problem += "; write norm(x) for ||x||, and `or` between statements"
         elif token is not None and token.type in ("NAME", "NUMBER", "ROOT"):
             problem += "; a product needs a * and a function needs brackets"
-        elif found in "\\{":
-            problem += "; LaTeX is read by read_latex"
     return InputError(f"syntax error at column {position + 1}: {problem}{pointing_at(text, position)}")
 
 
@@ -138,11 +155,12 @@ class _Reader:
             return getattr(self, tree.data)(*map(self.read, tree.children))
 
     implies, either, both, negation = nodes.implies, nodes.any_of, nodes.all_of, nodes.negation
-    number = staticmethod(number)
+    number, iff = staticmethod(number), staticmethod(DERIVED["iff"])
+    floor, ceiling = staticmethod(partial(build, sympy.floor)), staticmethod(partial(build, sympy.ceiling))
 
     def chain(self, *parts: Any) -> Expr:
         links = zip(parts[::2], parts[1::2], parts[2::2], strict=False)
-        return conjunction(*(build(RELATIONS[relation], a, b) for a, relation, b in links))
+        return conjunction(*(comparison(RELATIONS[relation], a, b) for a, relation, b in links))
 
     def member(self, point: Expr, among: Expr) -> Expr:
         return member(
@@ -158,8 +176,8 @@ class _Reader:
     def term(self, first: Expr, *rest: Any) -> Expr:
         factors = [first]
         for operator, factor in zip(rest[::2], rest[1::2], strict=True):
-            if operator == "%":
-                factors = [DERIVED["mod"](product(*factors), factor)]
+            if operator in _OPERATORS:
+                factors = [_OPERATORS[operator](product(*factors), factor)]
             else:
                 factors.append(factor if operator == "*" else reciprocal(factor))
         return product(*factors)
@@ -195,10 +213,14 @@ class _Reader:
         return applied(node, head, *arguments)
 
     def name(self, name: str) -> Expr:
-        if name in ("oo", "inf", "nan", "infinity") and name not in self.defined:
-            raise InputError(f"{name} is not a real number; leave out a bound that is infinite")
         meant = None if name in self.defined else constant(name)
         return Variable(name) if meant is None else meant
+
+    def special(self, sign: str) -> Expr:
+        return constant(_SPECIAL[sign])
+
+    def finite_set(self, elements: list[Expr]) -> Expr:
+        return finite_set(*elements)
 
     def brackets(self, items: list[Expr]) -> Expr:
         return items[0] if len(items) == 1 else sympy.Tuple(*items)

@@ -13,6 +13,7 @@ from sympy import Add, Eq, Ge, Gt, Lambda, Le, Lt, Mul, Ne, Pow, Product, Ration
 
 from . import nodes
 from .nodes import Expr, call, entry, sort_of
+from .slips import may_mean_an_interval
 from .sorts import REAL, spell
 from .trees import build, opened, spine
 
@@ -160,11 +161,14 @@ class TextPrinter:
 
     def binder(self, expr: Expr) -> Printed:
         ranges, body = self.ranges(expr)
-        written = ", ".join(self.range(variable, limits) for variable, limits in ranges)
+        is_sum = isinstance(expr, Sum | Product)
+        written = ", ".join(self.listed(expr.args[1:]) if is_sum else self.range(*each) for each in ranges)
         parts = (written, self.at(body)) if isinstance(expr, Lambda) else (self.at(body), written)
         return f"{type(expr).__name__}({', '.join(parts)})", ATOM
 
     def range(self, variable: Expr, limits: tuple[Expr, ...]) -> str:
+        if len(limits) == 2 and may_mean_an_interval(variable.name, limits):
+            return f"({self.at(variable)}: integer, {self.listed(limits)})"
         if limits:
             return self.at(nodes.join_range(variable, limits))
         sort = sort_of(variable)

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
-from ..errors import InputError
+from ..errors import InputError, LimitError
 from .functions import builtin, constant, refuse_well_known
 from .names import KEYWORDS, NAME, spelt_out
 from .nodes import Expr, sort_of
 from .printing import to_text
+from .slips import caveats, is_number_system
 from .sorts import INT, REAL, VEC, Sort, result_of, spell
 
 
 def _is_reserved(name: str, sort: Sort) -> bool:
-    if name in (*KEYWORDS, "oo", "inf", "nan", "infinity") or constant(name) is not None:
+    if name in KEYWORDS or constant(name) is not None or is_number_system(name, sort):
         return True
     if not isinstance(sort, tuple):
         return False
@@ -66,12 +68,19 @@ class Account:
                 groups.setdefault(kind, []).append(symbol.name)
         return [f"{kind}: {', '.join(names)}" for kind, names in sorted(groups.items())]
 
+    def notes(self) -> list[str]:
+        """What to check before believing that a counterexample is to the claim that was meant."""
+        with suppress(LimitError):  # a certificate's statement may be larger than any that is typed
+            return [f"note: {caveat}" for caveat in caveats(self.claim, self.given)]
+        return []
+
     def summary(self, status: str, trusts: Iterable[str], reason: str) -> str:
         from .instances import describe_instance
 
         lines = [f"given {to_text(hypothesis)}" for hypothesis in self.given] + self.declarations()
         if status == "refuted":
             lines += describe_instance(self.claim, self.values, self.dimension)
+            lines += self.notes()
         if trusts:
             lines.append(f"trusts: {', '.join(sorted(trusts))}")
         if reason:

@@ -1,4 +1,4 @@
-"""The sorts of values, spelt as the kernel spells them."""
+"""The sorts of values, here and in the kernel. The integers are part of the reals."""
 
 from typing import TypeAlias
 

@@ -11,10 +11,11 @@ import sympy
 from ..errors import InputError, LimitError
 from ..limits import tick
 from .inference import with_sorts
-from .names import SAME_CHARACTER, spelt_out
+from .names import SAME_CHARACTER
 from .nodes import Expr, Node
 from .parser import parse, parse_head
 from .plain import Adoption
+from .slips import check_binders, check_euler, check_names
 from .sorts import INT, VEC, Sort, result_of
 from .trees import evaluated, free_names, function_of, substitute
 
@@ -61,6 +62,7 @@ class Scope:
         # For LaTeX: the names written in bold, and those made up for extrema.
         self.bold: set[str] = set()
         self.extrema: dict[object, str] = {}
+        self.latex_names: dict[object, str] = {}  # for LaTeX: the name given to each letter and extremum
         self.declare(vectors, integers)
 
     def declare(self, vectors: Any = (), integers: Any = (), sorts: Mapping[str, Sort] | None = None) -> None:
@@ -84,6 +86,7 @@ class Scope:
         if name in ("pi", "dim"):
             raise InputError(f"{name} is reserved, so it cannot be defined")
         meaning = self.expand(function_of(parameters, self._tree(body, Adoption())))
+        check_binders(meaning, self.declared)
         if name in free_names(meaning):
             raise InputError(f"{name} is defined by itself; state a recursion as a hypothesis")
         self.abbreviations[name] = meaning
@@ -118,11 +121,11 @@ class Scope:
 
     def settle(self, trees: Iterable[Expr]) -> list[Expr]:
         """Finish what a parser has built: expand the abbreviations and infer the sorts."""
-        sorts = dict(self.sorts)
-        finished = with_sorts([self.expand(tree) for tree in trees], sorts, self.declared)
-        for name in sorts:
-            if (spelt := spelt_out(name)) != name and spelt in sorts:
-                raise InputError(f"both {name} and {spelt} are used; write one name in one way")
+        sorts, expanded = dict(self.sorts), [self.expand(tree) for tree in trees]
+        for tree in expanded:
+            check_binders(tree, self.declared)
+        finished = with_sorts(expanded, sorts, self.declared)
+        check_names(sorts)
         self.sorts = sorts
         return finished
 
@@ -134,7 +137,8 @@ class Scope:
 def read_claim(claim: Any, given: Any = (), vectors: Any = (), integers: Any = ()) -> tuple[Expr, list[Expr]]:
     """The claim and its hypotheses, from text or SymPy objects. Symbols' assumptions become hypotheses."""
     (claim, *given), assumed = Scope(vectors, integers).read_with_assumptions([claim, *listed(given)])
-    return claim, [*given, *assumed]
+    check_euler(claim, given + assumed)
+    return claim, given + assumed
 
 
 def read_formula(text: str, variables: Iterable[str] = ("t",)) -> Expr:

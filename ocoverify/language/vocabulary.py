@@ -1,16 +1,12 @@
-"""The words of convex analysis, each defined in the basic language, for scalars and vectors alike.
-
-To add words, call `notion` in a module of this package whose name starts with `vocabulary`.
-"""
+"""Words and functions that are defined in the basic language."""
 
 from __future__ import annotations
 
-import sys
 from functools import cache
 from typing import Any
 
-from .functions import NOTIONS
-from .nodes import Expr, Notion, Variable
+from .functions import VOCABULARY
+from .nodes import Expr, Notion, Variable, exactly
 from .parser import parse, parse_head
 from .trees import substitute
 
@@ -29,10 +25,19 @@ def notion(head: str, definition: str, **defaults: str) -> Any:
         return tuple(parameters[:count]), substitute(parse(definition), omitted)
 
     members = {"arity": range(most - len(defaults), most + 1), "template": staticmethod(template)}
-    home = sys._getframe(1).f_globals["__name__"]  # where pickle looks for the class
-    word: Any = type(name, (Notion,), {"__doc__": f"{head}: {definition}", "__module__": home, **members})
-    NOTIONS[name] = word
+    word: Any = type(name, (Notion,), {"__doc__": f"{head}: {definition}", "__module__": __name__, **members})
+    VOCABULARY[name] = word.arity, word
     return word
+
+
+def _shorthand(names: str, parameters: str, definition: str) -> None:
+    """Add a function that is replaced by its definition as it is read."""
+    keys, body = [Variable(name).key for name in parameters.split()], cache(lambda: parse(definition))
+
+    def applied(*arguments: Expr) -> Expr:
+        return substitute(body(), dict(zip(keys, arguments, strict=True)))
+
+    VOCABULARY.update(dict.fromkeys(names.split(), (exactly(len(keys)), applied)))
 
 
 def _on_chords(statement: str) -> str:
@@ -50,6 +55,7 @@ _BEND = "a*(1 - a)*N(x - y)**2"
 _ANYWHERE = {"V": "everywhere"}
 _EUCLIDEAN = {"V": "everywhere", "N": "magnitude"}
 
+# Convex analysis, for scalars and vectors alike.
 convex_set = notion("convex_set(V)", _on_chords("a*x + (1 - a)*y in V"))
 diameter = notion("diameter(V, D, N)", "forall(N(x - y) <= D, x in V, y in V)", N="magnitude")
 convex = notion("convex(f, V)", _on_chords(f"{_BETWEEN} <= {_CHORD}"), **_ANYWHERE)
@@ -81,3 +87,79 @@ dual_norm = notion(
 conjugate = notion(
     "conjugate(value, phi, u)", _least_upper_bound("value", "pairing(u, theta) - phi(theta)", "theta")
 )
+
+# Sets described by coordinates.
+in_simplex = notion(
+    "in_simplex(x)", "forall(coord(x, i) >= 0, (i, 1, dim)) and Sum(coord(x, i), (i, 1, dim)) == 1"
+)
+in_box = notion("in_box(x, low, high)", "forall(coord(low, i) <= coord(x, i) <= coord(high, i), (i, 1, dim))")
+
+# A matrix is a linear function from vectors to vectors, so A(x) is a product.
+symmetric = notion("symmetric(A)", "forall(inner(A(x), y) == inner(x, A(y)), x, y)")  # which makes A linear
+positive_definite = notion(
+    "positive_definite(A)", "symmetric(A) and forall(implies(x != 0, inner(x, A(x)) > 0), x)"
+)
+loewner = notion("loewner(A, B)", "forall(inner(x, A(x)) <= inner(x, B(x)), x)")
+
+# Probability. A random variable is a function of an outcome.
+_CONSTANT, _COMBINED = "Lambda(w, c)", "Lambda(w, X(w) + a*Y(w))"
+_REALISED, _AVERAGED = "Lambda(w, h(w, w[t]))", "Lambda(w, P(h(w)))"
+
+# Any integral gives one: by Hahn-Banach it extends to all that an integrable function dominates.
+expectation = notion(
+    "expectation(E, L)",
+    f"forall({_CONSTANT} in L and E({_CONSTANT}) == c, c: real)"
+    f" and forall({_COMBINED} in L and E({_COMBINED}) == E(X) + a*E(Y), X in L, Y in L, a: real)"
+    " and forall(implies(forall(X(w) <= Y(w), w), E(X) <= E(Y)), X in L, Y in L)"
+    " and forall(implies(forall(-Y(w) <= X(w) <= Y(w), w), X in L), Y in L, X)",
+)
+determined = notion(
+    "determined(X, t)",
+    "forall(implies(forall(w[s] == v[s], (s, 1, t)), X(w) == X(v)), w: integer -> real, v: integer -> real)",
+)
+drawn = notion(
+    "drawn(t, P, M, E, L)",
+    f"forall(implies(forall(determined(Lambda(w, h(w, z)), t - 1), z: real) and {_REALISED} in L,"
+    f" forall(h(w) in M, w) and {_AVERAGED} in L and E({_REALISED}) == E({_AVERAGED})),"
+    " h: (integer -> real) -> real -> real)",
+)
+# The uniform law on [0, 1] integrates derivatives (Rudin, Real and Complex Analysis, chapter 7).
+uniform_law = notion(
+    "uniform_law(U, M)",
+    "expectation(U, M)"
+    " and forall(implies(forall(gradient(d(s), f, s), s: real) and d in M, U(d) == f(1) - f(0)),"
+    " f: real -> real, d: real -> real)",
+)
+# Countable additivity, for the measurable variables S only: no law without atoms has it for all events.
+continuous_from_below = notion(
+    "continuous_from_below(E, S)",
+    "forall(implies(forall(implies(n >= 1, X[n] in S), n)"
+    " and forall(implies(N >= 1, E(Lambda(w, ite(exists(X[n](w) > 0, (n, 1, N)), 1, 0))) <= c), N),"
+    " E(Lambda(w, ite(exists(n >= 1 and X[n](w) > 0, n), 1, 0))) <= c), X, c)",
+)
+
+_shorthand("log2 log_2", "x", "log(x, 2)")
+_shorthand("log10 log_10", "x", "log(x, 10)")
+_shorthand("log1p", "x", "log(1 + x)")
+_shorthand("expm1", "x", "exp(x) - 1")
+_shorthand("exp2", "x", "2**x")
+_shorthand("square", "x", "x**2")
+_shorthand("cbrt", "x", "sign(x)*Abs(x)**(1/3)")
+_shorthand("hypot", "x y", "sqrt(x**2 + y**2)")
+_shorthand("frac", "x", "x - floor(x)")
+_shorthand("relu", "x", "Max(x, 0)")
+_shorthand("clip clamp", "x low high", "Min(Max(x, low), high)")
+_shorthand("sigmoid expit", "x", "1/(1 + exp(-x))")
+_shorthand("logit", "p", "log(p/(1 - p))")
+_shorthand("softplus", "x", "log(1 + exp(x))")
+_shorthand("logaddexp", "x y", "log(exp(x) + exp(y))")
+_shorthand("xlogy", "x y", "ite(x == 0, 0, x*log(y))")
+_shorthand("rel_entr", "p q", "ite(p == 0, 0, p*log(p/q))")
+_shorthand("asinh arsinh arcsinh", "x", "log(x + sqrt(x**2 + 1))")
+_shorthand("acosh arcosh arccosh", "x", "log(x + sqrt(x**2 - 1))")
+_shorthand("atanh artanh arctanh", "x", "log((1 + x)/(1 - x))/2")
+_shorthand("indicator", "test", "ite(test, 1, 0)")
+_shorthand("kroneckerdelta", "i j", "ite(i == j, 1, 0)")
+_shorthand("harmonic", "n", "Sum(1/_i, (_i, 1, n))")
+_shorthand("binomial binom choose comb", "n k", "ite(k < 0, 0, Product((n + 1 - _i)/_i, (_i, 1, k)))")
+_shorthand("trace", "A", "Sum(coord(A(unit(_i)), _i), (_i, 1, dim))")

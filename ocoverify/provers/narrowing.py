@@ -10,9 +10,9 @@ from functools import partial
 
 from ..kernel import rules
 from ..kernel.display import show
-from ..kernel.meaning import Statement, domain, true
+from ..kernel.meaning import Statement, defined, domain, true
 from ..kernel.normal import poly
-from ..kernel.terms import INT, Term, any_of, subterms
+from ..kernel.terms import INT, TRUE, Term, any_of, subterms
 from ..kernel.verdict import Verdict, unknown
 from . import auto
 from .counterexamples.search import Search
@@ -32,8 +32,9 @@ def _narrowing(statement: Statement) -> str | None:
     parts = [part for hypothesis in statement.given for part in flattened("and", hypothesis)]
     undisputed = [part for part in parts if not any(map(_convention, subterms(part)))]
     for part in parts:
+        tables = [_convention(table) for table in subterms(part) if table.op == "table"]
         for term, condition in domain_conditions(part):
-            if convention := _convention(term):
+            if convention := _convention(term) or next(filter(None, tables), None):
                 goals = (condition, any_of(condition, true(statement.claim)))
                 if not any(_follows(undisputed, goal, auto.NORMAL) for goal in goals):
                     return f"in {show(term)}, {convention}; state that as a hypothesis of its own"
@@ -49,6 +50,8 @@ def _convention(term: Term) -> str | None:
     """How the kernel's domain for the outermost operation is smaller than in some textbooks."""
     if term.op in ("gamma", "loggamma", "digamma", "trigamma") and term.args[0].sort != INT:
         return "Gamma is known only for positive arguments"
+    if term.op == "table" and defined(term) is not TRUE:
+        return "a table needs every entry to be defined"
     if term.op == "pow" and not term.args[1].free:
         exponent = poly(term.args[1]).constant()
         if exponent is not None and exponent.q > 1 and exponent.q % 2:

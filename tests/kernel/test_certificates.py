@@ -1,11 +1,12 @@
 """Certificate files: what is accepted, and how wrong or hostile ones are refused."""
 
+import itertools
 import json
 
 import pytest
 
 from ocoverify.errors import InputError, LimitError
-from ocoverify.kernel import certificate, rules, verdict
+from ocoverify.kernel import certificate, memory, rules, verdict
 from ocoverify.kernel.meaning import Statement
 from ocoverify.kernel.terms import ZERO, var
 
@@ -135,3 +136,19 @@ def test_a_large_file_is_refused(verify, monkeypatch):
     monkeypatch.setattr(certificate, "MAX_BYTES", 100)
     with pytest.raises(LimitError, match="larger"):
         verify(" " * 101)
+
+
+def test_json_that_would_fill_the_memory_is_not_parsed(verify):
+    with pytest.raises(LimitError, match="max_memory"):
+        verify("[" + "{}," * 10**5 + "{}]", max_memory=10**7)
+
+
+def test_steps_that_are_each_small_meet_the_limit_on_memory(verify, monkeypatch):
+    monkeypatch.setattr(memory, "_peak", itertools.count(step=10**5).__next__)
+    many = proof([X, ["le", [0, 0]]], *[["assume", {"term": 1}]] * 200)
+    with pytest.raises(LimitError, match=r"step \d+ .*max_memory"):
+        verify(many, max_memory=10**7)
+
+
+def test_the_peak_is_measured_in_bytes():
+    assert 10**7 < memory._peak() < 10**11

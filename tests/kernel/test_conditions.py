@@ -76,7 +76,7 @@ REFUSALS = [
     (lambda: translate._inside(n, ONE, x), "integers"),
     (lambda: translate._inside(x, f), "not a set"),
     (lambda: translate._bound(sympy.Lambda((), 0), x, [], var("x", INT)), "two sorts"),
-    (lambda: translate.to_statement("exists(determined(X, t), t: real)"), "t to be an integer"),
+    (lambda: translate._same_names(n > 0, sympy.Symbol("n")), "n to be an integer"),
     (lambda: verdict.proved(SimpleNamespace(goal=lambda: TRUE), rules.conjoin()), "about a Statement"),
     (lambda: verdict.proved(Statement(FALSE), SimpleNamespace(conclusion=FALSE, hypotheses=())), "a Theorem"),
     (two_dimensions, "only the dimension"),

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy import special
 
 from ocoverify import InputError, Scope, evaluate, value_of
 
@@ -135,3 +136,39 @@ def test_the_vocabulary_tells_true_from_false(text, good, bad):
 def test_the_gradient_of_entropy_is_confirmed_near_the_boundary():
     x = np.array([1e-9, 0.4, 0.6])
     assert check("gradient(h, f, x)", f=lambda p: p @ np.log(p), h=1 + np.log(x), x=x)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("floor(log(8)/log(2))", 3),
+        ("floor(log(1000, 10)) + ceil(log(125, 5))", 6),
+        ("(-2)**log(125, 5)", -8),
+        ("floor(3 - 1e-12) + ceil(exp(-50))", 3),
+    ],
+)
+def test_rounding_errors_do_not_move_a_whole_number(text, value):
+    assert value_of(Scope().read(text), {}) == value
+
+
+SHORTHANDS = {
+    **{name: (getattr(np, name), 0.3) for name in ("log2", "log10", "log1p", "expm1", "exp2", "arctanh")},
+    **{name: (getattr(np, name), -2.5) for name in ("square", "cbrt", "arcsinh")},
+    **{name: (getattr(np, name), -2.5, 1) for name in ("hypot", "logaddexp")},
+    **{name: (getattr(special, name), 0.3) for name in ("expit", "logit")},
+    **{name: (getattr(special, name), 0.3, 2) for name in ("xlogy", "rel_entr")},
+    "arccosh": (np.arccosh, 2.5),
+    "clip": (np.clip, 3, -1, 2),
+    "binom": (special.binom, 7.5, 3),
+    "comb": (math.comb, 3, 5),
+    "harmonic": (lambda n: 11 / 6, 3),
+    "frac": (lambda x: x % 1, -0.25),
+    "softplus": (lambda x: np.logaddexp(0, x), 2),
+}
+
+
+@pytest.mark.parametrize("name", SHORTHANDS)
+def test_a_shorthand_agrees_with_its_namesake(name):
+    function, *arguments = SHORTHANDS[name]
+    text = f"{name}({', '.join(map(str, arguments))})"
+    assert value_of(Scope().read(text), {}) == pytest.approx(function(*arguments))

@@ -42,6 +42,18 @@ def sorts(*texts, **declared):
         ("ceil(x) + x! + π", "-floor(-x) + gamma(x + 1) + pi"),
         ("Piecewise((1, x > 0), (2, True))", "ite(x > 0, 1, 2)"),
         ("log(x, 2) + x % 3", "log(x)/log(2) + x - 3*floor(x/3)"),
+        ("7*x // 2 + ⌊x⌋ + ⌈x⌉", "floor(7*x/2) + floor(x) + ceil(x)"),
+        ("x > 0 => y > 0 => z > 0", "implies(x > 0, implies(y > 0, z > 0))"),
+        ("x > 0 <=> x<-y", "iff(x > 0, x < -y)"),
+        ("x in {-1, 1} or x in (-oo, 0] or x in (1, ∞)", "x == -1 or x == 1 or x <= 0 or x > 1"),
+        ("x in ℤ and x in Reals", "floor(x) == x"),
+        ("2*unit(i) @ unit(j) + 1", "2*inner(unit(i), unit(j)) + 1"),
+        ("norm(unit(i), 1)", "Sum(Abs(coord(unit(i), j)), (j, 1, dim))"),
+        ("norm(unit(i), p)", "Sum(Abs(coord(unit(i), j))**p, (j, 1, dim))**(1/p)"),
+        ("norm(unit(i), inf) <= 1", "forall(Abs(coord(unit(i), j)) <= 1, (j, 1, dim))"),
+        ("a[t] < Max(a[t], (t, 1, T))", "exists(a[t] < a[s], (s, 1, T))"),
+        ("Min(a[t], (t, 1, T)) >= 1", "forall(a[t] >= 1, (t, 1, T))"),
+        ("1 > Min(a[t], (t, 1, T))", "exists(a[t] < 1, (t, 1, T))"),
     ],
 )
 def test_spellings(typed, plain):
@@ -195,6 +207,14 @@ def test_assumptions_become_hypotheses():
     assert shown(x >= 0) == ["True"]
 
 
+@pytest.mark.parametrize(
+    ("among", "text"),
+    [(sympy.S.Reals, "True"), (sympy.FiniteSet(1, 2), "x in {1, 2}"), (sympy.S.Integers, "x in Integers")],
+)
+def test_sympy_sets(among, text):
+    assert to_term(sympy.Contains(Symbol("x"), among, evaluate=False)) is term(text)
+
+
 def test_plain_sympy():
     g, (t, T, x) = IndexedBase("g"), sympy.symbols("t T x")
     assert shown(Sum(ov.norm(g[t]), (t, 1, T)) <= sympy.E, vectors=[g]) == [
@@ -206,7 +226,7 @@ def test_plain_sympy():
 
 
 def test_a_bound_symbol_is_not_confused_with_its_namesake():
-    bound, free = Symbol("t", integer=True), Symbol("t")
+    bound, free = sympy.Dummy("t", integer=True), Symbol("t")
     assert to_term(Sum(bound * free, (bound, 1, 2))).free == {var("t")}
 
 

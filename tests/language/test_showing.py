@@ -11,6 +11,7 @@ from ocoverify.kernel.display import counterexample, latex, show, summary, to_sy
 from ocoverify.kernel.normal import normal
 from ocoverify.kernel.terms import INT, REAL, ZERO_VECTOR, build, forall, function, make, number, var
 from ocoverify.kernel.translate import to_statement, to_term
+from ocoverify.kernel.verdict import unknown
 from ocoverify.language.text import read_claim
 
 x, y, i = var("x"), var("y"), var("i", INT)
@@ -36,6 +37,12 @@ def test_a_statement_is_shown_as_it_was_typed(text):
     term = to_term(Scope(vectors="g y" if "y in" in text else "g").read(text))
     assert show(term) == text
     assert to_term(read_back(term)) is term
+
+
+def test_a_verdict_keeps_the_direction_of_each_inequality():
+    lines = ["a >= b", "0 <= a", "forall(c[t] > b, (t, 1, T))", "1 >= b"]
+    shown = str(unknown(to_statement(lines[0], lines[1:]), "")).splitlines()
+    assert [line.split(maxsplit=1)[1] for line in shown[:4]] == lines
 
 
 def random_term(rng, depth):
