@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -14,7 +15,7 @@ import sympy
 from ..errors import InputError
 from . import nodes
 from .arithmetic import Undefined, floats
-from .evaluator import Bound, Compute
+from .evaluator import Bound, Check, Compute
 from .failure import Failure
 from .inference import settled
 from .mistakes import quoted
@@ -22,6 +23,8 @@ from .nodes import Expr
 from .sampling import OutOfRange, SamplingEvaluator
 from .sorts import INT, PROP, REAL, VEC, Sort, describe
 from .trees import bind, free_names, free_symbols, opened
+
+_OF_LARGEST_TERM = 1e-6  # times the tolerance
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,10 @@ def _required_arguments(function: Callable[..., Any]) -> int:
         return 1
     positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
     return max(1, sum(p.kind in positional and p.default is p.empty for p in parameters))
+
+
+def _summands(expr: Expr) -> list[Expr]:
+    return [term for part in expr.args for term in _summands(part)] if expr.is_Add else [expr]
 
 
 class _RunningLoss:
@@ -125,6 +132,26 @@ class Valuation(SamplingEvaluator):
         except (Undefined, OverflowError) as error:
             culprit = error.args[0] if isinstance(error, Undefined) and error.args else expr
             raise InputError(f"{quoted(culprit)} is undefined at these values") from None
+
+    def atom(self, expr: Expr) -> Check:
+        """Large terms that cancel leave a rounding error that the two sides' own size does not show."""
+        strictly = super().atom(expr)
+        if type(expr) not in (sympy.Le, sympy.Ge, sympy.Eq):
+            return strictly
+        terms = cache(lambda: [self.value(term) for side in expr.args for term in _summands(side)])
+
+        def check(bound: Bound, wanted: bool) -> Failure | None:
+            failure = strictly(bound, wanted)
+            if failure is None or failure.is_undefined or not wanted:
+                return failure
+            if not isinstance(failure.left, float | np.ndarray):
+                return failure
+            size = max(np.abs(term(bound)).max() for term in terms())
+            self.last_sides = [failure.left, failure.right]
+            gap = np.abs(failure.left - failure.right).max()
+            return None if gap < _OF_LARGEST_TERM * self.tolerance * size < math.inf else failure
+
+        return check
 
     def accumulation(self, expr: Expr) -> Compute:
         """Sum(l[i](y)) is the total loss at y, and Sum(inner(g[i], y)) one inner product.
@@ -238,7 +265,8 @@ def evaluate(
     """Check a SymPy statement on `values`, a mapping from names.
 
     A sequence is a list or array from index 1, a dict by index, or a callable. A function or a set is a
-    callable. `<=`, `>=` and `==` may miss by `tolerance` times the larger side, or times 1 if that is more.
+    callable. `<=`, `>=` and `==` may miss by `tolerance` times the larger side, or times 1 if that is more,
+    or by a millionth of it times their largest term.
     Unbounded quantifiers and the vocabulary range over `samples`: a list of points, or a mapping to
     such lists from a bound variable's name or from "vector", "real" or "integer".
     """

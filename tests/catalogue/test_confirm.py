@@ -113,3 +113,9 @@ def test_sums_of_losses_and_inner_products_match_their_terms():
     )
     values = {"l": losses, "g": g, "x": x}
     assert ov.value_of(Scope("g x").read(text), values) == pytest.approx(expected)
+
+
+def test_rounding_in_a_bettors_huge_iterates_breaks_no_hypothesis():
+    run = ov.play(ov.VectorKT(), ov.sample_gradients(400, 3, seed=5), ov.Reals(3))
+    assert np.abs(run.iterates).max() > 1e20
+    assert ov.theorem("kt-vector-regret").confirm(run)
