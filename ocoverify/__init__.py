@@ -6,7 +6,6 @@ from . import adversaries, catalogue, derivations, kernel, language, online, pro
 from .errors import InputError, LimitError
 
 # Each package lists its public names in its __init__.pyi and loads them on first use.
-# Of two with one name the later counts: derivations extends the `check` of provers.
 _PACKAGES = (language, kernel, provers, derivations, online, worstcase, adversaries, catalogue, report)
 _HOME = {name: package for package in _PACKAGES for name in package.__all__}
 __all__ = ["InputError", "LimitError"]

@@ -4,15 +4,32 @@ import gc
 import importlib
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
 from ..errors import InputError
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"ocoverify {version('ocoverify')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Prove, refute and stress-test the mathematics of online convex optimization."""
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
-        help="Prove, refute and stress-test the mathematics of online convex optimization.",
+        callback=_options,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 from typer.testing import CliRunner
 
@@ -42,7 +43,11 @@ def test_show_prints_a_statement_with_its_proof_and_axioms():
     assert all(id in run("show").stdout for id in ("ogd-regret", "risk-as-printed"))
 
 
+def test_the_version_is_the_installed_one():
+    assert run("--version").stdout.split() == ["ocoverify", version("ocoverify")]
+
+
 def test_an_unknown_id_is_an_error_without_a_traceback():
-    command = [sys.executable, "-c", "from ocoverify.cli import main; main()", "check", "no-such-row"]
+    command = [sys.executable, "-m", "ocoverify", "check", "no-such-row"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr.startswith("error: the catalogue has no entry")) == (2, True)
