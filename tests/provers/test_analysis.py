@@ -6,10 +6,10 @@ import pytest
 
 from ocoverify.kernel import rules
 from ocoverify.kernel.normal import normal
-from ocoverify.kernel.terms import INT, ONE, REAL, between, equal, forall, function, implies, make, var
+from ocoverify.kernel.terms import INT, ONE, REAL, between, equal, forall, implies, var
 from ocoverify.limits import OutOfTime, time_limit
 from ocoverify.provers import analysis, auto
-from ocoverify.provers.analysis.elementary import exp, log
+from ocoverify.provers.analysis.elementary import elementary_facts, exp, log
 from ocoverify.provers.analysis.polynomials import factors, roots
 from ocoverify.provers.analysis.splitting import simplest_between
 from ocoverify.provers.refutation import prove_basic
@@ -73,27 +73,9 @@ def test_a_search_that_ran_out_of_time_can_go_on():
     assert_proves(analysis.attempt(assumed(*given), goal, auto.THOROUGH), goal, given)
 
 
-def test_a_function_increases_where_its_derivative_is_positive():
-    f, given = function(x, x - log(x)), [x >= 1, x < y]
-    assert_proves(analysis.increasing_between(assumed(*given), f, x, y, strict=True), f(x) < f(y), given)
-    assert analysis.increasing_between(assumed(x > 0, x <= y), f, x, y) is None
-
-
-def test_a_convex_function_lies_below_its_chord_up_to_a_singular_end():
-    f, given = function(x, make("xlogx", x)), [x >= 0, x <= y]
-    assert_proves(analysis.chord_inequality(assumed(*given), f, 0, x, y), y * f(x) <= x * f(y), given)
-
-
-def test_a_convex_function_lies_above_its_tangent():
-    f, given = function(x, make("loggamma", x)), [x > 0, y > 0]
-    goal = f(x) >= f(y) + make("digamma", y) * (x - y)
-    assert_proves(analysis.tangent_inequality(assumed(*given), f, y, x), goal, given)
-    assert analysis.tangent_inequality(assumed(*given), function(x, log(x)), y, x) is None
-
-
 def test_elementary_facts_let_the_basic_search_compare_logarithms():
     given, goal = [x > 0, x <= y], log(x) <= log(y)
-    facts = analysis.elementary_facts([log(x), log(y), x])
+    facts = elementary_facts([log(x), log(y), x])
     assert not any(fact.hypotheses for fact in facts)
     assert prove_basic(assumed(*given), goal) is None
     assert_proves(prove_basic([*facts, *assumed(*given)], goal), goal, given)

@@ -12,14 +12,14 @@ from ocoverify.kernel.translate import to_statement
 from ocoverify.language.text import read_claim
 from ocoverify.limits import OutOfTime, time_limit
 from ocoverify.provers import auto, sums
-from ocoverify.provers.sums.dimensions import Dimensions
-from ocoverify.provers.sums.features import Vocabulary
-from ocoverify.provers.sums.fitting import sparse_fit
-from ocoverify.provers.sums.forms import forms
+from ocoverify.provers.sums.coefficient_fitting import sparse_fit
 from ocoverify.provers.sums.guesses import antiderivative
 from ocoverify.provers.sums.horizon import Claim
+from ocoverify.provers.sums.inductive_forms import forms
+from ocoverify.provers.sums.potential_terms import Vocabulary
 from ocoverify.provers.sums.potentials import Potentials
 from ocoverify.provers.sums.samples import sampled
+from ocoverify.provers.sums.units import Dimensions
 
 T, n, eta = var("T", INT), var("n", INT), var("eta")
 x, g, u = var("x", (INT, VEC)), var("g", (INT, VEC)), var("u", VEC)

@@ -1,7 +1,10 @@
-"""Claims with exp, log, real powers and the gamma function."""
+"""Claims with exp, log, real powers and the gamma function.
 
-from .convexity import chord_inequality, increasing_between, tangent_inequality
-from .elementary import elementary_facts
-from .solving import attempt
+`entry` splits cases, and `abstraction` turns what is left into a goal on a region of real variables
+(`regions`). `search` reduces goals to simpler ones, guided by random points (`samples`). It always takes the
+steps of `tidying`, and then tries the moves that `move_order` lists.
+"""
 
-__all__ = ["attempt", "chord_inequality", "elementary_facts", "increasing_between", "tangent_inequality"]
+from .entry import attempt
+
+__all__ = ["attempt"]

@@ -12,9 +12,9 @@ from ...kernel.theorem import Theorem
 from ..facts import atoms_in
 from ..logic import applied, instance
 from .elementary import log
-from .expansions import about_bound
 from .mean_value import above_tangent, added, below_chord
 from .regions import Bound, Goal, Region, Step
+from .sums_of_products import about_bound
 
 _REASON = "as log Gamma is convex"
 _LOGGAMMA = function(var("x"), make("loggamma", var("x")))

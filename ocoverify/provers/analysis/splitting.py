@@ -10,13 +10,12 @@ from flint import fmpq
 
 from ...kernel import rules
 from ...kernel.evaluation import high_precision, holds_on
-from ...kernel.normal import poly
 from ...kernel.terms import ZERO, Term, number, substitute
 from ...limits import tick
 from ..logic import applied
-from .polynomials import by_powers, factors, is_linear, size, variables, with_xlogx
+from .derivatives import Shape, ends, landmarks, shapes
+from .polynomials import variables, with_xlogx
 from .regions import Goal, Region, Step
-from .slopes import Shape, ends, landmarks, shapes
 
 Box = dict[Term, tuple[fmpq, fmpq]]
 _FAR = 1e4  # samples beyond this are taken to run off to infinity
@@ -148,18 +147,6 @@ def near_the_ends(goal: Goal) -> Iterator[Step]:
     for distance, cost in cuts.items():
         if region.sign(distance) is None:
             yield region.split(goal.formula, distance >= 0, distance <= 0, cost)
-
-
-def by_sign_of_coefficient(goal: Goal) -> Iterator[Step]:
-    """Cut where the coefficient of an atom, or the rest beside it, changes sign or vanishes."""
-    region, p = goal.region, poly(goal.gap)
-    parts = [c.term() for atom in p.atoms() if atom.free for c in by_powers(p, atom)]
-    found = dict.fromkeys(factor for part in parts for factor in factors(part).powers)
-    for factor in sorted(found, key=size)[:8]:
-        if region.sign(factor) is None:
-            yield region.split(goal.formula, factor > 0, cost=1.0 if is_linear(factor) else 2.0)
-        else:
-            yield from region.off_the_face(goal.formula, factor, cost=0.5)
 
 
 def off_a_face(goal: Goal) -> Iterator[Step]:

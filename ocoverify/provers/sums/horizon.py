@@ -32,8 +32,8 @@ from ..products import Arithmetic
 from .grounding import about_integers, flattened
 from .induction import at_end, by_induction
 from .laws import series_in
-from .runs import Run, simulate
 from .samples import COMPARISONS
+from .simulation import Run, simulate
 from .steps import Step, prove_step
 
 MAX_CASES = 40  # proved one by one, when they involve no sequence

@@ -21,8 +21,8 @@ from ...kernel.terms import (
     subterms,
 )
 from ...kernel.theorem import Theorem
-from .features import Vocabulary
 from .horizon import Claim, Induction
+from .potential_terms import Vocabulary
 from .steps import Step
 
 

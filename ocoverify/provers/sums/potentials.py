@@ -20,11 +20,11 @@ import numpy as np
 from ...kernel import rules
 from ...kernel.normal import normal
 from ...kernel.terms import ONE, ZERO, Term, all_of, function, make, number, substitute
-from .features import Feature, Vocabulary
-from .fitting import single_fits, sparse_fit
-from .forms import Form
+from .coefficient_fitting import single_fits, sparse_fit
 from .grounding import Grounding, flattened, mentioning
 from .horizon import Claim
+from .inductive_forms import Form
+from .potential_terms import Feature, Vocabulary
 from .samples import Array, Samples, sampled
 from .signs import add_signs
 

@@ -13,15 +13,15 @@ from ...kernel.theorem import Theorem
 from ...limits import seconds_left
 from .. import auto
 from ..logic import absurd, applied, clash
+from .cauchy_jensen import by_squares, inner_product_facts, jensen_facts, schwarz_facts
 from .closed_forms import closed_forms
-from .features import Vocabulary
-from .forms import Form, forms
 from .horizon import Claim, Induction, horizons, round_variable
+from .inductive_forms import Form, forms
 from .integrals import by_integral, integral_bounds
 from .invariants import auxiliary_invariants
 from .laws import series_in
 from .majorants import majorants
-from .means import by_squares, inner_product_facts, jensen_facts, schwarz_facts
+from .potential_terms import Vocabulary
 from .potentials import SIZES, Potentials
 from .reductions import restatement, sufficient_goals
 from .samples import COMPARISONS, leaves

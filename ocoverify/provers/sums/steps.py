@@ -12,7 +12,7 @@ from ...kernel.theorem import Theorem
 from ...limits import seconds_left
 from .. import auto
 from . import DELEGATED
-from .cuts import simplified
+from .gap_simplification import simplified
 from .grounding import Grounding, relevant
 from .samples import Array, Samples, leaves, sampled
 from .signs import add_signs

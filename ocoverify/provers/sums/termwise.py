@@ -10,7 +10,7 @@ from ...kernel.terms import INT, ONE, VEC, Term, between, function, make, zero_o
 from ...kernel.theorem import Theorem
 from ..logic import applied, bound_variable
 from . import laws
-from .cuts import squared
+from .gap_simplification import squared
 from .grounding import Grounding, mentioning
 from .samples import COMPARISONS
 from .signs import gathered

@@ -14,14 +14,14 @@ from ...kernel.theorem import Theorem
 from ..atoms import positive_exp
 from ..facts import atoms_in
 from ..logic import restated
+from .derivatives import to_a_landmark
 from .elementary import exp, log
-from .expansions import about_bound, expansion
 from .identities import by_equal_gap
 from .mean_value import Stuck
 from .polynomials import by_powers, lowest_terms
 from .regions import Bound, Goal, Region, Step, transferred
 from .search import Search
-from .slopes import to_a_landmark
+from .sums_of_products import about_bound, expansion
 
 _x = var("x")
 _MAX_STEPS_PER_ATOM = 3

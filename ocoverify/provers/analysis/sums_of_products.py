@@ -9,7 +9,7 @@ from math import comb
 
 from ...kernel import rules
 from ...kernel.normal import Poly, negation, normal, poly
-from ...kernel.terms import ONE, ZERO, Term, make, number
+from ...kernel.terms import ONE, ZERO, Term, make
 from ...kernel.theorem import Theorem
 from .. import algebra
 from ..atoms import basic_facts
@@ -18,7 +18,7 @@ from ..logic import absurd, applied, conjuncts, restated
 from ..refutation import prove_basic
 from .identities import identity
 from .mean_value import added
-from .polynomials import by_powers, is_linear, lowest_terms
+from .polynomials import by_powers, is_linear
 from .regions import Bound, Goal, Step
 from .tidying import done
 
@@ -133,24 +133,6 @@ def completed_square(goal: Goal) -> Iterator[Step]:
                     {base * base: partial(rules.square, base)},
                 )
                 yield from sum_of_products(goal, products, [normal(4 * a)], lemmas, cost=0.2)
-
-
-def less_a_hypothesis(goal: Goal) -> Iterator[Step]:
-    """Take away the multiple of a nonlinear comparison that cancels a monomial."""
-    mine = poly(goal.gap).terms
-    for h in goal.region.comparisons:
-        gap = h.args[1]
-        multiples = (
-            lowest_terms(number(c / d) * make("mul", 1, *m) / make("mul", 1, *n))
-            for n, d in poly(gap).terms.items()
-            for m, c in mine.items()
-            if n and set(n) <= set(m)
-        )
-        for multiple in () if is_linear(gap) else dict.fromkeys(multiples):
-            if goal.region.seems(multiple * gap <= goal.gap):
-                yield from sum_of_products(
-                    goal, [[lowest_terms(goal.gap - multiple * gap)], [multiple, gap]], cost=0.7
-                )
 
 
 def contrapositive(goal: Goal) -> Iterator[Step]:

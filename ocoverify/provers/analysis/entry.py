@@ -18,12 +18,12 @@ from ..logic import absurd, antisymmetric, clash, conjuncts, restated, without
 from ..refutation import prove_basic, saturate
 from .abstraction import Problem
 from .elementary import elementary_facts, is_transcendental
+from .move_order import moves_for
 from .polynomials import transcendental_atoms
-from .ranges import sufficient_ranges
 from .regions import Goal
-from .repertoire import moves_for
 from .search import Search
 from .substitutions import keeps_defined
+from .sufficient_ranges import sufficient_ranges
 from .tidying import connected
 
 _SEARCH_SECONDS = (0.5, 7.0, 30.0)  # by effort

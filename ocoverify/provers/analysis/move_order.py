@@ -5,23 +5,16 @@ from __future__ import annotations
 from functools import partial
 
 from ...kernel.terms import FALSE
-from .estimates import estimation
-from .expansions import (
-    by_products,
-    by_squares,
-    completed_square,
-    contrapositive,
-    expansion,
-    less_a_hypothesis,
-)
+from .both_sides import exponentials, logarithms, squares
+from .derivatives import concavity, over_a_ridge, to_a_critical_point, to_a_landmark
 from .gamma import gamma_estimation
-from .peeling import exponentials, logarithms, squares
 from .polynomials import transcendental_atoms
 from .regions import Goal
 from .search import Move
-from .slopes import concavity, over_a_ridge, to_a_critical_point, to_a_landmark
-from .splitting import by_sign_of_coefficient, intervals, near_the_ends, off_a_face
+from .splitting import intervals, near_the_ends, off_a_face
 from .substitutions import change_of_variable, generalisation, inversion, projection
+from .sums_of_products import by_products, by_squares, completed_square, contrapositive, expansion
+from .taylor_bounds import estimation
 
 _EMPTY: list[tuple[float, Move]] = [(2.0, by_products), (4.0, contrapositive)]
 _ALGEBRAIC: list[tuple[float, Move]] = [
@@ -31,7 +24,6 @@ _ALGEBRAIC: list[tuple[float, Move]] = [
     (0.0, squares),
     (0.3, off_a_face),
     (0.3, partial(intervals, budget=60)),
-    (0.5, less_a_hypothesis),
     (0.5, generalisation),
     (0.8, to_a_landmark),
     (1.0, contrapositive),
@@ -40,7 +32,6 @@ _ALGEBRAIC: list[tuple[float, Move]] = [
     (1.5, by_products),
     (1.5, concavity),
     (1.8, change_of_variable),
-    (2.0, by_sign_of_coefficient),
     (2.5, by_squares),
     (3.0, partial(intervals, budget=1500)),
 ]
@@ -58,14 +49,12 @@ _TRANSCENDENTAL: list[tuple[float, Move]] = [
     (0.2, estimation),
     (0.3, off_a_face),
     (0.5, completed_square),
-    (0.5, less_a_hypothesis),
     (0.6, near_the_ends),
     (0.8, squares),
     (0.8, exponentials),
     (1.0, contrapositive),
     (1.0, change_of_variable),
     (1.2, inversion),
-    (1.5, by_sign_of_coefficient),
     (2.0, partial(intervals, budget=1500)),
     (4.0, by_products),
     (5.0, by_squares),

@@ -11,9 +11,9 @@ from itertools import combinations, combinations_with_replacement, filterfalse, 
 from ...kernel.normal import is_inverse, normal, poly
 from ...kernel.terms import INT, ONE, REAL, VEC, Term, make, substitute, subterms
 from ...limits import tick
-from .dimensions import Dimensions, Units, units
 from .horizon import Claim
 from .laws import series_in
+from .units import Dimensions, Units, units
 
 Costs = dict[Term, float]
 _MAX_FACTORS = 30

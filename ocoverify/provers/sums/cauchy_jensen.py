@@ -19,7 +19,7 @@ from ..logic import absurd, applied, conjuncts, generalized, instance, new_varia
 from ..notes import noted
 from ..refutation import prove_basic
 from . import laws
-from .cuts import cancelled
+from .gap_simplification import cancelled
 from .grounding import Grounding, mentioning
 from .induction import over_range
 from .samples import sampled

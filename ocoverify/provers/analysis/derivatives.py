@@ -167,7 +167,7 @@ def _sliding(goal: Goal, shape: Shape, anchor: Term) -> Iterator[Step]:
                 rules.discharge(orders[1], below), added(orders[1], rules.assume(x < anchor))
             )
             theorem = by_cases(orders[0], above, below)
-        reason = "as by the sign of its derivative in {}, {} is least at {}"
+        reason = "as the sign of the derivative in {} shows that {} is least at {}"
         return _undivided(goal, shape, region.noted(theorem, reason, x, normal(shape.value), anchor))
 
     yield Step(goals, build, 0.15 + 0.002 * size(anchor))
