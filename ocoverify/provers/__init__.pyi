@@ -1,7 +1,7 @@
 from .checking import decide as decide
 from .constants import BestConstant as BestConstant
 from .constants import best_constant as best_constant
-from .counterexamples.confirming import refute_at as refute_at
+from .counterexamples.instances import refute_at as refute_at
 from .tactics import laws as laws
 from .tactics.lemma import Lemma as Lemma
 from .tactics.proof import Proof as Proof

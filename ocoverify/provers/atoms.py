@@ -73,6 +73,14 @@ def _pi_bounds() -> Theorem:
     return rules.evaluate(make("and", make("pi") > ONE * 314159 / 100000, make("pi") < ONE * 314160 / 100000))
 
 
+@cache
+def _trichotomy() -> Theorem:
+    both, zero = rules.assume(make("and", _x >= 0, _x <= 0)), equal(0, _x)
+    same = antisymmetric(rules.conjunct(both, 0), rules.conjunct(both, 1), zero)
+    signed = absurd(clash(same, rules.assume(~zero)), make("or", _x < 0, _x > 0))
+    return generalized(rules.discharge(~zero, signed), _x)
+
+
 def basic_facts(atom: Term) -> list[Theorem]:
     """True statements that tie an atom to its arguments."""
     match atom.op, atom.args:
@@ -103,13 +111,10 @@ def basic_facts(atom: Term) -> list[Theorem]:
 
 def apart(disequality: Theorem) -> Theorem:
     """From `not 0 = p`: p < 0 or p > 0 for a number, and a positive norm and square for a vector."""
-    equality = disequality.conclusion.args[0]
-    p = equality.args[1]
+    p = disequality.conclusion.args[0].args[1]
     if p.sort == "vector":
         length = make("norm", p)
         vanishes = applied(rules.conjunct(rules.definition(length), 1), rules.assume(length <= 0))
         positive = absurd(clash(vanishes, disequality), length > 0)
         return rules.conjoin(positive, rules.multiply(positive, positive))
-    both = rules.assume(make("and", p >= 0, p <= 0))
-    same = antisymmetric(rules.conjunct(both, 0), rules.conjunct(both, 1), equality)
-    return absurd(clash(same, disequality), make("or", p < 0, p > 0))
+    return applied(instance(_trichotomy(), p), disequality)

@@ -10,6 +10,7 @@ from ..errors import LimitError
 from ..kernel.terms import Term
 from ..kernel.theorem import Theorem
 from ..limits import OutOfTime, seconds_left, tick, time_limit
+from .linear import plainly
 from .products import refute_by_few_products
 from .refutation import decomposed, prove_basic
 
@@ -39,6 +40,8 @@ def within(seconds: float, search: partial[Theorem | None]) -> Theorem | None:
 
 
 def _any_method(facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | None:
+    if (theorem := plainly(facts, goal)) is not None:
+        return theorem
     light = partial(prove_basic, facts, goal, refute_by_few_products)
     theorem = within(min(_BASIC_SECONDS[effort] / 2, seconds_left() / 3), light)
     for name in _METHODS:

@@ -13,26 +13,29 @@ from typing import Any, TypeVar
 from ..errors import InputError, LimitError
 from ..kernel import rules
 from ..kernel.display import show
-from ..kernel.meaning import Statement, defined, true
+from ..kernel.meaning import Statement, true
 from ..kernel.normal import normal
-from ..kernel.terms import FALSE, Term, all_of, subterms
+from ..kernel.terms import FALSE, Term, all_of
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict, proved, unknown
 from ..limits import OutOfTime, seconds_left, tick, time_limit
 from . import auto
+from .counterexamples.instances import require_statement
 from .counterexamples.search import Search
 from .counterexamples.undefined import domain_statements
-from .logic import universal
+from .formulas import is_algebraic
+from .logic import numbering_for, universal
+from .narrowing import unless_narrowed
 
 _log = logging.getLogger(__name__)
 _Found = TypeVar("_Found")
 
 # Work on a counterexample (see Search.run), then a proof's effort, share of the time left, and most seconds.
 _ROUNDS = ((0.012, auto.QUICK, 0.12, 2), (0.5, auto.NORMAL, 0.45, 5), (2.0, auto.THOROUGH, 0.7, math.inf))
+_GLANCE = 1e-4  # is enough at first for an algebraic claim, as that prover soon gives up on a false one
 _GRACE = 0.5  # seconds past the timeout in which the hypotheses of a late proof are still examined
 _VACUITY_SECONDS = 2.0
 _VACUOUS = "the hypotheses are contradictory, so the claim says nothing"
-_POSITIVE_ONLY = "Gamma is known only for positive arguments; state that as a hypothesis of its own"
 _AFTER_UNDEFINED = 0.5  # seconds of looking for a counterexample once no proof is possible
 
 
@@ -50,7 +53,10 @@ def reading_within(timeout: float) -> Iterator[None]:
 
 def decide(statement: Statement, timeout: float = 10, using: Any = ()) -> Verdict:
     """`ov.check` by the searches alone, for a statement that is already in the kernel's terms."""
-    return Decision(statement, cited(using)).within(timeout)
+    require_statement(statement)
+    facts = cited(using)
+    with numbering_for(statement.goal()):
+        return Decision(statement, facts).within(timeout)
 
 
 def seconds(timeout: Any) -> float:
@@ -97,16 +103,20 @@ class Decision:
             with time_limit(seconds(timeout) + _GRACE):
                 with time_limit(min(timeout, max(seconds_left() - _GRACE, 0.8 * seconds_left()))):
                     verdict = self.search()
-                if verdict and (term := self.narrowing_term()) is not None:
-                    return unknown(self.statement, f"in {show(term)}, {_POSITIVE_ONLY}")
+                verdict = unless_narrowed(verdict)
                 return unknown(self.statement, _VACUOUS) if verdict and self.is_vacuous() else verdict
         except OutOfTime:
             return self.undecided(f"no proof and no counterexample was found within {timeout:g} s")
 
-    def guarded(self, step: Callable[[], _Found | None], limit: float = math.inf) -> _Found | None:
-        """Searches are untrusted, so one that crashes or runs out of time has only found nothing."""
+    def guarded(
+        self, step: Callable[[], _Found | None], limit: float = math.inf, most_work: float = math.inf
+    ) -> _Found | None:
+        """Searches are untrusted, so one that crashes or runs out of time has only found nothing.
+
+        Within `limit`, budgets count CPU time, so a busy machine only cuts the same search shorter.
+        """
         try:
-            with time_limit(limit):
+            with time_limit(limit), time_limit(most_work, of_work=True):
                 return step()
         except OutOfTime:
             pass
@@ -117,7 +127,8 @@ class Decision:
 
     def search(self) -> Verdict:
         for work, effort, share, most in _ROUNDS:
-            work = min(work, seconds_left() / 3)
+            is_glance = effort == auto.QUICK and is_algebraic(self.statement.goal())
+            work = min(_GLANCE if is_glance else work, seconds_left() / 3)
             if (verdict := self.guarded(partial(self.refute, work))) is not None:
                 return verdict
             tick()
@@ -125,9 +136,7 @@ class Decision:
                 normal(self.statement.goal())  # a statement too large to expand is refused here
             elif self.guarded(partial(self.find_undefined, work / 8)):
                 break
-            if (
-                verdict := self.guarded(partial(self.prove, effort), min(share * seconds_left(), most))
-            ) is not None:
+            if verdict := self.guarded(partial(self.prove, effort), share * seconds_left(), most):
                 return verdict
         while not self.undefined and not self.refutation.is_over:
             tick()
@@ -159,21 +168,12 @@ class Decision:
                 return True
         return False
 
-    def narrowing_term(self) -> Term | None:
-        """The kernel lacks Gamma at negative points, so no hypothesis may rule them out that way."""
-        others = [rules.assume(true(h)) for h in self.statement.given if not _gammas_in(h)]
-        for hypothesis in filter(_gammas_in, self.statement.given):
-            inside = partial(auto.prove, others, defined(hypothesis), auto.NORMAL)
-            if self.guarded(inside, _VACUITY_SECONDS) is None:
-                return _gammas_in(hypothesis)[0]
-        return None
-
     def is_vacuous(self) -> bool:
         """Anything follows from contradictory hypotheses, so such a proof is withheld."""
-        if not self.statement.given:
+        if not self.statement.given or self.guarded(self.refutation.met_the_hypotheses):
             return False
         example = Search(Statement(FALSE, self.sufficient()))
-        with time_limit(_VACUITY_SECONDS):
+        with time_limit(_VACUITY_SECONDS, of_work=True):
             for work, effort in ((0.02, auto.QUICK), (0.1, auto.NORMAL)):
                 if self.guarded(partial(example.run, work), seconds_left() / 3) is not None:
                     break
@@ -186,17 +186,14 @@ class Decision:
         return self.statement.given
 
     def contradiction(self, effort: int) -> Theorem | None:
-        assumed = rules.assume(all_of(*map(true, self.statement.given)))
-        return auto.prove([*self.facts, assumed], FALSE, effort)
+        """FALSE, or else the proved claim's negation, which names the points where to look."""
+        facts = [*self.facts, rules.assume(all_of(*map(true, self.statement.given)))]
+        falsity = auto.within(seconds_left() / 2, partial(auto.prove, facts, FALSE, effort))
+        return falsity or auto.prove(facts, ~true(self.statement.claim), effort)
 
     def undecided(self, reason: str) -> Verdict:
         crash = f" (one search failed with {self.crash[:200]})" if self.crash else ""
         return unknown(self.statement, self.undefined or reason + crash)
-
-
-def _gammas_in(formula: Term) -> list[Term]:
-    found = [part for part in subterms(formula) if part.op in ("gamma", "digamma", "trigamma")]
-    return [formula if part.loose else part for part in found]
 
 
 def _written(value: Any) -> str:

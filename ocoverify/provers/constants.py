@@ -17,7 +17,7 @@ from ..kernel.translate import to_statement
 from ..kernel.verdict import Verdict
 from ..language.text import read_claim
 from ..limits import OutOfTime, seconds_left, tick, time_limit
-from .checking import cited, decide, seconds
+from .checking import citations, decide, seconds
 from .counterexamples.rationals import simplest_between
 from .counterexamples.search import Search
 
@@ -25,6 +25,7 @@ _PROBES = [
     Fraction(p) for p in ("1", "2", "1/2", "10", "1/10", "1000", "1/1000", "0", "-1", "-1000", "1e6", "-1e6")
 ]
 _LOOK = 0.1  # seconds of searching, after which a value is worth trying to prove
+_STREAK = 4
 _MARGINS = (1e-2, 1e-1, 1.0)  # how far from the last refuted value a first proof is sought
 
 
@@ -63,7 +64,7 @@ class BestConstant:
 
 
 class _Bracketing:
-    def __init__(self, statement: Statement, constant: Term, tolerance: float, using: Any) -> None:
+    def __init__(self, statement: Statement, constant: Term, tolerance: float, using: list[Verdict]) -> None:
         self.statement, self.constant, self.tolerance, self.using = statement, constant, tolerance, using
         self.proofs: dict[Fraction, Verdict] = {}
         self.refutations: dict[Fraction, Verdict] = {}
@@ -120,14 +121,22 @@ class _Bracketing:
             value if self.constant.sort == REAL else Fraction((math.ceil if step > 0 else math.floor)(value))
         )
 
+    def _width(self, value: Fraction) -> Fraction:
+        return Fraction(self.tolerance * (abs(value) or self.tolerance) / 2)
+
     def narrowed(self, hopeful: Fraction) -> Fraction:
         """Bisect by counterexamples alone, which is far quicker than proving."""
         assert self.fails is not None
+        streak = 0  # of refutations. After a few, the hopeful value may well be the best one.
         with suppress(OutOfTime), time_limit(seconds_left() / 2):
-            while abs(gap := hopeful - self.fails) > self.tolerance * (abs(hopeful) or self.tolerance) / 2:
+            while abs(gap := hopeful - self.fails) > (width := self._width(hopeful)):
+                if streak == _STREAK and self.constant.sort == REAL:
+                    step = width if gap > 0 else -width
+                    if self.is_refuted(self.beside(hopeful - step, step / 2)):
+                        break
                 if (middle := self.beside(self.fails + gap / 3, gap / 3)) in (hopeful, self.fails):
                     break
-                hopeful = hopeful if self.is_refuted(middle) else middle
+                hopeful, streak = (hopeful, streak + 1) if self.is_refuted(middle) else (middle, 0)
         return hopeful
 
     def prove_near(self, edge: Fraction, fails: Fraction, far: Fraction) -> None:
@@ -177,8 +186,7 @@ def best_constant(
         )
     if not (isinstance(tolerance, float) and 1e-12 <= tolerance < 1):
         raise InputError(f"tolerance must be a float from 1e-12 up to 1, not {tolerance!r}")
-    cited(using)
-    search = _Bracketing(statement, numbers[name], tolerance, using)
+    search = _Bracketing(statement, numbers[name], tolerance, citations(using))
     with suppress(OutOfTime), time_limit(seconds(timeout)):
         search.run()
     holds, fails = search.holds, search.fails

@@ -7,7 +7,21 @@ from enum import IntEnum
 
 from ..kernel import rules
 from ..kernel.normal import Poly, negation, normal, poly
-from ..kernel.terms import FALSE, INT, REAL, TRUE, VEC, KernelError, Term, cached, equal, fits, make, subterms
+from ..kernel.terms import (
+    FALSE,
+    INT,
+    REAL,
+    TRUE,
+    VEC,
+    KernelError,
+    Term,
+    cached,
+    equal,
+    fits,
+    is_natural,
+    make,
+    subterms,
+)
 from ..kernel.theorem import Theorem
 from ..limits import tick
 from .atoms import apart, basic_facts
@@ -36,11 +50,12 @@ def atoms_in(formula: Term) -> list[Term]:
 
 @cached
 def squared_in(formula: Term) -> list[Term]:
-    """Sums and differences whose squares are written out, which the normal form would hide."""
+    """Sums and differences whose even powers are written out, which the normal form would hide."""
     found = []
     for part in subterms(formula):
-        if part.op == "pow" and part.args[1].op == "number" and part.args[1].value == 2:
-            found.append(part.args[0].args[0] if part.args[0].op == "norm" else part.args[0])
+        if part.op == "pow" and is_natural(part.args[1]) and int(part.args[1].value) % 2 == 0:
+            base, half = part.args[0], int(part.args[1].value) // 2
+            found.append(base**half if half != 1 else base.args[0] if base.op == "norm" else base)
         elif part.op == "inner" and part.args[0] is part.args[1]:
             found.append(part.args[0])
     return [term for term in found if not term.loose and len(poly(term).terms) > 1]

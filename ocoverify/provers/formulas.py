@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..kernel.terms import INT, Term, all_of, any_of, cached, fresh, function, make, subterms
+from ..kernel.terms import INT, VEC, Term, all_of, any_of, cached, fresh, function, make, subterms
 
 COMPARISONS = ("le", "lt", "eq")
 QUANTIFIERS = ("forall", "exists")
+_ALGEBRAIC = {
+    *("number", "var", "add", "mul", "pow", "sqrt", "abs", "max", "min", "if"),
+    *("and", "or", "not", "implies", *COMPARISONS),
+}
 _DUAL = {"and": "or", "or": "and", "forall": "exists", "exists": "forall", "le": "lt", "lt": "le"}
 
 
@@ -84,6 +88,15 @@ def positive(formula: Term) -> Term:
     if formula.op == "not" and (pushed := negated(formula.args[0])) is not formula:
         return positive(pushed)
     return formula
+
+
+@cached
+def is_algebraic(formula: Term) -> bool:
+    """Whether it speaks only of finitely many numbers, their rational powers, and cases."""
+    return all(
+        part.op in _ALGEBRAIC and part.sort != VEC and (part.op != "pow" or not part.args[1].free)
+        for part in subterms(formula)
+    )
 
 
 def numbers_in(*terms: Term) -> list[Term]:

@@ -9,11 +9,13 @@ from typing import Any, Protocol
 from flint import fmpq
 
 from ..kernel import rules
-from ..kernel.normal import Monomial, Poly, negation, poly
-from ..kernel.terms import FALSE, ZERO, Term, number
+from ..kernel.normal import Monomial, Poly, negation, normal, poly
+from ..kernel.terms import FALSE, INT, REAL, ZERO, Term, cached, number
 from ..kernel.theorem import Theorem
-from ..limits import seconds_left, tick
-from .logic import absurd, normalised
+from ..limits import tick
+from ..solvers import answer_of, seconds_allowed
+from .formulas import COMPARISONS
+from .logic import absurd, conjuncts, normalised
 
 _MAX_EXACT_ROWS = 60  # beyond this, a floating-point solver picks the rows first
 IMPOSSIBLE = ZERO < ZERO
@@ -98,9 +100,9 @@ def _support(rows: Sequence[Row], live: list[int]) -> list[int]:
     program.a_matrix_.start_, program.a_matrix_.index_, program.a_matrix_.value_ = starts, indices, values
     solver = highspy.Highs()
     solver.setOptionValue("output_flag", False)
-    solver.setOptionValue("time_limit", max(seconds_left(), 0.01))
+    solver.setOptionValue("time_limit", seconds_allowed())
     solver.passModel(program)
-    solver.run()
+    answer_of(solver.run)
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         return []
     return [i for i, weight in zip(live, solver.getSolution().col_value, strict=False) if abs(weight) > 1e-13]
@@ -154,10 +156,26 @@ def linear_contradiction(*comparisons: Theorem) -> Theorem | None:
     return rules.combine(IMPOSSIBLE, *((number(weight), comparisons[i]) for i, weight in weights.items()))
 
 
+def plainly(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+    """A goal of degree 1 from the facts of degree 1. Most conditions for a term to be defined are such."""
+    if not _is_linear(denial := negation(goal)):
+        return None
+    parts = (part for fact in facts for part in conjuncts(fact))
+    known = [normalised(part) for part in parts if _is_linear(normal(part.conclusion))]
+    falsity = linear_contradiction(rules.assume(denial), *known)
+    return falsity and absurd(falsity, goal)
+
+
+@cached
+def _is_linear(formula: Term) -> bool:
+    scalar = formula.op in COMPARISONS and formula.args[1].sort in (INT, REAL)
+    return scalar and all(len(m) < 2 and (not m or m[0].op == "var") for m in poly(formula.args[1]).terms)
+
+
 def linearly(goal: Term, *comparisons: Theorem) -> Theorem:
     """An inequality that is known to follow from the comparisons by linear arithmetic."""
     known = [rules.assume(negation(goal)), *comparisons, *map(normalised, comparisons)]
     falsity = next((theorem for theorem in known if theorem.conclusion is FALSE), None)
-    falsity = falsity or linear_contradiction(*(c for c in known if c.conclusion.op in ("le", "lt", "eq")))
+    falsity = falsity or linear_contradiction(*(c for c in known if c.conclusion.op in COMPARISONS))
     assert falsity is not None, f"{goal} does not follow linearly"
     return absurd(falsity, goal)

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import count
 
 from flint import fmpq
@@ -26,17 +30,40 @@ from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 
 _serials = count(1)
+_numbering: ContextVar[tuple[int, Counter[object]] | None] = ContextVar("numbering", default=None)
 
 
-def new_variable(name: str, sort: Sort) -> Term:
+@contextmanager
+def numbering_for(goal: Term) -> Iterator[None]:
+    """Number new variables by `goal` and by what they are for, whatever was proved before.
+
+    Names decide the order of terms, and so the course of a search. Only closed theorems may outlive this.
+    """
+    token = _numbering.set((goal.key, Counter()))
+    try:
+        yield
+    finally:
+        _numbering.reset(token)
+
+
+def _serial(purpose: int) -> int:
+    if (numbering := _numbering.get()) is None:
+        return next(_serials)
+    goal, counts = numbering
+    counts[purpose] += 1
+    return abs(hash((goal, purpose, counts[purpose])))
+
+
+def new_variable(name: str, sort: Sort, binder: Term | None = None) -> Term:
     """A variable that no statement and no other proof step uses."""
-    return var(f"{name.partition('#')[0] or ('n' if sort == INT else 'z')}#{next(_serials)}", sort)
+    stem = name.partition("#")[0] or ("n" if sort == INT else "z")
+    return var(f"{stem}#{_serial((var(stem, sort) if binder is None else binder).key)}", sort)
 
 
 def bound_variable(quantified: Term) -> Term:
     """A new variable for the one that a forall, exists, sum or product binds."""
     binder = quantified.args[-1]
-    return new_variable(binder.value if binder.op == "lambda" else "", binder.sort[0])
+    return new_variable(binder.value if binder.op == "lambda" else "", binder.sort[0], binder)
 
 
 def restated(theorem: Theorem, formula: Term) -> Theorem:

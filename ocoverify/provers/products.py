@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import combinations_with_replacement
 from operator import mul
 
@@ -106,12 +106,17 @@ class Arithmetic:
         if atom.op == "exp":
             return positive_exp(atom.args[0])
         if atom not in self._signs:
-            self._signs[atom] = None
-            for value in (atom, -atom):
-                if (weak := self._linearly(value >= 0)) is not None:
-                    self._signs[atom] = self._linearly(value > 0) or weak
-                    break
+            self._signs[atom] = self._sign(atom, plus=True) or self._sign(atom, plus=False)
         return self._signs[atom]
+
+    def _sign(self, atom: Term, plus: bool) -> Theorem | None:
+        if ((atom,), plus) not in self._directions:
+            return None
+        value = atom if plus else -atom
+        if normal(value > 0) in self._known:
+            return self._linearly(value > 0)
+        weak = self._linearly(value >= 0)
+        return weak and (self._linearly(value > 0) or weak)
 
     def cleared(self, comparison: Theorem) -> Theorem:
         """The comparison times its denominators that are sums of known sign."""
@@ -292,10 +297,16 @@ def _cancelled(p: Poly, inverse: Term, power: int) -> tuple[Poly, Poly]:
     return Poly.sum(results), Poly.sum(quotients)
 
 
+@lru_cache(maxsize=8)
+def arithmetic_of(*comparisons: Theorem) -> Arithmetic:
+    """Shared, so that the signs which one step has worked out serve the next."""
+    return Arithmetic(comparisons)
+
+
 def refute_by_products(comparisons: Sequence[Theorem]) -> Theorem | None:
-    return Arithmetic(comparisons).refute()
+    return arithmetic_of(*comparisons).refute()
 
 
 def refute_by_few_products(comparisons: Sequence[Theorem]) -> Theorem | None:
     """The same search, cut short so that it fails quickly."""
-    return Arithmetic(comparisons).refute(rounds=1, most=_FEW_ROWS)
+    return arithmetic_of(*comparisons).refute(rounds=1, most=_FEW_ROWS)

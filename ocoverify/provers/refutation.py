@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from ..kernel import rules
 from ..kernel.normal import negation, normal
@@ -20,7 +21,7 @@ from .logic import (
     without,
 )
 from .matching import Occurrences
-from .products import Arithmetic, refute_by_products
+from .products import Arithmetic, arithmetic_of, refute_by_products
 
 # From scalar comparisons in normal form, the most important last, to a proof of FALSE.
 Solver = Callable[[Sequence[Theorem]], Theorem | None]
@@ -61,14 +62,21 @@ def prove_basic(
     """Prove `goal` by contradiction. With no solver, only linear arithmetic and signs are used."""
 
     def by_contradiction(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
-        state = Facts()
-        state.add(rules.assume(~goal), Origin.GOAL)
-        for fact in facts:
-            state.add(fact)
-        falsity = _refute(state, solver, _MAX_SPLITS)
-        return None if falsity is None else absurd(falsity, goal)
+        state = _denying(goal, *facts)
+        falsity = _refute(state.branch(), solver, _MAX_SPLITS)
+        return None if falsity is None else absurd(state.closed(falsity), goal)
 
     return decomposed(facts, goal, by_contradiction)
+
+
+@lru_cache(maxsize=8)  # one solver after another starts from here
+def _denying(goal: Term, *facts: Theorem) -> Facts:
+    state = Facts()
+    state.add(rules.assume(~goal), Origin.GOAL)
+    for fact in facts:
+        state.add(fact)
+    saturate(state)
+    return state
 
 
 def saturate(state: Facts, rounds: int = _ROUNDS) -> None:
@@ -92,7 +100,7 @@ def saturate(state: Facts, rounds: int = _ROUNDS) -> None:
 def _propagate(state: Facts) -> None:
     """Strike the impossible parts from disjunctions, until nothing changes."""
     while state.falsity is None:
-        arithmetic = Arithmetic(state.comparisons())
+        arithmetic = arithmetic_of(*state.comparisons())
         if (falsity := arithmetic.denies()) is not None:
             state.falsity = falsity
             return
@@ -153,7 +161,6 @@ def _congruences(state: Facts, arithmetic: Arithmetic) -> list[tuple[Theorem, Or
 
 
 def _refute(state: Facts, solver: Solver | None, splits: int) -> Theorem | None:
-    saturate(state, _ROUNDS if splits == _MAX_SPLITS else 1)
     falsity = state.falsity
     clause = None if falsity or not splits else _open_clause(state)
     urgent = clause is not None and state.known[clause.conclusion][1] is Origin.GOAL
@@ -166,7 +173,7 @@ def _refute(state: Facts, solver: Solver | None, splits: int) -> Theorem | None:
 
 def _open_clause(state: Facts) -> Theorem | None:
     """The most important disjunction that the other facts do not already satisfy."""
-    arithmetic = Arithmetic(state.comparisons())
+    arithmetic = arithmetic_of(*state.comparisons())
     for clause in reversed(state.of_shape("or")):
         if not any(_denied(negation(part), state, arithmetic) for part in clause.conclusion.args):
             return clause
@@ -184,6 +191,7 @@ def _split(state: Facts, clause: Theorem, solver: Solver | None, splits: int) ->
             branch.add(denial, Origin.ATOM)
         last = rest.conclusion is part
         branch.add(rest if last else rules.assume(part), origin)
+        saturate(branch, rounds=1)
         falsity = _refute(branch, solver, splits - 1)
         if falsity is None or last or part not in falsity.hypotheses:
             return falsity

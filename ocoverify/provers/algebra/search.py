@@ -14,6 +14,7 @@ from .elimination import by_equality, by_factors, by_projection, by_squaring
 from .integers import by_rounding
 from .multipliers import by_multipliers
 from .orthant import by_ordering, by_parametrising, by_roots
+from .quadratic import by_completing_squares
 from .samples import models
 from .simplification import simplified
 from .squares import consequence
@@ -44,6 +45,8 @@ class Search:
         system = simplified(system)
         if (false := next((fact for fact in system.facts if fact.is_false), None)) is not None:
             return false.theorem
+        if (falsity := by_completing_squares(system)) is not None:
+            return falsity
         fingerprint = hash(frozenset(map(repr, system.facts)) | {system.ring.terms})
         if fingerprint == self.previous or self.depth > _MAX_DEPTH:
             return None

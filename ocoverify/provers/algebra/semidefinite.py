@@ -107,7 +107,7 @@ def _simple_fraction(value: float) -> Fraction:
     return Fraction(value)
 
 
-def _squares(matrix: list[list[fmpq]]) -> Squares | None:
+def as_squares(matrix: list[list[fmpq]]) -> Squares | None:
     """Exact LDL', or None if the matrix is not positive semidefinite."""
     found = []
     for k in range(len(matrix)):
@@ -117,6 +117,7 @@ def _squares(matrix: list[list[fmpq]]) -> Squares | None:
         if pivot:
             v = [entry / pivot for entry in matrix[k]]
             found.append((pivot, v))
+            tick()
             matrix = [
                 [a - row[k] * b for a, b in zip(row, v, strict=True)] if row[k] else row for row in matrix
             ]
@@ -151,7 +152,7 @@ def _rounded(
             square = [[fmpq(0)] * len(matrix) for _ in matrix]
             for i, j in zip(rows, columns, strict=True):
                 square[i][j] = square[j][i] = next(entries)
-            if (squares := _squares(square)) is None or len(squares) < len(matrix):
+            if (squares := as_squares(square)) is None or len(squares) < len(matrix):
                 break
             found.append(squares)
         else:

@@ -13,7 +13,7 @@ import numpy as np
 from ..floats import TooLarge
 from . import exact
 from .climbing import CLIMBERS, climb
-from .optimising import SCALINGS, can_optimise, centre, failure_at, optimise, snapped
+from .optimising import FEW, SCALINGS, can_optimise, centre, failure_at, optimise, snapped
 from .problem import Array, Problem
 from .rounding import roundings, simplest_first, simplified
 from .sampling import STYLES, lengthened, sample
@@ -24,7 +24,6 @@ _LENGTHS = (8, 100, 30_000, 1_000_000, 8, 1000, 100, 200_000, 1000)  # the longe
 _CHEAP_LENGTH = 300  # a longer sum is computed exactly only once, by the kernel
 _MAX_EXACTLY_SIMPLIFIED = 10  # unknowns
 _LONG = 1000  # a longer sum leaves no time for a local search
-_FEW = 8  # unknowns, for which climbing does better than following slopes
 _NEAR = 1e-9
 
 
@@ -32,18 +31,24 @@ class Attack:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.random = problem, np.random.default_rng(0)
         self.repeats = 0  # how often a local search has ended at the same best point, well short of failing
+        self._rounds = count()
         self._closest = -np.inf
         self._seen: set[bytes] = set()
+        self._example: Array | None = None  # where the hypotheses seem to hold
 
     def __iter__(self) -> Iterator[Lead]:
         problem = self.problem
         if not problem.unknowns:
             yield from self._checked(np.zeros((0, 1)), sure=True)
             return
-        for round_ in count():
+        for round_ in self._rounds:
             with suppress(TooLarge):
                 yield from self._round(round_)
             yield None
+
+    def has_example(self) -> bool:
+        point = None if self._example is None else exact.from_floats(self.problem, self._example)
+        return point is not None and exact.is_feasible(self.problem, point)
 
     def _round(self, round_: int) -> Iterator[Lead]:
         problem, random = self.problem, self.random
@@ -56,6 +61,10 @@ class Attack:
         points, fitness, unclear = self._sampled(draw, size, longest, by_ratio)
         if (fitness > 0).any():
             yield from self._finished(simplest_first(points[:, fitness > 0], 1)[:, 0])
+        if self._example is None and longest <= _CHEAP_LENGTH and (fitness >= -1).any():
+            self._example = points[:, np.argmax(fitness >= -1)]
+        if not problem.tie_refutes:
+            yield None
         yield from self._checked(simplest_first(points[:, unclear], 12), sure=False)
         yield None
         if round_ == 0 or longest > _LONG or problem.defined.all():
@@ -64,7 +73,7 @@ class Attack:
         ranked = np.argsort(-fitness)
         pool = ranked[: max(CLIMBERS, int((fitness >= -1).sum()))]
         starts = points[:, [*np.resize(ranked, CLIMBERS // 2), *random.choice(pool, CLIMBERS // 2)]]
-        few = (~problem.defined).sum() <= _FEW
+        few = (~problem.defined).sum() <= FEW
         if not few:
             yield from self._optimised(starts[:, 0], "start")
         climbed = yield from climb(

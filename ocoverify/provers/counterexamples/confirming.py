@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 from itertools import combinations_with_replacement
-from typing import Any
 
 from flint import fmpq
 
-from ...errors import InputError
 from ...kernel import rules
 from ...kernel.evaluation import Evaluator, high_precision
 from ...kernel.intervals import Undecided
-from ...kernel.meaning import Statement, true
+from ...kernel.meaning import Statement
 from ...kernel.normal import normal
 from ...kernel.terms import (
     FALSE,
@@ -25,10 +22,8 @@ from ...kernel.terms import (
     KernelError,
     Term,
     equal,
-    fits,
     make,
     number,
-    substitute,
     subterms,
 )
 from ...kernel.theorem import Theorem
@@ -36,13 +31,13 @@ from ...kernel.verdict import Verdict, refuted
 from .. import auto, logic
 from ..floats import Unsupported
 from ..formulas import as_range, flattened, negated, positive
-from .grounding import probes, sequence_term, uses_dimension, vector_term
+from .grounding import probes
 
 _MAX_CASES = 200
 _LONG = 20_000
 
 
-class _Demonstration:
+class Demonstration:
     """Proves closed formulas by computing. What cannot be computed goes to the prover, in small pieces."""
 
     def __init__(self, dimension: int, facts: Sequence[Theorem], effort: int) -> None:
@@ -167,53 +162,5 @@ def confirm(
     effort: int = auto.QUICK,
 ) -> Verdict | None:
     """The refuted verdict, if the failure can be shown. `dimension` is 0 where it does not matter."""
-    theorem = _Demonstration(dimension, facts, effort)(statement.failure(instance))
+    theorem = Demonstration(dimension, facts, effort)(statement.failure(instance))
     return None if theorem is None else refuted(statement, instance, theorem)
-
-
-def _as_term(name: str, value: Any, sort: Any, lengths: set[int]) -> Term:
-    if isinstance(value, Term):
-        term = value
-    elif isinstance(value, list | tuple):
-        if not value or not (sort == VEC or (isinstance(sort, tuple) and sort[0] == INT)):
-            raise InputError(f"{name} cannot be {value!r}")
-        entries = [_as_term(name, entry, REAL if sort == VEC else sort[1], lengths) for entry in value]
-        lengths.update([len(entries)] if sort == VEC else [])
-        term = vector_term(entries) if sort == VEC else sequence_term(entries)
-    else:
-        try:
-            term = number(Fraction(str(value)))
-        except (ValueError, ZeroDivisionError):
-            raise InputError(f"the value of {name} is not a rational number: {value!r}") from None
-    if not fits(term.sort, sort):
-        raise InputError(f"{name} cannot be {value!r}")
-    return term
-
-
-def refute_at(
-    statement: Statement,
-    values: Mapping[Any, Any],
-    dimension: int | None = None,
-    facts: Sequence[Theorem] = (),
-) -> Verdict:
-    """The refuted verdict for an instance written by hand. One that does not refute raises `InputError`.
-
-    `values` maps each variable, or its name, to a number ("1/3" and 0.1 are exact), a list (a vector, or
-    a sequence from index 1) or a closed Term. The dimension defaults to the length of the listed vectors.
-    `facts` may help to prove hypotheses that quantify over all points.
-    """
-    named = {key.value if isinstance(key, Term) else str(key): value for key, value in values.items()}
-    if missing := [x.value for x in statement.variables if x.value not in named]:
-        raise InputError(f"the instance gives no value to {', '.join(missing)}")
-    lengths = {dimension} if dimension else set()
-    instance = {x: _as_term(x.value, named[x.value], x.sort, lengths) for x in statement.variables}
-    if len(lengths) > 1:
-        raise InputError(f"the instance mixes the dimensions {sorted(lengths)}")
-    dimension = max(lengths, default=int(uses_dimension(statement)))
-    if (verdict := confirm(statement, instance, dimension, facts, auto.NORMAL)) is not None:
-        return verdict
-    show = _Demonstration(dimension, facts, auto.QUICK)
-    for position, hypothesis in enumerate(statement.given, 1):
-        if show(substitute(true(hypothesis), instance)) is None:
-            raise InputError(f"hypothesis {position} could not be shown at the instance: {hypothesis!r}")
-    raise InputError("the claim could not be shown to fail at the instance")

@@ -98,6 +98,12 @@ def fails(problem: Problem, point: Point) -> bool | None:
     return None if unsure else True
 
 
+def is_feasible(problem: Problem, point: Point) -> bool:
+    hypotheses = all_of(*problem.hypotheses)
+    with high_precision():
+        return _evaluator(hypotheses, point).truth(hypotheses) is True
+
+
 def is_tied(problem: Problem, point: Point) -> bool:
     """Whether the claim's own sides are irrational and too close to tell apart."""
     failure = any_of(*problem.failures)

@@ -10,10 +10,15 @@ import numpy as np
 from .problem import Array, Problem
 from .rationals import approximations
 
-MAX_UNKNOWNS = 120
+FEW, MAX_UNKNOWNS = 8, 120  # for a few unknowns, climbing does better than following slopes
 SCALINGS = ("size", "sides", "start")  # the claim's gap is divided by its size, its sides, or its first size
-_STEP, _BOX = 1e-6, 30
+_STEP, _WIDE_STEP, _FLAT, _BOX = 1e-6, 1e-3, 1e-6, 30
 _TOLERANCE = 1e-11
+
+
+def _stencil(n: int) -> Array:
+    """No move, then a step ahead along each axis, then a step back."""
+    return np.hstack([np.zeros((n, 1)), np.eye(n), -np.eye(n)])
 
 
 class _Landscape:
@@ -30,21 +35,31 @@ class _Landscape:
         self.scale = np.where(size > 1e-12, size, 1)[self.rows]
         self.evaluations = 0
         self._at: bytes | None = None
+        self.stretch = np.ones(len(self.unit))
+
+    def precondition(self) -> None:
+        """Stretch each axis until the claim's gap has curvature 1 along it, as SLSQP assumes at first."""
+        n = len(self.unit)
+        gaps = self._gaps(_WIDE_STEP * _stencil(n))[-1]
+        bend = np.nan_to_num(2 * gaps[0] - gaps[1 : n + 1] - gaps[n + 1 :]) / _WIDE_STEP**2
+        self.stretch = np.where(bend > _FLAT, np.minimum(np.abs(bend), 1) ** -0.5, 1)
+
+    def _gaps(self, moves: Array) -> Array:
+        measured = self.problem.measure(self.points(moves))
+        gaps = measured.gap[self.rows] / self.scale
+        if self.scaling != "start":
+            gaps[-1] *= self.scale[-1] / getattr(measured, self.scaling)[self.rows[-1]]
+        return np.where(np.isfinite(gaps), gaps, np.nan)
 
     def points(self, moves: Array) -> Array:
         points = self.origin[:, None].repeat(moves.shape[1], axis=1)
-        points[self.free] += self.unit[:, None] * moves
+        points[self.free] += (self.unit * self.stretch)[:, None] * moves
         return self.problem.settle(points, bounds=False)
 
     def __call__(self, move: Array) -> tuple[Array, Array]:
         if self._at != move.tobytes():
             n = len(move)
-            stencil = _STEP * np.hstack([np.zeros((n, 1)), np.eye(n), -np.eye(n)])
-            measured = self.problem.measure(self.points(move[:, None] + stencil))
-            gaps = measured.gap[self.rows] / self.scale
-            if self.scaling != "start":
-                gaps[-1] *= self.scale[-1] / getattr(measured, self.scaling)[self.rows[-1]]
-            gaps[~np.isfinite(gaps)] = np.nan
+            gaps = self._gaps(move[:, None] + _STEP * _stencil(n))
             ahead, behind = gaps[:, 1 : n + 1] - gaps[:, :1], gaps[:, :1] - gaps[:, n + 1 :]
             slopes = np.where(
                 np.isnan(ahead), behind, np.where(np.isnan(behind), ahead, (ahead + behind) / 2)
@@ -92,7 +107,7 @@ class _Landscape:
                 start,
                 jac=lambda z: cost(self(z)[0])[1] @ self(z)[1],
                 method="SLSQP",
-                bounds=[(-_BOX, _BOX)] * len(start),
+                bounds=np.outer(_BOX / self.stretch, [-1, 1]),
                 constraints=constraints,
                 callback=lambda z: reached.append(z.copy()),
                 options={"maxiter": steps, "ftol": 1e-15},
@@ -110,6 +125,8 @@ def optimise(problem: Problem, point: Array, scaling: str, room: float, held: Ar
     landscape = _Landscape(problem, point, held, scaling)
     if not landscape.free.any():
         return point
+    if landscape.free.sum() > FEW:
+        landscape.precondition()
     floor = np.where(problem.strict[landscape.rows, 0], room, 0.0)
     floor[-1] = -np.inf
     slope = np.zeros(len(floor))

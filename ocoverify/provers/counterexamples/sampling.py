@@ -70,6 +70,10 @@ def sample(problem: Problem, random: np.random.Generator, style: str, count: int
     points = _numbers(problem, random, style, shape)
     if shape[0] > 40 and not problem.sequences:  # among many unrelated numbers, a few are often enough
         points[random.random(shape) > random.choice([1, 1, 1, 1, 1, 0.5, 2 / shape[0]], count)] = 0
+    if shape[0] > 3:  # many numbers seldom meet by chance
+        points = np.where(
+            random.random(shape) < random.choice([0] * 14 + [0.7, 1], count), points[:1], points
+        )
     points = _patterned(problem, random, points, 0.5 if len(points) < 40 else 0.9)
     points[problem.limit] = _lengths(problem, random, count, longest)
     return problem.settle(points, spread=random.random(shape) < random.choice([0, 0.5, 1], count))

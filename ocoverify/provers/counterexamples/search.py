@@ -131,6 +131,11 @@ class Search:
                 return verdict
         return None
 
+    def met_the_hypotheses(self) -> bool:
+        """Whether the hypotheses hold, exactly, at some point that the search has come by."""
+        attacks = (front.attack for front in self._fronts if front.attack is not None)
+        return any(attack.has_example() for attack in attacks if not attack.problem.grounding.probed)
+
     def _advance(self) -> Verdict | None:
         front = heapq.heappop(self._fronts)
         try:
@@ -140,6 +145,10 @@ class Search:
             lead = next(front.leads)
         except (StopIteration, Unsupported, LimitError):
             return None
+        except OutOfTime:  # this ends the generator, but a later run should go on with the next round
+            front.leads = iter(front.attack or ())
+            heapq.heappush(self._fronts, front)
+            raise
         problem = front.attack.problem
         problem.work += 1e-4
         if lead is not None and (identity := (*lead[0].values(), *problem.failures)) not in self._tried:
