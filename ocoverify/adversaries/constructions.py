@@ -10,8 +10,9 @@ from ..errors import InputError
 from ..online import inputs
 from ..online.adaptive import Adam
 from ..online.domain import Domain
+from ..online.examples import SquareLoss
 from ..online.learner import Learner
-from ..online.losses import QuadraticLoss, SquareLoss
+from ..online.losses import QuadraticLoss
 from ..online.shapes import Box, Reals, Simplex
 from . import strategies
 from .arena import Arena, generator

@@ -1,16 +1,18 @@
 """A set's constraints in conic form: cvxpy compiles them once, and each step only swaps the objective."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import clarabel
 import cvxpy as cp
 import numpy as np
-from cvxpy.reductions.solvers.conic_solvers.clarabel_conif import dims_to_solver_cones
 from scipy import sparse
 
 from ..errors import InputError
 from ..solvers import clarabel_solution
+from . import scaling
 from .failures import SolverError, Unbounded
 
 # The error of a minimiser can be the root of the gap, so ask for much, and then for the usual.
@@ -24,11 +26,31 @@ _ATTEMPTS: tuple[dict[str, Any], ...] = (
 _LARGEST_RESIDUAL = 1e-5  # relative, and far above the tolerances asked for
 
 
+def _cones(dims: Any) -> tuple[list[Any], np.ndarray]:
+    """Clarabel's cones, in the order of cvxpy's rows, and for each row the group that shares its scale."""
+    joint = [
+        *((clarabel.SecondOrderConeT(n), n) for n in dims.soc),
+        *((clarabel.PSDTriangleConeT(n), n * (n + 1) // 2) for n in dims.psd),
+        *((clarabel.ExponentialConeT(), 3) for _ in range(dims.exp)),
+        *((clarabel.PowerConeT(power), 3) for power in dims.p3d),
+        *((clarabel.GenPowerConeT(powers, 1), len(powers) + 1) for powers in dims.pnd),
+    ]
+    sizes = [1] * (dims.zero + dims.nonneg) + [size for _, size in joint]
+    cones = [clarabel.ZeroConeT(dims.zero), clarabel.NonnegativeConeT(dims.nonneg)]
+    return cones + [cone for cone, _ in joint], np.repeat(np.arange(len(sizes)), sizes)
+
+
+def _times(z: np.ndarray, A: Any) -> np.ndarray:
+    """z @ A for A stored by columns. SciPy would build the transpose, at the cost of a small solve."""
+    n = A.shape[1]
+    return np.bincount(np.repeat(np.arange(n), np.diff(A.indptr)), A.data * z[A.indices], n)
+
+
 def _is_optimal(P: Any, q: np.ndarray, A: Any, b: np.ndarray, answer: Any) -> bool:
     """Whether the answer meets the equations of optimality. P is the upper triangle of the curvature."""
     x, s, z = np.array(answer.x), np.array(answer.s), np.array(answer.z)
-    bend = P @ x + x @ P - P.diagonal() * x if P.nnz else 0 * x
-    equations = ((A @ x, s, -b), (bend, q, z @ A), (x @ bend, q @ x, b @ z))
+    bend = P @ x + _times(x, P) - P.diagonal() * x if P.nnz else 0 * x
+    equations = ((A @ x, s, -b), (bend, q, _times(z, A)), (x @ bend, q @ x, b @ z))
     size = max(np.abs(part).max(initial=1.0) for part in (x, z))
     return all(
         np.abs(sum(terms)).max(initial=0.0) <= _LARGEST_RESIDUAL * np.abs(terms).max(initial=size)
@@ -63,10 +85,30 @@ def _compile(problem: Any) -> tuple[Any, Any, Any]:
 def solve(problem: Any, x: Any, precise: bool = True) -> np.ndarray:
     """The value of x at the optimum of a cvxpy problem that is solved only once."""
     data, chain, inverse = _compile(problem)
-    q, cones = data["c"], dims_to_solver_cones(data["dims"])
-    P = sparse.triu(data["P"], format="csc") if "P" in data else sparse.csc_array((len(q), len(q)))
-    answer = _optimum(P, q, data["A"], data["b"], cones, precise)
-    return np.array(chain.invert(answer, inverse).primal_vars[x.id], dtype=float).reshape(x.shape)
+    cones, groups = _cones(data["dims"])
+    A, b, units = scaling.balanced(sparse.csc_array(data["A"]), data["b"], groups)
+    q, columns = data["c"] * units, sparse.diags_array(units)
+    P = sparse.triu(columns @ data["P"] @ columns, format="csc") if "P" in data else 0 * columns.tocsc()
+    size = max(np.abs(q).max(), np.abs(P.data).max(initial=0.0)) or 1.0
+    answer = _optimum(P / size, q / size, A, b, cones, precise)
+    problem.unpack_results(_InUnits(answer, units), chain, inverse)
+    return np.array(x.value, dtype=float)
+
+
+class _InUnits:
+    """Clarabel's answer, with x back in the units of the problem."""
+
+    def __init__(self, answer: Any, units: np.ndarray) -> None:
+        self._answer, self.x = answer, units * answer.x
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._answer, name)
+
+
+class Optimum(NamedTuple):
+    x: np.ndarray
+    normal: Callable[[], np.ndarray]
+    """The force on x of the linear and second-order constraints, but for those that say only x_i >= 0."""
 
 
 class ConicForm:
@@ -79,32 +121,62 @@ class ConicForm:
         order = np.argsort(np.where(data["c"] > 0, data["c"], math.inf), kind="stable")
         self.A, self.b = sparse.csc_array(data["A"])[:, order], data["b"]
         self.A.sort_indices()
-        self.dims = data["dims"]
+        self.cones, self.groups = _cones(dims := data["dims"])
+        rows = np.arange(len(self.b))
+        is_sign = (np.bincount(self.A.indices, minlength=len(rows)) == 1) & (self.b == 0)
+        self._walls = np.flatnonzero(~is_sign & (rows < dims.zero + dims.nonneg + sum(dims.soc)))
+        self._balanced = lru_cache(maxsize=8)(
+            lambda known: scaling.balanced(self.A, self.b, self.groups, np.array(known))
+        )
+
+    @cached_property
+    def extents(self) -> np.ndarray:
+        """The rough size of each variable on the set. It is infinite where the constraints show none."""
+        is_limited = (np.diff(self.A.indptr) > 0) & self.b.any()
+        return np.where(is_limited, self._balanced(())[2], math.inf)
 
     def minimise(
-        self, curvature: Any, linear: np.ndarray, slopes: np.ndarray, offsets: np.ndarray
-    ) -> np.ndarray:
-        """Of x' curvature x / 2 + <linear, z> + sum(max(0, slopes x + offsets)), where z begins with x."""
+        self, curvature: Any, linear: np.ndarray, slopes: np.ndarray, offsets: np.ndarray, sizes: np.ndarray
+    ) -> Optimum:
+        """Of x' curvature x / 2 + <linear, z> + sum(max(0, slopes x + offsets)), where z begins with x.
+
+        `sizes` is a guess at how large each coordinate of x is.
+        """
+        try:
+            return self._minimise(curvature, linear, slopes, offsets, scaling.rounded(sizes))
+        except (InputError, SolverError):
+            if (scaling.rounded(sizes) == (extents := scaling.rounded(self.extents[: len(sizes)]))).all():
+                raise
+            return self._minimise(curvature, linear, slopes, offsets, extents)
+
+    def _minimise(
+        self, curvature: Any, linear: np.ndarray, slopes: np.ndarray, offsets: np.ndarray, known: np.ndarray
+    ) -> Optimum:
         kinks, d = slopes.shape
-        A, b, cones = self.A, self.b, dims_to_solver_cones(self.dims)
+        (A, b, units), cones = self._balanced(tuple(known.tolist())), self.cones
+        curvature = known * curvature * (known[:, None] if np.ndim(curvature) else known)
+        linear, slopes = linear * units[: len(linear)], slopes * known
+        size = max(np.abs(part).max(initial=0.0) for part in (linear, slopes, curvature)) or 1.0
         if kinks:
             # Each kink has a new variable, which is at least 0 and at least its affine function.
-            rows, below = np.hstack([slopes, np.zeros((kinks, self.size - d))]), -sparse.eye_array(kinks)
+            rows = np.hstack([slopes / size, np.zeros((kinks, self.size - d))])
+            below = -sparse.eye_array(kinks)
             A = sparse.block_array([[A, None], [sparse.coo_array(rows), below], [None, below]], format="csc")
-            b = np.concatenate([b, -offsets, np.zeros(kinks)])
-            cones.append(clarabel.NonnegativeConeT(2 * kinks))
-        q = np.concatenate([linear, np.zeros(self.size - len(linear)), np.ones(kinks)])
-        return np.array(_optimum(_upper_triangle(curvature, d, len(q)), q, A, b, cones).x[:d])
+            b = np.concatenate([b, -offsets / size, np.zeros(kinks)])
+            cones = [*cones, clarabel.NonnegativeConeT(2 * kinks)]
+        q = np.concatenate([linear / size, np.zeros(self.size - len(linear)), np.ones(kinks)])
+        answer, walls = _optimum(_upper_triangle(curvature / size, len(q)), q, A, b, cones), self._walls
+        return Optimum(known * answer.x[:d], lambda: size / known * (np.take(answer.z, walls) @ A[walls, :d]))
 
 
-def _upper_triangle(curvature: Any, d: int, size: int) -> Any:
-    """The curvature of the first d variables, as Clarabel takes it."""
-    if np.ndim(curvature):
-        columns, rows = np.nonzero(np.tri(d, dtype=bool) & (curvature.T != 0))
+def _upper_triangle(curvature: np.ndarray, size: int) -> Any:
+    """The curvature of the first variables, a matrix or its diagonal, as Clarabel takes it."""
+    if curvature.ndim == 2:
+        columns, rows = np.nonzero(np.tri(len(curvature), dtype=bool) & (curvature.T != 0))
         entries = curvature[rows, columns]
     else:
-        rows = columns = np.arange(d if curvature else 0)
-        entries = np.full(len(rows), float(curvature))
+        rows = columns = np.flatnonzero(curvature)
+        entries = curvature[rows]
     return sparse.csc_array(
         (entries, rows, np.searchsorted(columns, np.arange(size + 1))), shape=(size, size)
     )

@@ -10,6 +10,7 @@ from ..errors import InputError
 from . import inputs
 from .domain import Domain
 from .failures import Unbounded
+from .inputs import Array
 
 
 class ConvexSet(Domain):
@@ -29,6 +30,7 @@ class ConvexSet(Domain):
         self._constraints = list(listed) if isinstance(listed, list | tuple) else [listed]
         self.dimension = self._x.size
         self._check_constraints()
+        self._parameters = self._present_parameters()
         self.project(np.zeros(self.dimension))  # An empty set is refused here.
         if diameter is not None:
             self.diameter = inputs.positive(diameter, "the diameter")
@@ -54,6 +56,13 @@ class ConvexSet(Domain):
         if used and self._x.id not in used:
             raise InputError("the constraints do not mention the set's variable")
 
+    def _present_parameters(self) -> list[tuple[Any, np.ndarray]]:
+        """Steps are compiled once, so a cvxpy parameter keeps the value that it has now."""
+        parameters = [p for constraint in self._constraints for p in constraint.parameters()]
+        if missing := [p.name() for p in parameters if p.value is None]:
+            raise InputError(f"the cvxpy parameter {missing[0]} needs a value before the set is made")
+        return [(p, p.value.copy() if hasattr(p.value, "copy") else p.value) for p in parameters]
+
     def constraints(self, X: Any) -> list[Any]:
         import cvxpy as cp
 
@@ -61,13 +70,14 @@ class ConvexSet(Domain):
         result = []
         for row in range(X.shape[0]):
             fresh = {id(v): cp.Variable(v.shape, **v.attributes) for v in originals}
+            fresh |= {id(p): cp.Constant(value) for p, value in self._parameters}
             if any(value is not None and value is not False for value in self._x.attributes.values()):
                 result.append(fresh[id(self._x)] == X[row])
             else:
                 fresh[id(self._x)] = cp.reshape(X[row], self._x.shape, order="C")
             for constraint in self._constraints:
                 copy = constraint.tree_copy(fresh)
-                copy.constr_id = cp.lin_ops.lin_utils.get_id()  # cvxpy tells constraints apart by id.
+                copy.id = cp.Variable().id  # cvxpy tells constraints apart by id, so each takes a new one.
                 result.append(copy)
         return result
 
@@ -92,6 +102,13 @@ class ConvexSet(Domain):
     def centre(self) -> np.ndarray:  # type: ignore[override]
         bounded = np.isfinite(self._bounds).all(axis=0)
         return self.project(np.where(bounded, self._bounds, 0).mean(axis=0))
+
+    def project_in(self, A: Array, y: Array) -> Array:
+        A, y = self._checked_matrix(A), self._checked(y, "the point to project")
+        # A solver would move a coordinate that has no weight, even if y needs no projecting.
+        if not (A if A.ndim == 1 else np.diagonal(A)).all() and np.linalg.norm(self.project(y) - y) <= 1e-9:
+            return y
+        return self.argmin_quadratic(A, -(A * y if A.ndim == 1 else A @ y))
 
     def contains(self, x: Any, tolerance: float = 1e-5) -> bool:
         """As for any domain, with a tolerance that allows for the solver's error at the boundary."""

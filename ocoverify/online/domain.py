@@ -7,15 +7,24 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from . import inputs, iterative
+from . import inputs, iterative, quadratics
 from .inputs import Array
 from .lanes import Batched, per_sequence
-from .losses import LogisticLoss, Loss, LossSum, apply, total
+from .losses import Loss, LossSum, add_curvatures, apply, total
 from .regularizers import Entropy, Euclidean, Regularizer
+from .stacks import Kinks, Logistics, Squares, multiplied_out
 
 _FLOAT = np.dtype(float)
-_LARGEST_DENSE_NEWTON = 50
+_LARGEST_DENSE_NEWTON = 300
+_WORST_CONDITION = 1e9  # of a matrix whose minimiser is still trusted
 _NO_LOSS = LossSum()
+
+
+def _is_tame(curvature: float, squares: Squares) -> bool:
+    """Whether multiplying out is accurate, thanks to the curvature, and no slower than the table."""
+    rows, d = squares.features.shape
+    is_quick = d <= min(max(100, 2 * rows), inputs.LARGEST_MATRIX)
+    return is_quick and np.vdot(squares.features, squares.features) < _WORST_CONDITION * curvature
 
 
 class Domain(ABC):
@@ -62,39 +71,48 @@ class Domain(ABC):
         centre: Array = None,
         weight: Any = 0,
         regularizer: Regularizer | None = None,
+        near: Array = None,
     ) -> Array:
-        """The minimiser of loss(x) + <linear, x> + weight * B(x; centre), B the regularizer's divergence."""
+        """The minimiser of loss(x) + <linear, x> + weight * B(x; centre), B the regularizer's divergence.
+
+        `near` is a guess at it, from which a search ends sooner.
+        """
         if not isinstance(weight, Batched):
             weight = inputs.nonnegative(weight, "the weight of the regularizer")
         centre = self.centre if centre is None else self._checked(centre, "the centre")
-        if loss is not None and loss.dimension not in (None, self.dimension):
-            raise InputError(f"the loss has dimension {loss.dimension}, but the domain has {self.dimension}")
-        parts = _NO_LOSS if loss is None else loss.as_sum()
+        parts = self._checked_loss(loss)
         slope = parts.linear if linear is None else parts.linear + self._checked(linear, "the linear part")
         if type(slope) is float:
             slope = np.zeros(self.dimension)
         is_linear = not parts.terms and type(parts.curvature) is float and not parts.curvature
-        if is_linear and weight:
+        if regularizer is not None:
+            regularizer.check_dimension(self.dimension)
+        if is_linear and weight and not isinstance(regularizer, Euclidean):
             step = slope if weight == 1 else slope / weight
-            return (
-                self.project(centre - step)
-                if regularizer is None
-                else self._mirror_step(step, centre, regularizer)
-            )
+            if regularizer is None:
+                return self.project(centre - step)
+            return self._mirror_step(step, centre, regularizer)
         objective = LossSum(parts.curvature, slope, 0.0, parts.terms)
+        near = centre if near is None else self._checked(near, "the guess")
         if not weight:
-            return self._minimise(objective, centre)
+            return self._minimise(objective, near)
+        if regularizer is None or isinstance(regularizer, Euclidean):
+            matrix = weight if regularizer is None else weight * regularizer.matrix
+            curvature, slope = add_curvatures(parts.curvature, matrix), slope - apply(matrix, centre)
+            return self._minimise(LossSum(curvature, slope, 0.0, parts.terms), near)
         return self._minimise_regularized(objective, centre, weight, regularizer)
 
     def argmin_quadratic(self, A: Array, b: Array) -> Array:
         """The minimiser of x'Ax/2 + <b, x>. A is positive semidefinite, and may be given by its diagonal."""
         if isinstance(A, Batched) or isinstance(b, Batched):
             return per_sequence(self.argmin_quadratic, A, b)
+        A, b = self._checked_matrix(A), self._checked(b, "the linear part")
         x = self._direct_quadratic(A, b)
         return self._solve(LossSum(np.diag(A) if A.ndim == 1 else A, b)) if x is None else x
 
     def project_in(self, A: Array, y: Array) -> Array:
         """The point of the set nearest to y in the norm sqrt(x'Ax). A may be given by its diagonal."""
+        A, y = self._checked_matrix(A), self._checked(y, "the point to project")
         if (self.project(y) == y).all():
             return y
         return self.argmin_quadratic(A, -(A * y if A.ndim == 1 else A @ y))
@@ -122,6 +140,22 @@ class Domain(ABC):
     def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
         return None
 
+    def _direct_squares(self, A: float, b: np.ndarray, squares: Squares) -> np.ndarray | None:
+        F = squares.features
+        if self.dimension > inputs.LARGEST_MATRIX:
+            return None
+        sizes = np.linalg.norm(F, axis=0)
+        values = quadratics.spectrum_of_squares(
+            F / np.where(sizes, sizes, 1), squares.labels, 0.0, 0 * b
+        ).values
+        if values.max(initial=0.0) <= _WORST_CONDITION * values.min(initial=np.inf):
+            return self._minimise(multiplied_out(LossSum(A, b, 0.0, ((1.0, squares),))), self.centre)
+        free = quadratics.on_reals(quadratics.spectrum_of_squares(F, squares.labels, A, b))
+        return free if free is not None and self.contains(free, 1e-12) else None
+
+    def _direct_kinks(self, A: float, b: np.ndarray, kinks: Kinks, near: np.ndarray) -> np.ndarray | None:
+        return None
+
     def _mirror_step(self, direction: Array, centre: Array, psi: Regularizer) -> Array:
         with np.errstate(all="ignore"):
             free = psi.inverse_gradient(psi.gradient(centre) - direction)
@@ -135,27 +169,33 @@ class Domain(ABC):
             if getattr(A, "ndim", 0):
                 return self.argmin_quadratic(A, b)
             return self.project(b / -A) if A else self.argmin_linear(b)
-        is_small = self.dimension <= inputs.LARGEST_MATRIX
-        if is_small and all(type(term) is LogisticLoss for _, term in objective.terms):
+        (factor, stack), *others = objective.terms
+        is_small, x = self.dimension <= inputs.LARGEST_MATRIX, None
+        is_simple = not others and not getattr(A, "ndim", 0)
+        if is_simple and isinstance(stack, Squares) and not _is_tame(A / factor, stack):
+            x = self._direct_squares(A / factor, b / factor, stack)
+        elif is_simple and isinstance(stack, Kinks):
+            x = self._direct_kinks(A / factor, b / factor, stack, near)
+        elif is_small and (quadratic := multiplied_out(objective)) is not objective:
+            return self._minimise(quadratic, near)
+        elif is_small and not others and isinstance(stack, Logistics):
             x = iterative.logistic_newton(self, objective, self.project(near))
-            if x is not None:
-                return x
+        if x is not None:
+            return x
         if self._expressible(term for _, term in objective.terms):
             return self._solve(objective)
         return iterative.by_subgradients(self, objective, self.project(near))
 
     def _minimise_regularized(
-        self, objective: LossSum, centre: Array, weight: float, psi: Regularizer | None
+        self, objective: LossSum, centre: Array, weight: float, psi: Regularizer
     ) -> Array:
-        if psi is None or isinstance(psi, Euclidean):
-            matrix = weight if psi is None else weight * psi.matrix
-            return self._minimise(total((objective, LossSum(matrix, -apply(matrix, centre)))), centre)
         with np.errstate(all="ignore"):
             # An entropic iterate may have rounded to 0, where the gradient is infinite.
             slope = psi.gradient(np.maximum(centre, 1e-300) if isinstance(psi, Entropy) else centre)
         if not np.isfinite(slope).all():
             raise InputError(f"the regularizer has no gradient at {centre}: start inside its domain")
         objective = total((objective, LossSum(0.0, -weight * slope)))
+        objective = multiplied_out(objective) if self.dimension <= inputs.LARGEST_MATRIX else objective
         whole = total((objective, weight * psi.as_loss()))
         expressible = self._expressible([psi, *(term for _, term in objective.terms)])
         start = centre if self.contains(centre, 1e-12) else self.project(centre)
@@ -188,10 +228,27 @@ class Domain(ABC):
         return x
 
     def _checked(self, value: Array, name: str) -> Array:
+        if type(value) is np.ndarray and value.dtype is _FLOAT and value.shape == (self.dimension,):
+            return value
         array = value if isinstance(value, Batched) else np.atleast_1d(inputs.floats(value, name))
         if array.shape[-1:] != (self.dimension,):
             raise InputError(f"{name} has shape {array.shape}, but the domain has dimension {self.dimension}")
         return array
+
+    def _checked_loss(self, loss: Any) -> LossSum:
+        if not isinstance(loss, Loss):
+            if loss is None or (isinstance(loss, int | float) and loss == 0):  # An empty sum is 0.
+                return _NO_LOSS
+            raise InputError(f"the loss must be a Loss, not {loss!r}. Pass a gradient as linear=")
+        if loss.dimension not in (None, self.dimension):
+            raise InputError(f"the loss has dimension {loss.dimension}, but the domain has {self.dimension}")
+        return loss.as_sum()
+
+    def _checked_matrix(self, A: Array) -> Array:
+        A = self._checked(A, "the matrix")
+        if A.ndim > 2 or len(A) != self.dimension:
+            raise InputError(f"the matrix must be square, or a diagonal, and not of shape {A.shape}")
+        return A
 
     def _on_rows(self, method: Any, value: Array, name: str) -> Array:
         array = self._checked(value, name)

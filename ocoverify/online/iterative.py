@@ -10,7 +10,8 @@ import numpy as np
 from ..errors import InputError
 from ..limits import tick
 from .failures import SolverError, Unbounded
-from .losses import LogisticLoss, LossSum, apply
+from .losses import LossSum, apply
+from .stacks import Logistics
 
 if TYPE_CHECKING:
     from .domain import Domain
@@ -51,27 +52,26 @@ def _newton(
 
 
 def logistic_newton(V: "Domain", objective: LossSum, x: np.ndarray) -> np.ndarray | None:
-    """Minimise logistic terms plus a quadratic."""
+    """Minimise a stack of logistic losses plus a quadratic."""
     from scipy.special import expit
 
-    weights = np.array([weight for weight, _ in objective.terms])
-    signed = np.array([term.signed for _, term in objective.terms if isinstance(term, LogisticLoss)])
+    ((factor, stack),) = objective.terms
+    assert isinstance(stack, Logistics)
+    signed, weights = stack.signed, factor * stack.weights
     quadratic = LossSum(objective.curvature, objective.linear)
     curvature = apply(objective.curvature, np.eye(len(x)))
 
-    def value(point: np.ndarray) -> float:
-        return quadratic.value(point) + weights @ np.logaddexp(0, -(signed @ point))
-
     def derivatives(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         miss = expit(-(signed @ point))
-        gradient = quadratic.subgradient(point) - (weights * miss) @ signed
-        return gradient, curvature + (signed.T * (weights * miss * (1 - miss))) @ signed
+        pulls = weights * miss
+        gradient = quadratic.subgradient(point) - pulls @ signed
+        return gradient, curvature + (signed.T * (pulls * (1 - miss))) @ signed
 
     def settled(point: np.ndarray, target: np.ndarray, predicted: np.ndarray) -> bool:
         """The quadratic model is exact to second order in the change of the margins."""
         return np.abs(signed @ (target - point)).max() <= 1e-6
 
-    return _newton(value, derivatives, V.argmin_quadratic, settled, x)
+    return _newton(objective.value, derivatives, V.argmin_quadratic, settled, x)
 
 
 def mirror_newton(

@@ -25,6 +25,7 @@ class Lanes:
     def __init__(self, size: int) -> None:
         self.size = size
         self.active: np.ndarray | None = None  # None: all of them
+        self.has_branched = False
         self.loops = 0  # Calls that had to be made once for each sequence, which are the costly ones.
 
     def branch(self, condition: np.ndarray) -> bool:

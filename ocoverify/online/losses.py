@@ -1,7 +1,7 @@
 """Convex losses. They add and scale, and a sum keeps its linear and quadratic parts merged."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,13 @@ class Loss(ABC):
     __array_ufunc__ = None  # So that a NumPy number times a loss reaches __rmul__.
     dimension: int | None = None
 
+    def __init_subclass__(cls) -> None:
+        """A subclass with a value of its own is another function, which the built-in formulas do not fit."""
+        if "value" in vars(cls) and not cls.__module__.startswith(__package__):
+            for name in {"expression", "as_sum", "parts_of"} - set(vars(cls)):
+                if getattr(cls, name).__module__.startswith(__package__):
+                    setattr(cls, name, vars(Loss)[name])
+
     @abstractmethod
     def value(self, x: Array) -> float: ...
 
@@ -30,6 +37,11 @@ class Loss(ABC):
 
     def as_sum(self) -> "LossSum":
         return LossSum(terms=((1.0, self),))
+
+    @classmethod
+    def parts_of(cls, losses: Sequence[Any]) -> list["LossSum"]:
+        """Parts that add up to these losses, which are all of this class."""
+        return [loss.as_sum() for loss in losses]
 
     def __call__(self, x: Array) -> float:
         return self.value(inputs.vector(x, "the point", self.dimension))
@@ -57,16 +69,28 @@ class Loss(ABC):
         return self * (1 / inputs.positive(divisor, "the divisor of a loss"))
 
 
+class Stack(Loss):
+    """Many losses in arrays. A sum keeps one stack of each class."""
+
+    @classmethod
+    @abstractmethod
+    def joined(cls, terms: Sequence[tuple[float, Any]]) -> "Stack":
+        """The sum of these stacks, each with its weight."""
+
+
 def apply(curvature: Array, x: Array) -> Array:
     """A matrix times x, where a number stands for that multiple of the identity."""
     return curvature @ x if getattr(curvature, "ndim", 0) else curvature * x
 
 
-def _add_curvatures(a: Array, b: Array) -> Array:
+def add_curvatures(a: Array, b: Array) -> Array:
     if getattr(a, "ndim", 0) == getattr(b, "ndim", 0):
         return a + b
     matrix, scalar = (a, b) if getattr(a, "ndim", 0) else (b, a)
-    return matrix + scalar * np.eye(len(matrix)) if scalar else matrix
+    if scalar:
+        matrix = matrix.copy()
+        matrix.flat[:: len(matrix) + 1] += scalar
+    return matrix
 
 
 @dataclass(eq=False)
@@ -119,20 +143,26 @@ def square_root(matrix: np.ndarray) -> np.ndarray:
 
 def total(losses: Iterable[Loss]) -> LossSum:
     """The sum of the losses, in one pass."""
+    kinds: dict[type[Loss], list[Loss]] = {}
+    for loss in losses:
+        kinds.setdefault(type(loss), []).append(loss)
     curvature, linear, constant = 0.0, 0.0, 0.0
     terms: list[tuple[float, Loss]] = []
-    sums, squares = [], []
-    for loss in losses:
-        if type(loss) is SquareLoss:
-            squares.append(loss)
-        else:
-            sums.append(loss.as_sum())
-    for parts in [*sums, _squares(squares)] if squares else sums:
-        curvature = _add_curvatures(curvature, parts.curvature)
-        linear = linear + parts.linear
-        constant = constant + parts.constant
-        terms += parts.terms
-    return LossSum(curvature, linear, constant, tuple(terms))
+    for kind, alike in kinds.items():
+        for parts in kind.parts_of(alike):
+            curvature = add_curvatures(curvature, parts.curvature)
+            linear = linear + parts.linear
+            constant = constant + parts.constant
+            terms += parts.terms
+    return LossSum(curvature, linear, constant, _stacked(terms) if len(terms) > 1 else tuple(terms))
+
+
+def _stacked(terms: list[tuple[float, Loss]]) -> tuple[tuple[float, Loss], ...]:
+    stacks: dict[type[Stack], list[tuple[float, Loss]]] = {}
+    others: list[tuple[float, Loss]] = []
+    for weight, term in terms:
+        (stacks.setdefault(type(term), []) if isinstance(term, Stack) else others).append((weight, term))
+    return (*((1.0, kind.joined(alike)) for kind, alike in stacks.items()), *others)
 
 
 class LinearLoss(Loss):
@@ -191,97 +221,6 @@ class QuadraticLoss(Loss):
     def as_sum(self) -> LossSum:
         pull = apply(self.mu, self.centre)
         return LossSum(self.mu, self.linear - pull, self.constant + pull @ self.centre / 2)
-
-
-class ExampleLoss(Loss):
-    """The loss of the linear prediction <features, x> on one labelled example."""
-
-    def __init__(self, features: Any, label: float) -> None:
-        self.features = inputs.vector(features, "the features")
-        self.label = inputs.number(label, "the label")
-        self.dimension = len(self.features)
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.features!r}, {self.label})"
-
-
-class SquareLoss(ExampleLoss):
-    """(<features, x> - label)^2 / 2."""
-
-    def value(self, x: Array) -> float:
-        return (self.features @ x - self.label) ** 2 / 2
-
-    def subgradient(self, x: Array) -> Array:
-        return (self.features @ x - self.label) * self.features
-
-    def expression(self, x: Any) -> Any:
-        return (self.features @ x - self.label) ** 2 / 2
-
-    def as_sum(self) -> LossSum:
-        return _squares([self])
-
-
-def _squares(losses: list[SquareLoss]) -> LossSum:
-    """Their sum, by one matrix product. In a high dimension they stay apart, as the matrix would not fit."""
-    if len(losses[0].features) > inputs.LARGEST_MATRIX:
-        return LossSum(terms=tuple((1.0, loss) for loss in losses))
-    features, labels = np.array([loss.features for loss in losses]), np.array([loss.label for loss in losses])
-    return LossSum(features.T @ features, -labels @ features, float(labels @ labels) / 2)
-
-
-class AbsoluteLoss(ExampleLoss):
-    """|<features, x> - label|, with subgradient 0 at the kink."""
-
-    def value(self, x: Array) -> float:
-        return abs(self.features @ x - self.label)
-
-    def subgradient(self, x: Array) -> Array:
-        return np.sign(self.features @ x - self.label) * self.features
-
-    def expression(self, x: Any) -> Any:
-        import cvxpy as cp
-
-        return cp.abs(self.features @ x - self.label)
-
-
-class MarginLoss(ExampleLoss):
-    """A loss of the margin label * <features, x>, for a label of -1 or +1."""
-
-    def __init__(self, features: Any, label: float) -> None:
-        super().__init__(features, label)
-        if abs(self.label) != 1:
-            raise InputError(f"the label of a {type(self).__name__} must be -1 or +1, not {label}")
-        self.signed = self.label * self.features
-
-
-class HingeLoss(MarginLoss):
-    """max(0, 1 - label <features, x>), with subgradient 0 at the kink."""
-
-    def value(self, x: Array) -> float:
-        return np.maximum(0.0, 1 - self.signed @ x)
-
-    def subgradient(self, x: Array) -> Array:
-        return -self.signed * (self.signed @ x < 1)
-
-    def expression(self, x: Any) -> Any:
-        import cvxpy as cp
-
-        return cp.pos(1 - self.signed @ x)
-
-
-class LogisticLoss(MarginLoss):
-    """ln(1 + exp(-label <features, x>))."""
-
-    def value(self, x: Array) -> float:
-        return np.logaddexp(0.0, -(self.signed @ x))
-
-    def subgradient(self, x: Array) -> Array:
-        return -np.exp(-np.logaddexp(0.0, self.signed @ x)) * self.signed
-
-    def expression(self, x: Any) -> Any:
-        import cvxpy as cp
-
-        return cp.logistic(-self.signed @ x)
 
 
 class MaxLoss(Loss):

@@ -122,6 +122,13 @@ def _play_together(
     # NaN or infinity in any point or gradient reaches the total.
     if not np.isfinite(total_loss).all() or not np.isfinite(final).all():
         raise CannotBatch
+    # A learner that keeps something outside its state would be misled by the extra passes of a branch.
+    if lanes.has_branched:
+        alone = play_one(learner, sequences[-1], V, x1, False, False)
+        if not np.allclose(
+            [*final[-1], total_loss[-1]], [*alone.final_iterate, alone.total_loss], 1e-7, 1e-10
+        ):
+            raise CannotBatch
 
     def run(i: int) -> Run:
         g = gradients[:, :, i]
@@ -154,7 +161,7 @@ def on_every_path(lanes: Lanes, method: Callable[..., Any], state: Any, *argumen
     result = method(state if type(state) is Batched else map_arrays(_read_only, state), *arguments)
     if lanes.active is None:
         return result
-    waiting = ~lanes.active
+    waiting, lanes.has_branched = ~lanes.active, True
     for _ in range(_MOST_PATHS):
         lanes.active = waiting
         other = method(map_arrays(_read_only, state), *arguments)

@@ -24,7 +24,8 @@ def play_one(
 ) -> Run:
     player = _Player(learner, V, x1, keep_states)
     kept: list[History] = []
-    total_loss, loss_sum = 0.0, LossSum()
+    total_loss, quadratic = 0.0, LossSum()
+    terms: list[tuple[float, Loss]] = []  # Joined once at the end, as each join copies them all.
     # Overflow and 0/0 are reported below, with their round, if they reach a point that is played.
     with np.errstate(all="ignore"):
         for block in _blocks(losses, V.dimension):
@@ -32,7 +33,9 @@ def play_one(
             rounds = player.play(block)
             total_loss += rounds.losses.sum()
             linear = isinstance(block, np.ndarray)
-            loss_sum = total([loss_sum, *([linear_loss(rounds.gradients.sum(axis=0))] if linear else block)])
+            parts = total([quadratic, *([linear_loss(rounds.gradients.sum(axis=0))] if linear else block)])
+            quadratic = LossSum(parts.curvature, parts.linear, parts.constant)
+            terms += parts.terms
             if keep_iterates:
                 kept.append(rounds)
         if not player.rounds:
@@ -40,6 +43,7 @@ def play_one(
         final = as_point(player.learner.predict(player.state), V.dimension, player.rounds + 1)
     check_finite(final[None], "the learner's point", player.rounds + 1)
     history = _joined(kept, player.states) if keep_iterates else None
+    loss_sum = total([quadratic, LossSum(terms=tuple(terms))])
     return Run(learner, V, player.rounds, x1, final, player.state, float(total_loss), loss_sum, history)
 
 

@@ -8,16 +8,10 @@ import numpy as np
 
 from ..errors import InputError
 from .conic import ConicForm, solve
-from .losses import (
-    AbsoluteLoss,
-    HingeLoss,
-    LinearLoss,
-    LogisticLoss,
-    Loss,
-    LossSum,
-    QuadraticLoss,
-    SquareLoss,
-)
+from .examples import AbsoluteLoss, HingeLoss, LogisticLoss, SquareLoss
+from .losses import LinearLoss, Loss, LossSum, QuadraticLoss, Stack
+from .regularizers import Entropy
+from .stacks import Kinks, Logistics
 
 if TYPE_CHECKING:
     from .domain import Domain
@@ -27,62 +21,72 @@ def _constraints(V: "Domain", x: Any) -> list[Any]:
     return V.constraints(cp.reshape(x, (1, V.dimension), order="C"))
 
 
-def _conic_form(V: "Domain", psi: Any) -> ConicForm:
-    """Of x in V, followed by a bound on psi(x) if there is a regularizer."""
+def _compiled(V: "Domain", function: Any) -> ConicForm:
+    """Of x in V, followed by a bound on function(x) if there is a function."""
+    d = V.dimension
+    z = cp.Variable(d + (function is not None))
+    bound = [] if function is None else [function.expression(z[:d]) <= z[d]]
+    return ConicForm(z, [*_constraints(V, z[:d]), *bound])
+
+
+def _remembered(V: "Domain", psi: Any) -> ConicForm:
     if (form := V.compiled.get(psi)) is None:
-        d = V.dimension
-        z = cp.Variable(d + (psi is not None))
-        bound = [] if psi is None else [psi.expression(z[:d]) <= z[d]]
         if len(V.compiled) >= 8:  # A regularizer that changes with time brings a new key in every round.
             V.compiled.clear()
-        form = V.compiled[psi] = ConicForm(z, [*_constraints(V, z[:d]), *bound])
+        form = V.compiled[psi] = _compiled(V, psi)
     return form
 
 
 def minimise(V: "Domain", objective: LossSum, psi: Any = None, weight: float = 0.0) -> np.ndarray:
     """The minimiser over V of objective + weight * psi. Every part must have a cvxpy expression."""
     d = V.dimension
-    linear, slopes, offsets, others = _split(objective, d)
-    curvature = objective.curvature
-    # The solver's tolerances are partly absolute, so the objective is brought to the size of 1.
-    size = max(np.abs(part).max(initial=0.0) for part in (linear, slopes, curvature, weight))
-    size = max(size, max((factor for factor, _ in others), default=0.0)) or 1.0
-    if others:
-        x = cp.Variable(d)
-        whole = _sum_expression(LossSum(curvature, linear, 0.0, tuple(others)), x)
-        whole += cp.sum(cp.pos(slopes @ x + offsets)) if len(offsets) else 0
-        whole += weight * psi.expression(x) if psi is not None else 0
-        return solve(cp.Problem(cp.Minimize(whole / size), _constraints(V, x)), x)
-    linear = linear if psi is None else np.append(linear, weight)
-    return _conic_form(V, psi).minimise(curvature / size, linear / size, slopes / size, offsets / size)
-
-
-def _split(objective: LossSum, d: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[tuple[float, Loss]]]:
-    """The linear part, hinge and absolute terms as max(0, slopes x + offsets), and the other terms."""
-    linear = objective.linear + np.zeros(d)
-    slopes, offsets, others = [], [], []
-    for weight, term in objective.terms:
-        if type(term) is HingeLoss:
-            slopes.append(-weight * term.signed)
-            offsets.append(weight)
-        elif type(term) is AbsoluteLoss:  # |r| = max(0, 2r) - r
-            slopes.append(2 * weight * term.features)
-            offsets.append(-2 * weight * term.label)
-            linear -= weight * term.features
+    linear, slopes, offsets = objective.linear + np.zeros(d), np.zeros((0, d)), np.zeros(0)
+    others = []
+    for factor, term in objective.terms:
+        if isinstance(term, Kinks):  # max(lower r, upper r) = lower r + max(0, (upper - lower) r)
+            widths = factor * (term.upper - term.lower)
+            linear = linear + factor * term.lower @ term.slopes
+            slopes, offsets = widths[:, None] * term.slopes, widths * term.offsets
         else:
-            others.append((weight, term))
-    return linear, np.reshape(slopes, (-1, d)), np.array(offsets), others
+            others.append((factor, term))
+    units = _units(_remembered(V, None), objective, d)
+    if others:
+        others += [] if psi is None else [(weight, psi.as_loss())]
+        weight = max(factor for factor, _ in others)
+        form = _compiled(V, LossSum(terms=tuple(others)) / weight)
+    else:
+        form = _remembered(V, psi)
+    linear = np.append(linear, weight) if others or psi is not None else linear
+    x, normal = form.minimise(objective.curvature, linear, slopes, offsets, units)
+    if isinstance(psi, Entropy) and not objective.terms:
+        # The solver gives noise for a tiny weight, which later steps would multiply. Its multipliers do not.
+        with np.errstate(over="ignore"):
+            exact = psi.inverse_gradient((objective.subgradient(x) + normal()) / -weight)
+        return np.where((x < 1e-3 * x.max()) & (np.abs(exact - x) <= 1e-6 * x.max()), exact, x)
+    return x
 
 
-def _sum_expression(objective: LossSum, x: Any) -> Any:
-    """Logistic terms become one block, which cvxpy compiles far faster than one expression each."""
-    logistic = [(weight, term.signed) for weight, term in objective.terms if type(term) is LogisticLoss]
-    rest = tuple(pair for pair in objective.terms if type(pair[1]) is not LogisticLoss)
-    result = LossSum(objective.curvature, objective.linear, 0.0, rest).expression(x)
-    if logistic:
-        weights, signed = map(np.array, zip(*logistic, strict=True))
-        result += weights @ cp.logistic(-signed @ x)
-    return result
+def _units(form: ConicForm, objective: LossSum, d: int) -> np.ndarray:
+    """The likely size of each coordinate: that of the set, or less if the objective turns upwards sooner.
+
+    A solver copes with an answer far above its unit, but takes one far below it for 0.
+    """
+    reach, pull = form.extents[:d], np.abs(objective.linear) + np.zeros(d)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for factor, term in objective.terms:
+            if isinstance(term, Kinks):
+                rises = factor * (term.upper - term.lower) @ np.abs(term.slopes)
+                height = factor * (term.upper - term.lower) @ np.abs(term.offsets)
+            elif isinstance(term, Logistics):
+                rises, height = factor * term.weights @ np.abs(term.signed), factor * term.weights.sum()
+            else:
+                reach = np.minimum(reach, 1.0)
+                continue
+            reach, pull = np.fmin(reach, (height or np.inf) / rises), pull + rises
+        bends = np.diagonal(objective.curvature) if np.ndim(objective.curvature) else objective.curvature
+        roots = np.sqrt(np.maximum(bends, 0)) + np.zeros(d)
+        reach = np.fmin(reach, ((pull / roots)[roots > 0].max(initial=0.0) or np.inf) / roots)
+    return np.where(reach < np.inf, reach, 1.0)
 
 
 def path_loss(losses: Sequence[Loss], U: Any) -> Any:
@@ -122,9 +126,7 @@ def _block(kind: Any, losses: list[Any], U: Any) -> Any:
 
 
 def has_expression(function: Any, d: int) -> bool:
-    return type(function) in (HingeLoss, AbsoluteLoss, LogisticLoss) or (
-        function.expression(cp.Variable(d)) is not None
-    )
+    return isinstance(function, Stack) or function.expression(cp.Variable(d)) is not None
 
 
 def lowest_cut(

@@ -2,43 +2,89 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 _ROUNDING = np.finfo(float).eps
+_FLAT = 1e-11  # A slope below this share of the whole is rounding.
 _FEW_VERTICES = 64  # One solve with all of them is quicker than several with some.
 
 
-def _spectrum(A: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, Callable[..., np.ndarray], np.ndarray]:
-    """Eigenvalues, the map back from their basis, and b in it. Where both are only noise is left out."""
-    values, vectors = (A, None) if A.ndim == 1 else np.linalg.eigh(A)
-    slope = b if vectors is None else b @ vectors
-    flat = values <= (0 if A.ndim == 1 else 4 * len(b) * _ROUNDING * values[-1])
-    keep: Any = slice(None)
-    if flat.any():
-        values, keep = np.where(flat, 0, values), ~flat | (np.abs(slope) > 1e-11 * math.sqrt(b @ b))
+class Spectrum(NamedTuple):
+    """x'Ax/2 + b'x in a basis of eigenvectors, without the directions in which it is constant."""
 
-    def restored(z: np.ndarray) -> np.ndarray:
-        whole = np.zeros(len(b))
-        whole[keep] = z
-        return whole if vectors is None else vectors @ whole
-
-    return values[keep], restored, slope[keep]
+    values: np.ndarray
+    slope: np.ndarray
+    restored: Callable[[np.ndarray], np.ndarray]
+    """From coordinates in this basis back to x."""
 
 
-def on_reals(A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
+def spectrum(A: np.ndarray, b: np.ndarray) -> Spectrum:
+    """A may be given by its diagonal."""
+    if A.ndim == 1:
+        keep = (A > 0) | (np.abs(b) > _FLAT * math.sqrt(b @ b))
+        return Spectrum(A[keep], b[keep], lambda z: np.bincount(keep.nonzero()[0], z, len(b)))
+    units = _units(A.diagonal())
+    values, vectors = np.linalg.eigh(A if units is None else A / units / units[:, None])
+    if not (real := values > 4 * len(b) * _ROUNDING * values[-1]).all():
+        values, vectors = values[real], vectors[:, real]
+    if units is not None:
+        vectors, singular, _ = _graded_svd(units, vectors * np.sqrt(values))
+        values = singular**2
+    return _completed(values, vectors, b @ vectors, 0.0, b)
+
+
+def spectrum_of_squares(F: np.ndarray, y: np.ndarray, curvature: float, b: np.ndarray) -> Spectrum:
+    """Of |Fx - y|^2/2 + curvature |x|^2/2 + b'x, without forming F'F."""
+    units = _units(np.einsum("ij,ij->j", F, F))
+    left, singular, right = np.linalg.svd(F if units is None else F / units, full_matrices=False)
+    real = singular > 1e-13 * singular[0]
+    singular, vectors, y = singular[real], right[real].T, y @ left[:, real]
+    if units is not None:
+        vectors, singular, turn = _graded_svd(units, vectors * singular)
+        y = turn @ y
+    return _completed(singular**2 + curvature, vectors, b @ vectors - singular * y, curvature, b)
+
+
+def _units(diagonal: np.ndarray) -> np.ndarray | None:
+    """Each coordinate's unit, if they differ so much that small eigenvalues would pass for rounding."""
+    if diagonal.max() <= 1e4 * diagonal.min(where=diagonal > 0, initial=math.inf):
+        return None
+    return np.sqrt(np.where(diagonal > 0, diagonal, diagonal[diagonal > 0].min()))
+
+
+def _graded_svd(units: np.ndarray, root: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of diag(units) root. With the large rows first, LAPACK's QR iteration keeps small singular values."""
+    from scipy.linalg import svd
+
+    order = np.argsort(-units)
+    left, singular, right = svd((units[:, None] * root)[order], full_matrices=False, lapack_driver="gesvd")
+    return left[np.argsort(order)], singular, right
+
+
+def _completed(
+    values: np.ndarray, vectors: np.ndarray, slope: np.ndarray, curvature: float, b: np.ndarray
+) -> Spectrum:
+    """With one more direction, of this curvature, for the part of b that the vectors do not span."""
+    if len(values) < len(b):
+        rest = b - vectors @ (b @ vectors)
+        rest -= vectors @ (rest @ vectors)
+        if (size := math.sqrt(rest @ rest)) > _FLAT * math.sqrt(b @ b):
+            values, slope = np.append(values, curvature), np.append(slope, size)
+            vectors = np.column_stack([vectors, rest / size])
+    return Spectrum(values, slope, vectors.dot)
+
+
+def on_reals(quadratic: Spectrum) -> np.ndarray | None:
     """The minimiser of least norm, or None if the function is unbounded below."""
-    values, restored, slope = _spectrum(A, b)
-    return -restored(slope / values) if values.all() else None
+    values, slope, restored = quadratic
+    return restored(-slope / values) if values.all() else None
 
 
-def on_ball(A: np.ndarray, b: np.ndarray, radius: float) -> np.ndarray | None:
-    """Newton's method on 1/|x(shift)| = 1/radius, where (A + shift) x = -b. It rises to the root.
-
-    A may be given by its diagonal.
-    """
-    values, restored, slope = _spectrum(A, b)
+def on_ball(quadratic: Spectrum, radius: float) -> np.ndarray | None:
+    """Newton's method on 1/|x(shift)| = 1/radius, where (A + shift) x = -b. It rises to the root."""
+    values, slope, restored = quadratic
     shift = (np.abs(slope) / radius - values).max(initial=0.0)
     for _ in range(100):
         shifted = values + shift
@@ -47,6 +93,25 @@ def on_ball(A: np.ndarray, b: np.ndarray, radius: float) -> np.ndarray | None:
         if norm <= radius * (1 + 1e-13):
             return restored(z) * (-radius / max(norm, radius))
         shift += (norm / radius - 1) * norm**2 / (z @ (z / shifted))
+    return None
+
+
+def definite_on_ball(A: np.ndarray, b: np.ndarray, radius: float) -> np.ndarray | None:
+    """The same method by Cholesky factors, which are quicker than a spectrum, if A is clearly definite."""
+    from scipy.linalg.lapack import dposv, dtrtrs
+
+    shifted, diagonal = A.copy(order="C"), A.diagonal()
+    shift = max(0.0, math.sqrt(b.dot(b)) / radius - math.sqrt(np.vdot(A, A)))
+    for attempt in range(20):
+        shifted.flat[:: len(b) + 1] = diagonal + shift
+        factor, z, failed = dposv(shifted.T, b)
+        if failed or (not attempt and (factor.diagonal() ** 2 < 1e-6 * shifted.diagonal()).any()):
+            return None
+        norm = math.sqrt(z.dot(z))
+        if norm <= radius * (1 + 1e-12):
+            return z * (-radius / max(norm, radius)) if not shift or norm >= radius * (1 - 1e-9) else None
+        whitened = dtrtrs(factor, z, trans=1)[0]
+        shift += (norm / radius - 1) * norm**2 / whitened.dot(whitened)
     return None
 
 

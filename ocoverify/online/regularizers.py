@@ -38,6 +38,9 @@ class Regularizer(ABC):
         """B(x; y) = psi(x) - psi(y) - <grad psi(y), x - y>."""
         return self.value(x) - self.value(y) - self.gradient(y) @ (x - y)
 
+    def check_dimension(self, d: int) -> None:  # noqa: B027
+        """Refuse a dimension in which psi is not defined."""
+
     def as_loss(self) -> Loss:
         return CustomLoss(self.value, self.gradient, self.expression)
 
@@ -56,6 +59,10 @@ class Euclidean(Regularizer):
 
     def gradient(self, x: Array) -> Array:
         return apply(self.matrix, x)
+
+    def check_dimension(self, d: int) -> None:
+        if np.shape(self.matrix) not in ((), (d, d)):
+            raise InputError(f"the regularizer's matrix has shape {self.matrix.shape}, not ({d}, {d})")
 
     def __repr__(self) -> str:
         return "Euclidean()" if np.array_equal(self.matrix, 1) else f"Euclidean({self.matrix!r})"

@@ -177,9 +177,14 @@ class Run:
         if gradients is not None:
             least = self.domain.min_linear(gradients[stops] - gradients[starts])
         else:
-            sums = (total(self.loss_functions[a:b]) for a, b in np.broadcast(starts, stops))
-            least = np.array([part.value(self.domain.argmin(part)) for part in sums])
+            least = np.array([self._least(self.loss_functions[a:b]) for a, b in np.broadcast(starts, stops)])
         return suffered[stops] - suffered[starts] - least
+
+    def _least(self, losses: Sequence[Loss]) -> float:
+        whole = total(losses)
+        u = self.domain.argmin(whole)
+        # Multiplied out, quadratics with a distant centre are large terms that nearly cancel.
+        return whole.value(u) if abs(whole.constant) < 1e6 else sum(loss.value(u) for loss in losses)
 
     def _comparator(self, comparator: Any) -> np.ndarray:
         if comparator is None:

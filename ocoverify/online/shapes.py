@@ -1,6 +1,7 @@
 """Domains with closed-form steps."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,9 @@ from .domain import Domain
 from .failures import Unbounded
 from .inputs import Array
 from .regularizers import Entropy, Regularizer, softmax
+from .stacks import Kinks, Squares
+
+_LARGEST_WALLED = 100  # Each wall is a dense row, and may take a step of its own.
 
 
 def row_norms(Y: np.ndarray) -> np.ndarray:
@@ -22,6 +26,32 @@ def row_norms(Y: np.ndarray) -> np.ndarray:
 def _gradient_step(V: Domain, A: np.ndarray, b: np.ndarray) -> np.ndarray:
     """A cheap guess at the minimiser of x'Ax/2 + b'x."""
     return V.project(V.centre - (A @ V.centre + b) * (len(b) / (A.trace() or 1.0)))
+
+
+def _walk(
+    A: float, b: np.ndarray, kinks: Kinks, start: np.ndarray, radius: float = math.inf
+) -> np.ndarray | None:
+    from . import active_set
+
+    return active_set.minimise(A, b, kinks, start, radius)
+
+
+def _on_reals(quadratic: quadratics.Spectrum) -> np.ndarray:
+    if (x := quadratics.on_reals(quadratic)) is None:
+        raise Unbounded
+    return x
+
+
+class _Polytope(Domain):
+    """A set whose walls can be walked along, as kinks that are infinitely steep on the outside."""
+
+    _walls: Kinks
+
+    def _direct_kinks(self, A: float, b: np.ndarray, kinks: Kinks, near: np.ndarray) -> np.ndarray | None:
+        if self.dimension > _LARGEST_WALLED:
+            return None
+        x = _walk(A, b, Kinks.joined([(1.0, self._walls), (1.0, kinks)]), self._project(near))
+        return None if x is None else self._tidy(x)
 
 
 class Reals(Domain):
@@ -47,9 +77,13 @@ class Reals(Domain):
         return np.zeros_like(directions)
 
     def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray:
-        if (x := quadratics.on_reals(A, b)) is None:
-            raise Unbounded
-        return x
+        return _on_reals(quadratics.spectrum(A, b))
+
+    def _direct_squares(self, A: float, b: np.ndarray, squares: Squares) -> np.ndarray:
+        return _on_reals(quadratics.spectrum_of_squares(squares.features, squares.labels, A, b))
+
+    def _direct_kinks(self, A: float, b: np.ndarray, kinks: Kinks, near: np.ndarray) -> np.ndarray | None:
+        return _walk(A, b, kinks, near)
 
     def __repr__(self) -> str:
         return f"Reals({self.dimension})"
@@ -94,15 +128,30 @@ class Ball(Domain):
 
     def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
         slope = b + (A * self.centre if A.ndim == 1 else A @ self.centre)
-        offset = quadratics.on_ball(A, slope, self.radius)
+        offset = quadratics.definite_on_ball(A, slope, self.radius) if A.ndim == 2 else None
+        if offset is None:
+            offset = quadratics.on_ball(quadratics.spectrum(A, slope), self.radius)
         return None if offset is None else self.centre + offset
+
+    def _direct_squares(self, A: float, b: np.ndarray, squares: Squares) -> np.ndarray | None:
+        F, c = squares.features, self.centre
+        quadratic = quadratics.spectrum_of_squares(F, squares.labels - F @ c, A, b + A * c)
+        offset = quadratics.on_ball(quadratic, self.radius)
+        return None if offset is None else c + offset
+
+    def _direct_kinks(self, A: float, b: np.ndarray, kinks: Kinks, near: np.ndarray) -> np.ndarray | None:
+        c = self.centre
+        if self._shifted:
+            kinks = replace(kinks, offsets=kinks.offsets + kinks.slopes @ c)
+        offset = _walk(A, b + A * c, kinks, self._project(near) - c, self.radius)
+        return None if offset is None else self._project(c + offset)
 
     def __repr__(self) -> str:
         centre = f", centre={self.centre.tolist()}" if self._shifted else ""
         return f"Ball({self.dimension}, radius={self.radius}{centre})"
 
 
-class Box(Domain):
+class Box(_Polytope):
     """lower <= x <= upper, as in `Box(d, 0, 1)` or `Box([0, 0], [1, 2])`. `Box(d)` is [-1, 1]^d."""
 
     def __init__(self, *arguments: Any, lower: Any = None, upper: Any = None) -> None:
@@ -128,7 +177,7 @@ class Box(Domain):
         return [np.broadcast_to(self.lower, X.shape) <= X, np.broadcast_to(self.upper, X.shape) >= X]
 
     def project_in(self, A: Array, y: Array) -> Array:
-        return self.project(y) if A.ndim == 1 else super().project_in(A, y)
+        return self.project(y) if self._checked_matrix(A).ndim == 1 else super().project_in(A, y)
 
     def _project(self, y: np.ndarray, /) -> np.ndarray:
         return np.minimum(np.maximum(y, self.lower), self.upper)
@@ -142,11 +191,16 @@ class Box(Domain):
         A = np.diag(A) if A.ndim == 1 else A
         return quadratics.between_bounds(A, b, self.lower, self.upper, _gradient_step(self, A, b))
 
+    @cached_property
+    def _walls(self) -> Kinks:  # type: ignore[override]
+        axes = np.eye(self.dimension)
+        return Kinks.of(np.vstack([axes, -axes]), np.append(-self.upper, self.lower), 0.0, math.inf)
+
     def __repr__(self) -> str:
         return f"Box({self.lower.tolist()}, {self.upper.tolist()})"
 
 
-class Simplex(Domain):
+class Simplex(_Polytope):
     """The probability vectors over d experts."""
 
     def __init__(self, dimension: int) -> None:
@@ -189,6 +243,12 @@ class Simplex(Domain):
             return super()._mirror_step(direction, centre, psi)
         with np.errstate(divide="ignore"):
             return softmax(np.log(centre) - direction)
+
+    @cached_property
+    def _walls(self) -> Kinks:  # type: ignore[override]
+        d = self.dimension
+        normals = np.vstack([-np.eye(d), np.ones(d), -np.ones(d)])
+        return Kinks.of(normals, np.append(np.zeros(d), [-1, 1]), 0.0, math.inf)
 
     def __repr__(self) -> str:
         return f"Simplex({self.dimension})"

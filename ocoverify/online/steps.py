@@ -27,7 +27,7 @@ def step_size(eta: StepSize, t: Any, ahead: int = 0) -> Any:
     schedule = _compiled(eta) if is_sympy(eta) else eta
     try:
         value = schedule(t) if callable(schedule) else schedule
-    except (ArithmeticError, ValueError) as error:
+    except (ArithmeticError, LookupError, ValueError) as error:
         raise InputError(f"the step size is undefined in round {t}: {error}") from error
     if isinstance(value, float) and 0 < value < math.inf:
         return float(value)

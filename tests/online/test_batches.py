@@ -129,3 +129,20 @@ def test_a_batch_of_loss_objects():
     sequences = [[ov.SquareLoss(g, 1) for g in rows] for rows in G[:2]]
     expected = [ov.play(ov.OGD(0.1), losses, ov.Ball(8)).regret() for losses in sequences]
     assert ov.play(ov.OGD(0.1), sequences, ov.Ball(8)).regret() == pytest.approx(expected)
+
+
+def test_a_learner_that_counts_outside_its_state_is_played_one_by_one():
+    class Counting(ov.Learner):
+        def start(self, x1, V):
+            self.rounds = 0
+            return x1
+
+        def predict(self, state):
+            return state
+
+        def update(self, state, loss, t, V):
+            self.rounds += 1
+            g = loss.subgradient(state)
+            return V.project(state - (g / 2 if t > 10 and g[0] > 0 else g) / self.rounds)
+
+    assert_equal_to_single_runs(Counting(), ov.Ball(8), vectorised=False)

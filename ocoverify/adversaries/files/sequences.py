@@ -16,16 +16,9 @@ from ...errors import InputError, LimitError
 from ...files import write_atomically
 from ...online import inputs
 from ...online.domain import Domain
+from ...online.examples import AbsoluteLoss, HingeLoss, LogisticLoss, SquareLoss
 from ...online.learner import Learner
-from ...online.losses import (
-    AbsoluteLoss,
-    HingeLoss,
-    LinearLoss,
-    LogisticLoss,
-    Loss,
-    QuadraticLoss,
-    SquareLoss,
-)
+from ...online.losses import LinearLoss, Loss, QuadraticLoss
 from ...online.playing import play
 from ...online.run import LinearLosses, Run
 from ...online.shapes import Ball, Box, Hull, Reals, Simplex
