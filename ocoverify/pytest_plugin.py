@@ -48,12 +48,16 @@ def assert_holds(subject: Any) -> None:
 
 
 def _assert_lemma(lemma: Any) -> None:
+    from .provers.checking import Decision
+
     try:
         lemma.verdict  # noqa: B018
     except ov.ProofError as error:
         # A proof that fails does not say whether the statement is false.
         verdict = ov.decide(lemma.statement)
         _fail(f"{error}\n{verdict}" if verdict.status == "refuted" else error)
+    if Decision(lemma.statement, []).is_vacuous():
+        _fail(f"the hypotheses of {lemma.name} are contradictory, so it says nothing")
 
 
 def assert_refuted(subject: Any) -> None:

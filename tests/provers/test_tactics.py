@@ -12,6 +12,7 @@ from ocoverify.kernel.verdict import proved
 from ocoverify.language import read_claim
 from ocoverify.provers.linear import contradiction_weights
 from ocoverify.provers.refutation import prove_basic
+from ocoverify.pytest_plugin import assert_holds
 
 
 def lemma(claim, script=None, **options):
@@ -129,3 +130,39 @@ def test_a_new_proof_replaces_the_one_that_was_checked():
 def test_a_lemma_does_not_lean_on_the_domain_of_gamma():
     with pytest.raises(ov.ProofError, match="Gamma"):
         lemma("x > 0", given={"large": "gamma(x) > 1"}).verdict  # noqa: B018
+
+
+def uses_its_own_block(p, h):
+    with p.show("b > 0") as shown:
+        p.conclude(shown)
+
+
+def keeps_a_premise(p, h):
+    with p.show("implies(a > 5, b > 5)") as shown:
+        inside = p.have("b > 5", h.h2, *shown.assumed)
+    p.conclude(inside)
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        (lambda p, h: p.have("b > 2*a"), r"line \d+: .* does not follow from the facts given, as at a = "),
+        (lambda p, h: p.have("b > 0", "a > 0"), "follows from facts"),
+        (lambda p, h: p.have("b + 1"), "a statement is needed"),
+        (lambda p, h: p.cite("triangle"), "only a lemma or a verdict"),
+        (lambda p, h: p.chain("b"), "no link"),
+        (lambda p, h: p.use(ov.laws.split, "b", "1"), "split does not apply to b, 1"),
+        (lambda p, h: h.h1.summed(), "for each t in a range"),
+        (lambda p, h: h.h1.replacing(h.h2), "an equality is needed"),
+        (uses_its_own_block, "before the block ends"),
+        (keeps_a_premise, "a block that has ended"),
+    ],
+)
+def test_a_slip_in_a_proof_is_explained(script, message):
+    with pytest.raises(ov.ProofError, match=message):
+        lemma("b > 4", script, given=["a > 0", "b > a"]).verdict  # noqa: B018
+
+
+def test_a_lemma_with_contradictory_hypotheses_fails_as_a_test():
+    with pytest.raises(pytest.fail.Exception, match="contradictory"):
+        assert_holds(lemma("a > 1", given=["a > 0", "a < 0"]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
@@ -14,7 +15,7 @@ import sympy
 from ...kernel import rules
 from ...kernel.meaning import Statement, true
 from ...kernel.normal import normal
-from ...kernel.terms import all_of
+from ...kernel.terms import KernelError, all_of
 from ...kernel.translate import to_statement
 from ...kernel.verdict import Verdict, proved
 from ...language.text import Scope
@@ -106,6 +107,11 @@ class Lemma:
         """The lemmas that the proof applies."""
         return list(dict.fromkeys(self._proved[1].cited))
 
+    def _line_of(self, error: Exception) -> str:
+        code = getattr(self.script, "__code__", None)
+        lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code is code]
+        return f", line {lines[0]}" if lines else ""
+
     @cached_property
     def _proved(self) -> tuple[Verdict, Proof]:
         claim, given = self.statement.claim, self.statement.given
@@ -125,8 +131,8 @@ class Lemma:
             else:
                 self.script(proof, Hypotheses(**dict(zip(self.given, facts, strict=False))))
             theorem = proof.finished(true(claim))
-        except ProofError as error:
-            raise ProofError(f"in {self.name}: {error}") from error
+        except (ProofError, KernelError) as error:
+            raise ProofError(f"in {self.name}{self._line_of(error)}: {error}") from error
         together = rules.assume(all_of(*map(true, given)))
         for position, hypothesis in enumerate(map(true, given)):
             part = rules.conjunct(together, position) if len(given) > 1 else together

@@ -15,6 +15,7 @@ from ...kernel.terms import (
     INT,
     PROP,
     ZERO,
+    KernelError,
     Term,
     forall,
     fresh,
@@ -64,7 +65,7 @@ class Proof(ProofState):
     def have(self, statement: Any, *using: Fact) -> Fact:
         """State a step, and let a search justify it."""
         self._say(f"We have {statement}.")
-        return self.record(noted(self._prove(self.term(statement), using), "as the proof states"))
+        return self.record(noted(self._prove(self.term(statement, PROP), using), "as the proof states"))
 
     def chain(self, first: str, *steps: str | Fact) -> Fact:
         """`chain("a", "<= b", fact, "== c")` proves each link from the facts after it, and gives a <= c."""
@@ -76,6 +77,8 @@ class Proof(ProofState):
                 links.append((match[1], match[2], []))
             else:
                 raise ProofError(f"a link of a chain starts with <=, <, ==, >= or >, unlike {step!r}")
+        if not links:
+            raise ProofError(f"the chain that starts with {first} has no link")
         sides = [first, *(side for _, side, _ in links)]
         proved = [
             self.have(f"({left}) {relation} ({right})", *using)
@@ -87,7 +90,8 @@ class Proof(ProofState):
 
     def cite(self, lemma: Citable | Verdict, /, *using: Fact, **values: Any) -> Fact:
         """A proved lemma's claim, at values for its variables (by default, the same names here)."""
-        verdict = lemma if isinstance(lemma, Verdict) else lemma.verdict
+        if not isinstance(verdict := getattr(lemma, "verdict", lemma), Verdict):
+            raise ProofError(f"only a lemma or a verdict can be cited, unlike {lemma!r}")
         if not verdict or verdict.theorem is None:
             raise ProofError(f"only a proved statement can be cited, and this one is {verdict.status}")
         statement = verdict.statement
@@ -111,8 +115,13 @@ class Proof(ProofState):
         return self.record(noted(claim, f"by {name}"))
 
     def use(self, law: Callable[..., Theorem], *arguments: Any, using: Sequence[Fact] = ()) -> Fact:
-        """Call a function that makes a theorem from terms, such as one in `provers.sums.laws`."""
-        return self.record(self.specialised(law(*map(self.term, arguments)), (), using))
+        """Call a function that makes a theorem from terms, such as one in `ov.laws`."""
+        try:
+            theorem = law(*map(self.term, arguments))
+        except KernelError as error:
+            written = ", ".join(map(str, arguments))
+            raise ProofError(f"{law.__name__} does not apply to {written}: {error}") from error
+        return self.record(self.specialised(theorem, (), using))
 
     def telescope(self, sequence: str, low: str, high: str) -> Fact:
         """The sum of f(t + 1) - f(t) is f(high + 1) - f(low), for f such as "Lambda(t, x[t]**2)"."""
@@ -188,7 +197,7 @@ class Proof(ProofState):
         """A block that proves a statement, with its variables fixed and its premises assumed."""
         self._say(f"We show {statement}.")
         fact = Fact(self)
-        with self._nested(self.term(statement), fact):
+        with self._nested(self.term(statement, PROP), fact):
             fact.assumed = self.intro(names)
             yield fact
         self.record(noted(fact.theorem, "by the steps above"))
@@ -197,7 +206,7 @@ class Proof(ProofState):
     def case(self, test: Any) -> Iterator[Fact]:
         """A block that proves the current goal if `test` holds. After it, the fact is that `test` fails."""
         self._say(f"Suppose that {test}.")
-        fact, condition, block = Fact(self), self.term(test), self._block
+        fact, condition, block = Fact(self), self.term(test, PROP), self._block
         with self._nested(block.goal, fact):
             fact.assumed = [self.record(rules.assume(condition))]
             yield fact

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...kernel.terms import INT, REAL, Sort, Term, fits
+from ...kernel.terms import INT, PROP, REAL, Sort, Term, fits
 from ...kernel.translate import to_term
 from ...language.sorts import describe
 from ...language.text import Scope
@@ -15,7 +15,7 @@ _SLOT = "wanted_value"
 
 def read_term(scope: Scope, text: Any, sort: Sort | None = None) -> Term:
     """Text, a SymPy object or a term. `sort`, if the caller knows it, settles what the text leaves open."""
-    if isinstance(text, str) and sort is not None and sort != INT:
+    if isinstance(text, str) and sort not in (None, INT, PROP):
         # As the argument of a function that takes this sort, the text has its sorts inferred to fit.
         hinted = scope.copy()
         hinted.declare(sorts={_SLOT: (sort, REAL)})

@@ -36,14 +36,21 @@ from .transfer import transferred
 class Fact:
     """Something known at a point of a proof. A block of steps becomes one when it ends."""
 
-    theorem: Theorem
     assumed: list[Fact]  # in a block: the premises of its statement
     previous: Fact  # in an induction: the induction hypothesis
 
     def __init__(self, proof: ProofState, theorem: Theorem | None = None) -> None:
-        self._proof = proof
-        if theorem is not None:
-            self.theorem = theorem
+        self._proof, self._theorem = proof, theorem
+
+    @property
+    def theorem(self) -> Theorem:
+        if self._theorem is None:
+            raise ProofError("a block's statement cannot be used before the block ends")
+        return self._theorem
+
+    @theorem.setter
+    def theorem(self, theorem: Theorem) -> None:
+        self._theorem = theorem
 
     def at(self, *values: Any, using: Sequence[Fact] = ()) -> Fact:
         """A universal fact at these values, less the premises that are known or follow linearly."""
@@ -51,24 +58,39 @@ class Fact:
 
     def under(self, context: str) -> Fact:
         """From a == b: context(a) == context(b), for a context such as "Lambda(z, log(z))"."""
-        return self._proof.record(congruent(self._proof.term(context), self.theorem))
+        return self._proof.record(congruent(self._proof.term(context), self._equality()))
 
     def replacing(self, equality: Fact) -> Fact:
         """The same fact with a function's argument a replaced by b, given a == b."""
-        old, new = equality.theorem.conclusion.args
+        old, new = equality._equality().conclusion.args
         tidy = restated(equality.theorem, equal(normal(old), new))
         return self._proof.record(rewritten(normalised(self.theorem), tidy))
 
     def summed(self) -> Fact:
         """From a comparison for each t in a range: the comparison of the two sums."""
+        if self.theorem.conclusion.op != "forall":
+            raise ProofError(f"only a comparison for each t in a range can be summed, unlike {self!r}")
         return self._proof.record(summed(self.theorem))
 
     def __getitem__(self, position: int) -> Fact:
         """One part of a conjunction."""
         return Fact(self._proof, conjuncts(self.theorem)[position])
 
+    def _equality(self) -> Theorem:
+        if self.theorem.conclusion.op != "eq":
+            raise ProofError(f"an equality is needed, unlike {self!r}")
+        return self.theorem
+
     def __repr__(self) -> str:
         return show(self.theorem.conclusion)
+
+
+def _theorems(facts: Sequence[Fact]) -> list[Theorem]:
+    if others := [fact for fact in facts if not isinstance(fact, Fact)]:
+        raise ProofError(
+            f"a step follows from facts, such as h.name or what p.have returns, unlike {others[0]!r}"
+        )
+    return [fact.theorem for fact in facts]
 
 
 @dataclass
@@ -112,7 +134,7 @@ class ProofState:
             return self.specialised(rules.specialize(theorem, value), values[1:], using)
         if formula.op == "implies":
             premise = formula.args[0]
-            facts = self._side_conditions() + [fact.theorem for fact in using]
+            facts = self._side_conditions() + _theorems(using)
             known = self._known(premise) or decomposed(facts, premise, quickly)
             result = self.specialised(applied(theorem, known or rules.assume(premise)), values, using)
             return result if known else rules.discharge(premise, result)
@@ -168,8 +190,18 @@ class ProofState:
     def _known(self, goal: Term) -> Theorem | None:
         return _looked_up(goal, {normal(fact.conclusion): fact for fact in self._everything()})
 
+    def _in_scope(self, facts: Sequence[Fact]) -> list[Theorem]:
+        theorems, block = _theorems(facts), self._block
+        assumed = frozenset().union(*(fact.hypotheses for fact in (*block.inherited, *block.local)))
+        for theorem in theorems:
+            if not theorem.hypotheses <= assumed:
+                raise ProofError(
+                    f"{show(theorem.conclusion)} rests on the premises of a block that has ended"
+                )
+        return theorems
+
     def _prove(self, goal: Term, using: Sequence[Fact], more: Sequence[Theorem] = ()) -> Theorem:
-        chosen = [fact.theorem for fact in using] or self._block.local
+        chosen = self._in_scope(using) or self._block.local
         if (known := self._known(goal)) is not None:
             return known
         if goal.op != "and":

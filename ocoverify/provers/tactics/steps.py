@@ -6,16 +6,19 @@ from collections.abc import Sequence
 
 from ...errors import InputError
 from ...kernel.display import show
+from ...kernel.meaning import Statement
 from ...kernel.normal import normal, poly
 from ...kernel.terms import INT, REAL, Term, cached
 from ...kernel.theorem import Theorem
 from ...limits import OutOfTime, tick, time_limit
 from .. import auto
+from ..counterexamples.search import Search
 from ..logic import conjuncts
 from ..refutation import decomposed, prove_basic
 from ..sums.laws import unfolding
 
 STEP_SECONDS = 20
+_REFUTING_WORK = 0.1
 
 
 class ProofError(InputError):
@@ -47,6 +50,16 @@ def _search(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
     return quickly(facts, goal) or auto.prove(facts, goal, auto.NORMAL)
 
 
+def _counterexample(facts: Sequence[Theorem], goal: Term) -> str:
+    """Words for values at which the step does not follow, if a short search finds some."""
+    statement = Statement(goal, tuple(fact.conclusion for fact in facts))
+    if (found := Search(statement).run(_REFUTING_WORK)) is None:
+        return ""
+    names = {x.value for x in goal.free}
+    values = [f"{name} = {x}" for name, x in (found.counterexample or {}).items() if name in names]
+    return f". It does not follow from the facts given{', as at ' * bool(values)}{', '.join(values)}"
+
+
 def justified(facts: Sequence[Theorem], goal: Term) -> Theorem:
     """Prove a step, never on z3's word, or raise `ProofError` naming the part that fails."""
 
@@ -58,7 +71,7 @@ def justified(facts: Sequence[Theorem], goal: Term) -> Theorem:
             tick()
             theorem = None
         if theorem is None:
-            raise ProofError(f"no proof was found for the step {show(part)}")
+            raise ProofError(f"no proof was found for the step {show(part)}{_counterexample(facts, part)}")
         return theorem
 
     theorem = decomposed([part for fact in facts for part in conjuncts(fact)], goal, or_fail)
