@@ -13,9 +13,10 @@ from ..language import nodes
 from ..language.inference import settled
 from ..language.mistakes import misfit, quoted
 from ..language.nodes import Expr
+from ..language.slips import not_a_word
 from ..language.sorts import describe
 from ..language.text import read_claim
-from ..language.trees import BINDERS, free_symbols, opened
+from ..language.trees import BINDERS, free_symbols, opened, spine
 from . import terms
 from .meaning import Statement
 from .terms import INT, PROP, KernelError, Term, all_of, between, function, implies, make, require
@@ -115,5 +116,7 @@ def to_statement(claim: Any, given: Any = ()) -> Statement:
     formulas = [_term(expr, mirrored) for expr in (claim, *given)]
     for expr, formula in zip((claim, *given), formulas, strict=True):
         if formula.sort != PROP:
+            if isinstance(expr, nodes.call) and isinstance(head := spine(expr)[0], sympy.Symbol):
+                raise not_a_word(head.name)
             raise InputError(f"{quoted(expr)} is {describe(formula.sort)}, not a statement such as `a <= b`")
     return Statement(formulas[0], tuple(formulas[1:]), mirrored)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import reduce
 from typing import Any
 
@@ -161,8 +161,16 @@ class Evaluator:
         low_names, high_names = map(free_names, limits)
         remembered: dict[Any, list[Any]] = {}
 
+        def terms(bound: Bound, indices: range) -> Iterator[Any]:
+            self.spend(len(indices[: self.most_terms + 1]))
+            inside = dict(bound)
+            for inside[name] in indices:
+                yield term(inside)
+
         def compute(bound: Bound) -> Any:
             start, stop = low(bound), high(bound)
+            if not bound:  # nothing will ask for it again
+                return reduce(combine, terms(bound, range(start, stop + 1)), empty)
             count, step = max(stop - start + 1, 0), 1
             if high_names.isdisjoint(bound) and not low_names.isdisjoint(bound):
                 start, step = stop, -1  # it is the lower limit that moves
@@ -171,10 +179,10 @@ class Evaluator:
                 del remembered[next(iter(remembered))]
             partial = remembered[key] = remembered.pop(key, [empty])
             if len(partial) <= count:
-                self.spend(count + 1 - len(partial))
-                inside = dict(bound)
-                for inside[name] in range(start + step * (len(partial) - 1), start + step * count, step):
-                    partial.append(combine(partial[-1], term(inside)))
+                for value in terms(
+                    bound, range(start + step * (len(partial) - 1), start + step * count, step)
+                ):
+                    partial.append(combine(partial[-1], value))
             return partial[count]
 
         return compute

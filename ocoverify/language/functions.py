@@ -44,6 +44,13 @@ def interval(low: Expr, high: Expr, open_low: bool, open_high: bool) -> Expr:
     return function_of([x], conjunction(above, below))
 
 
+def as_set(expr: Expr) -> Expr:
+    """Where a set may stand, (a, b) is an open interval."""
+    return (
+        interval(expr[0], expr[1], True, True) if isinstance(expr, sympy.Tuple) and len(expr) == 2 else expr
+    )
+
+
 def finite_set(*elements: Expr) -> Expr:
     x = Variable("_x").renewed()
     return function_of([x], nodes.any_of(*(build(Eq, x, element) for element in elements)))

@@ -48,7 +48,9 @@ def _cause(expr: Expr, args: Sequence[Expr], sorts: Sequence[Sort]) -> str:
     if isinstance(expr, sympy.Sum | sympy.Product | nodes.Quantifier | nodes.unit | nodes.table):
         indices = 2 if len(args) == 3 and not isinstance(expr, nodes.table) else isinstance(expr, nodes.Value)
         if wrong := [arg for arg, sort in zip(args[:indices], sorts, strict=False) if sort != INT]:
-            return f"{quoted(wrong[0])} must be an integer" + _declare("integers", wrong)
+            is_computed = isinstance(wrong[0], sympy.Mul | sympy.Pow | sympy.Function)
+            advice = ", or round it with floor(...)" * is_computed
+            return f"{quoted(wrong[0])} must be an integer{_declare('integers', wrong)}{advice}"
     for position, (arg, sort) in enumerate(zip(args, sorts, strict=True)):
         wants_statement = isinstance(expr, nodes.Formula) or (isinstance(expr, nodes.ite) and position == 0)
         if isinstance(expr, nodes.Quantifier) and position < len(args) - 1:

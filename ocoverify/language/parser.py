@@ -14,7 +14,7 @@ from sympy import Add, Eq, Ge, Gt, Le, Lt, Ne, Pow, S
 
 from ..errors import InputError, LimitError
 from . import nodes
-from .functions import DERIVED, apply_builtin, builtin, comparison, constant, finite_set, interval
+from .functions import DERIVED, apply_builtin, as_set, builtin, comparison, constant, finite_set, interval
 from .names import NAME, SAME_CHARACTER
 from .nodes import Expr, Variable, applied, call, entry, member
 from .sorts import INT, PROP, REAL, VEC, Sort
@@ -163,9 +163,7 @@ class _Reader:
         return conjunction(*(comparison(RELATIONS[relation], a, b) for a, relation, b in links))
 
     def member(self, point: Expr, among: Expr) -> Expr:
-        return member(
-            point, self.interval(list(among), True, True) if isinstance(among, sympy.Tuple) else among
-        )
+        return member(point, as_set(among))
 
     def outside(self, point: Expr, among: Expr) -> Expr:
         return nodes.negation(self.member(point, among))

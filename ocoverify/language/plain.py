@@ -161,6 +161,8 @@ class Adoption:
                 ends = expr.start, expr.end  # Reals is an interval with no arguments
                 low, high = (None if end.is_infinite else self._visit(end, bound) for end in ends)
                 return interval(low, high, bool(expr.left_open), bool(expr.right_open))
+            if any(isinstance(arg, sympy.Tuple) for arg in expr.args):  # a derivative, an integral
+                raise _foreign(expr)
             return _rewritten(expr, [self._visit(arg, bound) for arg in expr.args])
 
 
@@ -201,4 +203,8 @@ def _rewritten(expr: Expr, args: list[Expr]) -> Expr:
         return build(kind, *args)
     if expr in (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
         raise InputError(f"the formula contains {expr}, which is not a real number")
-    raise InputError(f"SymPy's {kind.__name__} is not part of the claim language")
+    raise _foreign(expr)
+
+
+def _foreign(expr: Expr) -> InputError:
+    return InputError(f"SymPy's {type(expr).__name__} is not part of the claim language")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Iterator, Mapping
 
@@ -9,13 +10,15 @@ import sympy
 
 from ..errors import InputError
 from . import nodes
+from .functions import VOCABULARY
 from .names import GREEK, spelt_out
 from .nodes import Expr
-from .sorts import INT, PROP, REAL, Sort
+from .sorts import INT, PROP, REAL, Sort, result_of
 from .trees import BINDERS, Budget, free_names, free_symbols, opened
 
 _GREEK_REALS = sorted({*GREEK.values(), "eps", "lam"} - {"tau", "ell"})
 _NAME_OF_A_REAL = re.compile(f"([a-cp-qu-z]|{'|'.join(_GREEK_REALS)})[_0-9']*")
+_WORD = re.compile(f"(?!({'|'.join(GREEK.values())})\\b)[A-Za-z][a-z]")
 _NUMBER_SYSTEM = re.compile(
     r"(NN?|ZZ?|QQ?|RR?)(_?(0|plus|pos))?|(?i:nat|naturals?0?|int|integer|real|rationals?)"
 )
@@ -82,6 +85,23 @@ def check_names(sorts: Mapping[str, Sort]) -> None:
             )
 
 
+def check_words(tree: Expr, new_sorts: Mapping[str, Sort]) -> None:
+    """Refuse `increasing(f)` and `convx(f)`, which as arbitrary predicates would say nothing."""
+    words = {name for name, sort in new_sorts.items() if result_of(sort) == PROP and _WORD.match(name)}
+    for part in _parts(tree, Budget()) if words else ():
+        head = part.args[0] if isinstance(part, nodes.call) else None
+        if isinstance(head, nodes.Variable) and head.name in words and not head.sort and not head.serial:
+            raise not_a_word(head.name)
+
+
+def not_a_word(name: str) -> InputError:
+    near = difflib.get_close_matches(name, VOCABULARY, n=1, cutoff=0.8)
+    advice = (
+        f"is it {near[0]}?" if near else f"write the condition out, or `x in {name}` for an arbitrary set"
+    )
+    return InputError(f"{name}(...) is not a statement, as {name} is no word of the claim language; {advice}")
+
+
 def check_euler(claim: Expr, given: list[Expr]) -> None:
     """Refuse `e**x` and `log(e)` where nothing says where e lies, so that it could be negative."""
     e, parts = sympy.Symbol("e"), list(_parts(claim, Budget()))
@@ -111,6 +131,8 @@ def caveats(claim: Expr, given: list[Expr]) -> Iterator[str]:
             yield "e is an ordinary name; Euler's number is exp(1)"
         elif name in ("E", "Var", "Cov", "Pr") and isinstance(sort, tuple) and sort[0] in (INT, REAL):
             yield f"{name} is an arbitrary function of a number, and has nothing to do with probability"
+        elif name.endswith("'") and isinstance(sort, tuple) and sort[0] != INT:
+            yield f"{name} is an arbitrary function; `gradient(h, f, x)` says that h is a derivative"
         elif sort == INT and name in rounds - in_claim:
             yield f"the hypotheses are about one {name}; for all, write forall(..., ({name}, low, high))"
 

@@ -15,7 +15,7 @@ from .names import SAME_CHARACTER
 from .nodes import Expr, Node
 from .parser import parse, parse_head
 from .plain import Adoption
-from .slips import check_binders, check_euler, check_names
+from .slips import check_binders, check_euler, check_names, check_words
 from .sorts import INT, VEC, Sort, result_of
 from .trees import evaluated, free_names, function_of, substitute
 
@@ -126,6 +126,9 @@ class Scope:
             check_binders(tree, self.declared)
         finished = with_sorts(expanded, sorts, self.declared)
         check_names(sorts)
+        new_sorts = {name: sort for name, sort in sorts.items() if name not in self.sorts}
+        for tree in expanded:
+            check_words(tree, new_sorts)
         self.sorts = sorts
         return finished
 

@@ -103,7 +103,8 @@ class LatexPrinter(TextPrinter):
                 POWER,
             )
         command = _COMMANDS.get(name, rf"\operatorname{{{_escaped(name)}}}")
-        return command + self.bracketed(self.listed(args)), ATOM
+        # A power of it needs brackets, as ln(x)^2 can be read in two ways.
+        return command + self.bracketed(self.listed(args)), POWER if name in _COMMANDS else ATOM
 
     def application(self, head: Expr, groups: list[tuple[type, list[Expr]]]) -> str:
         text = self.at(head, ATOM)

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from .functions import VOCABULARY
-from .nodes import Expr, Notion, Variable, exactly
+from .functions import VOCABULARY, as_set
+from .nodes import Expr, Notion, Variable
 from .parser import parse, parse_head
 from .trees import substitute
 
+Template = Callable[[int], tuple[tuple[Variable, ...], Expr]]
 
-def notion(head: str, definition: str, **defaults: str) -> Any:
-    """Add a word. Its last parameters may have defaults, and its definition may use earlier words.
 
-    In a definition, `pairing` and `magnitude` are the inner product and norm of scalars or vectors.
-    """
-    name, most = head.partition("(")[0], head.count(",") + 1
+def _forms(head: str, definition: str, defaults: dict[str, str]) -> tuple[str, range, Template]:
+    """The name, the numbers of arguments, and for each number the parameters and the body."""
+    most = head.count(",") + 1
 
     @cache
     def template(count: int) -> tuple[tuple[Variable, ...], Expr]:
@@ -24,20 +24,30 @@ def notion(head: str, definition: str, **defaults: str) -> Any:
         omitted = {parameter.key: parse(defaults[parameter.name]) for parameter in parameters[count:]}
         return tuple(parameters[:count]), substitute(parse(definition), omitted)
 
-    members = {"arity": range(most - len(defaults), most + 1), "template": staticmethod(template)}
-    word: Any = type(name, (Notion,), {"__doc__": f"{head}: {definition}", "__module__": __name__, **members})
-    VOCABULARY[name] = word.arity, word
+    return head.partition("(")[0], range(most - len(defaults), most + 1), template
+
+
+def notion(head: str, definition: str, **defaults: str) -> Any:
+    """Add a word. Its last parameters may have defaults, and its definition may use earlier words.
+
+    In a definition, `pairing` and `magnitude` are the inner product and norm of scalars or vectors.
+    """
+    name, arity, template = _forms(head, definition, defaults)
+    members = {"arity": arity, "template": staticmethod(template), "__module__": __name__}
+    word: Any = type(name, (Notion,), {"__doc__": f"{head}: {definition}", **members})
+    VOCABULARY[name] = arity, lambda *arguments: word(*map(as_set, arguments))
     return word
 
 
-def _shorthand(names: str, parameters: str, definition: str) -> None:
-    """Add a function that is replaced by its definition as it is read."""
-    keys, body = [Variable(name).key for name in parameters.split()], cache(lambda: parse(definition))
+def shorthand(head: str, definition: str, *aliases: str, **defaults: str) -> None:
+    """Add a function or a word that is replaced by its definition as it is read."""
+    name, arity, template = _forms(head, definition, defaults)
 
     def applied(*arguments: Expr) -> Expr:
-        return substitute(body(), dict(zip(keys, arguments, strict=True)))
+        parameters, body = template(len(arguments))
+        return substitute(body, {p.key: as_set(x) for p, x in zip(parameters, arguments, strict=True)})
 
-    VOCABULARY.update(dict.fromkeys(names.split(), (exactly(len(keys)), applied)))
+    VOCABULARY.update(dict.fromkeys((name, *aliases), (arity, applied)))
 
 
 def _on_chords(statement: str) -> str:
@@ -138,28 +148,30 @@ continuous_from_below = notion(
     " E(Lambda(w, ite(exists(n >= 1 and X[n](w) > 0, n), 1, 0))) <= c), X, c)",
 )
 
-_shorthand("log2 log_2", "x", "log(x, 2)")
-_shorthand("log10 log_10", "x", "log(x, 10)")
-_shorthand("log1p", "x", "log(1 + x)")
-_shorthand("expm1", "x", "exp(x) - 1")
-_shorthand("exp2", "x", "2**x")
-_shorthand("square", "x", "x**2")
-_shorthand("cbrt", "x", "sign(x)*Abs(x)**(1/3)")
-_shorthand("hypot", "x y", "sqrt(x**2 + y**2)")
-_shorthand("frac", "x", "x - floor(x)")
-_shorthand("relu", "x", "Max(x, 0)")
-_shorthand("clip clamp", "x low high", "Min(Max(x, low), high)")
-_shorthand("sigmoid expit", "x", "1/(1 + exp(-x))")
-_shorthand("logit", "p", "log(p/(1 - p))")
-_shorthand("softplus", "x", "log(1 + exp(x))")
-_shorthand("logaddexp", "x y", "log(exp(x) + exp(y))")
-_shorthand("xlogy", "x y", "ite(x == 0, 0, x*log(y))")
-_shorthand("rel_entr", "p q", "ite(p == 0, 0, p*log(p/q))")
-_shorthand("asinh arsinh arcsinh", "x", "log(x + sqrt(x**2 + 1))")
-_shorthand("acosh arcosh arccosh", "x", "log(x + sqrt(x**2 - 1))")
-_shorthand("atanh artanh arctanh", "x", "log((1 + x)/(1 - x))/2")
-_shorthand("indicator", "test", "ite(test, 1, 0)")
-_shorthand("kroneckerdelta", "i j", "ite(i == j, 1, 0)")
-_shorthand("harmonic", "n", "Sum(1/_i, (_i, 1, n))")
-_shorthand("binomial binom choose comb", "n k", "ite(k < 0, 0, Product((n + 1 - _i)/_i, (_i, 1, k)))")
-_shorthand("trace", "A", "Sum(coord(A(unit(_i)), _i), (_i, 1, dim))")
+shorthand("concave(f, V)", "convex(Lambda(y, -f(y)), V)", **_ANYWHERE)
+shorthand("exp_concave(f, alpha, V)", "concave(Lambda(y, exp(-alpha*f(y))), V)", **_ANYWHERE)
+shorthand("log2(x)", "log(x, 2)", "log_2")
+shorthand("log10(x)", "log(x, 10)", "log_10")
+shorthand("log1p(x)", "log(1 + x)")
+shorthand("expm1(x)", "exp(x) - 1")
+shorthand("exp2(x)", "2**x")
+shorthand("square(x)", "x**2")
+shorthand("cbrt(x)", "sign(x)*Abs(x)**(1/3)")
+shorthand("hypot(x, y)", "sqrt(x**2 + y**2)")
+shorthand("frac(x)", "x - floor(x)")
+shorthand("relu(x)", "Max(x, 0)")
+shorthand("clip(x, low, high)", "Min(Max(x, low), high)", "clamp")
+shorthand("sigmoid(x)", "1/(1 + exp(-x))", "expit")
+shorthand("logit(p)", "log(p/(1 - p))")
+shorthand("softplus(x)", "log(1 + exp(x))")
+shorthand("logaddexp(x, y)", "log(exp(x) + exp(y))")
+shorthand("xlogy(x, y)", "ite(x == 0, 0, x*log(y))")
+shorthand("rel_entr(p, q)", "ite(p == 0, 0, p*log(p/q))")
+shorthand("asinh(x)", "log(x + sqrt(x**2 + 1))", "arsinh", "arcsinh")
+shorthand("acosh(x)", "log(x + sqrt(x**2 - 1))", "arcosh", "arccosh")
+shorthand("atanh(x)", "log((1 + x)/(1 - x))/2", "artanh", "arctanh")
+shorthand("indicator(test)", "ite(test, 1, 0)")
+shorthand("kroneckerdelta(i, j)", "ite(i == j, 1, 0)")
+shorthand("harmonic(n)", "Sum(1/_i, (_i, 1, n))")
+shorthand("binomial(n, k)", "ite(k < 0, 0, Product((n + 1 - _i)/_i, (_i, 1, k)))", "binom", "choose", "comb")
+shorthand("trace(A)", "Sum(coord(A(unit(_i)), _i), (_i, 1, dim))")

@@ -39,6 +39,8 @@ def test_a_name_declared_real_is_not_turned_into_an_integer():
         ("log(e) == 1", "Euler"),
         ("n in N -> n >= 0", "arbitrary set"),
         ("exists(x > 0, x in R)", "arbitrary set"),
+        ("convx(f)", "is it convex"),
+        ("increasing(f) -> f(0) < f(1)", "no word of the claim language"),
         ("x < Inf", "not a real number"),
         ("norm(v, inf)**2 <= 1", "stand alone"),
         (Eq(IndexedBase("a", positive=True)[1], IndexedBase("a")[2]), "two different symbols"),
@@ -59,6 +61,7 @@ def test_a_likely_slip_is_refused_with_advice(claim, advice):
         "forall(x**2 == x, (x: integer, 0, 1))",
         "forall(1/t <= 1, (t, 1, T))",
         "e > 0 -> log(e) < e**x",
+        "P(1) and phi(2) and 3 in feasible",
         "e**2 >= 0 and N*R >= Z",
     ],
 )

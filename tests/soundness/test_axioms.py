@@ -89,6 +89,7 @@ def _invertible(random, d):
 INSTANCES = {
     **dict.fromkeys(("log-inverts-exp", "real-power", "integer-power"), _scalars),
     **dict.fromkeys(("gamma-recurrence", "gamma-values", "trigamma-bound", "trigamma-convex"), _scalars),
+    "basel-sum": lambda random, d: {"n": Fraction(random.randint(-1, 4))},
     "orthonormal-basis": _basis,
     "definite-is-invertible": _invertible,
     "determinant-of-scaling": _scaling,
@@ -129,6 +130,11 @@ def test_an_axiom_holds(name):
             assert evaluator.truth(conclusion), (conclusion, named)
             reached += 1
     assert reached >= 8
+
+
+def test_the_basel_bound_is_the_limit_of_its_sums():
+    bound = AXIOMS["basel-sum"].statement.args[0].args[0].args[1]
+    assert close(Reference({}).value(bound), mp.zeta(2))
 
 
 def test_the_manual_lists_every_axiom_and_rule():

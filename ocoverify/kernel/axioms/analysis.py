@@ -1,12 +1,12 @@
-"""Axioms about logarithms, powers and the Gamma function."""
+"""Axioms about logarithms, powers, pi and the Gamma function."""
 
-from ..terms import INT, ONE, Term, all_of, between, equal, forall, implies, make, var
+from ..terms import INT, ONE, PI, Term, all_of, between, equal, forall, function, implies, make, var
 from .axiom import Axiom
 
 _RUDIN = "Rudin, Principles of Mathematical Analysis, 3rd edition, chapter "
 _DLMF = "NIST Digital Library of Mathematical Functions, section "
 
-x, y, q, i = var("x"), var("y"), var("q"), var("i", INT)
+x, y, q, i, n = var("x"), var("y"), var("q"), var("i", INT), var("n", INT)
 
 
 def _exp(a: Term) -> Term:
@@ -33,6 +33,7 @@ ANALYSIS = {
         forall(x, i, implies(i >= 0, equal(x ** (i + 1), x * x**i))),
         _RUDIN + "1",
     ),
+    "basel-sum": Axiom(forall(n, make("sum", 1, n, function(i, i**-2)) < PI**2 / 6), _RUDIN + "8"),
     "gamma-recurrence": Axiom(
         forall(x, implies(x > 0, equal(make("loggamma", x + 1), make("loggamma", x) + _log(x)))),
         _RUDIN + "8",
