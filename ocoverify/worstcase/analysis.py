@@ -95,7 +95,7 @@ def worst_case(
 
 def _result(ends: Ends) -> WorstCase:
     lower, upper, notes = ends.lower, ends.upper, ends.notes
-    if upper.certificate is None:
+    if upper.certificate is None or upper.bracket is None:
         raise SolverError(" ".join(["the solver found no proof that the kernel accepts.", *notes]))
     if not ends.settings.adversary:
         notes.append("No adversary was sought; adversary=True looks for one.")
@@ -103,17 +103,8 @@ def _result(ends: Ends) -> WorstCase:
         notes.append("No instance passed the check, so there is no lower end.")
     elif not notes and not ends.is_narrow(10 * WIDTH):
         notes.append("The solver stopped short of full accuracy, so the bracket is wider than usual.")
-    trusts, remarks = lower.trusts | upper.trusts, tuple(dict.fromkeys(notes))
-    return WorstCase(
-        ends.problem,
-        ends.trace,
-        lower.value,
-        upper.value,
-        trusts,
-        remarks,
-        upper.certificate,
-        lower.certificate,
-    )
+    bracket = upper.bracket if lower.bracket is None else upper.bracket & lower.bracket
+    return WorstCase(bracket, tuple(dict.fromkeys(notes)), upper.certificate, lower.certificate)
 
 
 def _constant(value: Any, name: str) -> sympy.Expr:

@@ -16,7 +16,7 @@ WIDTH = 1e-5  # relative: a bracket this narrow ends the search
 class End(NamedTuple):
     value: float
     certificate: dict[str, Any] | None = None
-    trusts: frozenset[str] = frozenset()
+    bracket: Bracket | None = None
 
 
 class Settings(NamedTuple):
@@ -42,14 +42,14 @@ class Ends:
         """Whether it is a proof, be it the best or not."""
         bracket = None if proof is None else self._checked(proof=proof)
         if bracket and bracket.upper < self.upper.value:
-            self.upper = End(bracket.upper, proof, bracket.trusts)
+            self.upper = End(bracket.upper, proof, bracket)
         return bracket is not None
 
     def offer_instance(self, instance: dict[str, Any]) -> bool:
         bracket = self._checked(instance=instance)
         # Earlier instances are simpler, so a later one must be clearly better.
         if bracket and bracket.lower - WIDTH / 5 * abs(bracket.lower) > self.lower.value:
-            self.lower = End(bracket.lower, instance, bracket.trusts)
+            self.lower = End(bracket.lower, instance, bracket)
         return bracket is not None
 
     def _checked(self, **end: Any) -> Bracket | None:

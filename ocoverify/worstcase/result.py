@@ -4,10 +4,10 @@ import json
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from ..files import write_atomically
-from ..kernel.regret.bracket import HEADER
+from ..kernel.regret.bracket import HEADER, Bracket
 from ..kernel.regret.problem import Problem
 from ..language.trace import Trace
 from .adversary import Adversary, build_adversary
@@ -25,16 +25,39 @@ class Inequality(NamedTuple):
 class WorstCase:
     """The worst-case regret lies in [lower, upper]. The kernel has checked both ends."""
 
-    problem: Problem
-    trace: Trace
-    lower: float
-    upper: float
-    trusts: frozenset[str]
+    bracket: Bracket
     notes: tuple[str, ...]
     """Why the bracket may be wide."""
     proof: dict[str, Any]
     instance: dict[str, Any] | None
-    status: ClassVar[str] = "proved"
+
+    def __post_init__(self) -> None:
+        if type(self.bracket) is not Bracket:
+            raise TypeError("a worst case needs a bracket that the kernel has checked")
+
+    @property
+    def status(self) -> str:
+        return self.bracket.status
+
+    @property
+    def lower(self) -> float:
+        return self.bracket.lower
+
+    @property
+    def upper(self) -> float:
+        return self.bracket.upper
+
+    @property
+    def problem(self) -> Problem:
+        return self.bracket.problem
+
+    @property
+    def trace(self) -> Trace:
+        return self.bracket.trace
+
+    @property
+    def trusts(self) -> frozenset[str]:
+        return self.bracket.trusts
 
     @property
     def relaxation(self) -> bool:

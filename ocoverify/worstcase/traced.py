@@ -3,20 +3,21 @@
 import math
 import numbers
 import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, NoReturn, Protocol
+from typing import Any, NoReturn
 
 import numpy as np
 import sympy
 
 from ..errors import InputError
+from ..online.domain import Domain
+from ..online.losses import Loss
 from ..online.regularizers import Euclidean
 
-ALLOWED = (
-    "A worst-case program covers linear combinations of vectors, loss.subgradient, V.project, "
-    "V.argmin_linear and V.argmin; write a zero vector as 0 * x1. ov.attack takes any learner"
-)
-_ARITHMETIC: dict[Any, Any] = {
+ARITHMETIC: dict[Any, Any] = {
     np.add: operator.add,
     np.subtract: operator.sub,
     np.multiply: operator.mul,
@@ -25,13 +26,47 @@ _ARITHMETIC: dict[Any, Any] = {
 }
 
 
-class Recorder(Protocol):
+class Recorder(ABC):
+    """Answers a learner's calls, and refuses what it cannot follow."""
+
+    refusal: InputError | None = None
+
+    @abstractmethod
     def subgradient(self, t: Any, x: Any) -> Any: ...
+
+    @abstractmethod
     def minimise(
         self, losses: dict[Any, Any], linear: Any, centre: Any, weight: Any, bregman: bool
     ) -> Any: ...
+
+    @abstractmethod
     def number(self, value: Any) -> Any: ...
-    def refuse(self, action: str) -> NoReturn: ...
+
+    @abstractmethod
+    def complaint(self, action: str) -> str: ...
+
+    def refuse(self, action: str) -> NoReturn:
+        self.refusal = self.refusal or InputError(self.complaint(action))
+        raise self.refusal
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Around the learner's code. A refusal stands even if that code catches it."""
+        try:
+            yield
+        except (TypeError, AttributeError, ValueError, ArithmeticError, LookupError, AssertionError) as error:
+            if self.refusal is not None:
+                raise self.refusal from None
+            if isinstance(error, InputError):
+                raise
+            raise InputError(self.complaint(f"fails with {type(error).__name__}: {error}")) from error
+        if self.refusal is not None:
+            raise self.refusal
+
+
+def require_learner(learner: Any) -> None:
+    if isinstance(learner, type) or not all(hasattr(learner, m) for m in ("start", "predict", "update")):
+        raise InputError(f"the learner must be an instance of a Learner, such as OGD(0.1), not {learner!r}")
 
 
 class AnyRegularizer(Euclidean):
@@ -77,11 +112,12 @@ def as_float(number: sympy.Expr) -> float:
     return value
 
 
-def _is_zero(value: Any) -> bool:
+def is_zero(value: Any) -> bool:
     return isinstance(value, numbers.Real) and value == 0
 
 
-def _refusal(action: str) -> Any:
+def refusing(action: str) -> Any:
+    """A method for a stand-in that has a `tracer`."""
     return lambda self, *arguments: self.tracer.refuse(action)
 
 
@@ -99,7 +135,7 @@ class TracedVector:
             self.terms, self.depth = {tracer.step_of(self): sympy.S.One}, 0
 
     def __add__(self, other: Any) -> "TracedVector":
-        if _is_zero(other):
+        if is_zero(other):
             return self
         if not isinstance(other, TracedVector) or other.tracer is not self.tracer:
             self.tracer.refuse("adds a fixed array or number to a vector")
@@ -136,19 +172,22 @@ class TracedVector:
 
     __radd__, __rmul__ = __add__, __mul__
     __pos__ = __copy__ = __deepcopy__ = copy
-    __matmul__ = __rmatmul__ = dot = _refusal("takes an inner product")
-    __abs__ = __pow__ = __rtruediv__ = _refusal("applies a nonlinear function to a vector")
-    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refusal("branches on a vector")
-    __getitem__ = __setitem__ = _refusal("uses a vector's coordinates")
+    __matmul__ = __rmatmul__ = dot = refusing("takes an inner product")
+    __abs__ = __pow__ = __rtruediv__ = refusing("applies a nonlinear function to a vector")
+    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = refusing("branches on a vector")
+    __getitem__ = __setitem__ = refusing("uses a vector's coordinates")
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "dtype" or not hasattr(np.ndarray, name):  # NumPy asks for dtype
+            raise AttributeError(f"a vector has no attribute {name!r}")
+        return self.tracer.refuse(f"reads a vector's {name}")
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        if ufunc not in _ARITHMETIC or method != "__call__" or options:
+        if ufunc not in ARITHMETIC or method != "__call__" or options:
             self.tracer.refuse(f"applies numpy.{ufunc.__name__} to a vector")
         if any(isinstance(value, np.ndarray) and value.ndim for value in inputs):
             self.tracer.refuse("combines a vector with a fixed array")
-        return _ARITHMETIC[ufunc](
-            *(v.item() if isinstance(v, np.generic | np.ndarray) else v for v in inputs)
-        )
+        return ARITHMETIC[ufunc](*(v.item() if isinstance(v, np.generic | np.ndarray) else v for v in inputs))
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         if function not in (np.zeros_like, np.copy):
@@ -159,9 +198,23 @@ class TracedVector:
         return " + ".join(f"({c}) v{step}" for step, c in self.terms.items()) or "0"
 
 
-class TracedLoss:
+class _Arbitrary:
+    """Stands for every loss or every set. `hasattr` may not say no, as some of those would say yes."""
+
+    recorder: Recorder
+    noun: str
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self.recorder.refuse(f"reads {self.noun}.{name}")
+
+
+@Loss.register
+class TracedLoss(_Arbitrary):
     """A nonnegative combination, {round: weight}, of the adversary's losses."""
 
+    noun = "loss"
     __array_ufunc__ = None  # So that a NumPy number times a loss reaches __rmul__.
 
     def __init__(self, recorder: Recorder, weights: dict[Any, Any]) -> None:
@@ -184,11 +237,11 @@ class TracedLoss:
         weights = dict(self.weights)
         for t, c in other.weights.items():
             weights[t] = weights[t] + c if t in weights else c
-        return TracedLoss(self.recorder, weights)
+        return type(self)(self.recorder, weights)
 
     def __mul__(self, factor: Any) -> "TracedLoss":
         scale = self.recorder.number(factor)
-        return TracedLoss(self.recorder, {t: c * scale for t, c in self.weights.items() if scale != 0})
+        return type(self)(self.recorder, {t: c * scale for t, c in self.weights.items() if scale != 0})
 
     def __truediv__(self, divisor: Any) -> "TracedLoss":
         return self * (1 / self.recorder.number(divisor))
@@ -196,8 +249,11 @@ class TracedLoss:
     __radd__, __rmul__ = __add__, __mul__
 
 
-class TracedDomain:
+@Domain.register
+class TracedDomain(_Arbitrary):
     """The adversary's set."""
+
+    noun = "V"
 
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
@@ -219,10 +275,11 @@ class TracedDomain:
         centre: Any = None,
         weight: Any = 0,
         regularizer: Any = None,
+        near: Any = None,  # only where a numeric solver begins
     ) -> Any:
         recorder = self.recorder
         weight = recorder.number(weight)
-        if not (loss is None or _is_zero(loss) or isinstance(loss, TracedLoss)):
+        if not (loss is None or is_zero(loss) or isinstance(loss, TracedLoss)):
             recorder.refuse(f"minimises a {type(loss).__name__} of its own")
         if weight == 0:
             centre, regularizer = None, None
@@ -235,6 +292,24 @@ class TracedDomain:
                 f"uses {regularizer!r}, which depends on coordinates (for every strongly convex regularizer "
                 "at once, give it ov.AnyRegularizer() and pass divergence=)"
             )
+        losses = loss.weights if isinstance(loss, TracedLoss) else {}
         return recorder.minimise(
-            getattr(loss, "weights", {}), linear, centre, weight, regularizer is not None
+            losses, None if is_zero(linear) else linear, centre, weight, regularizer is not None
         )
+
+
+class DisguisedLoss(TracedLoss):
+    """Of every class of losses, after `disguise`."""
+
+
+class DisguisedDomain(TracedDomain):
+    """Of every class of sets, after `disguise`."""
+
+
+def disguise() -> None:
+    """A test such as isinstance(V, Ball) fails while tracing. It is to pass on numbers, so that it shows."""
+    for base, stand_in in ((Loss, DisguisedLoss), (Domain, DisguisedDomain)):
+        kinds: list[Any] = [base]
+        for kind in kinds:
+            kinds += kind.__subclasses__()
+            kind.register(stand_in)

@@ -1,7 +1,7 @@
 """From a learner to its trace, which a second run on numbers confirms."""
 
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import sympy
@@ -10,33 +10,38 @@ from ..errors import InputError, LimitError
 from ..language.trace import Combination, Minimiser, Start, Step, Subgradient, Trace
 from ..limits import tick
 from ..online.learner import with_floats
-from .traced import ALLOWED, Round, TracedDomain, TracedLoss, TracedVector, as_float, exact
+from .purity import random_states
+from .traced import (
+    DisguisedDomain,
+    DisguisedLoss,
+    Recorder,
+    Round,
+    TracedDomain,
+    TracedLoss,
+    TracedVector,
+    as_float,
+    disguise,
+    exact,
+    require_learner,
+)
 
 MAX_TRACE_SIZE = 1_000_000
 _ROUNDING = 1e-12  # weights such as 1 - sigma and sigma add up to 1 only this nearly in floats
 
 
-class Tracer:
-    """Records steps. Coefficients may hold symbols, and `unknown` makes an arbitrary vector."""
+class Tracer(Recorder):
+    """Records steps."""
 
     def __init__(self, constrained: bool = True) -> None:
         self.constrained = constrained
-        self.steps: list[Step] = []
+        self.steps: list[Step] = [Start()]
+        self.x1 = self._vector(0)
         self.calls: list[tuple[Any, ...]] = []  # (what, its numbers, its vectors, the answer), in order
-        self.refusal: InputError | None = None
         self._known: dict[Step, int] = {}
-        self._inside: set[int] = set()
+        self._inside: set[int] = {0}
         self._size = 0
 
-    def unknown(self, inside: bool = True) -> TracedVector:
-        self.steps.append(Start())
-        if inside:
-            self._inside.add(len(self.steps) - 1)
-        return self._vector(len(self.steps) - 1)
-
     def step_of(self, vector: Any) -> int:
-        if vector is None:
-            return self._record(Combination(()))
         if not isinstance(vector, TracedVector) or vector.tracer is not self:
             self.refuse(f"uses a {type(vector).__name__} of its own as a vector")
         terms = tuple(sorted(vector.terms.items()))
@@ -57,12 +62,12 @@ class Tracer:
         numbers = [weight, *losses.values()]
         if any(c.is_number and as_float(c) < 0 for c in numbers):
             raise InputError("the learner gives a loss or a regularizer a negative weight")
-        vectors = [self.step_of(linear), self.step_of(centre)]
+        vectors = [self._zero() if vector is None else self.step_of(vector) for vector in (linear, centre)]
         step = Minimiser(tuple(sorted(losses.items())), vectors[0], vectors[1], weight, bregman)
         answer = None
         if weight != 0 and not losses and not bregman:  # a projection, in whichever way it was written
             target = self.step_of(centre if linear is None else centre - linear / weight)
-            step = Minimiser((), self.step_of(None), target, sympy.S.One)
+            step = Minimiser((), self._zero(), target, sympy.S.One)
             answer = target if target in self._inside or not self.constrained else None
         if answer is None:
             answer = self._record(step, len(losses))
@@ -77,10 +82,15 @@ class Tracer:
     def number(self, value: Any) -> sympy.Expr:
         return exact(value)
 
-    def refuse(self, action: str) -> NoReturn:
-        # Kept, in case the learner catches the error and carries on.
-        self.refusal = InputError(f"the learner {action}. {ALLOWED}")
-        raise self.refusal
+    def complaint(self, action: str) -> str:
+        return (
+            f"the learner {action}. A worst-case program covers linear combinations of vectors, "
+            "loss.subgradient, V.project, V.argmin_linear and V.argmin; write a zero vector as 0 * x1. "
+            "ov.attack takes any learner"
+        )
+
+    def _zero(self) -> int:
+        return self._record(Combination(()))
 
     def _vector(self, step: int) -> TracedVector:
         return TracedVector(self, {step: sympy.S.One})
@@ -99,7 +109,7 @@ class Tracer:
         return index
 
 
-class _Rehearsal:
+class _Rehearsal(Recorder):
     """Answers a numeric run with random vectors, and compares its questions with the tracer's."""
 
     def __init__(self, tracer: Tracer) -> None:
@@ -119,21 +129,21 @@ class _Rehearsal:
     def number(self, value: Any) -> float:
         return float(value)
 
-    def refuse(self, action: str = "asks other questions") -> NoReturn:
-        raise InputError(
-            f"on numbers the learner {action} than on traced vectors. Its methods must be pure: "
-            "no randomness, no state outside `state`, no test of a vector's type"
+    def complaint(self, action: str) -> str:
+        return (
+            f"run again on numbers, the learner {action}. Its methods must be pure: "
+            "no randomness, no state outside `state`, no test of the type of a vector, a loss or V"
         )
 
     def _answer(self, what: Any, numbers: list[float], vectors: list[Any]) -> np.ndarray:
         expected, exact_numbers, steps, answer = next(self.calls, (None,) * 4)
         if what != expected:
-            self.refuse()
+            self.refuse("asks other questions")
         pairs = [(number, as_float(c)) for number, c in zip(numbers, exact_numbers, strict=True)]
         agree = all(abs(a - b) <= 1e-9 * abs(b) for a, b in pairs)
         for vector, step in zip(vectors, steps, strict=True):
             value = self.values[step]
-            error = 0 if vector is None else np.abs(np.asarray(vector, float) - value).max()
+            error = np.abs(np.asarray(0 if vector is None else vector, float) - value).max()
             agree &= bool(error <= 1e-9 * (1 + np.abs(value).max()))
         if not agree:
             self.refuse("computes other values")
@@ -151,39 +161,30 @@ def _evaluate(steps: Any, oracle: Any) -> list[Any]:
     return values
 
 
-def _run(learner: Any, recorder: Any, x1: Any, rounds: Any) -> list[Any]:
-    V, plays = TracedDomain(recorder), []
-    state = learner.start(x1, V)
-    for t in rounds:
-        tick()
-        plays.append(recorder.play(learner.predict(state)))
-        state = learner.update(state, TracedLoss(recorder, {int(t): recorder.number(1)}), t, V)
-    return plays
+def _run(learner: Any, x1: Any, V: Any, loss: type, rounds: Any) -> tuple[list[Any], list[Any]]:
+    """The points played, and where the run leaves each random generator."""
+    recorder, plays = V.recorder, []
+    with recorder.watching():
+        state = learner.start(x1, V)
+        for t in rounds:
+            tick()
+            plays.append(recorder.play(learner.predict(state)))
+            state = learner.update(state, loss(recorder, {int(t): recorder.number(1)}), t, V)
+    return plays, random_states(learner, state)
 
 
 def trace_learner(learner: Any, T: int, constrained: bool = True) -> Trace:
     """The steps of T rounds. A learner that is not made of the traceable steps raises InputError."""
-    if isinstance(learner, type) or not all(
-        hasattr(learner, name) for name in ("start", "predict", "update")
-    ):
-        raise InputError(f"the learner must be an instance of a Learner, such as OGD(0.1), not {learner!r}")
-    tracer = Tracer(constrained)
-    try:
-        plays = _run(learner, tracer, tracer.unknown(), map(Round, range(1, T + 1)))
-    except InputError:
-        if tracer.refusal is None:
-            raise
-    except (TypeError, AttributeError, ValueError) as error:
-        if tracer.refusal is None:
-            raise InputError(
-                f"the learner cannot be traced ({type(error).__name__}: {error}). {ALLOWED}"
-            ) from error
-    if tracer.refusal is not None:
-        raise tracer.refusal
+    require_learner(learner)
+    tracer, rounds = Tracer(constrained), range(1, T + 1)
+    plays, generators = _run(learner, tracer.x1, TracedDomain(tracer), TracedLoss, map(Round, rounds))
     rehearsal = _Rehearsal(tracer)
-    _run(with_floats(learner), rehearsal, rehearsal.values[0].copy(), range(1, T + 1))
+    disguise()
+    x1, V = rehearsal.values[0].copy(), DisguisedDomain(rehearsal)
+    if _run(with_floats(learner), x1, V, DisguisedLoss, rounds)[1] != generators:
+        rehearsal.refuse("draws other random numbers")
     if next(rehearsal.calls, None) is not None:
-        rehearsal.refuse()
+        rehearsal.refuse("asks fewer questions")
     return Trace(tuple(tracer.steps), tuple(plays))
 
 
@@ -195,6 +196,7 @@ def ignores_origin(trace: Trace) -> bool:
         if isinstance(step, Subgradient):
             errors.append(shift[step.at] - 1)
         elif isinstance(step, Minimiser):
-            weight = as_float(step.weight)
-            errors.append((shift[step.linear] + weight * (1 - shift[step.centre])) / max(1, weight))
+            weight, terms = as_float(step.weight), getattr(trace.steps[step.linear], "terms", ())
+            size = max([weight, *(abs(as_float(c)) for _, c in terms)]) or 1
+            errors.append((shift[step.linear] + weight * (1 - shift[step.centre])) / size)
     return all(abs(error) < _ROUNDING for error in errors)

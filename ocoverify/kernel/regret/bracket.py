@@ -34,6 +34,14 @@ class Bracket:
         if seal is not _CHECKED:
             raise TypeError("only the kernel's check can make a Bracket")
 
+    def __and__(self, other: "Bracket") -> "Bracket":
+        """The better of each end."""
+        require(
+            (self.problem, self.trace) == (other.problem, other.trace), "the brackets are of two problems"
+        )
+        ends = max(self.lower, other.lower), min(self.upper, other.upper)
+        return Bracket(self.problem, self.trace, *ends, self.trusts | other.trusts, _CHECKED)
+
     def __repr__(self) -> str:
         return f"Bracket(lower={self.lower!r}, upper={self.upper!r})"
 

@@ -147,11 +147,9 @@ def _best(search: Search, found: Sequence[Certificate]) -> RegretBound:
     if not found:
         return _unknown(model, None, " ".join(_failure(search)) or _NOT_FOUND)
     found = _longest_first(found)
-    bounds, theorems = zip(*map(shortened, found), strict=True)
-    verdict = verdict_of(model, least(theorems))
+    verdict = verdict_of(model, least([shortened(certificate) for certificate in found]))
     notes = [f"{failure} This bound pays for that with the diameter." for failure in _failure(search)]
-    bound = sympy.Min(*bounds)
-    return RegretBound(model, verdict, bound, found, notes=tuple(notes))
+    return RegretBound(model, verdict, None, found, notes=tuple(notes))
 
 
 def _judged(

@@ -26,7 +26,7 @@ from ..analysis import worst_case
 from ..result import WorstCase
 from .proof import Certificate, least
 from .recurrence import LOSS, START
-from .rehearsal import Replay
+from .replay import Replay
 from .search import least_at, values_at
 from .setting import Model, T, t, term_of
 from .signs import Unproved

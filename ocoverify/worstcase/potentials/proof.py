@@ -124,17 +124,17 @@ def _for(theorem: Theorem, value: Term, *conditions: tuple[Term, Theorem]) -> Th
     return applied(instance(rules.generalize(t, theorem), value), *(proof for _, proof in conditions))
 
 
-def shortened(certificate: Certificate) -> tuple[sympy.Expr, Theorem]:
-    """The bound and its theorem, with any long fraction rounded up."""
+def shortened(certificate: Certificate) -> Theorem:
+    """Its theorem, with any long fraction rounded up."""
     parts = [part.as_coeff_Mul() for part in sympy.Add.make_args(certificate.bound)]
     short = sympy.Add(*(rest * (rounded_up(c, 8) if min(c.p, c.q) > 10**8 else c) for c, rest in parts))
     model = certificate.ansatz.model
     if short == certificate.bound or not (
         room := model.signs.attempt(term_of(short - certificate.bound) >= 0)
     ):
-        return certificate.bound, certificate.theorem
+        return certificate.theorem
     goal = model.regret(T) <= term_of(short)
-    return short, model.signs.combined(goal, [(ONE, certificate.theorem), (ONE, room)])
+    return model.signs.combined(goal, [(ONE, certificate.theorem), (ONE, room)])
 
 
 def least(theorems: Sequence[Theorem]) -> Theorem:

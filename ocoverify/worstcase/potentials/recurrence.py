@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import sympy
 
 from ...errors import InputError, LimitError
-from ..traced import TracedDomain, TracedLoss
+from ..traced import Recorder, TracedDomain, TracedLoss, is_zero, require_learner
 from . import states
 from .states import Path
 from .symbolic import ROUND, Combination, Varying, Vector, combined, scalar
@@ -18,10 +18,6 @@ from .symbolic import ROUND, Combination, Varying, Vector, combined, scalar
 START, LOSS = "x1", "f"
 MAX_VECTORS = 60
 _RESERVED = (START, LOSS, "t", "T", "u", "V", "y", "z", "dim", "pi", "norm", "inner", "sum", "log", "exp")
-_ALLOWED = (
-    "A bound for every horizon covers a state of fixed size, linear combinations of vectors whose "
-    "coefficients are formulas in t, loss.subgradient, V.project, V.argmin_linear and V.argmin"
-)
 _ROUNDING = 1e-12
 
 
@@ -114,12 +110,11 @@ def with_leaders(recurrence: Recurrence) -> Recurrence:
     return replace(recurrence, calls=calls, shifts=shifts)
 
 
-class Recorder:
+class _Namer(Recorder):
     """Names the answer to each call, and logs (question, answer) for the run on numbers to compare."""
 
     def __init__(self, constrained: bool, taken: Iterable[str]) -> None:
         self.constrained, self.taken = constrained, {*_RESERVED, *taken}
-        self.refusal: InputError | None = None
         self.calls: dict[str, Query | Minimum] = {}
         self.log: list[tuple[Query | Minimum, Combination]] = []
 
@@ -136,7 +131,7 @@ class Recorder:
         return Vector(self, {name: sympy.S.One})
 
     def terms_of(self, vector: Any) -> Combination:
-        if vector is None or (isinstance(vector, numbers.Real) and vector == 0):
+        if is_zero(vector):
             return {}
         if not isinstance(vector, Vector) or vector.tracer is not self:
             self.refuse(f"uses a {type(vector).__name__} of its own as a vector")
@@ -148,7 +143,8 @@ class Recorder:
     def minimise(self, losses: dict[Any, Any], linear: Any, centre: Any, weight: Any, bregman: bool) -> Any:
         if bregman:
             self.refuse("uses a regularizer other than the Euclidean one")
-        call = Minimum(dict(losses), self.terms_of(linear), self.terms_of(centre), weight)
+        linear, centre = ({} if vector is None else self.terms_of(vector) for vector in (linear, centre))
+        call = Minimum(dict(losses), linear, centre, weight)
         if weight != 0 and not losses:
             target = combined((1, call.centre), (-1 / weight, call.linear))
             if not self.constrained or target == {START: 1}:
@@ -159,10 +155,12 @@ class Recorder:
     def number(self, value: Any) -> sympy.Expr:
         return scalar(value)
 
-    def refuse(self, action: str) -> NoReturn:
-        # Kept, in case the learner catches the error and carries on.
-        self.refusal = self.refusal or InputError(f"the learner {action}. {_ALLOWED}")
-        raise self.refusal
+    def complaint(self, action: str) -> str:
+        return (
+            f"the learner {action}. A bound for every horizon covers a state of fixed size, linear "
+            "combinations of vectors whose coefficients are formulas in t, loss.subgradient, V.project, "
+            "V.argmin_linear and V.argmin"
+        )
 
     def _answer(self, call: Query | Minimum, stem: str) -> Vector:
         name = next((name for name, known in self.calls.items() if known == call), None) or self.new_name(
@@ -186,22 +184,12 @@ class Reading(NamedTuple):
 
 def read(learner: Any, constrained: bool, taken: Iterable[str]) -> Reading:
     """`taken` are names that the recurrence must leave alone."""
-    if isinstance(learner, type) or not all(hasattr(learner, m) for m in ("start", "predict", "update")):
-        raise InputError(f"the learner must be an instance of a Learner, such as OGD(0.1), not {learner!r}")
-    recorder = Recorder(constrained, taken)
-    try:
+    require_learner(learner)
+    recorder = _Namer(constrained, taken)
+    with recorder.watching():
         reading = _Reader(learner, recorder).reading()
-    except (TypeError, AttributeError, ValueError, ArithmeticError, LookupError) as error:
-        if recorder.refusal is not None:
-            raise recorder.refusal from None
-        if isinstance(error, InputError):
-            raise
-        cause = f"{type(error).__name__}: {error}"
-        raise InputError(f"the learner cannot be traced ({cause}). {_ALLOWED}") from error
-    if recorder.refusal is not None:
-        raise recorder.refusal
     names = {str(symbol) for symbol in reading.recurrence.symbols()}
-    if clash := names & set(_RESERVED) - {"t", "T"}:
+    if clash := {*names, *taken} & set(_RESERVED) - {"t", "T"}:
         raise InputError(f"the theorem uses the name {clash.pop()} itself: give the parameter another one")
     if names & recorder.taken - {"t", "T", *taken}:
         return read(learner, constrained, {*taken, *names})
@@ -211,7 +199,7 @@ def read(learner: Any, constrained: bool, taken: Iterable[str]) -> Reading:
 class _Reader:
     """Starts from the first state, and makes each leaf generic once an update is seen to change it."""
 
-    def __init__(self, learner: Any, recorder: Recorder) -> None:
+    def __init__(self, learner: Any, recorder: _Namer) -> None:
         self.learner, self.recorder, self.V = learner, recorder, TracedDomain(recorder)
         self.state = learner.start(recorder.vector(START), self.V)
         self.opening, self.opening_log = dict(recorder.calls), recorder.log
@@ -263,7 +251,7 @@ class _Reader:
         return Reading(_with_shifts(recurrence), *logs, self.first, self.generic, following)
 
     def _weights(self, loss: Any) -> Combination:
-        if not isinstance(loss, TracedLoss) and not (isinstance(loss, numbers.Real) and loss == 0):
+        if not isinstance(loss, TracedLoss) and not is_zero(loss):
             self.recorder.refuse(f"keeps both a loss and a {type(loss).__name__} in one place of its state")
         return dict(getattr(loss, "weights", {}))
 
@@ -272,7 +260,7 @@ class _Reader:
         if path in self.names:
             return True
         if isinstance(old, Vector) or isinstance(new, Vector):
-            return self.recorder.terms_of(old) == self.recorder.terms_of(new) and old is not None
+            return old is not None and self.recorder.terms_of(old) == self.recorder.terms_of(new)
         if is_number(old) and is_number(new):
             return sympy.expand(scalar(old).subs(ROUND, ROUND + 1) - scalar(new)) == 0
         return old is new or (type(old) is type(new) and bool(old == new))

@@ -1,37 +1,86 @@
-"""Runs on numbers: the learner against its recurrence, and the recurrence as a learner."""
+"""A learner's run on numbers, which must agree with the recurrence that was read from it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NoReturn
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import sympy
 
 from ...errors import InputError
-from ...online.learner import Learner, with_floats
+from ...online.learner import with_floats
 from ...online.steps import is_sympy
-from ..traced import Round, TracedDomain, TracedLoss, as_float
+from ..purity import contents
+from ..traced import DisguisedDomain, DisguisedLoss, Recorder, Round, TracedLoss, as_float, disguise
 from . import states
-from .recurrence import LOSS, START, Minimum, Query, Reading, Recurrence, is_number
+from .recurrence import LOSS, START, Minimum, Query, Reading, is_number
 from .states import Path
-from .symbolic import ROUND, Combination, Varying, Vector, scalar
+from .symbolic import ROUND, Combination, Varying, Vector, combined, scalar
 
-_REAL_ROUNDS = 4
-_LATE_ROUNDS = (100, 101, 256, 500, 512, 1000, 1001, 1024)
 _ROUNDS, _SYMBOLIC_ROUNDS = 250, 12  # arrays of SymPy expressions are slow
+_MULTIPLE = 90_000  # of most periods, as SymPy takes Mod(t, 300) == 0 for false
+_LATE_ROUNDS = (100, 101, 256, 500, 512, 1000, 1001, 1024, _MULTIPLE, _MULTIPLE + 1)
 
 
-class _Rehearsal:
+class _Rehearsal(Recorder):
     """Answers with random vectors, and compares each question with the recorded one."""
 
-    def __init__(self, recurrence: Recurrence) -> None:
+    def __init__(self, learner: Any, reading: Reading) -> None:
+        self.learner, self.reading, self.V = learner, reading, DisguisedDomain(self)
+        self.recurrence = recurrence = reading.recurrence
+        self.is_symbolic = bool(recurrence.symbols() - {ROUND})
+        self.moving = {
+            k: x for k, x in reading.generic.items() if isinstance(x, Vector | TracedLoss | Varying)
+        }
         self.random = np.random.default_rng(0)
         self.sample = {
             s: sympy.Float(self.random.uniform(0.3, 0.9)) for s in sorted(recurrence.symbols(), key=str)
         }
         self.values: dict[str, np.ndarray] = {}
+        self.losses: dict[str, dict[Any, float]] = {name: {} for name in recurrence.stored}  # by round
         self.expected: Iterator[tuple[Query | Minimum, Combination]] = iter(())
         self.t = 1
+
+    def start(self) -> Any:
+        self.draw(START, *self.recurrence.opening)
+        self.expected = iter(self.reading.opening_log)
+        state = self.learner.start(self.values[START].copy(), self.V)
+        self.compare_state(state, self.reading.first)
+        self.values |= {name: self.vector(terms) for name, terms in self.recurrence.first.items()}
+        return state
+
+    def scrambled(self, state: Any) -> Any:
+        """The state with new vectors and losses, and with its counters at this round."""
+        self.draw(*self.recurrence.first)
+        self.losses = {name: {name: 1.0} for name in self.recurrence.stored}
+        return states.filled(state, {path: self.leaf(generic) for path, generic in self.moving.items()})
+
+    def updated(self, state: Any) -> Any:
+        recurrence, calls = self.recurrence, self.recurrence.calls
+        self.draw(*calls)
+        self.losses[LOSS] = {self.t: 1.0}
+        # A stored loss that is still 0 is never asked, and its subgradient is 0.
+        idle = {
+            name: call
+            for name, call in calls.items()
+            if isinstance(call, Query) and not self.losses[call.loss]
+        }
+        self.values |= {name: np.zeros(2) for name in idle}
+        self.expected = (entry for entry in self.reading.log if entry[0] not in idle.values())
+        self.compare(self.learner.predict(state), self.vector(recurrence.play))
+        t = Round(self.t) if self.is_symbolic else self.t
+        state = self.learner.update(state, DisguisedLoss(self, self.losses[LOSS]), t, self.V)
+        self.compare_state(state, self.reading.following)
+        self.values |= {name: self.vector(terms) for name, terms in recurrence.following.items()}
+        self.losses = {name: self.loss(terms) for name, terms in recurrence.stored.items()}
+        return state
+
+    def hidden(self, state: Any) -> list[Any]:
+        """All that the recurrence takes for constant, apart from the state's numbers and vectors."""
+        fixed = [
+            path for path, x in self.reading.generic.items() if path not in self.moving and not is_number(x)
+        ]
+        return contents(self.learner, *map(states.leaves(state).get, fixed))
 
     def draw(self, *names: str) -> None:
         self.values |= dict(zip(names, self.random.normal(size=(len(names), 2)), strict=True))
@@ -49,9 +98,12 @@ class _Rehearsal:
     def vector(self, terms: Combination) -> np.ndarray:
         return sum((self.number(c) * self.values[name] for name, c in terms.items()), np.zeros(2))
 
+    def loss(self, terms: Combination) -> dict[Any, float]:
+        return combined(*((self.number(c), self.losses[name]) for name, c in terms.items()))
+
     def subgradient(self, t: Any, x: Any) -> np.ndarray:
         call, answer = next(self.expected, (None, {}))
-        if not isinstance(call, Query) or call.loss != t:
+        if not isinstance(call, Query) or t not in self.losses[call.loss]:
             self.refuse("asks other questions")
         self.compare(x, self.vector(call.at))
         return self.vector(answer)
@@ -70,12 +122,15 @@ class _Rehearsal:
         found = np.asarray(0.0 if found is None else found)
         if found.dtype == object:
             found = np.array([self.number(entry) for entry in found.ravel()])
+        if not np.isfinite(expected).all():
+            raise OverflowError("a coefficient is too large for a float")
         if not np.abs(found - expected).max() <= 1e-10 * (1e-3 + np.abs(expected).max()):
             self.refuse("computes other values")
 
     def compare_losses(self, found: dict[Any, Any], expected: Combination) -> None:
-        for name in {*found, *expected}:
-            self.compare(found.get(name, 0), self.number(expected.get(name, 0)))
+        weights = self.loss(expected)
+        for t in {*found, *weights}:
+            self.compare(found.get(t, 0), weights.get(t, 0))
 
     def compare_state(self, state: Any, expected: dict[Path, Any]) -> None:
         found = states.leaves(state)
@@ -93,105 +148,34 @@ class _Rehearsal:
 
     def leaf(self, generic: Any) -> Any:
         if isinstance(generic, TracedLoss):
-            return TracedLoss(self, dict.fromkeys(generic.weights, 1.0))
+            return DisguisedLoss(self, dict.fromkeys(generic.weights, 1.0))
         if isinstance(generic, Varying):
             value = generic.exact.subs(ROUND, self.t)
             return int(value) if value.is_Integer else self.number(value)
         return self.vector(generic.terms)
 
-    def refuse(self, action: str) -> NoReturn:
-        raise InputError(
-            f"on numbers, in round {self.t}, the learner {action} than on a generic state. Its methods "
-            "must be pure: no randomness, no state outside `state`, no test of t or of a vector's type"
+    def complaint(self, action: str) -> str:
+        return (
+            f"run on numbers, in round {self.t}, the learner {action}. Its methods must be pure and treat "
+            "all rounds alike: no randomness, no state outside `state`, no test of t or of a type"
         )
-
-
-def _contents(learner: Any) -> dict[Path, Any]:
-    return {
-        path: leaf for path, leaf in states.leaves(learner).items() if isinstance(leaf, int | float | str)
-    }
 
 
 def rehearse(learner: Any, reading: Reading) -> None:
     """Raise InputError unless the learner does on numbers what its recurrence says."""
-    recurrence = reading.recurrence
-    symbolic = bool(recurrence.symbols() - {ROUND})
-    run = _Rehearsal(recurrence)
-    learner, V = with_floats(learner), TracedDomain(run)
-    before = _contents(learner)
-    run.draw(START, *recurrence.opening)
-    run.expected = iter(reading.opening_log)
-    moving = {path: x for path, x in reading.generic.items() if isinstance(x, Vector | TracedLoss | Varying)}
-    try:
-        state = learner.start(run.values[START].copy(), V)
-        run.compare_state(state, reading.first)
-        following = {name: run.vector(terms) for name, terms in recurrence.first.items()}
-        for run.t in [*range(1, 1 + (_SYMBOLIC_ROUNDS if symbolic else _ROUNDS)), *_LATE_ROUNDS]:
-            # The first rounds are one real run, in which two parts of the state may be one array.
-            is_real = run.t <= _REAL_ROUNDS
-            run.draw(*recurrence.calls, *(() if is_real else recurrence.first))
-            run.values |= following if is_real else {}
-            leaves = {k: run.leaf(x) for k, x in moving.items() if not is_real or isinstance(x, TracedLoss)}
-            state, run.expected = states.filled(state, leaves), iter(reading.log)
-            run.compare(learner.predict(state), run.vector(recurrence.play))
-            loss = TracedLoss(run, {LOSS: 1.0})
-            state = learner.update(state, loss, Round(run.t) if symbolic else run.t, V)
-            run.compare_state(state, reading.following)
-            following = {name: run.vector(terms) for name, terms in recurrence.following.items()}
-        if _contents(learner) != before:
-            raise InputError(
-                "the learner changes itself as it runs. Its methods must be pure: keep all in `state`"
-            )
-    except InputError:
-        raise
-    except (TypeError, AttributeError, ValueError, ArithmeticError, LookupError) as error:
-        raise InputError(f"on numbers the learner fails in round {run.t}: {error}") from error
-
-
-@dataclass(frozen=True)
-class Replay(Learner):
-    """The learner that a recurrence describes, once its parameters have values."""
-
-    recurrence: Recurrence
-
-    def start(self, x1: Any, V: Any) -> dict[str, Any]:
-        known = self._called(self.recurrence.opening, {START: x1}, 1, V)
-        known |= {name: self._sum(terms, known, 1) for name, terms in self.recurrence.first.items()}
-        known |= dict.fromkeys(self.recurrence.stored, 0)
-        return known | {"": self._played(known, 1, V)}
-
-    def predict(self, state: dict[str, Any]) -> Any:
-        return state[""]
-
-    def update(self, state: dict[str, Any], loss: Any, t: Any, V: Any) -> dict[str, Any]:
-        known = {name: 0 * loss if isinstance(value, int) else value for name, value in state.items()}
-        known = self._called(self.recurrence.calls, known | {LOSS: loss}, t, V)
-        state = state | {
-            name: self._sum(terms, known, t) for name, terms in self.recurrence.following.items()
-        }
-        state |= {name: self._sum(terms, known, t, LOSS) for name, terms in self.recurrence.stored.items()}
-        return state | {"": self._played(state, t + 1, V)}
-
-    def _played(self, state: dict[str, Any], t: int, V: Any) -> Any:
-        """`predict` may have called V, if the state holds it."""
-        play, calls = self.recurrence.play, list(self.recurrence.calls.items())
-        needed = max((i + 1 for i, (name, _) in enumerate(calls) if name in play), default=0)
-        return self._sum(play, self._called(dict(calls[:needed]), state, t, V), t)
-
-    def _called(self, calls: dict[str, Any], known: dict[str, Any], t: Any, V: Any) -> dict[str, Any]:
-        known = dict(known)
-        for name, call in calls.items():
-            if isinstance(call, Query):
-                known[name] = known[call.loss].subgradient(self._sum(call.at, known, t))
-            else:
-                known[name] = V.argmin(
-                    self._sum(call.losses, known, t, LOSS) if call.losses else None,
-                    linear=self._sum(call.linear, known, t),
-                    centre=self._sum(call.centre, known, t),
-                    weight=as_float(call.weight.subs(ROUND, int(t))),
-                )
-        return known
-
-    @staticmethod
-    def _sum(terms: Combination, known: dict[str, Any], t: Any, like: str = START) -> Any:
-        return sum((as_float(c.subs(ROUND, int(t))) * known[k] for k, c in terms.items()), 0 * known[like])
+    disguise()
+    run = _Rehearsal(with_floats(learner), reading)
+    # One real run comes first, until any opening 0 or shared array has passed through the whole state.
+    real = 4 + len(run.moving)
+    rounds = max(real, _SYMBOLIC_ROUNDS if run.is_symbolic else _ROUNDS)
+    with run.watching():
+        state = run.start()
+        before = run.hidden(state)
+        for run.t in range(1, 1 + rounds):
+            state = run.updated(state if run.t <= real else run.scrambled(state))
+        if run.hidden(state) != before:
+            run.refuse("has changed an object that it keeps, or draws from a generator or an iterator")
+        for run.t in _LATE_ROUNDS:
+            # Floats cannot hold every schedule this late, such as 0.5**t. A refusal still stands.
+            with suppress(ArithmeticError, InputError):
+                run.updated(run.scrambled(state))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import sympy
@@ -18,6 +19,7 @@ from ..result import WorstCase
 from . import wording
 from .proof import Certificate
 from .setting import Model
+from .units import expression
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,8 +29,7 @@ class RegretBound:
     model: Model
     verdict: Verdict
     """The kernel's. If the bound is refuted it stays unknown, and `worst_case` is what the kernel checked."""
-    bound: sympy.Expr | None
-    """A formula in T: the one claimed, or else the one found."""
+    claim: sympy.Expr | None = None
     certificates: tuple[Certificate, ...] = ()
     worst_case: WorstCase | None = None
     values: Mapping[str, sympy.Expr] = field(default_factory=dict)
@@ -40,8 +41,13 @@ class RegretBound:
     def written_in(self, symbols: Mapping[sympy.Symbol, sympy.Symbol]) -> RegretBound:
         """With the user's own symbols, whatever they assume, so that `subs` finds them."""
         values = {name: value.xreplace(symbols) for name, value in self.values.items()}
-        bound = None if self.bound is None else self.bound.xreplace(symbols)
-        return replace(self, bound=bound, values=values, symbols=symbols)
+        return replace(self, values=values, symbols=symbols)
+
+    @cached_property
+    def bound(self) -> sympy.Expr | None:
+        """A formula in T: that of the kernel's theorem, or else the one claimed."""
+        bound = expression(self.statement.claim.args[1]) if self else self.claim
+        return None if bound is None else bound.xreplace(self.symbols)
 
     def __bool__(self) -> bool:
         return self.status == "proved"

@@ -18,10 +18,10 @@ MAX_NESTING = 20
 def _attributes(value: Any) -> list[str]:
     if isinstance(value, TracedVector | TracedLoss | TracedDomain | Varying | type) or callable(value):
         return []
+    names = list(getattr(value, "__dict__", ()))
     if dataclasses.is_dataclass(value):
-        return [field.name for field in dataclasses.fields(value)]
-    is_record = isinstance(value, SimpleNamespace) or type(value).__eq__ is object.__eq__
-    return list(getattr(value, "__dict__", ())) if is_record else []
+        return list(dict.fromkeys([*(field.name for field in dataclasses.fields(value)), *names]))
+    return names if isinstance(value, SimpleNamespace) or type(value).__eq__ is object.__eq__ else []
 
 
 def mapped(state: Any, change: Callable[[Path, Any], Any], path: Path = ()) -> Any:

@@ -3,6 +3,7 @@
 import math
 import numbers
 import operator
+import sys
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 import sympy
 
 from ...errors import InputError, LimitError
-from ..traced import TracedVector, exact
+from ..traced import ARITHMETIC, TracedVector, exact, is_zero, refusing
 
 ROUND = sympy.Symbol("t", integer=True, positive=True)
 HORIZON = sympy.Symbol("T", integer=True, positive=True)
@@ -20,11 +21,7 @@ MAX_POWER = 50
 _SHORT = 10_000  # the largest denominator that a float is taken to stand for
 
 _UFUNCS: dict[Any, Callable[..., Any]] = {
-    np.add: operator.add,
-    np.subtract: operator.sub,
-    np.multiply: operator.mul,
-    np.divide: operator.truediv,
-    np.negative: operator.neg,
+    **ARITHMETIC,
     np.power: operator.pow,
     np.float_power: operator.pow,
     np.square: lambda a: a * a,
@@ -79,13 +76,6 @@ def _arithmetic(operation: Callable[[Any, Any], Any], reflected: bool = False) -
     return method
 
 
-def _refused(action: str) -> Any:
-    def method(self: "Varying", *_: Any) -> None:
-        self.tracer.refuse(action)
-
-    return method
-
-
 class Varying:
     """A number that depends on the round. It allows arithmetic, and nothing that could tell rounds apart."""
 
@@ -101,8 +91,9 @@ class Varying:
         return self.exact
 
     def __hash__(self) -> int:
-        # SymPy's cache knows these first words, and carries on without hashing.
-        raise TypeError("unhashable type: the learner branches on t, by using it as a key")
+        if sys._getframe(1).f_globals.get("__name__", "").startswith("sympy."):
+            raise TypeError("unhashable type: t")  # SymPy's cache knows these words, and does without
+        return self.tracer.refuse("branches on t, by using it as a key")
 
     def __neg__(self) -> "Varying":
         return self.mapped(operator.neg)
@@ -120,10 +111,12 @@ class Varying:
     __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(operator.sub, True)
     __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(operator.truediv, True)
     __pow__, __rpow__ = _arithmetic(_power), _arithmetic(_power, True)
-    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refused("branches on t")
-    __mod__ = __floordiv__ = __and__ = __round__ = __int__ = _refused("branches on t, by rounding it")
-    __index__ = __str__ = __format__ = _refused("branches on t, by using it as an index or as text")
-    __float__ = _refused("turns t into a float, as math.sqrt does (write t**0.5, np.sqrt(t) or np.log(t))")
+    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __abs__ = refusing("branches on t")
+    __int__ = __round__ = __trunc__ = __floor__ = __ceil__ = refusing("branches on t, by rounding it")
+    __mod__ = __rmod__ = __floordiv__ = __rfloordiv__ = __divmod__ = __rdivmod__ = __int__
+    __and__ = __rand__ = __rshift__ = bit_length = refusing("branches on t, by reading its bits")
+    __index__ = __str__ = __format__ = refusing("branches on t, by using it as an index or as text")
+    __float__ = refusing("turns t into a float, as math.sqrt does (write t**0.5, np.sqrt(t) or np.log(t))")
 
 
 def combined(*scaled: tuple[Any, Combination]) -> Combination:
@@ -144,7 +137,7 @@ class Vector(TracedVector):
         self.tracer, self.terms = tracer, terms
 
     def __add__(self, other: Any) -> "Vector":
-        if isinstance(other, numbers.Real) and other == 0:
+        if is_zero(other):
             return self
         return Vector(self.tracer, combined((1, self.terms), (1, self.tracer.terms_of(other))))
 

@@ -1,0 +1,170 @@
+"""Learners whose traced run is not their real one get an error, never a verdict about another learner."""
+
+import dataclasses
+import itertools
+import random
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+import sympy
+
+import ocoverify as ov
+
+SHARED = np.random.default_rng(0)
+
+
+@dataclass(frozen=True)
+class Descent(ov.Learner):
+    """Its step size is `size(x, loss, t, V, memory)`, and its memory begins as `memory()`."""
+
+    size: object
+    memory: object = tuple
+
+    def start(self, x1, V):
+        return x1, self.memory()
+
+    def predict(self, state):
+        return state[0]
+
+    def update(self, state, loss, t, V):
+        x, memory = state
+        return V.project(x - self.size(x, loss, t, V, memory) * loss.subgradient(x)), memory
+
+
+def rarely(draw):
+    return -1 if draw < 1e-9 else 0.1
+
+
+def late(count):
+    return -1 if count > 5000 else 0.1
+
+
+def guarded(attempt):
+    try:
+        return attempt()
+    except Exception:
+        return 0.1
+
+
+@pytest.mark.parametrize("analyse", [lambda learner: ov.worst_case(learner, 3), ov.regret_bound])
+@pytest.mark.parametrize(
+    ("learner", "cause"),
+    [
+        (Descent(lambda x, loss, t, V, _: getattr(V, "diameter", 0.1)), "V.diameter"),
+        (Descent(lambda x, loss, t, V, _: guarded(lambda: V.dimension)), "V.dimension"),
+        (Descent(lambda x, loss, t, V, _: 1 if hasattr(loss, "gradient") else 0.1), "loss.gradient"),
+        (Descent(lambda x, loss, t, V, _: late(getattr(x, "size", 0))), "size"),
+        (Descent(lambda x, loss, t, V, _: 1 if isinstance(V, ov.Simplex) else 0.1), "type"),
+        (Descent(lambda x, loss, t, V, _: 1 if isinstance(loss, ov.HingeLoss) else 0.1), "type"),
+        (Descent(lambda *_: rarely(random.random())), "random"),
+        (Descent(lambda *_: rarely(np.random.rand())), "random"),
+        (Descent(lambda *_: rarely(SHARED.random())), "random"),
+        (Descent(lambda x, loss, t, V, own: rarely(own.random()), np.random.default_rng), "random"),
+        (Descent(lambda *_: 1 / 0), "ZeroDivisionError"),
+    ],
+)
+def test_by_both_analyses(learner, cause, analyse):
+    with pytest.raises(ov.InputError, match=cause):
+        analyse(learner)
+
+
+class Schedule:
+    __slots__ = ("calls",)
+
+    def __call__(self, *_):
+        self.calls = getattr(self, "calls", 0) + 1
+        return late(self.calls)
+
+
+@dataclass
+class Record:
+    def __post_init__(self):
+        self.rounds = 0
+
+
+def count_in_record(x, loss, t, V, record):
+    record.rounds += 1
+    return late(record.rounds)
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        Descent(lambda x, loss, t, V, count: late(np.add(count, 1, out=count)[0]), lambda: np.zeros(1)),
+        Descent(lambda x, loss, t, V, count: late(next(count)), itertools.count),
+        Descent(lambda x, loss, t, V, seen: late(seen.add(len(seen)) or len(seen)), set),
+        Descent(lambda x, loss, t, V, schedule: schedule(), Schedule),
+        Descent(count_in_record, Record),
+        Descent(lambda x, loss, t, V, _: guarded(lambda: {5000: -1}[t])),
+        Descent(lambda x, loss, t, V, _: guarded(lambda: 0.1 if 5000 // t else -1)),
+        Descent(lambda x, loss, t, V, _: -1 if sympy.Mod(t, 300) == 0 else 0.1),
+    ],
+)
+def test_a_late_change_matters_only_for_every_horizon(learner):
+    with pytest.raises(ov.InputError):
+        ov.regret_bound(learner)
+    assert ov.worst_case(learner, 3).upper == pytest.approx(2.7, rel=1e-4)
+
+
+def test_a_counter_outside_the_state():
+    with pytest.raises(ov.InputError, match="changed an object"):
+        ov.regret_bound(Descent(Schedule()))
+
+
+def test_a_seeded_generator_is_one_schedule():
+    learner = Descent(lambda x, loss, t, V, own: rarely(own.random()), lambda: np.random.default_rng(0))
+    assert ov.worst_case(learner, 3).upper == pytest.approx(2.7, rel=1e-4)
+
+
+def test_a_test_that_every_set_passes_is_harmless():
+    learner = Descent(lambda x, loss, t, V, _: isinstance(V, ov.Domain) * isinstance(loss, ov.Loss) / 10)
+    assert ov.regret_bound(learner).bound == ov.regret_bound(ov.OGD(0.1)).bound
+
+
+@dataclass(frozen=True)
+class LateLosses(ov.Learner):
+    """It gets each loss two rounds late. Until then it follows `opening` times the current one."""
+
+    opening: float
+
+    def start(self, x1, V):
+        return x1, 0, 0
+
+    def predict(self, state):
+        return state[0]
+
+    def update(self, state, loss, t, V):
+        x, old, newer = state
+        known = self.opening * loss if old == 0 else old
+        return V.project(x - 0.1 * known.subgradient(x)), newer, loss
+
+
+def test_rounds_in_which_a_stored_loss_is_still_zero():
+    assert ov.worst_case(LateLosses(0), 5).lower <= ov.regret_bound(LateLosses(0)).bound.subs("T", 5)
+    with pytest.raises(ov.InputError, match="round 1"):
+        ov.regret_bound(LateLosses(50))
+
+
+def test_a_missing_return_is_not_the_origin(stepping):
+    learner = stepping(lambda x, loss, t, V: None)
+    with pytest.raises(ov.InputError, match="NoneType"):
+        ov.worst_case(learner, 2, start_norm=0)
+    with pytest.raises(ov.InputError, match="NoneType"):
+        ov.regret_bound(learner, start_norm=0)
+
+
+def test_a_faint_pull_to_the_origin_is_noticed(stepping):
+    learner = stepping(lambda x, loss, t, V: V.argmin(loss, centre=0 * x, weight=1e-13))
+    with pytest.raises(ov.InputError, match="start_norm"):
+        ov.worst_case(learner, 2, G=1e-13)
+
+
+def test_a_result_cannot_be_given_other_numbers():
+    worst, bound = ov.worst_case(ov.OGD(0.5), 2), ov.regret_bound(ov.OGD(0.5))
+    for result, change in [(worst, {"upper": 0}), (worst, {"bracket": worst}), (bound, {"bound": 0})]:
+        with pytest.raises(TypeError):
+            dataclasses.replace(result, **change)
+    assert dataclasses.replace(bound, claim=sympy.S.Zero).bound == bound.bound
+    with pytest.raises(ov.InputError, match="two problems"):
+        worst.bracket & ov.worst_case(ov.OGD(0.5), 1).bracket
