@@ -57,6 +57,12 @@ def test_a_saved_construction_replays(tmp_path, suffix, construction):
     )
 
 
+def test_a_hull_with_more_lines_than_the_table_comes_back(tmp_path):
+    V = ov.Hull(np.random.default_rng(1).normal(size=(300, 2)))
+    ov.LossSequence(ROWS, V).save(tmp_path / "a.csv")
+    assert np.array_equal(ov.load_sequence(tmp_path / "a.csv").domain.vertices, V.vertices)
+
+
 def test_a_set_made_by_code_must_be_given_again(tmp_path):
     V = ov.ConvexSet(2, lambda x: [cp.norm1(x) <= 1])
     ov.LossSequence(ROWS, V).save(tmp_path / "a.npz")
@@ -118,6 +124,12 @@ def test_a_table_as_people_save_it(load, text):
         ("a;b\n0,5;1\n0.5;1", "line 3.*decimal mark"),
         ("who,a\nx,1\nz,2", "--skip 'who'"),
         ("Runde,a\n1,5\n2,3\n3,4\n4,1", "numbers of the rounds"),
+        ("id,a\n842,5\n17,3\n90,4", "--skip 'id'"),
+        ("Date,a\n20240103,5\n20240102,3", "--skip 'Date'"),
+        ("t,a\n0.0,5\n0.5,3", "--skip 't'"),
+        ("a,b\n1.5,2\n3.5,4\n5.5;6", "line 4"),
+        ("a,b\n$1.5,$2\n3.5,4\n5.5,6", "line 2"),
+        ("a,b\n?,?\n3.5,4\n5.5,6", "line 2"),
         ("0,1\n0.5,0.2\n0.1,0.3", "may number the columns"),
         ("a,Label\n1,2", "--loss"),
         ("é,b\n1,2".encode("utf-16"), "UTF-8"),
@@ -139,6 +151,7 @@ def test_labels(load):
     assert load("Target,a\n0,5\n1,6", loss="hinge").rows.tolist() == [[5, -1], [6, 1]]
     assert load("a,ok\n5,Yes\n6,no", loss="logistic").rows.tolist() == [[5, 1], [6, -1]]
     assert load("a,b\n5,2\n6,3", loss="square", label="A").rows.tolist() == [[2, 5], [3, 6]]
+    assert load("a,b\n5,1\n6,2", loss="hinge", positive="2.0").rows[:, 1].tolist() == [-1, 1]
     assert load("a,pet\n5,cat\n6,dog", loss="hinge", positive="Dog").rows[:, 1].tolist() == [-1, 1]
     with pytest.raises(ov.InputError, match=r"cat, dog.*--positive"):
         load("a,pet\n5,cat\n6,dog", loss="hinge")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 _NUMERIC = re.compile(r"[-+(]?[.,]?\d[\d.,'’\s]{0,400}(?:[eE][-+]?\d+)?\)?\s?%?|[-+]?\d+/\d+")
-_MISSING = re.compile(r"[-+]?(?:nan|inf|infinity)|#?n/?a|null|#[a-z/0]+[!?]", re.IGNORECASE)
+_MISSING = re.compile(r"[-+]?(?:nan|inf|infinity)|#?n/?a|null|\?|#[a-z/0]+[!?]", re.IGNORECASE)
 _EITHER = re.compile(r"[-+(]?[1-9]\d{0,2}[.,]\d{3}\)?\s?%?")
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{other}'’\s]\d{{3}})+(?:[{mark}]\d*)?")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...errors import InputError
-from .cells import is_missing, is_numeric
+from .cells import is_missing, is_numeric, value
 from .tables import Table
 
 _LABELS = ("label", "y", "target", "class", "outcome", "response")
@@ -80,14 +80,17 @@ def _is_bookkeeping(table: Table, column: int, may_ask: bool) -> bool:
     if _NOTES.fullmatch(name):
         return True
     counts_rounds = _COUNTERS.fullmatch(name) and (name or (column == 0 and any(table.names)))
-    if not all(map(_INTEGER.fullmatch, cells)):
-        return bool(counts_rounds) and (name.startswith("date") or not any(map(is_numeric, cells)))
-    numbers = [int(re.split("[.,]", cell)[0]) for cell in cells]
+    is_whole = all(map(_INTEGER.fullmatch, cells))
+    numbers = [int(re.split("[.,]", cell)[0]) for cell in cells] if is_whole else []
     steps = np.diff(numbers)
     if counts_rounds:
-        return bool((steps > 0).all())
-    is_suspect = may_ask and column == 0 and len(cells) > 3 and not re.fullmatch(r"[gx]\d+", name)
-    if is_suspect and numbers[0] < 2 and (steps == 1).all():
+        if (steps > 0).all() if is_whole else name.startswith("date") or not any(map(is_numeric, cells)):
+            return True
+        is_suspect = bool(name)
+    else:
+        is_first = is_whole and column == 0 and len(cells) > 3 and not re.fullmatch(r"[gx]\d+", name)
+        is_suspect = is_first and numbers[0] < 2 and (steps == 1).all()
+    if is_suspect and (may_ask or counts_rounds):
         raise InputError(
             f"column {table.title(column)} looks like the numbers of the rounds. "
             f"Leave it out with --skip {table.title(column)}, or keep it with --skip none"
@@ -112,6 +115,11 @@ def _classes(table: Table, column: int, positive: str | None) -> np.ndarray:
         positive = next((yes for yes, no in pairs if set(classes) <= {yes, no}), None)
         if positive is None:
             raise InputError(f"{where} has the labels {listing}: say which one is +1, with --positive")
-    elif (positive := _key(str(positive)).removeprefix("+")) not in classes:
+    elif (positive := _class_name(str(positive), classes)) not in classes:
         raise InputError(f"{where} has no label {positive!r}, only {listing}")
     return np.where(labels == positive, 1.0, -1.0)
+
+
+def _class_name(text: str, classes: list[str]) -> str:
+    """+1 and 1.0 name the class 1."""
+    return f"{value(text, '.') + 0:g}" if _key(text) not in classes and is_numeric(text) else _key(text)

@@ -116,6 +116,10 @@ class LossSequence:
         prefix, last = ("g", []) if self.is_linear else ("x", ["label" if self.loss in EXAMPLES else "mu"])
         writer.writerow([f"{prefix}{i + 1}" for i in range(self.dimension)] + last)
         writer.writerows(self.rows.tolist())
+        if text.tell() > LARGEST_FILE:
+            raise LimitError(
+                f"a CSV file of over {LARGEST_FILE // 10**6} MB could not be read again: use .npz"
+            )
         write_atomically(path, text.getvalue())
 
     def _settings(self) -> dict[str, Any]:
@@ -171,17 +175,20 @@ def load_sequence(
     that counts as +1, and `skip` the columns to leave out. `decimal` settles numbers such as 1,234.
     """
     loss = loss and str(loss).lower()
+    skip = [skip] if isinstance(skip, str | int) else skip or []
     try:
         if _is_npz(path):
+            if skip or (label, positive, decimal) != (None, None, None):
+                raise InputError(
+                    "--label, --positive, --skip and --decimal apply to a table, not to a .npz file"
+                )
             settings = _read_archive(path)
             kind, rows = _kind(settings, loss), settings["rows"]
         else:
             table = read_table(path, decimal)
             settings = _table_settings(table)
             kind = _kind(settings, loss) if settings else loss or column_roles.default_loss(table, label)
-            rows = column_roles.rows_of(
-                table, kind, label, positive, [skip] if isinstance(skip, str) else skip
-            )
+            rows = column_roles.rows_of(table, kind, label, positive, skip)
         sequence = LossSequence(rows, loss=kind)
         if "rounds" in settings and _number(settings, "rounds") != sequence.T:
             raise InputError(

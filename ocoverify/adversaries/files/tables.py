@@ -23,6 +23,7 @@ _SAMPLE = 200  # Rows from which the layout is learnt.
 _PLAIN = str.maketrans({"−": "-", "–": "-", "\u200b": "", "\ufeff": ""})
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\b", re.IGNORECASE)
 _UNITS = re.compile(r"[-%]?|[(\[].*[)\]]")
+_GARBLED = re.compile(r"(?!\d+\.\d+\.\d+\b)\W{0,2}\d+[.,;\t|]-?\d")  # Such as $1.50 or 1.5;2, but no date.
 _SPLIT_NUMBER = re.compile(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?")
 
 
@@ -137,8 +138,8 @@ def _without_remarks(everything: Iterator[Row], separator: str) -> tuple[list[Ro
 
 def _separator(text: str, decimal: str | None) -> str:
     """The first that splits most lines with digits. A comma may be a decimal mark, so it comes last."""
-    lines = list(islice((line.strip("\n") for line in io.StringIO(text) if re.search(r"\d", line)), _SAMPLE))
-    lines = [line for line in lines if not line.lstrip('"').startswith("#")]
+    candidates = (line.strip("\n") for line in io.StringIO(text) if not line.lstrip('"').startswith("#"))
+    lines = list(islice((line for line in candidates if re.search(r"\d", line)), _SAMPLE))
 
     def most(test: Callable[[str], Any]) -> bool:
         return 2 * sum(bool(test(line)) for line in lines) > len(lines)
@@ -175,6 +176,8 @@ def _header_and_body(rows: list[Row], remarks: list[Remark]) -> tuple[list[str],
 
     def is_caption(row: Row) -> bool:
         """A title or a note. A row of data with a fault in it is not one, and is reported later."""
+        if _GARBLED.match(row.lead) and not re.search(r"[^\W\d]{3}", " ".join(row.cells)):
+            return False
         return not filled(row) or (
             len(row.cells) < width and not is_numeric(row.lead) and not is_missing(row.lead)
         )
