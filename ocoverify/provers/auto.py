@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from importlib import import_module
 
@@ -15,9 +18,11 @@ from .products import refute_by_few_products
 from .refutation import decomposed, prove_basic
 
 QUICK, NORMAL, THOROUGH = 0, 1, 2
+ON_CRASH: ContextVar[Callable[[Exception], None] | None] = ContextVar("on_crash", default=None)
+_log = logging.getLogger(__name__)
 
-# Each package has attempt(facts, goal, effort), which returns None at once for a goal that is not its kind.
-_METHODS = ("sums", "analysis", "algebra")
+# Each of these has attempt(facts, goal, effort), which returns None at once for a goal that is not its kind.
+_METHODS = ("coordinates", "sums", "witnesses", "analysis", "algebra")
 _BASIC_SECONDS = (1.0, 2.0, 4.0)
 
 
@@ -39,6 +44,19 @@ def within(seconds: float, search: partial[Theorem | None]) -> Theorem | None:
         return None
 
 
+@contextmanager
+def surviving_crashes() -> Iterator[None]:
+    """Searches are untrusted, so one that crashes has only found nothing."""
+    try:
+        yield
+    except OutOfTime:
+        raise
+    except Exception as error:
+        _log.debug("a search failed", exc_info=True)
+        if (report := ON_CRASH.get()) is not None:
+            report(error)
+
+
 def _any_method(facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | None:
     if (theorem := plainly(facts, goal)) is not None:
         return theorem
@@ -47,7 +65,8 @@ def _any_method(facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | 
     for name in _METHODS:
         if theorem is None:
             attempt = import_module(f"{__package__}.{name}").attempt
-            theorem = within(seconds_left(), partial(attempt, facts, goal, effort))
+            with surviving_crashes():
+                theorem = within(seconds_left(), partial(attempt, facts, goal, effort))
     if theorem is None and effort > QUICK:
         theorem = within(min(_BASIC_SECONDS[effort], seconds_left() / 3), partial(prove_basic, facts, goal))
     return theorem

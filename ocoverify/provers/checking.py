@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import logging
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from numbers import Real
 from typing import Any, TypeVar
@@ -27,7 +26,6 @@ from .formulas import is_algebraic
 from .logic import numbering_for, universal
 from .narrowing import unless_narrowed
 
-_log = logging.getLogger(__name__)
 _Found = TypeVar("_Found")
 
 # Work on a counterexample (see Search.run), then a proof's effort, share of the time left, and most seconds.
@@ -111,19 +109,21 @@ class Decision:
     def guarded(
         self, step: Callable[[], _Found | None], limit: float = math.inf, most_work: float = math.inf
     ) -> _Found | None:
-        """Searches are untrusted, so one that crashes or runs out of time has only found nothing.
+        """None if the step crashes or runs out of time.
 
         Within `limit`, budgets count CPU time, so a busy machine only cuts the same search shorter.
         """
+        token = auto.ON_CRASH.set(self._note_crash)
         try:
-            with time_limit(limit), time_limit(most_work, of_work=True):
-                return step()
-        except OutOfTime:
-            pass
-        except Exception as error:
-            _log.debug("a search failed", exc_info=True)
-            self.crash = f"{type(error).__name__}: {error}"
+            with suppress(OutOfTime), auto.surviving_crashes():
+                with time_limit(limit), time_limit(most_work, of_work=True):
+                    return step()
+        finally:
+            auto.ON_CRASH.reset(token)
         return None
+
+    def _note_crash(self, error: Exception) -> None:
+        self.crash = f"{type(error).__name__}: {error}"
 
     def search(self) -> Verdict:
         for work, effort, share, most in _ROUNDS:

@@ -74,9 +74,9 @@ class _Bracketing:
     def at(self, value: Fraction) -> Statement:
         fixed = {self.constant: number(value)}
         given = (substitute(hypothesis, fixed) for hypothesis in self.statement.given)
-        return Statement(
-            substitute(self.statement.claim, fixed), tuple(h for h in given if normal(true(h)) is not TRUE)
-        )
+        kept = tuple(h for h in given if normal(true(h)) is not TRUE)
+        mirrored = {substitute(part, fixed): flag for part, flag in self.statement.mirrored.items()}
+        return Statement(substitute(self.statement.claim, fixed), kept, mirrored)
 
     def is_refuted(self, value: Fraction) -> bool:
         with suppress(OutOfTime), time_limit(seconds_left() / 6):

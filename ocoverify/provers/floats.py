@@ -17,7 +17,7 @@ from .formulas import COMPARISONS, as_range, positive
 # A value and its size: what the value would be if nothing cancelled. ROUNDING * size bounds its error.
 Sized = tuple[Any, Any]
 ROUNDING, TINY = 2.0**-50, 1e-300
-MAX_CELLS = 3_000_000
+MAX_CELLS, _SHORT_SUM = 3_000_000, 100
 
 
 class Unsupported(Exception):
@@ -228,16 +228,24 @@ class Program:
 
         def total(terms: Any, join: np.ufunc, empty: float) -> Any:
             if np.ptp(low[0]):
-                return join.reduce(np.where((low[0] <= index) & (index <= high[0]), terms, empty))
-            running = join.accumulate(
-                np.broadcast_to(terms, np.broadcast_shapes(np.shape(terms), index.shape))
-            )
+                inside = (low[0] <= index) & (index <= high[0])
+                return _running(join, np.where(inside, terms, empty))[-1]
+            terms = np.broadcast_to(terms, np.broadcast_shapes(np.shape(terms), index.shape))
             position = np.maximum(high[0] - first, 0).astype(int) + np.zeros((1,) * (rank + 1), int)
-            return np.where(high[0] < first, empty, np.take_along_axis(running, position, 0)[0])
+            return np.where(high[0] < first, empty, np.take_along_axis(_running(join, terms), position, 0)[0])
 
         result = total(value, join, empty)
         if op == "sum":
             return result, total(size, np.add, 0.0)
-        return result, abs(result) * total(
-            size / (abs(value) + TINY), np.add, 0.0
-        ) if op == "product" else 1.0
+        if op == "product":
+            return result, abs(result) * total(size / (abs(value) + TINY), np.add, 0.0)
+        return result, 1.0
+
+
+def _running(join: np.ufunc, terms: Any) -> Any:
+    """Along the first axis. What each addition of a long sum rounds away is added back."""
+    totals = join.accumulate(terms)
+    if join is np.add and len(terms) > _SHORT_SUM:
+        lost = terms[1:] - np.diff(totals, axis=0)
+        totals[1:] += np.add.accumulate(np.where(np.isfinite(lost), lost, 0))
+    return totals
