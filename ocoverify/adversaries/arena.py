@@ -12,10 +12,9 @@ from ..limits import tick
 from ..online import inputs
 from ..online.domain import Domain
 from ..online.learner import Learner, with_floats
-from ..online.losses import Loss, linear_loss
+from ..online.losses import Loss, linear_loss, quadratic_loss
 from ..online.one_sequence import as_point, check_finite
 from ..online.playing import checked_start, play
-from ..online.run import Run
 from ..online.shapes import Ball, Box, Hull, Reals, Simplex, row_norms
 from .legal import Legal
 
@@ -43,6 +42,30 @@ class Chord(NamedTuple):
         return float(self.swing @ (self.high - self.low)) / 2
 
 
+@dataclass(frozen=True)
+class Bent(Learner):
+    """Given a linear loss, it shows the learner mu |x - z|^2 / 2 with the same gradient at the point played.
+
+    Of all mu-strongly convex losses with that gradient there, this one gives the comparator the most.
+    """
+
+    learner: Learner
+    mu: float
+
+    def start(self, x1: Any, V: Any) -> Any:
+        return self.learner.start(x1, V)
+
+    def predict(self, state: Any) -> Any:
+        return self.learner.predict(state)
+
+    def update(self, state: Any, loss: Any, t: Any, V: Any) -> Any:
+        x = self.predict(state)
+        return self.learner.update(state, self.loss_at(x, loss.subgradient(x)), t, V)
+
+    def loss_at(self, x: Any, g: Any) -> Loss:
+        return quadratic_loss(x - g / self.mu, self.mu)
+
+
 @dataclass(frozen=True, eq=False)
 class Arena:
     learner: Learner
@@ -52,6 +75,8 @@ class Arena:
     legal: Legal
     reach: Domain
     """Where comparators lie: V if it is bounded, or else a ball around x1."""
+    mu: float = 0.0
+    """The curvature of the losses. With 0 they are linear."""
 
     @classmethod
     def checked(
@@ -72,8 +97,20 @@ class Arena:
         """Whether the domain's steps need no conic solver, so that thousands are affordable."""
         return isinstance(self.V, Reals | Ball | Box | Simplex | Hull)
 
-    def play(self, losses: Any) -> Run:
-        return play(self.learner, losses, self.V, self.x1)
+    @property
+    def opponent(self) -> Any:
+        """The learner as an adversary meets it, to whom each loss is a gradient."""
+        return with_floats(Bent(self.learner, self.mu) if self.mu else self.learner)
+
+    def play(self, losses: Any) -> Any:
+        """The run on one sequence, or the runs on a batch of them."""
+        if not self.mu:
+            return play(self.learner, losses, self.V, self.x1)
+        if np.ndim(losses) == 3:
+            return list(map(self.play, losses))
+        bent = self.opponent
+        iterates = play(bent, losses, self.V, self.x1).iterates
+        return play(self.learner, map(bent.loss_at, iterates, losses), self.V, self.x1)
 
     def chord(self, direction: np.ndarray) -> Chord:
         swing = self.legal.steepest(direction)
@@ -117,7 +154,7 @@ class Duel:
     """An adaptive adversary reads `x`, the point about to be played, and answers with a loss."""
 
     def __init__(self, arena: Arena) -> None:
-        self.arena, self._learner = arena, with_floats(arena.learner)
+        self.arena, self._learner = arena, arena.opponent
         self._state = self._learner.start(arena.x1.copy(), arena.V)
         self.losses: list[Any] = []
 

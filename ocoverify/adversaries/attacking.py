@@ -1,8 +1,8 @@
-"""`attack`: the sequence of linear losses that hurts a learner most."""
+"""`attack`: the sequence of losses that hurts a learner most."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import InputError
 from ..online import inputs
 from ..online.domain import Domain
+from ..online.playing import play
 from ..online.run import Run
 from ..online.shapes import Hull, Reals
 from .arena import Arena
@@ -52,6 +53,7 @@ def attack(
     *,
     measure: Measure | Callable[[Run], float] | None = None,
     norm: Any = 2,
+    strong_convexity: float = 0,
     x1: Any = None,
     bound: Any = None,
     program: bool = True,
@@ -61,6 +63,8 @@ def attack(
     """Search for T gradients of norm at most G that make the measure (by default, regret) largest.
 
     `learner` may be a function of T that returns one. `norm` is 2, "inf", or "experts" for losses in [0, G].
+    The losses are linear, or with `strong_convexity=mu` they are mu |x - z_t|^2 / 2, and G bounds their
+    gradients at the points played.
     `bound` is a claim to break: a number, a formula in T, G, D, d, U, P and S, or a function of the run.
     `program=False` leaves out the worst-case program. The search does an amount of work set by `effort`, and
     the same seed gives the same result unless `timeout` seconds pass first. With `effort=math.inf` they do.
@@ -68,30 +72,39 @@ def attack(
     measure, claim = as_measure(measure), None if bound is None else Claim(bound)
     work = WORK * (effort if effort == math.inf else inputs.positive(effort, "effort"))
     seconds = timeout if timeout == math.inf != effort else inputs.positive(timeout, "timeout")
-    arena_for = _arenas(learner, domain, G, norm, x1, measure)
+    mu = inputs.nonnegative(strong_convexity, "the strong convexity")
+    arena_for = _arenas(learner, domain, G, norm, x1, measure, mu)
     arena = arena_for(inputs.count(T, "T"))
     clock = Clock(seconds)
     with np.errstate(all="ignore"):
         hunt = opened(arena, measure, seed)
         if claim:
             claim.at(hunt.best.run, hunt.best.measured, arena.legal)  # A faulty claim fails early.
-        ceiling, schedule = None, Schedule(hunt)
+        ceiling, schedule = math.inf, Schedule(hunt)
         with clock.until(0.6 if claim else 1):
             # The program's adversary lives on a hull. Elsewhere it seldom wins, so it waits its turn.
             schedule.run(min(work, WORK) * (0.1 if isinstance(domain, Hull) else 0.7), math.inf)
-            ceiling = worst_case_program.consult(hunt) if program else None
-            schedule.run(work, math.inf if ceiling is None else ceiling * (1 - 1e-6))
+            ceiling = worst_case_program.consult(hunt) if program else math.inf
+            schedule.run(work, ceiling * (1 - 1e-6) if _caps(ceiling, hunt) else math.inf)
         claimed, violation = None, None
         if claim:
             claimed = claim.at(hunt.best.run, hunt.best.measured, arena.legal)
             violation = Refuter(claim, measure, arena_for, seed, clock).violation(hunt, min(work, 10 * WORK))
     run, (regret, comparator, window), source = hunt.best
+    upper = ceiling if _caps(ceiling, hunt) else None
     return Attack(
-        run, regret, comparator, window, source, ceiling, clock.finished, claimed, violation, _notes(hunt)
+        run, regret, comparator, window, source, upper, clock.finished, claimed, violation, _notes(hunt)
     )
 
 
-def _arenas(learner: Any, V: Domain, G: Any, norm: Any, x1: Any, measure: Measure) -> Callable[[int], Arena]:
+def _caps(ceiling: float, hunt: Hunt) -> bool:
+    """A learner that asks which kind of domain it is on may have been traced as another algorithm."""
+    return hunt.best.score <= ceiling * (1 + 1e-9) < math.inf
+
+
+def _arenas(
+    learner: Any, V: Domain, G: Any, norm: Any, x1: Any, measure: Measure, mu: float
+) -> Callable[[int], Arena]:
     is_recipe = callable(learner) and not isinstance(learner, type) and not hasattr(learner, "update")
     radius = measure.radius if isinstance(measure, StaticRegret) else None
     if isinstance(V, Reals) and not isinstance(measure, StaticRegret | CustomMeasure):
@@ -99,14 +112,17 @@ def _arenas(learner: Any, V: Domain, G: Any, norm: Any, x1: Any, measure: Measur
     if isinstance(V, Reals) and isinstance(measure, StaticRegret) and measure.comparator is not None:
         u = inputs.vector(measure.comparator, "the comparator", V.dimension)
         radius = float(np.linalg.norm(u - (0 if x1 is None else inputs.vector(x1, "x1", len(u))))) or None
-    return lambda T: Arena.checked(learner(T) if is_recipe else learner, V, T, G, norm, x1, radius)
+    return lambda T: replace(
+        Arena.checked(learner(T) if is_recipe else learner, V, T, G, norm, x1, radius), mu=mu
+    )
 
 
 def _notes(hunt: Hunt) -> tuple[str, ...]:
     arena, run, notes = hunt.arena, hunt.best.run, []
     if failure := hunt.meter.failure or (hunt.error and f"{type(hunt.error).__name__}: {hunt.error}"):
         notes.append(f"The learner failed on some sequences, which were left out. {failure}")
-    if not np.allclose(arena.play(run.gradients).iterates, run.iterates, rtol=1e-6, atol=1e-9):
+    again = play(arena.learner, run.loss_functions, arena.V, arena.x1)
+    if not np.allclose(again.iterates, run.iterates, rtol=1e-6, atol=1e-9):
         notes.append(
             "A second replay differs: the learner is random, or keeps state outside its explicit state."
         )

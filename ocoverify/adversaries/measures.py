@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..online import inputs
-from ..online.domain import Domain
+from ..online.losses import total
 from ..online.run import Run
 from ..online.shapes import row_norms
 from .arena import Arena, comparator_set
@@ -32,7 +32,7 @@ class Goal:
     It is never above the measure that made it, and takes a whole batch of sequences at once.
     """
 
-    reach: Domain
+    arena: Arena
     edges: tuple[int, ...]
     budget: float = math.inf
     path: np.ndarray | None = None
@@ -40,12 +40,17 @@ class Goal:
     def weights(self, T: int) -> np.ndarray:
         return ((self.edges[0] <= np.arange(T)) & (np.arange(T) < self.edges[-1])).astype(float)
 
-    def comparators(self, gradients: np.ndarray) -> np.ndarray:
-        """One for each sequence and round of a (batch, T, d) array."""
+    def comparators(self, gradients: np.ndarray, iterates: np.ndarray | None = None) -> np.ndarray:
+        """One for each sequence and round of a (batch, T, d) array. Only curved losses need iterates."""
         if self.path is not None:
             return np.broadcast_to(self.path, gradients.shape)
         sums = np.add.reduceat(gradients[:, : self.edges[-1]], self.edges[:-1], axis=1)
-        points = self.reach.argmin_linear(sums)
+        if self.arena.mu and iterates is not None:
+            played = np.add.reduceat(iterates[:, : self.edges[-1]], self.edges[:-1], axis=1)
+            means = (played - sums / self.arena.mu) / np.diff(self.edges)[:, None]
+            points = self.arena.reach.project(np.nan_to_num(means))
+        else:
+            points = self.arena.reach.argmin_linear(sums)
         if len(self.edges) == 2:
             return np.broadcast_to(points, gradients.shape)
         length = row_norms(np.diff(points, axis=1)).sum(axis=1)[:, None, None]
@@ -55,8 +60,9 @@ class Goal:
 
     def scores(self, iterates: np.ndarray, gradients: np.ndarray) -> np.ndarray:
         rounds = slice(self.edges[0], self.edges[-1])
-        gaps = iterates[:, rounds] - self.comparators(gradients)[:, rounds]
-        each = np.einsum("bti,bti->bt", gradients[:, rounds], gaps)
+        gaps = iterates[:, rounds] - self.comparators(gradients, iterates)[:, rounds]
+        slopes = gradients[:, rounds] - self.arena.mu / 2 * gaps if self.arena.mu else gradients[:, rounds]
+        each = np.einsum("bti,bti->bt", slopes, gaps)
         scores = each.sum(axis=1) - rounding(each)
         return np.where(np.isfinite(scores), scores, -np.inf)
 
@@ -66,7 +72,9 @@ class Suffixes(Goal):
 
     def scores(self, iterates: np.ndarray, gradients: np.ndarray) -> np.ndarray:
         each = np.einsum("bti,bti->bt", gradients, iterates)
-        regrets = each[:, ::-1].cumsum(axis=1) - self.reach.min_linear(gradients[:, ::-1].cumsum(axis=1))
+        regrets = each[:, ::-1].cumsum(axis=1) - self.arena.reach.min_linear(
+            gradients[:, ::-1].cumsum(axis=1)
+        )
         return np.nan_to_num(
             regrets.max(axis=1) - rounding(each), nan=-np.inf, posinf=-np.inf, neginf=-np.inf
         )
@@ -90,11 +98,11 @@ class Measure:
 
     def opening(self, arena: Arena, rng: np.random.Generator) -> Goal:
         """A goal to start a search with."""
-        return Goal(arena.reach, (0, arena.T))
+        return Goal(arena, (0, arena.T))
 
     def focus(self, arena: Arena, measured: Measured) -> Goal:
         """A goal that equals the measure on the run that was measured."""
-        return Goal(arena.reach, (measured.window[0] - 1, measured.window[1]))
+        return Goal(arena, (measured.window[0] - 1, measured.window[1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,10 +125,10 @@ class StaticRegret(Measure):
 
     def opening(self, arena: Arena, rng: np.random.Generator) -> Goal:
         path = None if self.comparator is None else inputs.vector(self.comparator, "the comparator")
-        return Goal(arena.reach, (0, arena.T), path=path)
+        return Goal(arena, (0, arena.T), path=path)
 
     def focus(self, arena: Arena, measured: Measured) -> Goal:
-        return Goal(arena.reach, (0, arena.T), path=None if self.comparator is None else measured.comparator)
+        return Goal(arena, (0, arena.T), path=None if self.comparator is None else measured.comparator)
 
     def __str__(self) -> str:
         return "regret"
@@ -141,10 +149,10 @@ class DynamicRegret(Measure):
 
     def opening(self, arena: Arena, rng: np.random.Generator) -> Goal:
         moves = math.ceil(self.budget / (arena.widest.length or 1) - 1e-9) * int(rng.choice([1, 1, 1, 2]))
-        return Goal(arena.reach, even_edges(arena.T, moves + 1), self.budget)
+        return Goal(arena, even_edges(arena.T, moves + 1), self.budget)
 
     def focus(self, arena: Arena, measured: Measured) -> Goal:
-        return Goal(arena.reach, (0, arena.T), path=measured.comparator)
+        return Goal(arena, (0, arena.T), path=measured.comparator)
 
     def __str__(self) -> str:
         return f"dynamic regret (path length at most {self.budget:g})"
@@ -162,14 +170,14 @@ class AdaptiveRegret(Measure):
 
     def of(self, run: Run) -> Measured:
         regret, first, last = run.worst_window(self.length)
-        u = run.domain.argmin(sum(run.loss_functions[first - 1 : last]))  # type: ignore[arg-type]
+        u = run.domain.argmin(total(run.loss_functions[first - 1 : last]))
         return Measured(regret, u, (first, last))
 
     def opening(self, arena: Arena, rng: np.random.Generator) -> Goal:
         length = self.length or math.ceil(arena.T * rng.uniform(0.3, 1))
         first = arena.T - length if rng.random() < 0.75 else int(rng.integers(arena.T - length + 1))
         is_suffix = self.length is None and first + length == arena.T and arena.has_direct_steps
-        return (Suffixes if is_suffix else Goal)(arena.reach, (first, first + length))
+        return (Suffixes if is_suffix and not arena.mu else Goal)(arena, (first, first + length))
 
     def __str__(self) -> str:
         return "adaptive regret" + (f" (windows of {self.length})" if self.length else "")

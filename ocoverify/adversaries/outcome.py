@@ -18,7 +18,7 @@ class Outcome:
 
     @property
     def gradients(self) -> np.ndarray:
-        """Of shape (T, d). Linear losses are these rows."""
+        """At the points played, of shape (T, d). Linear losses are these rows."""
         return self.run.gradients
 
     @property

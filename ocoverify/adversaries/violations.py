@@ -57,7 +57,8 @@ class Refuter:
                         shrinker.shrink()
                         break
             shrinker.repair(generator(self.seed))
-        return self._replayed(shrinker.gradients)
+        last = self._replayed(shrinker.gradients)
+        return last if last.regret > last.bound else None  # A random learner may not do it again.
 
     def _searched(self, arena: Arena, work: float, seeds: list[Found]) -> np.ndarray | None:
         def margin(run: Run) -> float:

@@ -223,6 +223,13 @@ class QuadraticLoss(Loss):
         return LossSum(self.mu, self.linear - pull, self.constant + pull @ self.centre / 2)
 
 
+def quadratic_loss(centre: Array, mu: float) -> QuadraticLoss:
+    """A quadratic loss from parts that need no checking, for inner loops."""
+    loss = QuadraticLoss.__new__(QuadraticLoss)
+    loss.centre, loss.mu, loss.linear, loss.constant = centre, mu, np.zeros(len(centre)), 0.0
+    return loss
+
+
 class MaxLoss(Loss):
     """The largest of several losses. At a tie, the subgradient is that of the first."""
 

@@ -14,7 +14,7 @@ from . import inputs
 from .domain import Domain
 from .lanes import Batched, CannotBatch, Lanes
 from .learner import Learner, with_floats
-from .losses import LinearLoss, LossSum, linear_loss
+from .losses import LinearLoss, LossSum, QuadraticLoss, linear_loss
 from .one_sequence import play_one
 from .run import History, LinearLosses, Run
 
@@ -206,8 +206,8 @@ def map_arrays(function: Callable[..., Any], *states: Any) -> Any:
         return first._make(items) if hasattr(first, "_make") else type(first)(items)
     if type(first) is dict and all(list(state) == list(first) for state in states):
         return {key: map_arrays(function, *(state[key] for state in states)) for key in first}
-    if isinstance(first, LinearLoss):
-        names = ["gradient", "constant"]
+    if isinstance(first, LinearLoss | QuadraticLoss):
+        names = ["gradient", "constant"] if isinstance(first, LinearLoss) else list(vars(first))
     elif dataclasses.is_dataclass(first):
         names = [field.name for field in dataclasses.fields(first)]
     else:

@@ -137,6 +137,21 @@ def test_experts_losses_stay_in_their_range():
     assert found.regret >= ov.constructions.experts(ov.Hedge(0.3), ov.Simplex(4), 30, G=2).regret
 
 
+def test_strongly_convex_losses_reach_the_logarithmic_bound_and_replay(tmp_path):
+    learner, T = ov.OGD(lambda t: 1 / (2 * t)), 30
+    found = ov.attack(learner, ov.Ball(2), T, strong_convexity=2, **QUICK)
+    assert found.regret == pytest.approx(sum(1 / t for t in range(1, T + 1)) / 4)
+    assert np.linalg.norm(found.gradients, axis=1).max() <= 1 + 1e-12
+    found.save(tmp_path / "a.csv")
+    assert ov.load_sequence(tmp_path / "a.csv").play(learner).regret() == found.regret
+
+
+def test_a_logarithmic_claim_is_broken_for_a_constant_step():
+    broken = ov.attack(ov.OGD(0.5), ov.Ball(1), 40, strong_convexity=1, bound="1 + log(T)", **QUICK).violation
+    run = ov.play(ov.OGD(0.5), broken.run.loss_functions, ov.Ball(1))
+    assert run.regret() > 1 + math.log(run.T)
+
+
 def test_a_violation_is_short_and_simple():
     broken = ov.attack(ov.FTL(), ov.Ball(3), 60, bound="G*D*sqrt(T)", **QUICK).violation
     assert len(broken.gradients) <= 6
@@ -173,6 +188,7 @@ def test_a_learner_that_fails_on_some_sequences_is_still_attacked():
         ({"T": 0}, "T must be"),
         ({"T": 10**8}, "at most"),
         ({"G": -1}, "G must be"),
+        ({"strong_convexity": -1}, "convexity must"),
         ({"norm": 1}, "norm must be"),
         ({"norm": "experts"}, "Simplex"),
         ({"seed": -1}, "seed"),

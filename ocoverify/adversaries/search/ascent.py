@@ -134,10 +134,12 @@ def _differentiate(
         iterates[:, t + 1] = crowd.points
         hunt.meter.spent += 100 + 0.01 * after.size
     weights = goal.weights(T)[:, None]
-    slopes, pull = weights * (iterates - goal.comparators(gradients)), np.zeros_like(crowd.numbers)
+    gaps = iterates - goal.comparators(gradients, iterates)
+    slopes, pull = weights * gaps, np.zeros_like(crowd.numbers)
+    by_point = weights * (gradients - hunt.arena.mu * gaps)
     ceiling = 100 * T * (hunt.arena.legal.G + hunt.arena.widest.length + np.abs(iterates).max(initial=0))
     for t in reversed(range(T - 1)):
-        later = np.concatenate([pull, weights[t + 1] * gradients[:, t + 1]], axis=1)
+        later = np.concatenate([pull, by_point[:, t + 1]], axis=1)
         earlier = (jacobians[t] @ later[..., None])[..., 0]
         earlier[~(np.abs(earlier) < 1e4 * ceiling)] = 0  # A nudge that crossed a jump says nothing.
         pull = earlier[:, :-d]

@@ -25,7 +25,7 @@ def _sweep(hunt: Hunt, work: float) -> Iterator[None]:
     goal, model = hunt.measure.focus(arena, leader.measured), leader.run.gradients
     if rng.random() < 0.5:
         goal, model = hunt.goal(), rng.normal(size=(arena.T, 1)) * hunt.directions(1)
-    path, weights = goal.comparators(model[None])[0], goal.weights(arena.T)
+    path, weights = goal.comparators(model[None], leader.run.iterates[None])[0], goal.weights(arena.T)
     moves = _moves(hunt, model.sum(axis=0) - arena.T * legal.middle * (model is leader.run.gradients))
     chases = arena.d > 1 and rng.random() < 0.5
     count = len(moves) + chases
@@ -41,6 +41,8 @@ def _sweep(hunt: Hunt, work: float) -> Iterator[None]:
         if chases:
             options = np.concatenate([options, legal.middle + legal.steepest(gaps)[:, None]], axis=1)
         gains = weights[t] * np.einsum("bai,bi->ba", options, gaps)
+        if arena.mu:
+            gains -= weights[t] * arena.mu / 2 * np.square(gaps).sum(axis=1, keepdims=True)
         regrets = (regrets[:, None] + gains - rounding(gains[..., None])).ravel()
         gradients = options.reshape(-1, arena.d)
         crowd, sums = crowd.times(count).step(gradients), sums.repeat(count, axis=0) + gradients

@@ -15,7 +15,8 @@ def climb(hunt: Hunt) -> Iterator[None]:
         leader = hunt.leader()
         goal, current = hunt.measure.focus(hunt.arena, leader.measured), leader.run.gradients
         score, n = leader.score, hunt.copies(96, work=10_000)
-        greedy = legal.steepest(leader.run.iterates - goal.comparators(current[None])[0])
+        played = leader.run.iterates
+        greedy = legal.steepest(played - goal.comparators(current[None], played[None])[0])
         for _ in range(_STEPS):
             swings = np.repeat(current[None] - legal.middle, n, axis=0)
             for sequence, direction in zip(swings, legal.steepest(hunt.directions(n)), strict=True):

@@ -1,6 +1,6 @@
 """What the methods of a search share: the learner's copies, the count of work, and the best sequences."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,11 +38,15 @@ class Hunt:
     def best(self) -> Found:
         return self.leaders[0]
 
+    @property
+    def _replay_work(self) -> float:
+        return self.arena.T * self.meter.per_lone_copy * (3 if self.arena.mu else 1)
+
     def offer(self, gradients: np.ndarray, source: str) -> None:
         """Replay a sequence, and keep it if it is among the best."""
         arena = self.arena
         solving = 10_000 + 100 * arena.T * arena.d if isinstance(self.measure, DynamicRegret) else 200
-        self.meter.spent += arena.T * self.meter.per_lone_copy + solving
+        self.meter.spent += self._replay_work + solving
         try:
             run = arena.play(arena.legal.strictly(gradients))
             found = Found(run, self.measure.of(run), source)
@@ -59,10 +63,11 @@ class Hunt:
     def scores(self, goal: Goal, gradients: np.ndarray, iterates: np.ndarray | None = None) -> np.ndarray:
         """Each sequence's score, or minus infinity where the learner fails."""
         if isinstance(self.measure, CustomMeasure):
-            self.meter.spent += len(gradients) * (100 + self.arena.T * self.meter.per_copy)
+            each = self._replay_work if self.arena.mu else self.arena.T * self.meter.per_copy
+            self.meter.spent += len(gradients) * (100 + each)
             self.meter.spent += self.arena.T * self.meter.per_round
             try:
-                runs: Any = self.arena.play(gradients)
+                runs = self.arena.play(gradients)
                 return np.array([self.measure(run) - rounding(run.losses) for run in runs])
             except (ArithmeticError, ValueError):
                 return np.full(len(gradients), -np.inf)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from ...online.lanes import CannotBatch, Lanes
-from ...online.learner import with_floats
 from ...online.one_sequence import as_point
 from ...online.shapes import Hull
 from ..adapters import ObjectLearner
@@ -17,10 +16,10 @@ _ROUNDS, _COPIES = 8, 3
 
 def first_copy(arena: Arena, rng: np.random.Generator) -> tuple[Crowd, int | None]:
     """The learner before round 1, and how many numbers its state holds if they can be read."""
-    learner, meter = with_floats(arena.learner), Meter()
+    learner, meter = arena.opponent, Meter()
     state = learner.start(arena.x1.copy(), arena.V)
     point = np.array(as_point(learner.predict(state), arena.d, 1))[None]
-    alone = Apart(learner, arena.V, meter, 1, point, [state], not isinstance(learner, ObjectLearner))
+    alone = Apart(learner, arena.V, meter, 1, point, [state], not isinstance(arena.learner, ObjectLearner))
     batched = Together(learner, arena.V, meter, 1, point, state, Lanes(1))
     rounds = arena.legal.middle + arena.legal.swing(
         rng.normal(size=(min(arena.T, _ROUNDS), _COPIES, arena.d))

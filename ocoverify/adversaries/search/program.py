@@ -1,5 +1,7 @@
 """The worst-case program, as a source of sequences and of a ceiling on what any attack can reach."""
 
+import math
+
 import numpy as np
 
 from ...limits import OutOfTime
@@ -12,12 +14,16 @@ _LONGEST_ON_A_HULL, _LONGEST_ELSEWHERE = 200, 50
 _MEMORY = 2e7  # It keeps to programs that take seconds, by a rule that does not depend on the clock.
 
 
-def consult(hunt: Hunt) -> float | None:
-    """Offer the program's adversary, turned to fit the domain. Returns its certified upper end, if any."""
+def consult(hunt: Hunt) -> float:
+    """Offer the program's adversary, turned to fit the domain. Returns its upper end, or infinity."""
     arena, measure = hunt.arena, hunt.measure
     fits = isinstance(measure, StaticRegret) and measure.comparator is None and arena.legal.euclidean
-    if not fits or (_LONGEST_ON_A_HULL if isinstance(arena.V, Hull) else _LONGEST_ELSEWHERE) < arena.T:
-        return None
+    if (
+        not fits
+        or arena.mu
+        or (_LONGEST_ON_A_HULL if isinstance(arena.V, Hull) else _LONGEST_ELSEWHERE) < arena.T
+    ):
+        return math.inf
     from ...worstcase.analysis import worst_case
 
     free = isinstance(arena.V, Reals)
@@ -29,12 +35,11 @@ def consult(hunt: Hunt) -> float | None:
     except OutOfTime:
         raise
     except Exception:  # The learner is not linear, its program is too large, or the solver failed.
-        return None
+        return math.inf
     if (adversary := worst.adversary) is not None:
         for gradients in _fitted(hunt, adversary.gradients, adversary.vertices, adversary.start):
             hunt.offer(gradients, "the worst-case program")
-    # A learner that asks which kind of domain it is on may have been traced as another algorithm.
-    return worst.upper if hunt.best.score <= worst.upper * (1 + 1e-9) else None
+    return worst.upper
 
 
 def _fitted(hunt: Hunt, gradients: np.ndarray, vertices: np.ndarray, start: np.ndarray) -> list[np.ndarray]:

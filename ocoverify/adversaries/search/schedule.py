@@ -88,7 +88,11 @@ class Schedule:
             2.0, max(1.0, (hunt.arena.T / 100) ** 0.5, hunt.arena.T * hunt.meter.per_copy / 1500)
         )
         """The work that this problem gets, as a multiple of what a small one does."""
-        if isinstance(hunt.measure, StaticRegret) and (learner := linear_learner(hunt.arena)):
+        if (
+            isinstance(hunt.measure, StaticRegret)
+            and not hunt.arena.mu
+            and (learner := linear_learner(hunt.arena))
+        ):
             self.methods += [
                 _Method(routes.steer(hunt, learner), 4.0),
                 _Method(annealing.anneal(hunt, learner), 30.0 if learner.is_linear_step.any() else 6.0),
