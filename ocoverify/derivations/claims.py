@@ -6,10 +6,11 @@ from typing import Any
 
 from ..kernel.translate import to_statement
 from ..kernel.verdict import Verdict
-from ..language.nodes import Expr, Notion
+from ..language.nodes import Notion
 from ..language.text import Scope, listed, read_claim
 from ..provers import checking
-from .phrases import Phrasebook, is_in_words
+from .phrases import is_definition, is_in_words, is_latex
+from .reading import Understood, alone, named, understand_claim
 
 
 def check(
@@ -22,32 +23,31 @@ def check(
 ) -> Verdict:
     """Prove `claim` wherever the hypotheses in `given` hold, or find a counterexample.
 
-    Claims are text or SymPy objects. A name is a real number, or a sequence if it is indexed, unless it is
-    listed in `vectors` or `integers`. `using` lists proved verdicts that the proof may cite. A declaration
-    among the hypotheses supplies the inequalities that follow from it.
+    Claims are text, LaTeX or SymPy objects. A name is a real number, or a sequence if it is indexed, unless
+    it is listed in `vectors` or `integers`. `using` lists proved verdicts that the proof may cite. A
+    declaration among the hypotheses supplies the inequalities that follow from it.
 
     >>> setting = ["V is a convex set", "u in V", "y is the projection of z onto V"]
     >>> check("norm(y - u) <= norm(z - u)", given=setting, vectors="u y z").status
     'proved'
     """
     with checking.reading_within(timeout):
-        claim, hypotheses = _read(claim, listed(given), vectors, integers)
-        statement = to_statement(claim, hypotheses)
-        if not any(hypothesis.has(Notion) for hypothesis in hypotheses):
+        understood = _read(claim, listed(given), vectors, integers)
+        hypotheses = list(understood.given.values())
+        statement = to_statement(understood.chains[0].steps[0].expression, hypotheses)
+        if not understood.letters and not any(hypothesis.has(Notion) for hypothesis in hypotheses):
             return checking.decide(statement, timeout, using)
         # The lemmas load only now.
+        from .caveats import decided
         from .deciding import DeclaredDecision
         from .setting import Setting
 
-        return DeclaredDecision(statement.claim, Setting(hypotheses, checking.citations(using))).within(
-            timeout
-        )
+        setting = Setting(hypotheses, checking.citations(using))
+        return decided(DeclaredDecision(statement.claim, setting), understood, timeout)
 
 
-def _read(claim: Any, given: list[Any], vectors: Any, integers: Any) -> tuple[Expr, list[Expr]]:
-    if not any(map(is_in_words, given)):
-        return read_claim(claim, given, vectors, integers)
-    book = Phrasebook(Scope(vectors, integers))
-    claim = book.scope.read(claim)
-    read, implied = book.hypotheses({f"h{n}": typed for n, typed in enumerate(given, 1)})
-    return claim, list(dict.fromkeys([*read.values(), *implied, *book.scope.assumed]))
+def _read(claim: Any, given: list[Any], vectors: Any, integers: Any) -> Understood:
+    if is_latex(claim) or any(is_in_words(x) or is_latex(x) or is_definition(x) for x in given):
+        return understand_claim(claim, named(given), Scope(vectors, integers))
+    claim, hypotheses = read_claim(claim, given, vectors, integers)
+    return Understood(alone(claim), {f"h{n}": each for n, each in enumerate(hypotheses, 1)})

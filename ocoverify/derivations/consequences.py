@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, product
 
 from ..kernel.normal import Poly, normal, poly
@@ -19,11 +20,13 @@ from ..kernel.terms import (
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..lemmas import convexity, dual_norms, jensen, norms, optimality
+from ..limits import seconds_left
+from ..provers import auto
 from ..provers.logic import applied, conjuncts, instance, new_variable
 from ..provers.matching import Occurrences
 from ..provers.sums.laws import series_in
 from .frames import Frame, is_light, normal_head
-from .words import as_step, by_name
+from .words import as_step, by_name, solved_for
 
 # Their definitions are what one would use. The other words say something only through a lemma.
 _USED_AS_DEFINED = ("subgradient", "lipschitz", "diameter", "minimizes", "conjugate")
@@ -86,9 +89,12 @@ def _projections(frame: Frame) -> Facts:
 
 
 def _minimisers(frame: Frame) -> Facts:
-    for at in _each(frame, "minimizes"):
+    for declaration in frame.declared("minimizes"):
+        at = by_name("minimizes", declaration.arguments)
         x, step = at["x"], as_step(at["f"])
         for u in _others(frame.points(at["f"].sort[0]), x):
+            if step is None:
+                yield _opened(frame, conjuncts(declaration.theorem)[-1], [u])
             for strong in _each(frame, "strongly_convex", at["f"]):
                 yield frame.cite(convexity.above_subgradient, **strong, g=zero_of(x.sort), x=x, u=u)
             if step is None:
@@ -184,6 +190,24 @@ def _instances(frame: Frame) -> Facts:
                 )
 
 
+def _least_bounds(frame: Frame) -> Facts:
+    """A supremum is within the bound that the step asks for, if each of its values is."""
+    comparisons = [formula for formula in frame.focus if formula.op in ("le", "eq")]
+    for fact in list(frame.known.values()):
+        if fact.conclusion.op != "forall" or fact.conclusion.args[0].sort[0] != REAL:
+            continue
+        body = fact.conclusion.args[0](c := new_variable("c", REAL))
+        if body.op != "implies" or [part.op for part in body.args] != ["forall", "le"]:
+            continue
+        ends = [normal(end) for end in body.args[1].args if c not in end.free]
+        bounds = (solved_for(end, each) for end in ends for each in comparisons)
+        for bound in (bound for bound in bounds if bound is not None):
+            special = instance(fact, bound)
+            search = partial(auto.prove, list(frame.known.values()), special.conclusion.args[0], auto.NORMAL)
+            if premise := auto.within(seconds_left() / 4, search):
+                yield applied(special, premise)
+
+
 def _opened(frame: Frame, theorem: Theorem, values: Sequence[Term]) -> Theorem | None:
     """A universal statement at these values, if its premises are known and nothing else is quantified."""
     formula = theorem.conclusion
@@ -202,6 +226,7 @@ _RULES: tuple[Callable[[Frame], Facts], ...] = (
     _projections,
     _minimisers,
     _instances,
+    _least_bounds,
     _triangles,
 )
 

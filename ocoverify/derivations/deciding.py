@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..kernel.meaning import Statement, defined, true
-from ..kernel.terms import FALSE, Term
+from ..kernel.terms import Term
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..language.nodes import Notion
@@ -19,7 +19,7 @@ from ..provers.tactics.steps import quickly
 from .frames import is_light
 from .models import Model
 from .setting import Setting
-from .summing import round_by_round
+from .summing import on_the_horizon, round_by_round
 
 _GENERAL_SECONDS = 0.5
 
@@ -67,6 +67,8 @@ class DeclaredDecision(Decision):
             searches.insert(0, partial(round_by_round, self.setting, self.statement.claim, effort))
         if self.facts or not all(map(is_light, self.setting.given)):
             searches.append(partial(auto.prove, everything, goal, effort))
+        if self.models:
+            searches.insert(1, partial(on_the_horizon, self.setting, self.statement.claim, effort))
         if self.shortcut and effort > auto.QUICK:
             searches.insert(0, partial(self._from_the_start, self.shortcut, [*light, *self.supplied]))
         for search in searches:
@@ -87,8 +89,13 @@ class DeclaredDecision(Decision):
         return super().find_undefined(work)
 
     def is_vacuous(self) -> bool:
+        """The whole search is made once. Each later step adds only its own points."""
         if self.setting.is_vacuous is None:
             self.setting.is_vacuous = super().is_vacuous()
+        elif not self.setting.is_vacuous and self.setting.given:
+            self.setting.is_vacuous = bool(
+                self.guarded(partial(self._opposite, auto.QUICK), _GENERAL_SECONDS)
+            )
         return self.setting.is_vacuous
 
     def sufficient(self) -> tuple[Term, ...]:
@@ -96,7 +103,10 @@ class DeclaredDecision(Decision):
         return conditions or super().sufficient()
 
     def contradiction(self, effort: int) -> Theorem | None:
-        light = partial(auto.prove, [*self.setting.light_facts(), *self.supplied], FALSE, effort)
-        if not self.models:
-            return super().contradiction(effort)
-        return auto.within(seconds_left() / 2, light) or super().contradiction(effort)
+        light = auto.within(seconds_left() / 2, partial(self._opposite, effort)) if self.models else None
+        return light or super().contradiction(effort)
+
+    def _opposite(self, effort: int) -> Theorem | None:
+        """The claim is proved by now, so its negation follows only from contradictory hypotheses."""
+        facts = [*self.setting.light_facts(), *self.supplied]
+        return auto.prove(facts, ~true(self.statement.claim), effort)

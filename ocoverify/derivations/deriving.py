@@ -25,6 +25,7 @@ from ..provers.checking import citations, seconds
 from ..provers.logic import conjuncts, restated
 from ..provers.refutation import decomposed
 from ..provers.tactics.steps import quickly
+from .caveats import decided
 from .deciding import DeclaredDecision, Shortcut
 from .outcome import Derivation, DerivationStep
 from .phrases import blaming
@@ -58,19 +59,23 @@ def derive(
 
 def checked(understood: Understood, using: Any, timeout: float) -> Derivation:
     names, setting = list(understood.given), Setting(list(understood.given.values()), citations(using))
-    steps, conclusions = [], []
+    steps, conclusions, notes = [], [], list(understood.notes)
     for chain in understood.chains:
         proofs: list[Theorem | None] = []
-        for before, step in pairwise(chain.steps):
+        for position, (before, step) in enumerate(pairwise(chain.steps), 1):
             with blaming(f"line {step.line}"), time_limit(math.inf, of_work=True):
                 decision = DeclaredDecision(_link(before, step), setting, _shortcut(chain, proofs))
-                verdict = decision.within(timeout)
+                verdict = decided(decision, understood, timeout, chain.doubts.get(position, ""))
             proof = decision.theorem if verdict else None
             uses = tuple(names[n] for n in setting.uses(proof)) if proof else ()
             link = before.expression, step.relation or "==", step.expression, step.line, step.annotation
             steps.append(DerivationStep(*link, starts_chain=not proofs, verdict=verdict, uses=uses))
             proofs.append(proof)
         conclusions.append(_conclusion(chain))
+        if {">", "<"} <= {(step.relation or "=")[0] for step in chain.steps}:
+            notes.append(
+                f"the chain from line {chain.steps[0].line} points both ways; its ends are not compared"
+            )
         if all(proofs):
             setting.established.append(_joined(conclusions[-1], [*filter(None, proofs)]))
     conclusion = conjunction(*conclusions)
@@ -83,9 +88,7 @@ def checked(understood: Understood, using: Any, timeout: float) -> Derivation:
         theorem = restated(rules.conjoin(*setting.established), true(claim))
         verdict = setting.closed(claim, theorem, sparing=True)
         unused = [name for n, name in enumerate(names) if n not in setting.uses(theorem)]
-    return Derivation(
-        tuple(steps), understood.given, conclusion, verdict, tuple(unused), tuple(understood.notes)
-    )
+    return Derivation(tuple(steps), understood.given, conclusion, verdict, tuple(unused), tuple(notes))
 
 
 def _term(claim: Expr) -> Term:

@@ -11,17 +11,21 @@ from typing import Any
 
 from ..errors import InputError, LimitError
 from ..kernel.verdict import Verdict
-from ..language.latex import MAX_DOCUMENT, Block, find_blocks
+from ..language.latex import Block, as_macros
+from ..language.tex.documents import may_state_something, parts_of
+from ..language.tex.scanning import MAX_DOCUMENT, Landmark, scan
+from ..language.tex.tokens import Macro
 from ..language.text import Scope, names_in
 from ..provers.checking import seconds
 from .deriving import checked
 from .outcome import Derivation
+from .phrases import blaming
 from .reading import named, understand
 
-_COMMENT = re.compile(r"(?:[^%\\]|\\.)*+%[%\s]*+ocoverify\s*:(.*)", re.IGNORECASE)
+_DECLARATION = re.compile(r"%+\s*ocoverify\s*:(.*)", re.IGNORECASE)
 _KEYWORD = re.compile(r"(vectors?|integers?|functions?|forget|skip|assume|given)\b\s*:?(.*)", re.IGNORECASE)
 _NAMED = re.compile(r"([A-Za-z][\w-]*)\s*:(?!=)(.*)")
-_INPUT = re.compile(r"(?:[^%\\]|\\(?!(?:input|include)\b).)*+\\(?:input|include)\b")
+_MAX_FILES = 200
 _RECALLED = 4  # how many of the displays proved last a step may build on
 
 
@@ -29,6 +33,7 @@ _RECALLED = 4  # how many of the displays proved last a step may build on
 class Display:
     """One block of a paper, with the declarations in force there."""
 
+    path: Path
     block: Block
     given: dict[str, Any]
     names: dict[str, list[str]]  # of vectors, integers and functions
@@ -45,6 +50,7 @@ class Display:
 class Finding:
     """What became of one display."""
 
+    path: Path  # the paper, or a file that it includes
     line: int  # of its first bad step, or else where it starts
     status: str  # that of its derivation, "unreadable" or "skipped"
     derivation: Derivation | None = None
@@ -80,15 +86,19 @@ class Paper:
 
     def _checked(self, display: Display) -> Finding:
         if display.is_skipped:
-            return Finding(display.block.line, "skipped")
+            return Finding(display.path, display.block.line, "skipped")
         earlier: list[Verdict] = [each.derivation.verdict for each in self._findings if each.derivation]
         try:
             derivation = display.derive(self.timeout, earlier[-_RECALLED:])
         except InputError as error:
             place = re.match(r"line (\d+): ", str(error))
             line = int(place[1]) if place else display.block.line
-            return Finding(line, "unreadable", problem=str(error)[place.end() if place else 0 :])
-        return Finding((derivation.first_bad or display.block).line, derivation.status, derivation)
+            return Finding(
+                display.path, line, "unreadable", problem=str(error)[place.end() if place else 0 :]
+            )
+        return Finding(
+            display.path, (derivation.first_bad or display.block).line, derivation.status, derivation
+        )
 
     def __iter__(self) -> Iterator[Finding]:
         return map(self.finding, range(len(self.displays)))
@@ -99,7 +109,7 @@ class Paper:
     def report(self) -> Iterator[str]:
         """A paragraph for each display as it is checked, and then the count."""
         for finding in self:
-            yield f"{self.path}:{finding.line}: {finding}\n"
+            yield f"{finding.path}:{finding.line}: {finding}\n"
         yield from self.notes
         statuses = [finding.status for finding in self]
         yield f"{self.path}: " + ", ".join(f"{statuses.count(s)} {s}" for s in dict.fromkeys(statuses))
@@ -132,31 +142,72 @@ def derive_file(
     timeout: float = 10,
 ) -> Paper:
     """Check each display of a .tex file as `derive` would. `% ocoverify:` comments add declarations."""
-    text = read_tex(path)
-    rows = list(enumerate(text.split("\n"), 1))
-    comments = [(line, found[1].strip()) for line, row in rows if (found := _COMMENT.match(row))]
     names = {"vector": names_in(vectors), "integer": names_in(integers), "function": names_in(functions)}
-    state = _Declarations(named(given), names)
-    displays = []
-    comments.reverse()
-    for block in find_blocks(text, macros):
-        while comments and comments[-1][0] <= block.line + block.text.count("\n"):
-            state.obey(*comments.pop())
-        displays += state.placed(block)
-    if all(display.is_skipped for display in displays):
+    reader = _Reader(Path(path), named(given), names, dict(as_macros(macros)))
+    reader.read(Path(path), read_tex(path))
+    if all(display.is_skipped for display in reader.displays):
         raise InputError(f"{path} has no displayed equation or inequality to check")
-    notes = [f"{path}:{line}: the file read here is not checked" for line, row in rows if _INPUT.match(row)]
-    notes += [f"{path}:{line}: no display follows this declaration" for line, _ in reversed(comments)]
-    return Paper(Path(path), displays, notes, seconds(timeout))
+    notes = reader.notes + [f"{place}: no display follows this declaration" for place in reader.unfollowed]
+    return Paper(Path(path), reader.displays, notes, seconds(timeout))
 
 
 @dataclass
-class _Declarations:
+class _Reader:
+    """Goes through a paper and the files that it includes, keeping the declarations in force."""
+
+    paper: Path
     given: dict[str, Any]
     names: dict[str, list[str]]
+    macros: dict[str, Macro]
     pending: str = ""  # "skip" or "assume", for the next display
+    displays: list[Display] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    unfollowed: list[str] = field(default_factory=list)  # the places of the comments since the last display
+    files: int = 0
+    length: int = 0
 
-    def obey(self, line: int, comment: str) -> None:
+    def read(self, path: Path, text: str, including: tuple[Path, ...] = ()) -> None:
+        self.files, self.length = self.files + 1, self.length + len(text)
+        if self.files > _MAX_FILES or self.length > MAX_DOCUMENT:
+            raise LimitError(
+                f"{self.paper} includes more than {_MAX_FILES} files or {MAX_DOCUMENT:,} characters"
+            )
+        preamble = text[: max(text.find(r"\begin{document}"), 0)].count("\n")
+        for part in parts_of(text, self.macros, _DECLARATION):
+            if isinstance(part, Block):
+                self._place(path, part)
+            elif part.kind == "file":
+                self._include(path, part, (*including, path.resolve()), is_needed=part.line > preamble)
+            else:
+                self.unfollowed.append(f"{path}:{part.line}")
+                with blaming(f"{path}:{part.line}"):
+                    self._obey(self._label(path, part.line), part.text.partition(":")[2].strip())
+
+    def _include(self, path: Path, named: Landmark, including: tuple[Path, ...], is_needed: bool) -> None:
+        """TeX looks beside the main file, and the import package beside the including one."""
+        name = named.text if Path(named.text).suffix in (".tex", ".sty") else f"{named.text}.tex"
+        places = (folder / name for folder in (self.paper.parent, path.parent))
+        file = next(filter(os.path.isfile, places), None)
+        try:
+            if file is None or file.resolve() in including:
+                raise InputError(f"the file {name} " + ("includes itself" if file else "is not found"))
+            text = read_tex(file)
+        except InputError as error:
+            if is_needed and not re.search(r"\.(pgf|tikz|pdf_tex|pdf_t|bbl)$", named.text):
+                self._place(path, Block("", named.line, fault=f"{error}, so it is not checked"))
+            else:
+                self.notes.append(f"{path}:{named.line}: the file read here is not checked")
+            return
+        if self.pending == "skip":
+            list(scan(text, self.macros))  # its macros are still defined
+            self._place(path, Block("", named.line))
+        else:
+            self.read(file, text, including)
+
+    def _label(self, path: Path, line: int) -> str:
+        return f"line{line}" if path == self.paper else f"{os.path.relpath(path, self.paper.parent)}:{line}"
+
+    def _obey(self, label: str, comment: str) -> None:
         found = _KEYWORD.fullmatch(comment)
         keyword, rest = (
             (found[1].lower().removesuffix("s"), found[2].strip()) if found else ("given", comment)
@@ -164,23 +215,26 @@ class _Declarations:
         if keyword in self.names:
             self.names = {**self.names, keyword: [*self.names[keyword], *names_in(rest)]}
         elif keyword == "forget":
-            self._forget(line, names_in(rest))
+            self._forget(names_in(rest))
         elif keyword == "skip" or (keyword == "assume" and not rest):
             self.pending = keyword
         elif rest:
-            name, text = labelled.groups() if (labelled := _NAMED.fullmatch(rest)) else (f"line{line}", rest)
+            name, text = labelled.groups() if (labelled := _NAMED.fullmatch(rest)) else (label, rest)
             self.given = {**self.given, name: text.strip()}
 
-    def _forget(self, line: int, names: list[str]) -> None:
+    def _forget(self, names: list[str]) -> None:
         if names in ([], ["all"]):
             self.given, self.names = {}, {kind: [] for kind in self.names}
         elif missing := [name for name in names if name not in self.given]:
-            raise InputError(f"line {line}: there is no hypothesis named {missing[0]} to forget")
+            raise InputError(f"there is no hypothesis named {missing[0]} to forget")
         self.given = {name: text for name, text in self.given.items() if name not in names}
 
-    def placed(self, block: Block) -> list[Display]:
-        pending, self.pending = self.pending, ""
-        if pending == "assume":
-            self.given = {**self.given, f"line{block.line}": block.formula}
-            return []
-        return [Display(block, self.given, self.names, pending == "skip")]
+    def _place(self, path: Path, block: Block) -> None:
+        pending, self.pending, self.unfollowed = self.pending, "", []
+        if pending == "assume" and not block.fault:
+            self.given = {**self.given, self._label(path, block.line): block.formula}
+            self.notes.append(f"{path}:{block.line}: this display is assumed, not checked")
+        elif may_state_something(block):
+            self.displays.append(Display(path, block, self.given, self.names, pending == "skip"))
+        else:
+            self.notes.append(f"{path}:{block.line}: this display states no relation")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -12,10 +12,13 @@ from sympy import Lambda
 
 from ..errors import InputError, LimitError
 from ..language.latex import draft_latex, read_latex
+from ..language.names import GREEK
 from ..language.nodes import Expr, Variable, forall
 from ..language.parser import parse
 from ..language.plain import Adoption
 from ..language.printing import to_text
+from ..language.tex.notation import extrema_of, unless_empty
+from ..language.tex.remarks import clauses
 from ..language.text import Scope
 from ..language.trees import bind, conjunction, free_names, spine, substitute
 
@@ -38,7 +41,7 @@ _PHRASES = [
         (rf"{_SLOT('V')} has diameter (?:at most )?{_SLOT('c')}{_NORM}", "diameter(V, c, N)"),
         (rf"{_IS}{_SLOT('c')}[- ]strongly[- ]convex{_ON}{_NORM}", "strongly_convex(f, c, V, N)"),
         (rf"{_IS}{_SLOT('c')}[- ]smooth{_ON}{_NORM}", "smooth(f, c, V, N)"),
-        (rf"{_IS}{_SLOT('c')}[- ]lipschitz{_ON}{_NORM}", "lipschitz(f, c, V, N)"),
+        (rf"{_IS}{_SLOT('c')}[- ]lipschitz(?:[- ]continuous)?{_ON}{_NORM}", "lipschitz(f, c, V, N)"),
         (rf"{_IS}{_SET}convex{_ON}", "convex(f, V)"),
         (rf"{_IS}differentiable{_ON}", "forall(gradient(df(y), f, y), y in V)"),
         (rf"{_SLOT('g')} is (?:a|the) sub-?gradient of {_AT}{_ON}", "subgradient(g, f, x, V)"),
@@ -65,22 +68,34 @@ _PHRASES = [
             rf"{_SLOT('g')} is the (?:convex |fenchel )?conjugate of {_SLOT('f')}",
             "forall(conjugate(g(y), f, y), y)",
         ),
+        (rf"{_SLOT('A')} is (?:a )?symmetric(?: matrix)?", "symmetric(A)"),
+        (rf"{_SLOT('A')} is (?:a )?(?:symmetric )?positive[- ]definite(?: matrix)?", "positive_definite(A)"),
+        (
+            rf"{_SLOT('A')} is (?:a )?(?:symmetric )?positive[- ]semi-?definite(?: matrix)?",
+            "symmetric(A) and forall(inner(y, A(y)) >= 0, y)",
+        ),
+        (rf"{_SLOT('A')} is a matrix", "forall(A(y + a*w) == A(y) + a*A(w), y: vector, w: vector, a: real)"),
         (rf"{_SLOT('f')} is a norm", "is_norm(f)"),
         (rf"{_SLOT('g')} is the dual (?:norm )?of {_SLOT('f')}", "is_norm(f) and dual_norm(g, f)"),
     )
 ]
 _RANGE = re.compile(
-    rf"{_SLOT('body')},? for (?:all |every |each )?(?P<t>[A-Za-z])"
+    rf"{_SLOT('body')},?(?: \\q?quad)? (?P<opening>for (?:all |every |each |any )?|\\forall )(?P<t>[A-Za-z])"
     r"(?: ?(?:=|in|from) ?(?P<low>[^\s,.]+)"
-    r"(?: to | ?\.\.\.? ?|, ?(?:\.\.\.|\\[lc]?dots) ?, ?)(?P<high>\S.*))?"
+    r"(?: to | ?\.\.\.? ?|, ?(?:\.\.\.|\\[lc]?dots) ?, ?)(?P<high>\S.*)"
+    r"| ?(?:in|\\in) ?\[(?P<count>[^\[\],]+)\]| in (?P<V>\w+))?"
 )
-_RELATION = re.compile(r"[<>=≤≥]|!=|\\(leq?|geq?|neq?|in)\b| in ")
-_NAME = re.compile(r"(\\[a-z]+ )?[\\\w{}\[\]+]+")
+_AND = re.compile(r"(?<!closed)(?<!empty)(?<!compact),? and ")
+_COMPARISON = re.compile(r"[<>=≤≥]|\\(leq?|geq?|neq?|in)\b|^\S+ in ")
+_CONNECTIVE = re.compile(
+    r"\\(?:text[a-z]*|mbox|mathrm|tag\*?|label)\{[^{}]*\}|\\[A-Za-z]+"
+    r"|(?<=[\s$])(for (?:all|any|every|each)|for|and|if|when|whenever|where|in)(?=[\s$])"
+)
 _VERB = re.compile(r"\S\s(is|are|has|minimi[sz]es)\s+[^\s<>=!*/+-]", re.IGNORECASE)
 _BREGMAN = re.compile(rf"{_SLOT('B')} is the bregman divergence of {_SLOT('f')}", re.IGNORECASE)
 _ANY_NORM = re.compile(r"\\(\||lVert) ?\\cdot ?\\(\||rVert)")
 _EUCLIDEAN = re.compile(rf"{_ANY_NORM.pattern}_\{{?2\}}?|norm|the (euclidean|l_?2) norm", re.IGNORECASE)
-_WHOLE_SPACE = re.compile(r"\\mathbb ?\{?R\}?(\^\{?[a-z]\}?)?")
+_WHOLE_SPACE = re.compile(r"\\mathbb ?\{?R\}?(\^\{?[a-z]\}?)?|R\^[a-z]")
 
 
 @contextmanager
@@ -97,6 +112,15 @@ def is_in_words(text: Any) -> bool:
 
 def is_latex(text: Any) -> bool:
     return isinstance(text, str) and bool(re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]", re.sub("#.*", "", text)))
+
+
+def with_words_marked(latex: str) -> str:
+    """In `$a > 0$ and $b > 0$`, the word is no product of letters."""
+
+    def marked(found: re.Match[str]) -> str:
+        return found[0] if not found[1] else r"\in " if found[1] == "in" else rf"\text{{ {found[1]} }}"
+
+    return _CONNECTIVE.sub(marked, latex)
 
 
 def _tidied(text: str) -> str:
@@ -143,8 +167,7 @@ class Phrasebook:
         if ":=" in typed:
             (head, body), assumed = self._formulas(typed.replace("$", "").split(":=", 1), is_latex(typed))
             for step in reversed(spine(head)[1]):
-                name = to_text(step.args[1])
-                assumed = [forall(a, step.args[1]) if name in free_names(a) else a for a in assumed]
+                assumed = self._for_all(to_text(step.args[1]), (), assumed)
         else:
             found = _BREGMAN.fullmatch(_tidied(typed))
             assert found is not None
@@ -153,8 +176,28 @@ class Phrasebook:
             slots = {("f", 0): f, ("df", 0): self._gradient_of(f)}
             body = substitute(parse("f(a) - f(b) - inner(df(b), a - b)"), slots)
             assumed = [substitute(parse("forall(gradient(df(y), f, y), y)"), slots)]
+        if (defined := to_text(spine(head)[0])) in self.scope.abbreviations:
+            raise InputError(f"{defined} is defined twice; drop one, or give the two definitions one name")
         self.scope.define(to_text(head), body)
+        self.scope.abbreviations.update(
+            {k: self.scope.expand(x) for k, x in self.scope.abbreviations.items()}
+        )
         return f"{to_text(head)} stands for {to_text(body)}", assumed
+
+    def _for_all(self, name: str, limits: Sequence[Expr], facts: list[Expr]) -> list[Expr]:
+        """What notation assumes, for each value of a name."""
+        extrema, found = extrema_of(self.scope), []
+        for fact in facts:
+            if name not in (names := free_names(fact)):
+                found.append(fact)
+            elif fixed := [x for x in sorted(names & extrema.keys()) if name not in extrema[x].parameters]:
+                raise InputError(
+                    f"the {extrema[fixed[0]].kind} depends on {name}, so write it out at each point where it "
+                    'is needed, or declare "h is the conjugate of f"'
+                )
+            else:
+                found.append(bind(forall, Variable(name), limits, unbound(unless_empty(fact, name), name)))
+        return found
 
     def _formulas(self, texts: list[str], in_latex: bool) -> tuple[list[Expr], list[Expr]]:
         if in_latex:
@@ -171,30 +214,47 @@ class Phrasebook:
 
     def _drafted(self, typed: str, in_latex: bool) -> tuple[Expr, list[Expr]]:
         text = _tidied(typed) if len(typed) <= MAX_PHRASE else ""
-        if found := _RANGE.fullmatch(text):
-            ends = self._formulas([found["low"], found["high"]], in_latex)[0] if found["low"] else []
-            known = len(self.scope.assumed)
-            tree, assumed = self._drafted(found["body"], in_latex)
-            assumed += self.scope.assumed[known:]
-            del self.scope.assumed[known:]
-            tree, *assumed = (
-                bind(forall, Variable(found["t"]), ends, unbound(part, found["t"]))
-                if found["t"] in free_names(part)
-                else part
-                for part in (tree, *assumed)
-            )
-            return tree, assumed
-        for pattern, meaning in _PHRASES:
-            if found := pattern.fullmatch(text):
-                return self._filled(meaning, {k: v for k, v in found.groupdict().items() if v}, in_latex)
-        if is_in_words(text) and r"\text" not in text:
+        found = _RANGE.fullmatch(text)
+        if found and (found["opening"].startswith("for") or self._phrase(found["body"].rstrip(" ,"))):
+            return self._ranged(found, in_latex)
+        if len(parts := _declarations(text)) == 1 and (phrase := self._phrase(text)):
+            return self._filled(*phrase, in_latex)
+        if len(parts) == 1 and is_in_words(text) and r"\text" not in text:
             raise InputError(f"these words are not a known declaration{_hint(text)}")
-        if len(parts := _listed(text)) > 1:
+        is_qualified = re.search(r"\\(forall|q?quad|[lc]?dots)|\b(for|if|when|whenever|where|or|not)\b", text)
+        if len(parts) > 1 or (not is_qualified and len(parts := clauses(text)) > 1):
             drafts = [self._drafted(part, in_latex) for part in parts]
             return conjunction(*(tree for tree, _ in drafts)), [fact for _, facts in drafts for fact in facts]
         if in_latex:
-            return read_latex(typed, self.scope, macros=self.macros, functions=self.functions), []
+            latex = with_words_marked(typed)
+            return read_latex(latex, self.scope, macros=self.macros, functions=self.functions), []
         return parse(typed, self.scope.abbreviations), []
+
+    def _phrase(self, text: str) -> tuple[str, dict[str, str]] | None:
+        """Its meaning and its slots. In "f is locally Lipschitz", no word is taken for the constant."""
+        for pattern, meaning in _PHRASES:
+            if found := pattern.fullmatch(text):
+                slots = {slot: filling for slot, filling in found.groupdict().items() if filling}
+                c = slots.get("c", "")
+                is_known = c in (*GREEK.values(), "lam", "eps", *self.scope.sorts, *self.scope.abbreviations)
+                is_word = len(c) > 2 and c.isalpha() and c.islower() and (not is_known or c.endswith("ly"))
+                if not is_word or (f"{c}-" in text and c not in ("non", "semi", "quasi", "pseudo", "log")):
+                    return meaning, slots
+        return None
+
+    def _ranged(self, found: re.Match[str], in_latex: bool) -> tuple[Expr, list[Expr]]:
+        ends = ["1", found["count"]] if found["count"] else [found["low"], found["high"], found["V"]]
+        limits = self._formulas([*filter(None, ends)], in_latex)[0] if any(ends) else []
+        known, name = len(self.scope.assumed), found["t"]
+        tree, assumed = self._drafted(found["body"].rstrip(" ,"), in_latex)
+        assumed += self.scope.assumed[known:]
+        del self.scope.assumed[known:]
+        # The chain may have brought the same notation, and then its hypotheses are not new.
+        extrema = free_names(tree) & extrema_of(self.scope).keys()
+        assumed += [fact for fact in self.scope.assumed if free_names(fact) & extrema]
+        if name in free_names(tree):
+            tree = bind(forall, Variable(name), limits, unbound(tree, name))
+        return tree, self._for_all(name, limits, assumed)
 
     def _filled(self, meaning: str, texts: dict[str, str], in_latex: bool) -> tuple[Expr, list[Expr]]:
         has_dual = isinstance(self.scope.sorts.get("Nd"), tuple) and not _EUCLIDEAN.fullmatch(
@@ -214,6 +274,8 @@ class Phrasebook:
             if not isinstance(slots["y"], Variable):
                 raise InputError(f"a minimum is taken over a name, unlike {texts['y']}")
             slots["f"] = bind(Lambda, slots["y"], (), slots["b"])
+        if "A" in slots and isinstance(matrix := spine(slots["A"])[0], Variable):
+            self.scope.declare(vectors=[matrix.name])
         if "df" in meaning:
             slots["df"] = self._gradient_of(slots["f"])
         if meaning == "convex(f)" and self._is_set(slots["f"], texts["f"]):
@@ -230,23 +292,24 @@ def unbound(expr: Expr, name: str) -> Expr:
     return substitute(Adoption().adopt(expr), {(name, 0): Variable(name)})
 
 
-def _listed(text: str) -> list[str]:
-    """`a > 0, b < 1` as two statements, and `a, b > 0` alike."""
-    parts, depth = [""], 0
-    for character in text:
-        depth += (character in "([{") - (character in ")]}")
-        if character == "," and not depth and not parts[-1].endswith("\\"):
-            parts.append("")
-        else:
-            parts[-1] += character
-    *names, last = (part.strip() for part in parts)
-    if all(_RELATION.search(part) for part in parts) and not re.search(r"\\(forall|q?quad|[lc]?dots)", text):
-        return [*names, last]
-    if (found := _RELATION.search(last)) and all(
-        map(_NAME.fullmatch, [*names, last[: found.start()].strip()])
-    ):
-        return [*(f"{name} {last[found.start() :]}" for name in names), last]
-    return [text]
+def _declarations(text: str) -> list[str]:
+    """ "f and g are convex" or "f is convex and L-smooth on V" as two, each with its subject and its set."""
+    if not is_in_words(text) or r"\text" in text:
+        return [text]
+    if (plural := re.fullmatch(r"(.+? and .+?) are (.+)", text)) and not is_in_words(plural[1]):
+        subjects = re.split(", | and ", plural[1].replace(", and ", " and "))
+        return [f"{subject} is {plural[2]}" for subject in subjects]
+    parts: list[str] = []
+    for part in _AND.split(text):
+        subject = re.match(".+? (is|are) ", parts[-1]) if parts else None
+        if subject and not is_in_words(part) and not _COMPARISON.search(part):
+            if (place := re.search(r" (on|over) .+?(?=,? w\S* |$)", part)) and " on " not in parts[-1]:
+                parts[-1] += place[0]
+            part = subject[0] + part
+        parts.append(part)
+    # Where "or", "if" or a bracket is about, it is not clear how far each part reaches.
+    is_plain = all(part.count("(") == part.count(")") for part in parts) and not re.search(r" (or|if) ", text)
+    return parts if is_plain else [text]
 
 
 def _hint(text: str) -> str:

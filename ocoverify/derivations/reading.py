@@ -2,33 +2,37 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 import sympy
 
 from ..errors import InputError, LimitError
-from ..language.latex import Block, Chain, Step, as_macros
-from ..language.nodes import Expr, Quantifier, Variable, entry, forall
-from ..language.parser import MAX_LENGTH, parse
+from ..language.latex import Block, Chain, Step, as_macros, read_latex
+from ..language.nodes import Expr, Quantifier, Variable, all_of, entry, forall, implies, member
 from ..language.printing import to_text
+from ..language.sorts import INT, VEC
+from ..language.tex.notation import extrema_of, notes_on, unless_empty
 from ..language.text import Scope, listed
 from ..language.trees import bind, conjunction, free_names, opened
-from .phrases import Phrasebook, blaming, is_definition, is_latex, unbound
+from .phrases import Phrasebook, blaming, is_definition, is_latex, unbound, with_words_marked
+from .text_chains import read_text
 
+_Reader = Callable[[Phrasebook, Mapping[str, Any]], list[Chain]]
 MAX_HYPOTHESES = 200
-_MARK = re.compile(r"[(\[]|[)\]]|<=|>=|==|!=|[<>=≤≥≠]")
-_SPELLINGS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
 
 
 @dataclass(frozen=True)
 class Understood:
     chains: list[Chain]
     given: dict[str, Expr]
-    notes: list[str]
+    notes: Sequence[str] = ()
+    notation: Collection[str] = ()  # the hypotheses that the reader added
+    letters: frozenset[str] = frozenset()  # the names that come from LaTeX
+    suprema: Mapping[str, str] = field(default_factory=dict)  # "sup" or "inf", by the name made up for it
 
 
 def named(given: Any) -> dict[str, Any]:
@@ -47,8 +51,47 @@ def understand(chain: Any, given: Mapping[str, Any], scope: Scope, macros: Any, 
         raise InputError(f"a chain is text or LaTeX, not {type(chain).__name__}")
     if isinstance(chain, str) and is_latex(chain):
         chain = Block(chain, 1, as_macros(macros))
-    book = Phrasebook(scope, chain.macros if isinstance(chain, Block) else macros, functions)
-    notes, implied = [], []
+    if isinstance(chain, Block):
+        book = Phrasebook(scope, chain.macros, functions)
+        understood = _read(lambda book, typed: _read_block(chain, book, typed), given, book)
+    else:
+        understood = _read(
+            lambda book, _: read_text(chain, book.scope), given, Phrasebook(scope, macros, functions)
+        )
+    return _for_each_round(understood, scope)
+
+
+def understand_claim(claim: Any, given: Mapping[str, Any], scope: Scope) -> Understood:
+    def read(book: Phrasebook, typed: Mapping[str, Any]) -> list[Chain]:
+        if is_latex(claim):
+            return alone(read_latex(with_words_marked(claim), book.scope, given=_hints(book, typed)))
+        return alone(book.scope.read(claim))
+
+    return _read(read, given, Phrasebook(scope))
+
+
+def alone(claim: Expr) -> list[Chain]:
+    """A whole claim, as the only entry of a chain."""
+    return [Chain((Step(None, claim, 1, ""),))]
+
+
+def _read_block(block: Block, book: Phrasebook, typed: Mapping[str, Any]) -> list[Chain]:
+    return block.read(book.scope, functions=book.functions, given=_hints(book, typed))
+
+
+def _read(read: _Reader, given: Mapping[str, Any], book: Phrasebook) -> Understood:
+    """What an unmarked norm means depends on whether there is a dual norm, wherever that is mentioned."""
+    start = book.scope.copy()
+    understood = _read_once(read, given, book)
+    if "Nd" not in book.scope.sorts:
+        return understood
+    start.declare(sorts={"Nd": book.scope.sorts["Nd"]})
+    vars(book.scope).update(vars(start))
+    return _read_once(read, given, book)
+
+
+def _read_once(read: _Reader, given: Mapping[str, Any], book: Phrasebook) -> Understood:
+    scope, notes, implied = book.scope, [], []
     for name, typed in given.items():
         if is_definition(typed):
             with blaming(f"in the definition {name} (`{typed[:60]}`)"):
@@ -56,21 +99,26 @@ def understand(chain: Any, given: Mapping[str, Any], scope: Scope, macros: Any, 
             notes.append(note)
             implied += assumed
     typed_by_name = {name: typed for name, typed in given.items() if not is_definition(typed)}
-    hints = _hints(book, typed_by_name)
-    if isinstance(chain, Block):
-        chains = chain.read(scope, functions=functions, given=hints)
-    else:
-        chains = _read_text(chain, scope)
+    chains = read(book, typed_by_name)
     hypotheses, more = book.hypotheses(typed_by_name)
-    for fact in (*scope.read_all(implied + more), *scope.assumed):
-        if to_text(fact) not in map(to_text, hypotheses.values()):
-            names = (f"notation{n + 1}" for n in range(len(hypotheses) + 1))
-            hypotheses[next(name for name in names if name not in hypotheses)] = fact
-    notes += dict.fromkeys(note for each in chains for note in each.notes)
-    sides = [step.expression for each in chains for step in each.steps]
-    _refuse_lookalikes(hypotheses, sides, scope)
-    hypotheses = _for_each_round(hypotheses, sides, notes)
-    return Understood(chains, dict(zip(hypotheses, scope.read_all(hypotheses), strict=True)), notes)
+    stated = set(map(to_text, hypotheses.values()))
+    added = {to_text(fact): fact for fact in (*scope.read_all(implied + more), *scope.assumed)}
+    labels = (label for n in count(1) if (label := f"notation{n}") not in given)
+    notation = {next(labels): fact for text, fact in added.items() if text not in stated}
+    hypotheses |= notation
+    _refuse_lookalikes(hypotheses, _sides(chains), scope)
+    return Understood(
+        chains,
+        hypotheses,
+        [*notes, *notes_on(scope, [*_sides(chains), *hypotheses.values()])],
+        notation.keys(),
+        frozenset(scope.latex_names.values()),
+        {name: each.kind for name, each in extrema_of(scope).items() if each.kind in ("sup", "inf")},
+    )
+
+
+def _sides(chains: list[Chain]) -> list[Expr]:
+    return [step.expression for chain in chains for step in chain.steps]
 
 
 def _hints(book: Phrasebook, given: Mapping[str, Any]) -> list[str]:
@@ -80,30 +128,41 @@ def _hints(book: Phrasebook, given: Mapping[str, Any]) -> list[str]:
     for typed in given.values():
         with suppress(InputError):  # it is reported at the second reading
             hints.append(to_text(scratch.hypothesis(typed)[0]))
-    book.scope.declare(vectors=[name for name in scratch.scope.declared if name.startswith("grad_")])
+    # Bold letters are left out, since the chain may have a plain one of the same name.
+    bold = {
+        name for letter, name in scratch.scope.latex_names.items() if getattr(letter, "font", "") == "bold"
+    }
+    for name, result in scratch.scope.declared.items():
+        is_map = name.startswith("grad_") or scratch.scope.sorts.get(name) == (VEC, VEC)
+        if result == VEC and (is_map or name not in bold):
+            book.scope.declare(vectors=[name])
     return hints
 
 
 def _refuse_lookalikes(given: Mapping[str, Expr], sides: list[Expr], scope: Scope) -> None:
     """In text, x_t is one name. A hypothesis about it would say nothing of the chain's x[t]."""
     used = set().union(*map(free_names, sides))
-    for label, hypothesis in given.items():
-        for name in sorted(free_names(hypothesis) - used):
+    names = {f"hypothesis {label}": free_names(hypothesis) for label, hypothesis in given.items()}
+    for place, mentioned in (names | {"definitions": set(scope.abbreviations)}).items():
+        for name in sorted(mentioned - used):
             stem, _, index = name.rpartition("_")
             if (
                 len(index) == 1
+                and name not in scope.latex_names.values()
                 and stem in used
                 and isinstance(sort := scope.sorts[stem], tuple)
                 and sort[0] == "integer"
             ):
                 raise InputError(
-                    f"in the hypothesis {label}: {name} may be a name of its own or the entry "
+                    f"in the {place}: {name} may be a name of its own or the entry "
                     f"{stem}[{index}]; write that entry so, or as LaTeX between dollar signs"
                 )
 
 
-def _for_each_round(given: Mapping[str, Expr], sides: list[Expr], notes: list[str]) -> dict[str, Expr]:
-    """A hypothesis about x[t], where the chain only sums over t, is about each t that it sums over."""
+def _for_each_round(understood: Understood, scope: Scope) -> Understood:
+    """A hypothesis about x[t], where the chain only sums or maximises over t, is about each such t."""
+    sides = [*_sides(understood.chains), *(fact for chain in understood.chains for fact in chain.assumed)]
+    notes = list(understood.notes)
     free = set().union(*map(free_names, sides))
     ranges: dict[str, dict[tuple[Expr, ...], None]] = {}
     for part in (part for side in sides for part in sympy.preorder_traversal(side)):
@@ -111,68 +170,42 @@ def _for_each_round(given: Mapping[str, Expr], sides: list[Expr], notes: list[st
             index, limits, _ = opened(part)
             if len(limits) == 2 and index.name not in free and free >= set().union(*map(free_names, limits)):
                 ranges.setdefault(index.name, {})[limits] = None
-    widened = dict(given)
+    widened = dict(understood.given)
     for index, spans in ranges.items():
         names = [name for name, hypothesis in widened.items() if _is_indexed_by(hypothesis, index)]
+        parts = (part for hypothesis in widened.values() for part in _conjuncts(hypothesis))
+        limiting = list(dict.fromkeys(part for part in parts if _limits(part, index, scope)))
         for name in names:
-            body = unbound(widened[name], index)
-            widened[name] = conjunction(*(bind(forall, Variable(index), span, body) for span in spans))
+            body = conjunction(*(part for part in _conjuncts(widened[name]) if part not in limiting))
+            body = unless_empty(body, index) if name in understood.notation else body
+            widened[name] = conjunction(*(_throughout(index, span, limiting, body) for span in spans))
         if names:
-            notes.append(f"read as holding for each {index} that the chain sums over: {', '.join(names)}")
-    return widened
+            where = f" and that has {to_text(conjunction(*limiting))}" if limiting else ""
+            notes.append(
+                f"read as holding for each {index} that the chain sums over{where}: {', '.join(names)}"
+            )
+    return replace(understood, given=dict(zip(widened, scope.read_all(widened), strict=True)), notes=notes)
+
+
+def _conjuncts(expr: Expr) -> list[Expr]:
+    return [leaf for part in expr.args for leaf in _conjuncts(part)] if isinstance(expr, all_of) else [expr]
+
+
+def _limits(hypothesis: Expr, index: str, scope: Scope) -> bool:
+    """Whether it says which rounds are meant, as `t >= 2` does."""
+    names = free_names(hypothesis)
+    is_of_set = isinstance(hypothesis, member) and not _is_indexed_by(hypothesis, index)
+    return index in names and (is_of_set or all(scope.sorts.get(name) == INT for name in names))
+
+
+def _throughout(index: str, span: tuple[Expr, ...], limiting: list[Expr], body: Expr) -> Expr:
+    low, high = map(to_text, span)
+    implied = (f"{low} <= {index}", f"{index} >= {low}", f"{index} <= {high}", f"{high} >= {index}")
+    if tests := [test for test in limiting if to_text(test) not in implied]:
+        body = implies(conjunction(*tests), body)
+    return bind(forall, Variable(index), span, unbound(body, index))
 
 
 def _is_indexed_by(hypothesis: Expr, index: str) -> bool:
     entries = (part for part in sympy.preorder_traversal(hypothesis) if isinstance(part, entry))
     return index in free_names(hypothesis) and any(index in free_names(part.args[1]) for part in entries)
-
-
-@dataclass
-class _Side:
-    relation: str | None
-    line: int
-    text: str = ""
-    remark: str = ""
-
-
-def _sides(text: str) -> list[_Side]:
-    """Cut at the relations outside brackets. A row that does not continue the last starts a new chain."""
-    sides: list[_Side] = []
-    depth = 0
-    for line, row in enumerate(text.split("\n"), 1):
-        row, _, remark = (part.strip() for part in row.partition("#"))
-        if not row:
-            continue
-        is_open = sides and (depth or sides[-1].text.strip()[-1:] in "+-*/^" or row[0] in "+-*/<>=!≤≥≠")
-        if not is_open:
-            sides.append(_Side(None, line))
-        position = 0
-        for mark in _MARK.finditer(row):
-            depth += (mark[0] in "([") - (mark[0] in ")]")
-            if not depth and mark[0] not in "()[]":
-                sides[-1].text += " " + row[position : mark.start()]
-                sides.append(_Side(_SPELLINGS.get(mark[0], mark[0]), line))
-                position = mark.end()
-        sides[-1].text += " " + row[position:]
-        sides[-1].remark = remark or sides[-1].remark
-    return sides
-
-
-def _read_text(text: str, scope: Scope) -> list[Chain]:
-    if len(text) > MAX_LENGTH:
-        raise LimitError(f"the chain is longer than {MAX_LENGTH:,} characters")
-    if not (sides := _sides(text)):
-        raise InputError("the chain is empty")
-    trees = []
-    for side in sides:
-        with blaming(f"line {side.line}"):
-            trees.append(parse(side.text.strip(), scope.abbreviations))
-    chains: list[list[Step]] = []
-    for side, expression in zip(sides, scope.read_all(trees), strict=True):
-        chains += [[]] * (side.relation is None)
-        chains[-1].append(Step(side.relation, expression, side.line, side.remark))
-    if lone := [steps[0] for steps in chains if len(steps) == 1]:
-        raise InputError(
-            f"line {lone[0].line}: `{to_text(lone[0].expression)[:60]}` is not related to anything"
-        )
-    return [Chain(tuple(steps)) for steps in chains]

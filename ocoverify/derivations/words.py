@@ -55,3 +55,12 @@ def as_step(objective: Term) -> dict[str, Term] | None:
         else:
             return None
     return {name: value if name == "f" else normal(value) for name, value in found.items()}
+
+
+def solved_for(atom: Term, comparison: Term) -> Term | None:
+    """The value of an atom at which the two sides are equal, if their difference is linear in it."""
+    gap = comparison.args[1] - comparison.args[0]
+    found = [(monomial, c) for monomial, c in poly(gap).terms.items() if atom in monomial]
+    if len(found) != 1 or found[0][0].count(atom) != 1:
+        return None
+    return normal(atom - gap / Poly.of(*(a for a in found[0][0] if a is not atom), times=found[0][1]).term())

@@ -59,9 +59,6 @@ class Scope:
         self.declared: dict[str, str] = {}  # what a name is, or gives when it is applied
         self.abbreviations: dict[str, Expr] = {}
         self.assumed: list[Expr] = []  # what the notation read so far says, for use as hypotheses
-        # For LaTeX: the names written in bold, and those made up for extrema.
-        self.bold: set[str] = set()
-        self.extrema: dict[object, str] = {}
         self.latex_names: dict[object, str] = {}  # for LaTeX: the name given to each letter and extremum
         self.declare(vectors, integers)
 

@@ -79,7 +79,27 @@ WEALTH = r"""
     &\le 1 + \sup_{\theta \in \mathbb R} \left( u\theta - \phi(\theta) \right) \\
     &= 1 + \phi^*(u)"""
 
+LEADER = [*SET.values(), "T >= 1", r"\x_{t+1} = \argmin_{\vv \in V} \sum_{s=1}^t \ell_s(\vv)"]
+FALLING_RATE = {
+    **CONSTANT_RATE,
+    "update": "x[t+1] is the projection of x[t] - eta[t]*g[t] onto V",
+    "rate": "0 < eta[t+1] <= eta[t] for all t",
+    "start": "x[1] in V and V has diameter D",
+}
+BY_PARTS = r"""
+    \total \frac{\sq{\x_t - \uu} - \sq{\x_{t+1} - \uu}}{\eta_t}
+    &= \frac{\sq{\x_1 - \uu}}{\eta_1} - \frac{\sq{\x_{T+1} - \uu}}{\eta_T}
+        + \sum_{t=1}^{T-1} \left( \frac{1}{\eta_{t+1}} - \frac{1}{\eta_t} \right) \sq{\x_{t+1} - \uu} \\
+    &\le \frac{D^2}{\eta_1} + D^2 \sum_{t=1}^{T-1} \left( \frac{1}{\eta_{t+1}} - \frac{1}{\eta_t} \right) \\
+    &= \frac{D^2}{\eta_T}"""
+
 PROOFS = {
+    "be the leader": (r"\total \ell_t(\x_{t+1}) \le \total \ell_t(\uu)", LEADER),
+    "summation by parts": (BY_PARTS, FALLING_RATE),
+    "falling rate": (
+        r"\total (\ell_t(\x_t) - \ell_t(\uu)) \le \frac{D^2}{2\eta_T} + \total \frac{\eta_t}{2} \sq{\g_t}",
+        FALLING_RATE,
+    ),
     "descent step": (ONE_STEP, DESCENT),
     "descent regret": (SUMMED, CONSTANT_RATE),
     "mirror step": (MIRROR_STEP, MIRROR),

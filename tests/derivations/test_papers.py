@@ -50,7 +50,7 @@ def test_a_fault_in_one_display_loses_no_other(tmp_path):
         "4: unreadable",
         "7: refuted",
         "9: proved",
-        "10: the file",
+        "10: unreadable: the file appendix.tex is not found",
     ):
         assert f"paper.tex:{said}" in result.output
     assert "counterexample" in result.output
@@ -68,6 +68,44 @@ def test_a_declaration_lasts_until_it_is_replaced_or_forgotten(tmp_path):
     ]
     paper = ov.derive_file(written(tmp_path, "\ufeff" + "\r\n".join(rows)))
     assert [finding.status for finding in paper] == ["refuted", "proved", "refuted", "proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        r"\newcommand{\be}{\begin{equation}} \newcommand{\ee}{\end{equation}} \be 2 \le 1 \ee",
+        r"\def\beq{\begin{eqnarray}} \beq 2 &\le& 1 \end{eqnarray}",
+        r"\newcommand{\eq}[1]{\begin{align}#1\end{align}} \eq{2 &\le 1}",
+        r"\newenvironment{eq}{\begin{equation}}{\end{equation}} \begin{eq} 2 \le 1 \end{eq}",
+        r"\iffalse \ifdraft a \else b \fi \else \[ 2 \le 1 \] \fi",
+        r"\verb|$| \[ 2 \le 1 \] \verb|$|",
+        r"\[ 2 \lesssim 1 \]",
+        r"\begin{empheq}{align} 2 \le 1 \end{empheq}",
+        r"\[ 2 \] is then \[ \le 1 \]",
+        "% ocoverify: skip\n\\[ a + b \\]\n\\[ 2 \\le 1 \\]",
+        "% % ocoverify: skip\n% \\[ a \\le b \\]\n\\[ 2 \\le 1 \\]",
+        "\\iffalse\n% ocoverify: x > 0\n\\fi \\[ x > 0 \\]",
+        "\\[ x \\ge 0 \\]\n% ocoverify: x > 0\n\\[ \\ge -1 \\]",
+        r"\input{paper}",
+    ],
+)
+def test_no_display_passes_unchecked(tmp_path, hidden):
+    paper = ov.derive_file(written(tmp_path, "\\[ 0 \\le 1 \\]\n" + hidden))
+    assert paper.finding(0).status == "proved" and not paper
+
+
+def test_included_files_share_macros_and_declarations(tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "macros.tex").write_text("\\newcommand{\\half}{\\frac12}\n% ocoverify: x > 0")
+    (tmp_path / "parts" / "proof.tex").write_text("\\[ \\half x \\le x \\]\n\\[ x \\le \\half \\]")
+    rows = [r"\input{glyphtounicode} \input macros", r"\begin{document}", r"\include{parts/proof}"]
+    rows += ["% ocoverify: skip", r"\input{parts/proof.tex}", r"\end{document}", r"\[ 2 \le 1 \]"]
+    paper = ov.derive_file(written(tmp_path, "\n".join(rows)))
+    assert [(finding.path.name, finding.line, finding.status) for finding in paper] == [
+        ("proof.tex", 1, "proved"),
+        ("proof.tex", 2, "refuted"),
+        ("paper.tex", 5, "skipped"),
+    ]
 
 
 def test_macros_come_from_another_file(tmp_path):

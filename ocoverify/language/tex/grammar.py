@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from itertools import islice, takewhile
 from typing import Any
 
 import lark
 
 from ...errors import InputError, LimitError
 from ..names import GREEK
-from .layout import RELATIONS, TEXT
-from .tokens import Stream, Token, error_at, source
+from .tokens import RELATIONS, TEXT, Stream, Token, error_at, source
 
 MAX_DEPTH = 30
 _GRAMMAR = """
@@ -22,13 +22,14 @@ term: factor (TIMES? factor)*
 factor: atom (sub | sup | SUBLABEL | SUPLABEL | BANG)*
 sub: _SUB _group
 sup: _SUP _group
-?atom: NUMBER | NAME | FUNCTION | BIG | DOTS | fraction | root | brackets
+?atom: NUMBER | NAME | FUNCTION | BIG | DOTS | INFINITY | fraction | root | cases | brackets
 fraction: _FRAC _group _group
 root: _ROOT _group _group
+cases: _CASES _group+
 brackets: OPEN items CLOSE
 _group: _LEFT items _RIGHT
 %declare _COMMA RELATION SIGN TIMES SUBLABEL SUPLABEL BANG _SUB _SUP NUMBER NAME FUNCTION BIG DOTS
-%declare _FRAC _ROOT OPEN CLOSE _LEFT _RIGHT
+%declare INFINITY _CASES _FRAC _ROOT OPEN CLOSE _LEFT _RIGHT
 """
 FUNCTIONS = ("ln", "log", "exp", "cosh", "sinh", "tanh", "sign", "sgn", "max", "min", "sup", "inf")
 _SIMPLE = {
@@ -50,7 +51,7 @@ _BARS = {"|": "|", r"\vert": "|", r"\|": "‖", r"\Vert": "‖"}
 _LETTERS = {*GREEK.values(), "varepsilon", "varphi", "vartheta", "varrho", "nabla"}
 _BOLD = (r"\mathbf", r"\boldsymbol", r"\bm", r"\vec", r"\pmb", r"\textbf", r"\bf")
 _FONTS = {**dict.fromkeys(_BOLD, "bold"), r"\mathbb": "board", r"\mathcal": "script", r"\cal": "script"}
-_FONTS |= {r"\mathscr": "script", r"\mathfrak": "fraktur"}
+_FONTS |= {r"\mathds": "board", r"\mathbbm": "board", r"\mathscr": "curly", r"\mathfrak": "fraktur"}
 _UPRIGHT = (*TEXT, r"\mathrm", r"\operatorname", r"\mathsf", r"\mathit", r"\mathtt", r"\rm")
 _SWITCHES = (r"\bf", r"\cal", r"\rm")  # they act on the rest of their group
 _ACCENTS = {r"\hat": "hat", r"\widehat": "hat", r"\tilde": "tilde", r"\widetilde": "tilde", r"\bar": "bar"}
@@ -58,6 +59,16 @@ _ACCENTS |= {r"\overline": "bar", r"\check": "check", r"\underline": "under"}
 _LABELS = {"*": "star", r"\star": "star", r"\ast": "star", "+": "plus", "-": "minus", r"\prime": "'"}
 _LABELS |= {r"\top": "⊤", r"\intercal": "⊤", r"\infty": "inf", r"\max": "max", r"\min": "min"}
 _ENDS_OPERAND = ("NUMBER", "NAME", "CLOSE", "_RIGHT", "BANG", "SUBLABEL", "SUPLABEL")
+_WORD = re.compile(
+    r"^(ln|in|if|or|pi|mu|KL|OPT)$|log|exp|max|min|sup|inf|sin|cos|tan|abs|sgn|sum|dim|det|[Rr]eg|Var|opt"
+    r"|and|for|all|not|eta|lam|eps|tau|psi|phi|rho"
+)
+
+
+def _is_word(letters: str) -> bool:
+    """Whether letters that touch are unlikely to be a product, as `abcd` and `GDT` are."""
+    is_sayable = re.search("[A-Za-z][a-z]{3}", letters) and re.search("[aeiou].", letters[1:])
+    return bool(_WORD.search(letters) or (is_sayable and list(letters) != sorted(letters)))
 
 
 def _token(kind: str, value: Any, line: int) -> lark.Token:
@@ -72,6 +83,8 @@ def _name(text: str, font: str, line: int) -> lark.Token:
 def _label(tokens: list[Token]) -> str | None:
     """A script that is part of a name, or a transpose."""
     text = source(token for token in tokens if token.text not in "{}")
+    if text.isascii() and text.isalpha() and _is_word(text):
+        return text
     if word := re.fullmatch(r"\\(?:text[a-z]*|math(?:rm|sf|it)|rm|sf) ?([A-Za-z0-9]+)", text):
         return "⊤" if word[1] == "T" else word[1]
     return _LABELS.get(text)
@@ -104,13 +117,23 @@ class _Lexer:
         self.out += self.nested(tokens)
         self.emit("_RIGHT", "}")
 
-    def argument(self) -> list[Token]:
+    def touching(self, pattern: str) -> str:
+        """The characters like this that follow with no space between."""
+        found = takewhile(lambda token: re.fullmatch(pattern, token.text), reversed(self.stream.rest))
+        return "".join(token.text for token in islice(found, 40))
+
+    def argument(self, *, is_last: bool = True) -> list[Token]:
         """As in `x_\\mathrm{min}`, a font may come with its own argument and no braces."""
         tokens = []
         while self.stream.peek() in (*_FONTS, *_UPRIGHT, *_ACCENTS):
             tokens.append(self.stream.take())
-        left, right = (Token(brace, self.stream.line) for brace in "{}")
-        return [*tokens, left, *self.stream.argument(), right] if tokens else self.stream.argument()
+        first, line = self.stream.peek(), self.stream.line
+        inside = self.stream.argument()
+        if is_last and (first.isdigit() or first == "-"):
+            rest = self.touching(r"[0-9.]" if first.isdigit() else r"[0-9A-Za-z]|\\(?!le|ge|right|[^a-z]).*")
+            if rest.rstrip("."):
+                raise error_at(line, f"without braces TeX takes only the {first} of {first}{rest}; add them")
+        return [*tokens, Token("{", line), *inside, Token("}", line)] if tokens else inside
 
     def read(self, text: str, line: int) -> None:
         stream = self.stream
@@ -120,11 +143,26 @@ class _Lexer:
         elif text in "0123456789" or (text == "." and stream.peek().isdigit()):
             while re.fullmatch(r"[0-9]" if "." in text else r"[0-9.]", stream.peek()):
                 text += stream.take().text
-            if re.match(r",[0-9]{3}", source(stream.rest[:-5:-1])) and text.isdigit():
+            after = "".join(token.text for token in stream.rest[:-7:-1])
+            if re.match(r"(,|\{,\})[0-9]{3}", after) and text.isdigit():
                 raise error_at(line, f"{text},... is ambiguous: one number, or two; leave out the separator")
+            if (re.match("e-[0-9]", after) and text == "1") or (re.match("e-?[0-9]", after) and "." in text):
+                raise error_at(line, f"in LaTeX, {text}e... is a multiple of e; write a power of 10")
             self.emit("NUMBER", text)
         elif (text.isascii() and text.isalpha()) or text[1:] in _LETTERS:
+            if len(text) == 1 and _is_word(word := text + self.touching("[A-Za-z]")):
+                raise error_at(
+                    line,
+                    f"`{word}` would be a product of letters; write it as a command or in \\text{{...}}, "
+                    "or put spaces between the factors",
+                )
             self.out.append(_name(text.lstrip("\\"), "", line))
+        elif text == r"\infty":
+            self.emit("INFINITY", "∞")
+        elif text == r"\cases":
+            self.emit("_CASES", text)
+            while stream.peek() == "{":
+                self.group(stream.argument())
         elif text[1:] in FUNCTIONS:
             self.emit("FUNCTION", text[1:])
         elif text in _SIMPLE or text in RELATIONS:
@@ -133,7 +171,7 @@ class _Lexer:
             self.script(text)
         elif text in (r"\frac", r"\dfrac", r"\tfrac", r"\nicefrac", r"\sfrac", r"\cfrac"):
             self.emit("_FRAC", text)
-            self.group(self.argument())
+            self.group(self.argument(is_last=False))
             self.group(self.argument())
         elif text == r"\sqrt":
             self.emit("_ROOT", text)
@@ -162,9 +200,15 @@ class _Lexer:
         tokens = (
             [self.stream.take() for _ in self.stream.rest[:]] if command in _SWITCHES else self.argument()
         )
-        word = source(tokens)
+        word = source(tokens) if command in TEXT else source(tokens).replace(" ", "")
+        if (word, _FONTS.get(command)) in (
+            ("1", "board"),
+            ("1", "bold"),
+            ("I", "board"),
+        ) and self.indicator():
+            return
         if command in _UPRIGHT and re.fullmatch("[A-Za-z][A-Za-z0-9]*", word):
-            upright = _name(word, "word" * (len(word) > 1), line)
+            upright = _name(word, "word" if len(word) > 1 else "upright" * (word != "e"), line)
             self.out.append(_token("FUNCTION", word, line) if word in FUNCTIONS else upright)
             return
         if command in TEXT or command == r"\operatorname":
@@ -181,6 +225,18 @@ class _Lexer:
             elif token.type == "NUMBER" and not depth and command in _FONTS and token != "0":
                 raise error_at(line, f"{command}{{{token}}} cannot be read; give it a letter as its name")
             self.out.append(token)
+
+    def indicator(self) -> bool:
+        """Whether an event follows, in brackets or as a subscript."""
+        is_script = self.stream.accept("_")
+        if not is_script and not re.fullmatch(r"[(\[]|\\\{|\\left", self.stream.peek()):
+            return False
+        self.emit("FUNCTION", "indicator")
+        if is_script:
+            self.emit("OPEN", "(")
+            self.out += self.nested(self.argument())
+            self.emit("CLOSE", "(")
+        return True
 
     def bracket(self, text: str, opens: bool | None) -> None:
         """A plain bar closes the innermost bracket if that is its like and an operand has just ended."""

@@ -14,8 +14,8 @@ from ..names import GREEK, spelt_out
 from ..nodes import sort_of
 from ..sorts import INT, REAL, VEC, Sort, curried, result_of
 from ..text import Scope
-from ..trees import opened
-from .shapes import bracketed, is_token, is_tree, lone_name, only
+from ..trees import free_names, opened
+from .shapes import Uses, bracketed, is_counter, is_named, is_token, is_tree, lone_name, only
 
 _USUAL_FUNCTIONS = re.compile(r"(ell|l|f|F|psi|phi|varphi|Psi|Phi|Gamma|grad)(_.*|'*)|Pi_.*")
 _OTHER_SPELLINGS = {"ell": ["l"], "lambda": ["lam"], "epsilon": ["eps"], "varepsilon": ["epsilon", "eps"]}
@@ -28,17 +28,27 @@ class Letter(NamedTuple):
     stem: str
     font: str
     indices: int
+    raised: str = ""  # what of it stands in a superscript, so that x^* is not x_* and x^{(t)} is not x_t
+    differentiated: str | None = None  # the font of f, in the gradient of f
+
+    def note(self, name: str) -> str | None:
+        """For the user, if its name is not the one that they would expect."""
+        if not name.rstrip("'").endswith("_"):
+            return None
+        first = re.sub("_+('*)$", r"\1", name)
+        how = "a superscript" if self.raised else "an index" if self.indices else "no index"
+        return f"{name} is the {self.font or 'plain'} {first} with {how}, as the name {first} has another use"
 
 
 class Letters:
-    def __init__(self, scope: Scope, hints: Mapping[str, Sort], functions: Iterable[str]) -> None:
-        self.scope, self.functions = scope, set(functions)
+    """A letter keeps its name in all that a scope reads, and no other letter gets that name."""
+
+    def __init__(self, scope: Scope, hints: Mapping[str, Sort], functions: Iterable[str], uses: Uses) -> None:
+        self.scope, self.functions, self.uses = scope, set(functions), uses
         self.sorts = {**hints, **scope.sorts, **{name: _shape(x) for name, x in scope.abbreviations.items()}}
-        self.names: dict[Letter, str] = {}
+        self.names = scope.latex_names
         self.unapplied: set[Letter] = set()
         self.applied: set[Letter] = set()
-        self.renamings: dict[str, str] = {}
-        self.notes: list[str] = []
 
     def is_known(self, name: str) -> bool:
         return name in self.sorts or name in self.scope.declared or name in self.functions
@@ -46,21 +56,27 @@ class Letters:
     def split(self, factor: Any) -> tuple[Letter, list[lark.Tree], list[Any]]:
         """A letter, its indices, and the scripts that are operations on it."""
         font, stem = factor.children[0].split(":")
-        indices, operations, primes = [], [], ""
+        rounds, indices, operations = [], [], []
+        primes, raised, differentiated = "", "", None
         for script in factor.children[1:]:
             if script == "'":
                 primes += "'"
+            elif is_token(script, "FONT"):
+                differentiated = str(script)
             elif isinstance(script, lark.Token) and script.type != "BANG" and script != "⊤":
                 stem += f"_{script}"
+                raised += script * (script.type == "SUPLABEL")
             elif is_tree(script, "sub") and (label := self.label(stem, script)):
                 stem = label
             elif is_tree(script, "sub"):
                 indices += script.children[0].children
-            elif is_tree(script, "sup") and (inside := bracketed(only(script))) and lone_name(inside):
-                indices.append(inside)  # x^{(t)}
+            elif is_tree(script, "sup") and stem != "e" and (inside := _bracketed_index(script)):
+                rounds.append(inside)
+                raised += "()"
             else:
                 operations.append(script)
-        return Letter(stem + primes, font, len(indices)), indices, operations
+        letter = Letter(stem + primes, font, len(rounds + indices), raised, differentiated)
+        return letter, rounds + indices, operations
 
     def label(self, stem: str, script: Any) -> str | None:
         """The name, if a subscript is part of it, as in B_\\psi or in a declared beta1."""
@@ -77,8 +93,11 @@ class Letters:
                 if self.is_known(joined):
                     return joined
         is_greek = text in GREEK.values() and text not in ("tau", "ell")
-        if atom.type == "NAME" and (font or is_greek or isinstance(self.sorts.get(text), tuple)):
-            return stem if is_greek and stem in self.scope.abbreviations else f"{stem}_{text}"
+        if atom.type != "NAME" or atom in self.uses.bound:
+            return None
+        if font or is_greek or stem == "Pi" or isinstance(self.sorts.get(text), tuple):
+            meaning = self.scope.abbreviations.get(stem)
+            return stem if meaning is not None and text in free_names(meaning) else f"{stem}_{text}"
         return None
 
     def survey(self, trees: Iterable[Any]) -> None:
@@ -91,14 +110,14 @@ class Letters:
             tree = pending.pop()
             for part, following in zip(tree.children, [*tree.children[1:], None], strict=True):
                 inner_parts = [part]
-                if is_tree(part, "factor") and is_token(part.children[0], "NAME"):
+                if is_named(part):
                     letter, indices, operations = self.split(part)
                     if (letter.font, letter.stem) != ("board", "R"):
                         seen[letter] = None
                         self.note_use(letter, operations, bracketed(following))
                     inner_parts = [*indices, *operations]
                 pending += [inner for inner in inner_parts if isinstance(inner, lark.Tree)]
-        for letter in sorted(seen, key=lambda x: (x.font != "bold", not x.indices, x.indices, x)):
+        for letter in sorted(seen, key=lambda x: (x.font != "bold", not x.indices, x.indices, x[:4])):
             self.name(letter, {other.stem for other in seen})
 
     def note_use(self, letter: Letter, operations: list[Any], inside: Any) -> None:
@@ -124,26 +143,16 @@ class Letters:
             while name in self.names.values() or not self.suits(letter, name):
                 name = re.sub("('*)$", r"_\1", name, count=1)
             self.names[letter] = name
-            if letter.font == "bold":
-                self.scope.bold.add(name)
-            is_vector = self.gives_vector(first) and (letter.font == "bold" or first not in self.scope.bold)
+            is_vector = self.gives_vector(first) and not self.is_bold(first)
             if (is_vector or letter.font == "bold") and name not in self.scope.abbreviations:
                 self.scope.declare(vectors=[name])
-            if name != first:
-                how = f"{letter.font or 'plain'} {first} with {'an' if letter.indices else 'no'} index"
-                self.renamings[name] = f"{name} is the {how}, since the name {first} has another use"
         return self.names[letter]
 
-    def use(self, letter: Letter) -> str:
-        """Its name, with a note for the user if that is not the one they would expect."""
-        if (name := self.name(letter)) in self.renamings:
-            self.notes.append(self.renamings.pop(name))
-        return name
+    def is_bold(self, name: str) -> bool:
+        return any(getattr(letter, "font", "") == "bold" for letter, x in self.names.items() if x == name)
 
     def suits(self, letter: Letter, name: str) -> bool:
         if constant(name) is not None and (name != "pi" or letter.indices or letter.font):
-            return False
-        if letter.font != "bold" and name in self.scope.bold:
             return False
         if name not in self.sorts:
             return not (letter.font == "bold" and self.scope.declared.get(name) == INT)
@@ -159,8 +168,8 @@ class Letters:
         """The vector whose coordinate this is, as x_i is of a bold x and x_{t,i} of a vector x_t."""
         if letter.font or lone_name(last_index) not in (":i", ":j", ":k"):
             return None
-        whole = [letter._replace(font="bold", indices=letter.indices - 1)]
-        whole += [letter._replace(indices=letter.indices - 1)] * (letter.indices > 1)
+        shorter = letter._replace(indices=letter.indices - 1)
+        whole = [shorter._replace(font="bold"), *[shorter] * (letter.indices > 1)]
         names = [self.names[other] for other in whole if other in self.names]
         if (
             _count_indices(self.sorts.get(letter.stem, REAL)) == letter.indices - 1
@@ -168,6 +177,13 @@ class Letters:
         ):
             names.append(letter.stem)
         return next(filter(self.gives_vector, names), None)
+
+    def is_matrix(self, letter: Letter) -> bool:
+        """A capital that is known to map vectors to vectors needs no brackets round its argument."""
+        sort = self.sorts.get(self.name(letter), REAL)
+        while isinstance(sort, tuple) and sort[0] == INT:
+            sort = sort[1]
+        return sort == (VEC, VEC) and letter.stem[0].isupper()
 
     def is_function(self, letter: Letter) -> bool | None:
         """None if nothing shows whether brackets after the letter hold an argument or a factor."""
@@ -186,6 +202,13 @@ class Letters:
         if letter in self.applied or _is_usual_function(letter):
             return True
         return False if letter.stem == "eta" and letter.indices else None  # the step size of a round
+
+
+def _bracketed_index(script: Any) -> Any:
+    """What stands in x^{(t)}, x^{(t+1)} or x^{(0)}, which are not powers."""
+    factor = only(script)
+    inside = bracketed(factor) if factor is not None and len(factor.children) == 1 else None
+    return inside if inside is not None and (lone_name(inside) or is_counter(inside)) else None
 
 
 def _is_usual_function(letter: Letter) -> bool:
@@ -216,7 +239,8 @@ def join_gradients(term: Any) -> None:
         if is_tree(part, "factor") and is_token(atom := part.children[0], "NAME"):
             if joined and lone_name(joined[-1]) == "bold:grad":
                 joined.pop()
-                part.children[0] = atom.update(value=f"bold:grad_{atom.split(':')[1]}")
+                font, text = atom.split(":")
+                part.children[:1] = [atom.update(value=f"bold:grad_{text}"), lark.Token("FONT", font)]
             elif atom.endswith(":nabla"):
                 part.children[0] = atom.update(value="bold:grad")
         joined.append(part)

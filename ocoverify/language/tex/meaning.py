@@ -11,7 +11,7 @@ from sympy import Add, Mul, Pow, Product, S, Sum
 
 from ...errors import InputError
 from .. import nodes
-from ..functions import apply_builtin, interval
+from ..functions import apply_builtin
 from ..mistakes import quoted
 from ..nodes import Expr, Variable, applied, call, entry
 from ..parser import RELATIONS, number
@@ -27,15 +27,17 @@ from ..trees import (
     reciprocal,
     spine,
 )
-from .letters import Letters
-from .notation import EXTREMA, Notation, Range
+from .letters import Letter, Letters
+from .notation import EXTREMA, Notation
+from .ranges import among, membership, read_range
 from .shapes import (
     bound_letter,
     bracketed,
     free_letters,
-    is_dots,
+    is_named,
     is_token,
     is_tree,
+    leaves,
     lone_name,
     only,
     script_of,
@@ -43,20 +45,6 @@ from .shapes import (
 )
 
 Parts = deque[Any]  # the factors and operators of a term that are still to be read
-_UNREADABLE = {
-    **dict.fromkeys(
-        ("script:O", ":O", "script:O_tilde", ":O_tilde", ":Omega", ":Theta"),
-        "a bound in O(.) or its kin has no constant to check; write one",
-    ),
-    **dict.fromkeys(
-        ("board:E", "board:P", "bold:E", "word:Pr", "word:Var"),
-        "an expectation or a probability cannot be read from LaTeX",
-    ),
-    **dict.fromkeys(
-        ("word:argmin", "word:argmax", "word:arg"),
-        "an argmin cannot be read; name the point and declare minimizes(x, f, V)",
-    ),
-}
 
 
 class Summand(NamedTuple):
@@ -93,28 +81,16 @@ class Meaning:
         first, *rest = tree.children
         left, links = self.sum(first), []
         for relation, side in zip(rest[::2], rest[1::2], strict=True):
-            right = self.set(side) if relation == "in" else self.sum(side)
+            right = self.set(side, left) if relation == "in" else self.sum(side)
             links.append(related(left, str(relation), right))
             left = right
         return conjunction(*links) if links else left
 
-    def set(self, tree: Any) -> Expr:
-        factor = only(tree)
-        if (ends := bracketed(factor, "([")) and len(ends.children) == 2:
-            left, _, right = factor.children[0].children
-            low, high = self.items(ends)
-            return interval(low, high, left == "(", right == "(")
-        if factor is not None and factor.children[0] == "board:R":
-            is_half = factor.children[1:] == ["plus"]
-            if (
-                is_half
-                or len(factor.children) == 1
-                or (len(factor.children) == 2 and script_of(factor, "sup"))
-            ):
-                return interval(S.Zero if is_half else None, None, False, True)
-        if factor is None or str(factor.children[0]) in ("board:R", "board:N", "board:Z"):
-            raise InputError("a set is a letter, an interval, \\mathbb{R} or \\mathbb{R}^d")
-        return self.factor(deque([factor]))
+    def set(self, tree: Any, point: Expr) -> Expr:
+        if len(limits := among(self, tree, point)) == 1:
+            return limits[0]
+        x = Variable("_x").renewed()
+        return bind(sympy.Lambda, x, (), membership(x, limits))
 
     def sum(self, tree: Any) -> Expr:
         pending: deque[Summand] = deque()
@@ -186,8 +162,14 @@ class Meaning:
             return number(str(atom))
         if is_token(atom, "DOTS"):
             raise InputError("dots cannot be read; write the terms as a \\sum or a \\prod")
+        if is_token(atom, "INFINITY"):
+            raise InputError("\\infty can be read only as the end of an interval")
+        if atom.data == "cases":
+            values = map(self.one, atom.children[::2])
+            tests = [*(conjunction(*self.items(test)) for test in atom.children[1::2]), S.true]
+            return apply_builtin("piecewise", *map(sympy.Tuple, values, tests))
         first, second = map(self.one, atom.children)
-        return quotient(first, second) if atom.data == "fraction" else build(Pow, second, reciprocal(first))
+        return quotient(first, second) if atom.data == "fraction" else _root(second, first)
 
     def scripted(self, value: Expr, scripts: list[Any], parts: Parts) -> Expr:
         for script in scripts:
@@ -217,18 +199,20 @@ class Meaning:
     def letter(self, factor: Any, parts: Parts) -> tuple[Expr, list[Any]]:
         letter, written, scripts = self.letters.split(factor)
         following = parts[0] if parts else None
-        reason = _UNREADABLE.get(f"{letter.font}:{letter.stem}")
-        is_bare = not letter.font and (letter.indices or not bracketed(following))
-        if reason and not is_bare and not self.letters.is_known(letter.stem):
-            raise InputError(reason)
         indices = [self.index(index) for index in written]
         if written and (whole := self.letters.vector_of(letter, written[-1])):
             return nodes.coord(applied(entry, Variable(whole), *indices[:-1]), indices[-1]), scripts
-        name = self.letters.use(letter)
-        if name == "pi" or (letter == ("e", "", 0) and not self.letters.is_known("e")):
+        name = self.letters.name(letter)
+        if name == "pi" or (letter == Letter("e", "", 0) and not self.letters.is_known("e")):
             return S.Pi if name == "pi" else _EULER, scripts
         head = applied(entry, Variable(name), *indices)
         inside, is_function = bracketed(following), self.letters.is_function(letter)
+        if self.letters.is_matrix(letter) and inside is None and is_tree(following, "factor"):
+            if scripts:
+                raise InputError(
+                    f"a power, inverse or transpose of the matrix {name} needs a name of its own"
+                )
+            return call(head, self.factor(parts)), []
         if is_function and inside is None and letter.font == "word" and following is not None:
             inside = bracketed(following, "[{")
         if inside is None or is_function is False or "⊤" in scripts:
@@ -243,11 +227,11 @@ class Meaning:
             raise InputError(
                 f"a mark between {name} and its argument cannot be read; an inverse needs a name"
             )
-        return self.notation.application(head, arguments), [*scripts, *parts.popleft().children[1:]]
+        return self.notation.application(letter, head, arguments), [*scripts, *parts.popleft().children[1:]]
 
     def brackets(self, factor: Any) -> tuple[Expr, list[Any]]:
         (left, inside, right), scripts = factor.children[0].children, factor.children[1:]
-        if left != right:
+        if str(left) != str(right):  # two of lark's tokens are equal only if their types are too
             raise InputError("a round bracket and a square one do not match")
         if left == "<":
             return nodes.inner(*self.items(inside)), scripts
@@ -267,6 +251,8 @@ class Meaning:
             if first.children == [script for script in second.children if script != "⊤"] != second.children:
                 return build(sympy.Abs, nodes.inner(self.factor(deque([first])), value))  # the matrix g g^T
         order = self.one(under.children[0])
+        if is_named(factor := only(under)) and self.letters.is_matrix(self.letters.split(factor)[0]):
+            return build(Pow, nodes.inner(value, call(order, value)), S.Half)
         if not (isinstance(order, sympy.Rational) or lone_name(under) in (":p", ":q")):
             raise InputError(f"the norm with the subscript {quoted(order)} cannot be read")
         return self.notation.p_norm(value, order)
@@ -281,6 +267,8 @@ class Meaning:
             raise InputError(f"a mark on \\{name} cannot be read")
 
         def apply(*arguments: Expr) -> Expr:
+            if name == "indicator":
+                return nodes.ite(conjunction(*arguments), S.One, S.Zero)
             value = apply_builtin(name, *arguments, *([] if base is None else [base]))
             if power == -1:
                 raise ambiguous(
@@ -296,71 +284,31 @@ class Meaning:
             if after and name in ("ln", "log"):
                 raise ambiguous(value, apply(self.scripted(arguments[0], after, parts)))
             return value
+        if parts and bound_letter(parts[0]) and _ends_in_quotient(parts, bound_letter(parts[0])):
+            raise InputError(f"\\{name} may or may not reach over the last factor; add brackets")
         argument = self.factor(parts)
         if parts and (parts[0] == "/" or (is_tree(parts[0], "factor") and not starts_operator(parts[0]))):
             rest = self.product(deque([_ONE, *parts]))
             raise ambiguous(product(apply(argument), rest), apply(product(argument, rest)))
         return apply(argument)
 
-    def range(self, under: Any, above: Any = None) -> Range:
-        """`t=1` under `T`, `t=1,...,T`, `1 <= t <= T`, `s < t`, `t in [T]`, `x in V` or `x`."""
-        first, *others = under.children
-        sides, relations = first.children[::2], [str(x) for x in first.children[1::2]]
-        variable = self.sum(sides[1 if len(sides) == 3 else 0])
-        limits: Any = None
-        if relations == ["=="] and above is not None and not others:
-            limits = self.sum(sides[1]), self.one(above)
-        elif relations == ["=="] and len(others) == 2 and is_dots(others[0]):
-            limits = self.sum(sides[1]), self.one(others[1])
-        elif others or above is not None:
-            pass
-        elif relations and len(relations) < 3 and set(relations) <= {"<", "<="}:
-            low = _added(self.sum(sides[0]), *[S.One] * (relations[0] == "<")) if len(sides) == 3 else S.One
-            limits = low, _added(self.sum(sides[-1]), *[S.NegativeOne] * (relations[-1] == "<"))
-        elif relations == ["in"]:
-            limits = self.among(sides[1], variable)
-        elif not relations:
-            limits = ()
-        if limits is None or not isinstance(variable, Variable):
-            raise InputError(
-                "a range cannot be read; write it as t=1 to T, as 1 \\le t \\le T or as x \\in V"
-            )
-        for limit in limits if len(limits) == 2 else ():
-            self.notation.count_in(limit)
-        return Range(variable, tuple(limits))
-
-    def among(self, tree: Any, variable: Expr) -> tuple[Expr, ...]:
-        factor = only(tree)
-        if (inside := bracketed(factor, "[")) and len(inside.children) == 1:
-            return S.One, self.one(inside)
-        if (inside := bracketed(factor, "{")) and len(inside.children) == 3 and is_dots(inside.children[1]):
-            return self.one(inside.children[0]), self.one(inside.children[2])
-        if (
-            factor
-            and factor.children[0] == "board:R"
-            and script_of(factor, "sup")
-            and isinstance(variable, Variable)
-        ):
-            self.letters.scope.declare(vectors=[variable.name])
-        return (self.set(tree),)
-
     def big_operator(self, factor: Any, parts: Parts) -> Expr:
-        name, under, letter = (
-            str(factor.children[0]).lstrip("\\"),
-            script_of(factor, "sub"),
-            bound_letter(factor),
-        )
+        name, letter = str(factor.children[0]).lstrip("\\"), bound_letter(factor)
+        under, above = script_of(factor, "sub"), script_of(factor, "sup")
         is_whole_term, later = self.is_whole_term, self.later_terms
-        over = None if under is None else self.range(under, script_of(factor, "sup"))
-        if over is None or (name not in EXTREMA and len(over.limits) != 2):
+        over = None if under is None else read_range(self, under, above, counts=name not in EXTREMA)
+        is_unbounded_index = over and not over.limits and letter in self.letters.uses.indices
+        if over is None or is_unbounded_index or (name not in EXTREMA and len(over.limits) != 2):
             raise InputError(f"\\{name} needs its limits, as in \\{name}_{{t=1}}^T")
-        if name in EXTREMA and _orders_reals(under, over):
-            raise InputError(
-                f"under \\{name}, write a range of integers as t \\in [T], or of reals as x \\in [a, b]"
-            )
+        if len(factor.children) > 2 + (above is not None):
+            raise InputError(f"a mark on \\{name} cannot be read")
+        if leaves(under) == [":i", "<", ":j"] and all(
+            x.variable.name != "j" for x in self.notation.enclosing
+        ):
+            raise InputError("i<j may range over i or over both; write the limits of each")
         own: Parts = deque()
         while parts:
-            is_rebinding = starts_operator(parts[0]) and bound_letter(parts[0]) == letter
+            is_rebinding = bound_letter(parts[0]) == letter
             if is_rebinding and own and not starts_operator(own[-1]):
                 break
             own.append(parts.popleft())
@@ -368,6 +316,8 @@ class Meaning:
             parts.appendleft(own.pop())
         if not own or isinstance(own[0], lark.Token):
             raise InputError(f"\\{name} has nothing to act on")
+        if name in EXTREMA and _ends_apart(own, letter):
+            raise InputError(f"\\{name} may or may not reach over the last factor; add brackets")
         reach = max((n for n, each in enumerate(later, 1) if letter in each.letters), default=0)
         untouched = len(later) - reach
         with self.notation.under(over):
@@ -390,9 +340,32 @@ class Meaning:
         return over_all(_added(body, *beyond))
 
 
-def _orders_reals(under: Any, over: Range) -> bool:
-    """Whether a range such as `0 <= x <= 1` may well be meant of reals."""
-    return "<" in "".join(map(str, under.children[0].children[1::2])) and over.variable.name not in "tsijkn"
+def _ends_apart(parts: Parts, letter: str | None) -> bool:
+    """Whether a product ends in factors without this letter, after a \\cdot or from a sum or function on."""
+    is_apart = False
+    for part in reversed(parts):
+        if is_tree(part, "factor") and letter in free_letters(part):
+            return is_apart
+        is_apart |= part in (r"\cdot", r"\times") or starts_operator(part)
+    return False
+
+
+def _ends_in_quotient(parts: Parts, letter: str | None) -> bool:
+    """Or in any factor that is set apart, as in `\\ln \\sum_t a_t / T`."""
+    return _ends_apart(deque(r"\cdot" if part == "/" else part for part in parts), letter)
+
+
+def _root(value: Expr, order: Expr) -> Expr:
+    """An odd root has a value below 0 too, where a power has none."""
+    root = build(Pow, value, reciprocal(order))
+    if not (order.is_Integer and order % 2) or _is_never_negative(value):
+        return root
+    below = negative(build(Pow, negative(value), reciprocal(order)))
+    return nodes.ite(build(sympy.Ge, value, S.Zero), root, below)
+
+
+def _is_never_negative(value: Expr) -> bool:
+    return isinstance(value, sympy.Abs | nodes.norm) or (value.is_Rational and value >= 0)
 
 
 def related(left: Expr, relation: str, right: Expr) -> Expr:

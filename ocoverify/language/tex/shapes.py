@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import lark
+
+# The letters that are integers wherever they are subscripts.
+COUNTERS = (*(f":{name}" for name in (*"ijklmnstdKMNT", "tau", "ell")), *(f":{name}'" for name in "ijkst"))
 
 
 def only(tree: Any, kind: str = "factor") -> Any:
@@ -20,6 +24,30 @@ def is_token(part: Any, kind: str) -> bool:
 
 def is_tree(part: Any, kind: str) -> bool:
     return isinstance(part, lark.Tree) and part.data == kind
+
+
+def is_named(part: Any) -> bool:
+    return is_tree(part, "factor") and is_token(part.children[0], "NAME")
+
+
+def leaves(part: Any) -> list[Any]:
+    return list(part.scan_values(lambda _: True)) if isinstance(part, lark.Tree) else [part]
+
+
+def is_counter(tree: Any) -> bool:
+    """Whether it is like 2, t or t + 1."""
+    return all(leaf.type in ("NUMBER", "SIGN") or leaf in COUNTERS for leaf in leaves(tree)) and all(
+        len(part.children) == 1 and not is_tree(part.children[0], "fraction")
+        for kind in ("term", "factor")
+        for part in tree.find_data(kind)
+    )
+
+
+def spelling(factor: Any) -> str | None:
+    """`font:text` with its primes and labels, for a letter with no index. x^2 is x, and x^* is not."""
+    if not is_named(factor) or script_of(factor, "sub") is not None:
+        return None
+    return "".join(x for x in factor.children if isinstance(x, lark.Token) and x not in ("⊤", "!"))
 
 
 def lone_name(tree: Any) -> str | None:
@@ -49,23 +77,51 @@ def starts_operator(part: Any) -> bool:
     return is_tree(part, "factor") and any(is_token(part.children[0], kind) for kind in ("FUNCTION", "BIG"))
 
 
-def bound_letter(factor: Any) -> str | None:
-    """The variable under a sum or a supremum: the middle of `1 <= t <= T`, and else the first."""
-    if (under := script_of(factor, "sub")) is None:
-        return None
+def ranging_factor(under: Any) -> Any:
+    """The variable of a range: the middle of `1 <= t <= T`, and else the first letter."""
     sides = under.children[0].children[::2]
-    return lone_name(sides[1 if len(sides) == 3 else 0])
+    factors = (
+        part for side in sides[len(sides) == 3 :] for part in side.iter_subtrees_topdown() if is_named(part)
+    )
+    return next(factors, None)
+
+
+def bound_letter(factor: Any) -> str | None:
+    """The variable under a sum or an extremum."""
+    is_binder = starts_operator(factor) and factor.children[0] != "log"
+    under = script_of(factor, "sub") if is_binder else None
+    return None if under is None else spelling(ranging_factor(under))
 
 
 def free_letters(tree: Any) -> set[str]:
-    """The letters outside the sums that bind them. x_t and x^* are other names than x, so do not count."""
+    """The letters outside the sums that bind them. x_t and x^* are other names than x."""
     letters: set[str] = set()
     for child in reversed(tree.children):
         if isinstance(child, lark.Tree):
             letters |= free_letters(child)
-        if starts_operator(child):
-            letters -= {bound_letter(child)}
-    is_letter = tree.data == "factor" and is_token(tree.children[0], "NAME")
-    if is_letter and all(is_tree(mark, "sup") or mark in ("⊤", "!") for mark in tree.children[1:]):
-        letters.add(str(tree.children[0]))
-    return letters
+        letters -= {bound_letter(child)}
+    return letters | set(filter(None, [spelling(tree)]))
+
+
+class Uses:
+    """How the letters of some formulas, and of the ranges after them, are used."""
+
+    def __init__(self, formulas: Iterable[Any], ranges: Iterable[Any]) -> None:
+        self.values: set[str | None] = set()
+        self.indices: set[str | None] = set()
+        self.counted: set[str | None] = set()  # under or over a sum, or in a range
+        self.bound: set[str | None] = set()
+        for tree in formulas:
+            self._visit(tree, self.values)
+        for tree in ranges:
+            self.bound.add(spelling(ranging_factor(tree)))
+            self._visit(tree, self.counted)
+
+    def _visit(self, tree: Any, role: set[str | None]) -> None:
+        role |= set(filter(None, [spelling(tree)]))
+        if letter := bound_letter(tree):
+            self.bound.add(letter)
+            role = self.counted
+        for child in tree.children:
+            if isinstance(child, lark.Tree):
+                self._visit(child, self.indices if is_named(tree) and child.data == "sub" else role)

@@ -14,9 +14,20 @@ MAX_EXPANDED = 100_000  # tokens that the macros of one block may produce
 _TOKEN = re.compile(r"%[^\n]*|\\[A-Za-z]+|\\.|#[1-9]|\s+|.", re.DOTALL)
 _UNICODE = {letter: "\\" + name for letter, name in GREEK.items()}
 _UNICODE |= {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∈": r"\in", "⟨": r"\langle", "⟩": r"\rangle", "‖": r"\|"}
+RELATIONS = {"=": "==", r"\coloneqq": "==", r"\triangleq": "==", r"\eqqcolon": "==", "<": "<", ">": ">"}
+RELATIONS |= dict.fromkeys((r"\le", r"\leq", r"\leqslant", r"\leqq"), "<=")
+RELATIONS |= dict.fromkeys((r"\ge", r"\geq", r"\geqslant", r"\geqq"), ">=")
+RELATIONS |= {r"\lt": "<", r"\gt": ">", r"\ne": "!=", r"\neq": "!=", r"\in": "in"}
+TEXT = (r"\text", r"\textrm", r"\mbox", r"\textit", r"\textnormal", r"\textsf", r"\textsc", r"\textup")
 DEFINERS = (
     *(r"\newcommand", r"\renewcommand", r"\providecommand", r"\def", r"\let", r"\DeclareRobustCommand"),
-    *(r"\DeclareMathOperator", r"\DeclarePairedDelimiter"),
+    *(
+        r"\DeclareMathOperator",
+        r"\DeclarePairedDelimiter",
+        r"\gdef",
+        r"\newenvironment",
+        r"\renewenvironment",
+    ),
 )
 
 
@@ -121,7 +132,7 @@ def read_definition(definer: str, stream: Stream, macros: dict[str, Macro]) -> N
         stream.accept("=")
         meant = stream.argument()
         macro = macros.get(source(meant)) or Macro([Token("\\" + token.text, token.line) for token in meant])
-    elif definer == r"\def":
+    elif definer in (r"\def", r"\gdef"):
         marks = [token.text for token in stream.until("{") if token.text != " "]
         body = stream.until("}")
         if marks != [f"#{number + 1}" for number in range(len(marks))]:
@@ -133,6 +144,8 @@ def read_definition(definer: str, stream: Stream, macros: dict[str, Macro]) -> N
         if not re.fullmatch("[0-9]", count):
             raise error_at(stream.line, f"{name} must take 0 to 9 arguments")
         macro = Macro(stream.argument(), int(count), default)
+        if definer.endswith("environment"):
+            macros |= {rf"\begin{{{name}}}": macro, rf"\end{{{name}}}": Macro(stream.argument())}
     if re.fullmatch(r"\\([A-Za-z]+|.)", name) and not (definer == r"\providecommand" and name in macros):
         macros[name] = macro
 
@@ -149,6 +162,11 @@ def expand(tokens: list[Token], macros: Mapping[str, Macro]) -> list[Token]:
     stream, defined, produced, expanded = Stream(tokens), {**_PROVIDED, **macros}, 0, []
     while stream:
         token = stream.take()
+        if token.text in (r"\begin", r"\end") and stream.peek() == "{":
+            name = "".join(each.text for each in stream.rest[:-40:-1]).partition("}")[0] + "}"
+            if token.text + name in defined:
+                token = Token(token.text + name, token.line)
+                stream.argument()
         if token.text in DEFINERS:
             read_definition(token.text, stream, defined)
         elif token.text in defined:

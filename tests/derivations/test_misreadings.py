@@ -1,0 +1,129 @@
+"""Notation as papers have it, where a careless reading gives a verdict on something that was not meant."""
+
+import pytest
+
+import ocoverify as ov
+
+BREGMAN = "B is the Bregman divergence of psi"
+
+
+@pytest.mark.parametrize(
+    ("chain", "given"),
+    [
+        (r"x^{(0)} = 1", []),
+        (r"x_i^{(j)} = x^{(i)}_j", []),
+        (r"x^{*} = x_{*}", []),
+        (r"1 \le L + 0 \mathcal L", [r"\mathcal L \ge 1"]),
+        (r"\sum_{\alpha=1}^n a_\alpha = n a_\alpha", ["n >= 1"]),
+        (r"0 \le 1 \quad \text{and hence} \quad 2 \le 1", []),
+        (r"0 \le a^2 \text{OPT} - 5", []),
+        (r"B_\phi(\mathbf x; \mathbf y) = B_\psi(\mathbf x; \mathbf y)", [BREGMAN]),
+        (r"\sum_{t=1}^T a_t = T a_1", [r"a_t = \|\mathbf g_t\|_\infty", "T >= 1"]),
+        (r"T + 0 \sum_{t=1}^T \max_{s<t} a_s \le 0", []),
+        (r"\sum_{t=1}^T a_t \le 0", ["t >= 2", "a[t] <= 0"]),
+        (r"a \ge 0", [r"\sqrt[3]{a} \le 1"]),
+        (r"a \le 1", [r"a \le 1 \text{ provided that } b > 0"]),
+        (r"a \le 1", [r"a \le 1 \quad \text{(if $b > 0$)}"]),
+    ],
+)
+def test_what_is_false_as_meant_is_refuted(chain, given):
+    assert ov.derive(chain, given).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("chain", "given"),
+    [
+        (r"a \ge b", [r"$a > 1$ and $b < 1$"]),
+        (r"x^2 \le x \quad \forall x \in [0, 1]", []),
+        (r"xy \ge 0 \quad \text{for all } x, y \ge 0", []),
+        (r"a_t \le 1, \quad t = 1, 2, \dots, T", [r"$a_t \le 1$ for all $t \in [T]$"]),
+        (r"\max_{t \in [T]} a_t \le G", ["a[t] <= G"]),
+        (r"\sup_x (f(x) + g(x)) \le \sup_x f(x) + \sup_x g(x)", []),
+        (r"\inf_{\eta > 0} (\eta + 1/\eta) \ge 2", []),
+        (r"S \le \|\mathbf x\| + \|\mathbf g\|_*", [r"S := \|\mathbf x\|"]),
+        (r"\|\mathbf x\|_A^2 = \mathbf x^\top A \mathbf x \ge 0", ["A is positive semidefinite"]),
+        (
+            r"\mathbf x^\top \mathbf A \mathbf y = \mathbf y^\top \mathbf A \mathbf x",
+            [r"\mathbf A is symmetric"],
+        ),
+        (r"\|x\| \ge 0", [r"x \in \mathbb{R}^d"]),
+        ("A == 3", ["A := B + 1", "B := 2"]),
+        ("f(a) - f(b) <= G*abs(a - b)", ["f is convex and G-Lipschitz on V", "a, b in V"]),
+    ],
+)
+def test_what_is_true_as_meant_is_proved(chain, given):
+    assert (derivation := ov.derive(chain, given)), derivation
+
+
+@pytest.mark.parametrize(
+    ("chain", "given", "reason"),
+    [
+        (r"x^2 \ge x \quad (x \ge 1)", [], "not taken as a condition"),
+        (r"R_T \triangleq \sum_{t=1}^T a_t", [], "a definition"),
+        (r"a^+ \ge 0", [], "positive part"),
+        (r"f(y) \ge f(x) + f'(x)(y - x)", ["f is convex"], "derivative of f"),
+        (r"\|\mathbf x\|_1 \le \sqrt{d} \|\mathbf x\|_2", [], "d == dim"),
+        (r"\sup_x f(x) < 2 \sup_x f(x)", ["f(0) > 0"], "finite"),
+        (
+            r"\sup_x f(x) - f(0) \le (\sup_x f(x) - f(0))^2 + 1 + f(0) - f(1) + \sup_x f(x) - f(0)",
+            [],
+            "finite",
+        ),
+        (r"a > -1", [r"\Gamma(a + 1) > 1"], "gamma"),
+        ("0 <= 1\nf(-1) >= 100", ["forall(0 <= f(y) <= y, y)"], "contradictory"),
+    ],
+)
+def test_a_doubtful_verdict_is_withheld(chain, given, reason):
+    derivation = ov.derive(chain, given)
+    assert derivation.status == "unknown" and reason in derivation.first_bad.verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("chain", "given", "message"),
+    [
+        (r"a_{ij} = a_{ji}", [], "several indices"),
+        (r"w_t^{i} \le 1", [], "a power or an index"),
+        (r"x^10 \le 0", [], "without braces"),
+        (r"e^-x \ge 0", [], "without braces"),
+        (r"1e-3 \ge 0", [], "multiple of e"),
+        (r"log(x) \le x", [], "product of letters"),
+        (r"\eta != 0", [], "factorial"),
+        (r"x[t] \le 1", [], "an entry"),
+        (r"E[X^2] \le E[X]^2", [], "expectation"),
+        (r"a^T b \le b^T a", [], "power or a transpose"),
+        (r"\mathbf x^\top A \mathbf y \le 1", [], "matrix or a number"),
+        (r"\frac{d}{dx} x^2 = 2x", [], "derivative"),
+        (r"\|\nabla_x f(\mathbf x)\| \le 1", [], "nabla"),
+        (r"c_p + p^2 \ge c_p + p", [], "subscript and a number"),
+        (r"\max_{0 \le t \le 1} t(1 - t) \le 0", [], "integers or reals"),
+        (r"a_{T+1} \le \max_t a_t", [], "needs its limits"),
+        (r"\max_{t \in [T]} a_t \cdot b \le 1", [], "last factor"),
+        (r"\ln \sum_{t=1}^T a_t / T \le 1", [], "last factor"),
+        (r"0 \le a^2 \quad (b - 1)", [], "ambiguous"),
+        (r"0 \le 1 \quad \text{(a)} \quad \le 0", [], "ambiguous"),
+        (r"0 \le 1 \quad \text{which gives } 2 \le 1", [], "ambiguous"),
+        (r"x^2 \ge 0, \quad u \in V", [], "ambiguous"),
+        (r"0 \le 3 \\ -1 \ge 0", [], "start anew"),
+        ("0 <= 3\n-1 >= 0", [], "start anew"),
+        (r"a \le 1", [r"a \le 1 \quad (b > 0)"], "may be a condition"),
+        (r"a \le 1", [r"a := 1 \quad \text{if } b > 0"], "may be a condition"),
+        (r"a \le b", ["0 < a, b < 1"], "on one name or on both"),
+        (r"h(a) \le h(b)", [r"h(y) := \sup_x (xy - f(x))"], "depends on y"),
+        (r"\eta_t \le \eta_1", ["eta_1 > 0"], r"the entry eta\[1\]"),
+        ("S <= 1", ["S := 1", "S := 2"], "twice"),
+        ("f(a) <= 1", ["f is locally Lipschitz"], "give the constant"),
+        ("f(a) <= 1", ["f is non-smooth"], "give the constant"),
+    ],
+)
+def test_what_has_two_readings_is_refused(chain, given, message):
+    with pytest.raises(ov.InputError, match=message):
+        ov.derive(chain, given)
+
+
+def test_check_reads_latex():
+    assert ov.check(r"\ln(1 + x) \le x", given=r"x > -1")
+    assert ov.check(r"x^2 \ge x \quad \forall 0 \le x \le 1").status == "refuted"
+
+
+def test_a_chain_that_points_both_ways_says_so():
+    assert "both ways" in ov.derive(r"x \le x + 2 \ge x + 1").notes[0]
