@@ -1,7 +1,8 @@
-"""How good and how fast `ov.attack` is: python benchmarks/attacks.py [certified] [linear] [peers]"""
+"""How good and how fast `ov.attack` is: python benchmarks/attacks.py [SECTION ...]"""
 
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,13 +33,70 @@ class Momentum(ov.Learner):
         return moved, moved - x
 
 
+@dataclass(frozen=True)
+class Rule(ov.Learner):
+    """`step(V, g, x, a, b, x1)` gives the next point and the two vectors that it remembers."""
+
+    step: Callable
+    remembers_points: bool = False
+
+    def start(self, x1, V):
+        memory = x1 if self.remembers_points else 0 * x1
+        return x1, memory, memory, x1
+
+    def predict(self, state):
+        return state[0]
+
+    def update(self, state, loss, t, V):
+        return *self.step(V, loss.subgradient(state[0]), *state), state[-1]
+
+
+def delayed(V, g, x, older, newer, x1):
+    return V.project(x - 0.25 * older), newer, g
+
+
+def anchored(V, g, x, a, b, x1):
+    return V.project(0.9 * x + 0.1 * x1 - 0.3 * g), a, b
+
+
+def discounted(V, g, x, total, b, x1):
+    total = 0.8 * total + g
+    return V.project(x1 - 0.4 * total), total, b
+
+
+def averaged(V, g, x, z, b, x1):
+    z = V.project(z - 0.4 * g)
+    return 0.5 * x + 0.5 * z, z, b
+
+
+def two_rates(V, g, x, slow, fast, x1):
+    slow, fast = V.project(slow - 0.1 * g), V.project(fast - 0.6 * g)
+    return 0.5 * (slow + fast), slow, fast
+
+
+def damped_leader(V, g, x, total, b, x1):
+    total = 0.7 * total + g
+    return 0.7 * x + 0.3 * V.argmin_linear(total), total, b
+
+
 def timed(action, *arguments, **options):
     start = time.process_time()
     return action(*arguments, **options), time.process_time() - start
 
 
-def certified():
+def shares(learners, T):
     """Search alone, on the program's own hull with its vertices shuffled, as a share of the upper end."""
+    for name, learner in learners.items():
+        worst = ov.worst_case(learner, T)
+        V = ov.Hull(np.random.default_rng(T).permutation(worst.adversary.vertices))
+        found, seconds = timed(ov.attack, learner, V, T, x1=worst.adversary.start, program=False, timeout=600)
+        share = found.regret / worst.upper
+        verdict = "ok" if share >= 0.95 else "MISSED"
+        print(f"{name:16} T={T}  {share:6.1%} in {seconds:4.1f} s  target 95% {verdict}")
+
+
+def certified():
+    """The families of learners on which the search was tuned."""
     for T in (10, 20):
         learners = {
             "OGD, 1/sqrt t": ov.OGD(ROOT),
@@ -48,15 +106,14 @@ def certified():
             "FTL": ov.FTL(linearised=True),
             "Frank-Wolfe": ov.OnlineFrankWolfe.tuned(T),
         }
-        for name, learner in learners.items():
-            worst = ov.worst_case(learner, T)
-            V = ov.Hull(np.random.default_rng(T).permutation(worst.adversary.vertices))
-            found, seconds = timed(
-                ov.attack, learner, V, T, x1=worst.adversary.start, program=False, timeout=600
-            )
-            share = found.regret / worst.upper
-            verdict = "ok" if share >= 0.95 else "MISSED"
-            print(f"{name:16} T={T}  {share:6.1%} in {seconds:4.1f} s  target 95% {verdict}")
+        shares(learners, T)
+
+
+def untuned():
+    """Learners that were written after the search was finished."""
+    steps = (delayed, anchored, discounted, averaged, two_rates, damped_leader)
+    for T in (8, 16):
+        shares({step.__name__: Rule(step, step in (averaged, two_rates)) for step in steps}, T)
 
 
 def linear():
@@ -122,6 +179,6 @@ def peers():
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        for section in (certified, linear, peers):
+        for section in (certified, untuned, linear, peers):
             if section.__name__ in (sys.argv[1:] or [section.__name__]):
                 section()

@@ -144,6 +144,33 @@ def steps():
             )
 
 
+def leaders():
+    """Against a new cvxpy problem in all the examples so far, written with matrices."""
+    T, d = 300, 10
+    features = gradients(T, d, drift=0)
+    labels = np.sign(features.sum(axis=1) + np.random.default_rng(1).normal(0, 0.5, T))
+    signed, sampled = labels[:, None] * features, range(15, T, 30)
+    for kind, of_margins in [
+        (ov.HingeLoss, lambda m: cp.pos(1 - m)),
+        (ov.AbsoluteLoss, lambda m: cp.abs(1 - m)),
+        (ov.LogisticLoss, lambda m: cp.logistic(-m)),
+    ]:
+        losses = list(map(kind, features, labels))
+        for V in (ov.Ball(d, 3), ov.Box(d)):
+            for learner, weight in [(ov.FTRL(1.0), 1), (ov.FTL(), 0)]:
+
+                def rebuild(of_margins=of_margins, V=V, weight=weight):
+                    for t in sampled:
+                        x = cp.Variable(d)
+                        total = cp.sum(of_margins(signed[:t] @ x)) + (cp.sum_squares(x) / 2 if weight else 0)
+                        limits = [cp.norm(x) <= 3] if isinstance(V, ov.Ball) else [x >= -1, x <= 1]
+                        cp.Problem(cp.Minimize(total), limits).solve(cp.CLARABEL)
+
+                ours = seconds(lambda learner=learner, losses=losses, V=V: ov.play(learner, losses, V))
+                name = ", ".join(named.__name__ for named in (type(learner), kind, type(V)))
+                report(f"{name} against cvxpy", ours / T * 1e6, seconds(rebuild) / len(sampled) * 1e6, 20)
+
+
 def memory():
     block = gradients(1000, 10)
 
@@ -175,7 +202,9 @@ def adaptive():
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (batch, single, river, steps, memory, adaptive)}
+    sections = {
+        section.__name__: section for section in (batch, single, river, steps, leaders, memory, adaptive)
+    }
     with threadpool_limits(1):
         for chosen in sys.argv[1:] or sections:
             sections[chosen]()

@@ -143,13 +143,6 @@ def comparator_set(V: Domain, x1: np.ndarray, radius: Any) -> Domain:
     return V
 
 
-def generator(seed: Any) -> np.random.Generator:
-    try:
-        return np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise InputError(f"the seed must be a nonnegative integer, not {seed!r}") from None
-
-
 class Duel:
     """An adaptive adversary reads `x`, the point about to be played, and answers with a loss."""
 

@@ -90,4 +90,5 @@ def _quantity(name: str, run: Run, measured: Measured, legal: Legal) -> float:
 
 def excess(run: Run, regret: float, bound: float) -> float:
     """How far the regret is above the bound, beyond what rounding explains."""
-    return float(regret - rounding(run.losses) - bound - 1e-9 * abs(bound) - 1e-12)
+    floor = 1e-12 * min(1.0, np.abs(run.gradients).max())
+    return float(regret - rounding(run.losses) - bound - 1e-9 * abs(bound) - floor)

@@ -11,11 +11,12 @@ from ..online import inputs
 from ..online.adaptive import Adam
 from ..online.domain import Domain
 from ..online.examples import SquareLoss
+from ..online.inputs import generator
 from ..online.learner import Learner
 from ..online.losses import QuadraticLoss
 from ..online.shapes import Box, Reals, Simplex
 from . import strategies
-from .arena import Arena, generator
+from .arena import Arena
 from .outcome import Outcome
 
 

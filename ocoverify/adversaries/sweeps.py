@@ -54,7 +54,8 @@ class Sweep:
                 raise InputError(f"the sweep has no parameter {name!r}; it has {', '.join(self.parameters)}")
         worst: dict[float, float] = {}
         for row in self.rows:
-            if isinstance(row.get(of), numbers.Real) and all(row[name] == fixed[name] for name in fixed):
+            is_number = isinstance(row.get(of), numbers.Real) and not math.isnan(row[of])
+            if is_number and all(row[name] == fixed[name] for name in fixed):
                 worst[row[over]] = max(row[of], worst.get(row[over], -math.inf))
         points = [
             (x, y) for x, y in worst.items() if isinstance(x, numbers.Real) and x > 0 and 0 < y < math.inf
@@ -112,7 +113,7 @@ def sweep(experiment: Callable[..., Any], /, *, jobs: int = -1, **grid: Any) -> 
     """
     if not callable(experiment):
         raise InputError(f"the experiment must be a function of the grid's parameters, not {experiment!r}")
-    if not isinstance(jobs, int) or not jobs:
+    if not isinstance(jobs, numbers.Integral) or not jobs:
         raise InputError(f"jobs must be a number of processes, or -1 for all cores, not {jobs!r}")
     axes = {name: _values(name, values) for name, values in grid.items()}
     if not axes or "error" in axes:
@@ -168,6 +169,8 @@ def _cell(experiment: Callable[..., Any], index: int, cell: dict[str, Any]) -> t
         if not isinstance(result, Mapping):
             regret = getattr(result, "regret", result)
             result = {"regret": float(np.max(regret() if callable(regret) else regret))}
+        if "error" in result:
+            raise InputError("a result may not be called error, which is where failures go")
         return index, {**result, "error": None}
     except (Exception, SystemExit) as error:
         return index, {"error": _described(error)}

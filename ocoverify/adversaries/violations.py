@@ -9,8 +9,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..limits import OutOfTime
+from ..online.inputs import generator
 from ..online.run import Run
-from .arena import Arena, generator
+from .arena import Arena
 from .claims import Claim, excess
 from .measures import CustomMeasure, Measure
 from .outcome import Outcome

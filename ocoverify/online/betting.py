@@ -9,7 +9,7 @@ from ..errors import InputError, LimitError
 from . import inputs
 from .inputs import Array
 from .leaders import LazyFTRL
-from .learner import Learner, PointLearner
+from .learner import Learner, PointLearner, check_learner
 from .losses import linear_loss
 from .shapes import Ball, Reals
 
@@ -107,6 +107,8 @@ class LengthDirection(PointLearner):
     theorem = "parameter-free-regret"
 
     def __post_init__(self) -> None:
+        check_learner(self.length, "the learner of the length")
+        check_learner(self.direction, "the learner of the direction")
         inputs.positive(self.G, "G")
 
     def start(self, x1: Array, V: Any) -> SplitState:

@@ -8,7 +8,7 @@ import numpy as np
 from . import inputs
 from .betting import check_unconstrained
 from .inputs import Array
-from .learner import Learner, PointLearner
+from .learner import Learner, PointLearner, check_learner
 from .losses import linear_loss
 from .shapes import Ball
 
@@ -27,6 +27,9 @@ class OnlineToBatch(PointLearner):
 
     learner: Learner
     theorem = "online-to-batch"
+
+    def __post_init__(self) -> None:
+        check_learner(self.learner, "the inner learner")
 
     def start(self, x1: Array, V: Any) -> AveragedState:
         inner = self.learner.start(x1, V)
@@ -89,6 +92,7 @@ class OnlineToNonconvex(PointLearner):
         inputs.positive(self.delta, "delta")
         inputs.count(self.T, "the block length T")
         inputs.positive(self.G, "G")
+        inputs.generator(self.seed)
 
     def start(self, x1: Array, V: Any) -> NonconvexState:
         check_unconstrained(self, V)

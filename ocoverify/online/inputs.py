@@ -81,6 +81,13 @@ def dimension(value: Any) -> int:
     return d
 
 
+def generator(seed: Any) -> "np.random.Generator":
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"the seed must be a nonnegative integer, not {seed!r}") from None
+
+
 def identity(d: int, owner: str) -> np.ndarray:
     """The start of a d by d matrix, in the order that BLAS updates without a copy."""
     if d > LARGEST_MATRIX:

@@ -5,6 +5,7 @@ import dataclasses
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
+from ..errors import InputError
 from .inputs import Array
 from .steps import is_sympy
 
@@ -33,6 +34,11 @@ class PointLearner(Learner):
 
     def predict(self, state: Any) -> Array:
         return state.x
+
+
+def check_learner(learner: Any, name: str = "the learner") -> None:
+    if isinstance(learner, type) or not all(hasattr(learner, m) for m in ("start", "predict", "update")):
+        raise InputError(f"{name} must be an instance of a Learner, such as OGD(0.1), not {learner!r}")
 
 
 def with_floats(value: Any) -> Any:

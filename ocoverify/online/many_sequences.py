@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -53,13 +53,22 @@ class BatchRun(Sequence[Run]):
     final_iterate = cached_property(lambda self: self._stacked("final_iterate"))
     best_comparator = cached_property(lambda self: self._stacked("best_comparator"))
 
+    def adaptive_regret(self, length: int | None = None) -> np.ndarray:
+        return np.array([run.adaptive_regret(length) for run in self.runs])
+
     def regret(self, comparator: Any = None) -> np.ndarray:
         """Each sequence's regret: against its best point, one comparator, or its row of `comparator`."""
+        return np.array([run.regret(u) for run, u in self._paired(comparator)])
+
+    def regret_curve(self, comparator: Any = None) -> np.ndarray:
+        return np.array([run.regret_curve(u) for run, u in self._paired(comparator)])
+
+    def _paired(self, comparator: Any) -> Iterable[tuple[Run, Any]]:
         if comparator is None or inputs.floats(comparator, "the comparator").ndim < 2:
-            return np.array([run.regret(comparator) for run in self.runs])
+            return ((run, comparator) for run in self.runs)
         if len(comparator) != len(self):
             raise InputError(f"there are {len(comparator)} comparators for {len(self)} sequences")
-        return np.array([run.regret(u) for run, u in zip(self.runs, comparator, strict=True)])
+        return zip(self.runs, comparator, strict=True)
 
     def __repr__(self) -> str:
         return f"BatchRun({self.learner!r} on {self.domain!r}, {len(self)} sequences, T={self.T})"

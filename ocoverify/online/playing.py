@@ -1,6 +1,6 @@
 """`play`: a learner against losses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError
 from . import inputs
 from .domain import Domain
-from .learner import Learner
+from .learner import Learner, check_learner
 from .many_sequences import play_batch
 from .one_sequence import is_loss, play_one
 from .run import LinearLosses
@@ -38,10 +38,7 @@ def play(
 
 def checked_start(learner: Learner, domain: Domain, x1: Any) -> np.ndarray:
     """The first point, once the learner, the domain and x1 are known to be usable."""
-    if isinstance(learner, type) or not all(
-        hasattr(learner, name) for name in ("start", "predict", "update")
-    ):
-        raise InputError(f"the learner must be an instance of a Learner, such as OGD(0.1), not {learner!r}")
+    check_learner(learner)
     if not isinstance(domain, Domain):
         raise InputError(f"the domain must be a set such as Ball(d), not a {type(domain).__name__}")
     start = domain.centre.copy() if x1 is None else inputs.vector(x1, "the start x1", domain.dimension)
@@ -54,8 +51,16 @@ def _arranged(losses: Any) -> tuple[Any, bool]:
     """The losses, as an array if they are numbers held in memory, and whether they are a batch."""
     if isinstance(losses, LinearLosses):
         return losses.gradients, False
-    if isinstance(losses, str | bytes) or not isinstance(losses, Iterable) or getattr(losses, "ndim", 1) == 0:
-        raise InputError(f"the losses must be a sequence of losses or gradients, not {losses!r}")
+    if (
+        isinstance(losses, str | bytes | Mapping | Set)
+        or not isinstance(losses, Iterable)
+        or getattr(losses, "ndim", 1) == 0
+    ):
+        raise InputError(
+            f"the losses must be a sequence of losses or gradients, not a {type(losses).__name__}"
+        )
+    if type(losses) is not np.ndarray and np.ma.is_masked(losses):
+        raise InputError("the gradients have masked entries: fill them, or leave those rounds out")
     if hasattr(losses, "__array__"):
         losses = np.asarray(losses)
         if losses.dtype != object:

@@ -1,6 +1,7 @@
 """Domains with closed-form steps."""
 
 import math
+from abc import abstractmethod
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -12,8 +13,9 @@ from . import inputs, quadratics
 from .domain import Domain
 from .failures import Unbounded
 from .inputs import Array
+from .losses import LossSum
 from .regularizers import Entropy, Regularizer, softmax
-from .stacks import Kinks, Squares
+from .stacks import Kinks, Logistics, Squares
 
 _LARGEST_WALLED = 100  # Each wall is a dense row, and may take a step of its own.
 
@@ -42,6 +44,26 @@ def _on_reals(quadratic: quadratics.Spectrum) -> np.ndarray:
     return x
 
 
+class _Round(Domain):
+    """A set that looks the same in every direction from its centre."""
+
+    @abstractmethod
+    def _section(self, basis: np.ndarray) -> Domain:
+        """Its part in the span of these orthonormal columns, which holds the centre, in their coordinates."""
+
+    def _minimise(self, objective: LossSum, near: Array) -> Array:
+        """With few logistic losses in a high dimension, the minimiser lies in the span of their data."""
+        A, b = objective.curvature, objective.linear
+        match objective.terms:
+            case [(factor, Logistics(signed, weights))] if 2 * len(
+                signed
+            ) + 50 < self.dimension and not np.ndim(A):
+                basis = np.linalg.qr(np.vstack([signed, b, self.centre]).T)[0]
+                within = LossSum(A, b @ basis, 0.0, ((factor, Logistics(signed @ basis, weights)),))
+                return basis @ self._section(basis).argmin(within, near=near @ basis)
+        return super()._minimise(objective, near)
+
+
 class _Polytope(Domain):
     """A set whose walls can be walked along, as kinks that are infinitely steep on the outside."""
 
@@ -54,7 +76,7 @@ class _Polytope(Domain):
         return None if x is None else self._tidy(x)
 
 
-class Reals(Domain):
+class Reals(_Round):
     """All of R^d."""
 
     diameter = math.inf
@@ -85,11 +107,14 @@ class Reals(Domain):
     def _direct_kinks(self, A: float, b: np.ndarray, kinks: Kinks, near: np.ndarray) -> np.ndarray | None:
         return _walk(A, b, kinks, near)
 
+    def _section(self, basis: np.ndarray) -> Domain:
+        return Reals(basis.shape[1])
+
     def __repr__(self) -> str:
         return f"Reals({self.dimension})"
 
 
-class Ball(Domain):
+class Ball(_Round):
     """A Euclidean ball: by default the unit ball at 0."""
 
     def __init__(self, dimension: int, radius: float = 1.0, centre: Any = None) -> None:
@@ -145,6 +170,9 @@ class Ball(Domain):
             kinks = replace(kinks, offsets=kinks.offsets + kinks.slopes @ c)
         offset = _walk(A, b + A * c, kinks, self._project(near) - c, self.radius)
         return None if offset is None else self._project(c + offset)
+
+    def _section(self, basis: np.ndarray) -> Domain:
+        return Ball(basis.shape[1], self.radius, self.centre @ basis)
 
     def __repr__(self) -> str:
         centre = f", centre={self.centre.tolist()}" if self._shifted else ""

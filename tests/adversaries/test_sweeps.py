@@ -58,3 +58,9 @@ def test_text_stays_text(tmp_path):
     assert "&lt;b&gt;" in table._repr_html_()
     with pytest.raises(ov.InputError, match="two or more"):
         table.growth(over="name")
+
+
+def test_no_result_is_lost_to_a_nan_or_to_its_name():
+    table = ov.sweep(lambda T, seed: float("nan") if seed else T, T=[1, 2], seed=[0, 1], jobs=1)
+    assert table.growth().exponent == pytest.approx(1)
+    assert "called error" in ov.sweep(lambda T: {"error": 0.1}, T=[1], jobs=1).failures[0]["error"]

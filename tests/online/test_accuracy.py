@@ -63,6 +63,15 @@ def test_few_squares_in_a_high_dimension_give_the_least_norm_fit():
     assert x == pytest.approx(np.linalg.lstsq(features, LABELS[:5])[0])
 
 
+@pytest.mark.parametrize(
+    "V", [ov.Reals(6000), ov.Ball(6000, 0.01, np.full(6000, 0.01))], ids=["reals", "ball"]
+)
+def test_few_logistic_losses_in_a_high_dimension(V):
+    loss = sum(map(ov.LogisticLoss, np.random.default_rng(1).normal(size=(5, 6000)), LABELS))
+    x = V.argmin(loss, centre=np.zeros(6000), weight=1)
+    assert V.project(x - loss.subgradient(x) - x) == pytest.approx(x, abs=1e-9)
+
+
 @pytest.mark.parametrize("loss_at", [lambda c: ov.SquareLoss([1], c), lambda c: ov.QuadraticLoss([c])])
 def test_adaptive_regret_far_from_the_origin(loss_at):
     near, far = (

@@ -21,6 +21,7 @@ def assert_equal_to_single_runs(learner, V, vectorised=True):
         np.testing.assert_allclose(getattr(batch, name), [getattr(run, name) for run in runs], atol=1e-9)
     assert batch.regret(u) == pytest.approx([run.regret(u) for run in runs])
     assert ov.play(learner, G, V, keep_iterates=False).regret(u) == pytest.approx(batch.regret(u))
+    assert batch.regret_curve(u)[:, -1] == pytest.approx(batch.regret(u))
     assert batch.vectorised == vectorised
 
 

@@ -8,14 +8,16 @@ from functools import partial
 
 from ...errors import InputError
 from ...limits import OutOfTime, tick, time_limit
+from ...online.inputs import generator
 from .. import strategies
-from ..arena import Arena, generator
+from ..arena import Arena
 from ..measures import DynamicRegret, Measure, StaticRegret
 from . import annealing, ascent, beam, edits, families, routes
 from .hunt import Hunt
 from .linear import linear_learner
 
 WORK = 1e7  # Of an attack with effort 1.
+_SHORTEST_TURN = 500  # What a turn costs even if no round is played in it.
 
 
 class Clock:
@@ -108,7 +110,8 @@ class Schedule:
                 next(method.turns)
             except StopIteration:
                 self.methods.remove(method)
-            method.used += meter.spent - before + 1
-            self.used += meter.spent - before + 1
+            spent = max(meter.spent - before + 1, _SHORTEST_TURN)
+            method.used += spent
+            self.used += spent
             if hunt.best.score > self._record + 1e-5 * abs(self._record):
                 self._record, self._record_set = hunt.best.score, self.used
