@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from .descent import SummedState, check_interior
-from .domain import Domain
 from .inputs import Array
 from .learner import PointLearner
 from .regularizers import Regularizer
@@ -18,11 +17,6 @@ class LeaderState(NamedTuple):
     x1: Array
     total: Any
     """The sum of the losses so far, or of their subgradients if they are linearised."""
-
-
-def _guess(state: LeaderState, V: Any) -> dict[str, Array]:
-    """The next leader is near the last one. A traced domain does no search, and takes no guess."""
-    return {"near": state.x} if isinstance(V, Domain) else {}
 
 
 @dataclass(frozen=True)
@@ -58,7 +52,7 @@ class FTRL(PointLearner):
         total = state.total + (loss.subgradient(state.x) if self.linearised else loss)
         scaled = {"linear" if self.linearised else "loss": step_size(self.eta, t, ahead=1) * total}
         psi = self.regularizer_at(t, ahead=1)
-        x = V.argmin(**scaled, centre=state.x1, weight=1, regularizer=psi, **_guess(state, V))
+        x = V.argmin(**scaled, centre=state.x1, weight=1, regularizer=psi, near=state.x)
         return LeaderState(x, state.x1, total)
 
 
@@ -96,5 +90,5 @@ class FTL(PointLearner):
 
     def update(self, state: LeaderState, loss: Any, t: Any, V: Any) -> LeaderState:
         total = state.total + (loss.subgradient(state.x) if self.linearised else loss)
-        x = V.argmin_linear(total) if self.linearised else V.argmin(total, **_guess(state, V))
+        x = V.argmin_linear(total) if self.linearised else V.argmin(total, near=state.x)
         return LeaderState(x, state.x1, total)

@@ -58,12 +58,14 @@ def minimise(V: "Domain", objective: LossSum, psi: Any = None, weight: float = 0
         form = _remembered(V, psi)
     linear = np.append(linear, weight) if others or psi is not None else linear
     x, normal = form.minimise(objective.curvature, linear, slopes, offsets, units)
-    if isinstance(psi, Entropy) and not objective.terms:
-        # The solver gives noise for a tiny weight, which later steps would multiply. Its multipliers do not.
-        with np.errstate(over="ignore"):
-            exact = psi.inverse_gradient((objective.subgradient(x) + normal()) / -weight)
-        return np.where((x < 1e-3 * x.max()) & (np.abs(exact - x) <= 1e-6 * x.max()), exact, x)
-    return x
+    if not isinstance(psi, Entropy):
+        return x
+    if objective.terms:
+        return np.abs(x)
+    # The solver gives noise for a tiny weight, which later steps would multiply. Its multipliers do not.
+    with np.errstate(over="ignore"):
+        exact = psi.inverse_gradient((objective.subgradient(x) + normal()) / -weight)
+    return np.where((x < 1e-3 * x.max()) & (np.abs(exact - x) <= 1e-6 * x.max()), exact, np.abs(x))
 
 
 def _units(form: ConicForm, objective: LossSum, d: int) -> np.ndarray:
