@@ -12,8 +12,8 @@ from ocoverify.kernel.translate import to_statement
 from ocoverify.language.text import read_claim
 from ocoverify.limits import OutOfTime, time_limit
 from ocoverify.provers import auto, sums
+from ocoverify.provers.sums.antiderivatives import antiderivative
 from ocoverify.provers.sums.coefficient_fitting import sparse_fit
-from ocoverify.provers.sums.guesses import antiderivative
 from ocoverify.provers.sums.horizon import Claim
 from ocoverify.provers.sums.inductive_forms import forms
 from ocoverify.provers.sums.potential_terms import Vocabulary

@@ -40,6 +40,12 @@ def _crossing(value: Term, at: int, side: int, *domain: Term) -> list[Estimate]:
     return [Estimate(side, value, (_x >= at, *domain)), Estimate(-side, value, (_x <= at, *domain))]
 
 
+def _above_log(value: Term) -> list[Estimate]:
+    """An upper bound on log, and the lower bound that it gives at 1/x."""
+    mirrored = lowest_terms(-substitute(value, {_x: 1 / _x}))
+    return [Estimate(-1, value, (_x > 0,)), Estimate(1, mirrored, (_x > 0,))]
+
+
 _QUADRATIC = 1 + _x + _x**2 / 2
 _ESTIMATES = {
     "exp": [
@@ -53,11 +59,12 @@ _ESTIMATES = {
     ],
     "log": [
         *_crossing(ZERO, 1, 1, _x > 0),
-        Estimate(-1, _x - 1, (_x > 0,)),
-        Estimate(1, 1 - 1 / _x, (_x > 0,)),
+        *_above_log(_x - 1),
         *_crossing(2 * (_x - 1) / (_x + 1), 1, 1, _x > 0),
         *_crossing((_x - 1 / _x) / 2, 1, -1, _x > 0),
         Estimate(-1, _x * exp(-1), (_x > 0,)),
+        *_above_log((_x - 1) * (_x + 5) / (4 * _x + 2)),
+        *_above_log((_x - 1) * (_x**2 + 19 * _x + 10) / (9 * _x**2 + 18 * _x + 3)),
     ],
 }
 

@@ -198,8 +198,9 @@ def _counted(series: Term) -> Term:
     return series if each.args[0].loose else (high - low + 1) * each(low)
 
 
-def inner_product_facts(formulas: Sequence[Term]) -> Iterator[Theorem]:
+def inner_product_facts(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
     """<v, sum> as a sum of inner products, where the statement has that sum too."""
+    formulas = [goal, *(fact.conclusion for fact in facts)]
     known = {series for formula in formulas for series in laws.series_in(formula)}
     vectors = {p: None for f in formulas for p in subterms(normal(f)) if p.sort == VEC and not p.loose}
     for series in (s for s in vectors if s.op == "sum"):

@@ -8,7 +8,7 @@ from fractions import Fraction
 import highspy
 import numpy as np
 
-from ...limits import seconds_left, tick
+from ...solvers import answer_of, seconds_allowed
 from ..counterexamples.rationals import simplest_between
 from .samples import Array
 
@@ -37,9 +37,8 @@ class _Program:
         columns = np.arange(2 * self._count, dtype=np.int32)
         self._solver.changeColsCost(len(columns), columns, np.concatenate([on_positive, on_negative]))
         while True:
-            tick()
-            self._solver.setOptionValue("time_limit", self._solver.getRunTime() + max(seconds_left(), 0.01))
-            self._solver.run()
+            self._solver.setOptionValue("time_limit", self._solver.getRunTime() + seconds_allowed())
+            answer_of(self._solver.run)
             if self._solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
                 return None
             solution = np.subtract(*np.reshape(self._solver.getSolution().col_value, (2, -1)))

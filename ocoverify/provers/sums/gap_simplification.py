@@ -19,9 +19,10 @@ from ...kernel.normal import Poly, is_inverse, poly
 from ...kernel.terms import REAL, VEC, ZERO_VECTOR, Term, function, make, number, subterms
 from ...kernel.theorem import Theorem
 from ..analysis.mean_value import added
+from ..formulas import COMPARISONS
 from ..logic import congruent, new_variable, normalised, replaced
 from .grounding import relevant, without_cases
-from .samples import COMPARISONS, Samples, lateness, leaves
+from .samples import Samples, lateness, leaves
 
 Prove = Callable[[Sequence[Theorem], Term], Theorem | None]
 Cut = tuple[Poly, Callable[[], Theorem | None]]  # what is taken off the gap, and a proof that it is >= 0

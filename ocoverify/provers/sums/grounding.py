@@ -23,6 +23,7 @@ from ...kernel.terms import (
 from ...kernel.theorem import Theorem
 from ...limits import tick
 from ..facts import Facts, Origin, squared_in
+from ..formulas import COMPARISONS
 from ..logic import (
     absurd,
     applied,
@@ -42,7 +43,7 @@ from ..products import Arithmetic
 from ..refutation import saturate
 from . import laws
 from .powers import power_links, power_signs, powers_in
-from .samples import COMPARISONS, leaves
+from .samples import leaves
 
 _ROUNDS = 4
 _MAX_INSTANCES = 150
@@ -87,6 +88,10 @@ def flattened(facts: Iterable[Theorem]) -> list[Theorem]:
 def mentioning(*terms: Term) -> Term:
     """A goal whose only purpose is to bring in the facts about some terms."""
     return all_of(*(equal(term, zero_of(term.sort)) for term in terms if normal(term).op != "number"))
+
+
+def sequences_in(term: Term) -> frozenset[Term]:
+    return frozenset(v for v in term.free if isinstance(v.sort, tuple))
 
 
 def is_quantified(formula: Term) -> bool:

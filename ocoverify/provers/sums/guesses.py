@@ -1,4 +1,4 @@
-"""Antiderivatives, antidifferences and partial fractions, guessed by SymPy. They are proved elsewhere."""
+"""Antidifferences and partial fractions, guessed by SymPy. They are proved elsewhere."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ import sympy
 from flint import fmpq
 
 from ...kernel.normal import Poly, normal, poly
-from ...kernel.terms import INT, ONE, REAL, Term, cached, function, make, number, substitute, var
+from ...kernel.terms import INT, ONE, Term, function, make, number
 from ...limits import OutOfTime, tick, time_limit
 from ..logic import new_variable
+from .powers import geometric_ratio
 
-_SECONDS = 2.5
+_SECONDS = 1.0
 _FUNCTIONS = {"exp": sympy.exp, "log": sympy.log, "sqrt": sympy.sqrt}
 _OPERATIONS = {"add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow, **_FUNCTIONS}
 _OPS = {kind: op for op, kind in _OPERATIONS.items()}
@@ -76,37 +77,6 @@ def _guessed(variable: Term, guess: Callable[[_Exchange], Term]) -> Term | None:
     return None
 
 
-def as_real(each: Term) -> Term | None:
-    """A summand as a function of a real variable, unless it indexes a sequence."""
-    t = new_variable("t", INT)
-
-    def visit(part: Term) -> Term:
-        if t not in part.free or part is t:
-            return var("x#") if part is t else part
-        if part.op not in _OPERATIONS:
-            raise _Foreign
-        return make(part.op, *map(visit, part.args))
-
-    try:
-        return function(var("x#"), normal(visit(normal(each(t)))))
-    except _Foreign:
-        return None
-
-
-@cached
-def antiderivative(f: Term) -> Term | None:
-    from sympy.integrals.manualintegrate import manualintegrate
-
-    x = new_variable("x", REAL)
-
-    def guess(exchange: _Exchange) -> Term:
-        found = manualintegrate(exchange.out(normal(f(x))), exchange.x)
-        generic = found.replace(lambda e: isinstance(e, sympy.Piecewise), lambda e: e.args[0].expr)
-        return normal(exchange.back(sympy.expand_log(generic)))
-
-    return _guessed(x, guess)
-
-
 def antidifference(each: Term) -> Term | None:
     """G with G(t + 1) - G(t) = each(t), for a rational function times a geometric sequence."""
     t = new_variable("t", INT)
@@ -116,15 +86,11 @@ def antidifference(each: Term) -> Term | None:
     ((monomial, c),) = terms.items()
     geometric, ratio, rest = [ONE], ONE, []
     for atom in monomial:
-        power = atom.args[0] if atom.op == "pow" and atom.args[1] is number(-1) else atom
-        if power.op in ("pow", "exp") and t in power.args[-1].free:
-            slope = normal(substitute(power.args[-1], {t: t + 1}) - power.args[-1])
+        if (factor := geometric_ratio(atom, t)) is not None:
             geometric.append(atom)
-            ratio *= make(power.op, *power.args[:-1], slope) ** (1 if power is atom else -1)
+            ratio *= factor
         else:
             rest.append(atom)
-    if t in ratio.free:
-        return None
 
     def guess(exchange: _Exchange) -> Term:
         from sympy.concrete.gosper import gosper_term
@@ -139,7 +105,7 @@ def antidifference(each: Term) -> Term | None:
 
 
 def partial_fractions(each: Term) -> Term | None:
-    t = new_variable("t", INT)
+    t = new_variable("t", each.sort[0])
 
     def guess(exchange: _Exchange) -> Term:
         if not (expr := exchange.out(normal(each(t)))).is_rational_function(exchange.x):

@@ -14,6 +14,7 @@ from ...kernel.terms import (
     ONE,
     KernelError,
     Term,
+    all_of,
     between,
     equal,
     forall,
@@ -25,15 +26,15 @@ from ...kernel.terms import (
     subterms,
 )
 from ...kernel.theorem import Theorem
+from ..formulas import COMPARISONS
 from ..linear import linearly
 from ..logic import antisymmetric, applied, by_cases, instance, new_variable, restated, rewritten
 from ..notes import noted
 from ..products import Arithmetic
-from .grounding import about_integers, flattened
+from .grounding import about_integers, flattened, sequences_in
 from .induction import at_end, by_induction
 from .laws import series_in
-from .samples import COMPARISONS
-from .simulation import Run, simulate
+from .simulation import Instances, Run, simulate
 from .steps import Step, prove_step
 
 MAX_CASES = 40  # proved one by one, when they involve no sequence
@@ -76,7 +77,7 @@ class Claim:
 
     @cached_property
     def has_sequences(self) -> bool:
-        return any(isinstance(v.sort, tuple) for formula in self.formulas for v in formula.free)
+        return any(map(sequences_in, self.formulas))
 
     @cached_property
     def integers(self) -> Arithmetic:
@@ -114,6 +115,15 @@ class Claim:
         lowest = max(1, self.lowest or 1)
         lengths = (lowest + 2, lowest + (5 if self.has_sequences else 25))
         return simulate(hypotheses, self.goal, self.horizon, lengths) if lowest <= _MAX_SIMULATED else []
+
+    @cached_property
+    def instances(self) -> Instances:
+        return Instances([fact.conclusion for fact in flattened(self.facts)])
+
+    def is_plausible(self) -> bool:
+        if self.has_sequences:
+            return all(run.allows(self.goal) for run in self.runs)
+        return self.instances.allow(self.goal)
 
     def rounds(self, run: Run, extra: int = 0) -> range:
         return range(run.integer(self.first), run.length + 1 + extra)
@@ -228,8 +238,11 @@ class Induction:
         self.stuck = theorem is None and thread_time() - start > _LONG
         return theorem
 
-    def conclude(self) -> Theorem | None:
-        """The claim's goal, if the predicate holds up to the horizon and there implies it."""
+    def conclude(self, delay: int = 0) -> Theorem | None:
+        """The claim's goal, if the predicate holds up to the horizon and there implies it.
+
+        The first `delay` rounds are treated one by one.
+        """
         claim, horizon = self.claim, self.claim.horizon
         final, ending = self.predicate(horizon), None
         if normal(final) is not normal(claim.goal):
@@ -238,7 +251,7 @@ class Induction:
             )
             if ending.refuted:
                 return None
-        if (found := self.prove(claim.first)) is None:
+        if (found := self.prove(normal(claim.first + delay) if delay else claim.first)) is None:
             return None
         start, every = found
         reached = rules.assume(horizon >= start)
@@ -249,6 +262,13 @@ class Induction:
             implication = rules.discharge(horizon >= claim.first, rules.discharge(final, implied))
             late = applied(implication, linearly(horizon >= claim.first, reached), late)
         return claim.from_round(start, restated(late, claim.goal))
+
+
+def over_two_rounds(claim: Claim, predicate: Term) -> Theorem | None:
+    """Induction from two rounds to the next, for second-order recursions and alternating sums."""
+    n = round_variable()
+    both = function(n, all_of(predicate(n - 1), predicate(n)))
+    return Induction(claim, both, claim.horizon).conclude(delay=1)
 
 
 def round_variable() -> Term:

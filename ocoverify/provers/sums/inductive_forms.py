@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ...kernel.normal import Poly, is_inverse, normal, poly
 from ...kernel.terms import INT, ONE, Term, build, function, make, substitute, zero_of
 from .horizon import Claim, round_variable
+from .powers import geometric_ratio
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,8 @@ def without_denominators(gap: Term, n: Term) -> Term:
 def _ratios(gap: Term, n: Term) -> Iterator[Term]:
     """The factors by which the geometric parts of the gap change in one round."""
     for atom in poly(gap).atoms():
-        if atom.op in ("pow", "exp") and n in (exponent := atom.args[-1]).free:
-            slope = normal(substitute(exponent, {n: n + 1}) - exponent)
-            if n not in slope.free:
-                yield function(n, make(atom.op, *atom.args[:-1], slope))
+        if (ratio := geometric_ratio(atom, n)) is not None:
+            yield function(n, ratio)
         elif atom.op == "product" and atom.args[1] is n:
             yield function(n, atom.args[2](n + 1))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from math import ceil, floor
@@ -13,16 +13,17 @@ from flint import fmpq
 from ...kernel import rules
 from ...kernel.evaluation import Evaluator, high_precision
 from ...kernel.normal import normal, poly
-from ...kernel.terms import INT, REAL, VEC, Term, function, make, subterms
+from ...kernel.terms import INT, REAL, VEC, Term, all_of, function, implies, make, subterms
 from ...kernel.theorem import Theorem
 from ..analysis.mean_value import Stuck, added
 from ..logic import applied, new_variable, replaced, trivially
 from ..notes import noted
 from . import laws
-from .guesses import antiderivative, as_real
+from .antiderivatives import antiderivative, as_real
 from .horizon import MAX_CASES, Claim
 from .induction import at_end, by_induction
-from .quadrature import RULES, Primitive, Quadrature
+from .majorants import Summand
+from .quadrature import RULES, Quadrature, derivatives_of
 from .samples import Samples
 from .signs import gathered
 from .steps import Step, prove_step
@@ -46,6 +47,12 @@ class Comparison:
     def bound(self, n: Term) -> Term:
         partial = laws.total(self.series.args[0], n, self.series.args[2])
         return partial <= self.estimate(n) if self.quadrature.side > 0 else partial >= self.estimate(n)
+
+    def suffices(self, claim: Claim) -> bool:
+        """Whether numbers say that the bound holds, and that the goal holds of it."""
+        high = self.series.args[1]
+        estimated = replaced(normal(claim.goal), self.series, self.estimate(high))
+        return claim.instances.allow(implies(self.reached, all_of(self.bound(high), estimated)))
 
     def fails_far_out(self, claim: Claim) -> bool:
         """Whether the estimate is too weak beyond floating point, where even 1/log(T) is small."""
@@ -120,18 +127,30 @@ def _power_law(f: Term, first: Term, side: int) -> Term | None:
     return function(x, c * (make("log", x) if p == -1 else x ** (p + 1) / (p + 1)))
 
 
-def _comparisons(series: Term, heads: Sequence[int], exact: bool) -> Iterator[Comparison]:
-    """With the summand's own antiderivative, or else with that of a power which bounds it."""
-    low, high, each = series.args
-    if series.sort == VEC or (f := as_real(each)) is None or (exact and antiderivative(f) is None):
+def _primitives(claim: Claim, series: Term, first: Term, side: int, exact: bool) -> Iterator[Term | None]:
+    """The summand's own antiderivative, or else those of functions that bound it after `first`."""
+    summand, f = Summand(series), as_real(series.args[2])
+    if exact or f is None:
+        yield None if f is None else antiderivative(f)
         return
+    yield _power_law(f, first, side)
+    for bound in summand.bounds():
+        if (g := as_real(function(summand.t, bound))) is not None and (G := antiderivative(g)) is not None:
+            above = function(summand.t, side * (bound - summand.term) >= 0)
+            if summand.t in bound.free and claim.instances.allow(
+                laws.each_of(first + 1, summand.high, above)
+            ):
+                yield G
+
+
+def _comparisons(claim: Claim, series: Term, heads: Sequence[int], exact: bool) -> Iterator[Comparison]:
+    low, high, each = series.args
     last = high if not each.free.isdisjoint(high.free) else None
     for head, side in product(heads, (1, -1)):
         first = normal(low + head)
-        if (F := antiderivative(f) if exact else _power_law(f, first, side)) is not None:
-            primitive = Primitive(F)
-            for rule in RULES if exact else RULES[:-1]:
-                yield Comparison(series, Quadrature(rule, primitive, side, first, last))
+        for F in _primitives(claim, series, first, side, exact):
+            for rule in () if F is None else RULES if exact else RULES[:-1]:
+                yield Comparison(series, Quadrature(rule, derivatives_of(F), side, first, last))
 
 
 def _explicit_sums(goal: Term) -> list[Term]:
@@ -154,9 +173,9 @@ def by_integral(claim: Claim, exact: bool) -> Theorem | None:
     most = (
         0 if lead is None or low.free else 2 if each.free else MAX_CASES if len(claim.goal.free) > 1 else 299
     )
-    for comparison in _comparisons(series, [head for head in _HEADS if head <= most], exact):
+    for comparison in _comparisons(claim, series, [head for head in _HEADS if head <= most], exact):
         reached = rules.assume(comparison.reached)
-        if not comparison.is_plausible([*claim.facts, reached]):
+        if not comparison.suffices(claim) or not comparison.is_plausible([*claim.facts, reached]):
             continue
         ending = Step([*claim.facts, reached, rules.assume(comparison.bound(high))], claim.goal, (0,))
         if ending.refuted or ending.seems_vacuous or comparison.fails_far_out(claim):
@@ -172,13 +191,30 @@ def by_integral(claim: Claim, exact: bool) -> Theorem | None:
     return None
 
 
-def integral_bounds(claim: Claim) -> list[Theorem]:
-    """The plain bounds on both sides of each explicit sum in the goal."""
-    found = []
-    for series in _explicit_sums(claim.goal):
-        for comparison in _comparisons(series, (0,), exact=True):
-            reached = claim.integers.proves(comparison.reached)
-            plain = comparison.quadrature.rule.bend == 2 and comparison.is_plausible(claim.facts)
-            if reached and plain and (bound := comparison.prove(claim.facts)) is not None:
-                found.append(applied(rules.discharge(comparison.reached, bound), reached))
-    return found
+def with_integral_bounds(claim: Claim) -> Theorem | None:
+    """The goal, from the plain bounds on both sides of each explicit sum in it or in the facts."""
+    bounds = {}
+    for series in dict.fromkeys(s for formula in claim.formulas for s in _explicit_sums(formula)):
+        for comparison in (
+            _comparisons(claim, series, (-1, 0), exact=True) if series.args[2].args[0].loose else ()
+        ):
+            reached = comparison.quadrature.rule.bend == 2 and claim.integers.proves(comparison.reached)
+            if reached and comparison.is_plausible(claim.facts):
+                bounds[comparison.bound(series.args[1])] = comparison, reached
+
+    def ending(assumed: Iterable[Term]) -> Step:
+        return Step([*claim.facts, *map(rules.assume, assumed)], claim.goal, (0,))
+
+    if not bounds or ending(bounds).refuted:
+        return None
+    for bound in list(bounds):
+        if not ending(other for other in bounds if other is not bound).refuted:
+            del bounds[bound]
+    if (theorem := ending(bounds).prove()) is None:
+        return None
+    for bound, (comparison, reached) in bounds.items():
+        if (proof := comparison.prove(claim.facts)) is None:
+            return None
+        proof = applied(rules.discharge(comparison.reached, proof), reached)
+        theorem = applied(rules.discharge(bound, theorem), proof)
+    return theorem

@@ -33,6 +33,7 @@ from ...kernel.terms import (
     var,
 )
 from ...kernel.theorem import Theorem
+from ..analysis.mean_value import flipped
 from ..logic import applied, bound_variable, generalized, instance, restated
 from ..notes import noted
 from ..refutation import Prover, prove_basic
@@ -363,3 +364,48 @@ def swap(series: Term) -> Theorem:
     low, high, each = series.args[2](i).args
     law = instance(_swap(_kind(series)), *series.args[:2], low, high, function(i, each))
     return restated(law, equal(series, law.conclusion.args[1]))
+
+
+@cache
+def _product_near_one(side: int) -> Theorem:
+    f = _sequence("f")
+
+    def near(value: Term) -> Term:
+        return value >= 1 if side > 0 else between(0, value, 1)
+
+    return _for_any_range([f], [each_of(_a, _b, lambda t: near(f(t)))], near(product(_a, _n, f)))
+
+
+@_reason("as the same holds of every factor")
+def product_near_one(series: Term, side: int) -> Theorem:
+    """(f(t) >= 1 throughout) implies product >= 1. If `side` is -1, the same for lying from 0 to 1."""
+    return instance(_product_near_one(side), *series.args)
+
+
+@cache
+def _product_as_exp() -> Theorem:
+    f = _sequence("f")
+    logs = function(_i, make("log", f(_i)))
+    premise = each_of(_a, _b, lambda t: equal(make("exp", logs(t)), f(t)))
+
+    def step(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+        whole, exponential = goal.args
+        high = whole.args[1]
+        if (none := prove_basic(facts, high < _a, None)) is not None:
+            return _routine([none], goal)
+        opened = [applied(peel_last(one), _routine(facts, _a <= high)) for one in (whole, *exponential.args)]
+        last = _routine(facts, equal(make("exp", logs(high)), f(high)))
+        earlier = make("exp", total(_a, high - 1, logs))
+        weighted = [(ONE, opened[0]), (f(high), facts[-1]), (-earlier, last)]
+        merged = rules.combine(equal(whole, make("exp", opened[1].conclusion.args[1])), *weighted)
+        hole = var("z")
+        return rules.rewrite(flipped(opened[1]), function(hole, equal(whole, make("exp", hole))), merged)
+
+    claim = equal(product(_a, _n, f), make("exp", total(_a, _n, logs)))
+    return _for_any_range([f], [premise], claim, step)
+
+
+@_reason("by taking the logarithm of the product")
+def product_as_exp(series: Term) -> Theorem:
+    """(exp(log(f(t))) = f(t) throughout) implies product = exp(the sum of log(f(t)))."""
+    return instance(_product_as_exp(), *series.args)

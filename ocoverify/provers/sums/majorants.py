@@ -1,44 +1,121 @@
-"""Comparing an explicit sum with a simpler one, in which one factor of each term is bounded."""
+"""Comparing an explicit sum with a simpler one, whose terms bound its own."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ...kernel.normal import Poly, is_inverse, poly
-from ...kernel.terms import INT, VEC, Term, function, substitute
-from ...kernel.theorem import Theorem
-from .. import auto
-from ..logic import new_variable
+from ...kernel.calculus import derivative
+from ...kernel.meaning import defined
+from ...kernel.normal import is_inverse, normal, poly
+from ...kernel.terms import REAL, VEC, Term, all_of, function, make, substitute
+from ..analysis.polynomials import lowest_terms
+from ..logic import bound_variable, new_variable, replaced
 from . import laws
+from .antiderivatives import antiderivative, as_real
 from .horizon import Claim
-from .termwise import throughout
+from .powers import geometric_ratio
 
 
-def _stand_ins(atom: Term, t: Term, low: Term, high: Term) -> Iterator[Term]:
-    """A factor's values at the ends of the range, and what a root or logarithm is below."""
-    yield from (substitute(atom, {t: end}) for end in (high, low))
+class Majorant(NamedTuple):
+    """A bound on each term of a sum, which leaves a goal that seems true."""
+
+    series: Term
+    comparison: Term  # a predicate of the index
+    goal: Term
+
+
+class Summand:
+    """The term of a sum in normal form, which is a product of atoms, and simpler ones that may bound it."""
+
+    def __init__(self, series: Term) -> None:
+        self.low, self.high, each = series.args
+        self.t = bound_variable(series)
+        self.term = normal(each(self.t))
+        self._atoms = poly(self.term).atoms()
+
+    def bounds(self) -> list[Term]:
+        found = [replaced(self.term, atom, value) for atom in self._atoms for value in self._stand_ins(atom)]
+        found += self._split_in_the_middle()
+        return [bound for bound in dict.fromkeys(map(lowest_terms, found)) if bound is not self.term]
+
+    def _at(self, term: Term, index: Term) -> Term:
+        return substitute(term, {self.t: index})
+
+    def _stand_ins(self, atom: Term) -> Iterator[Term]:
+        t, others = self.t, [other for other in self._atoms if other is not atom]
+        yield from (self._at(atom, end) for end in (self.high, self.low))
+        yield from _simpler(atom)
+        if atom.op == "sum":
+            yield from _estimates(atom)
+            return
+        if others:  # one round later, which may match another factor
+            yield self._at(atom, t + 1) * self._at(atom, self.low) / self._at(atom, self.low + 1)
+        if atom is t:
+            yield from (a.args[0] for a in others if is_inverse(a) and a.args[0].op == "add")
+        for other in others:
+            if (ratio := geometric_ratio(other, t)) is None or geometric_ratio(atom, t) is not None:
+                continue
+            if self.high.free & other.free:  # the last terms weigh most
+                yield self._at(atom, self.high) * (self.high - t + 1)
+            elif atom.op in ("sqrt", "log", "pow") and not is_inverse(atom):
+                yield _tangent(atom, 1 / (1 - ratio))  # at about the mean index
+
+    def _split_in_the_middle(self) -> Iterator[Term]:
+        """If u rises and v falls, then u v <= u(middle) v + u v(middle)."""
+        factors = [as_real(function(self.t, atom)) for atom in self._atoms]
+        if len(factors) == 2 and None not in factors and self.high.free & self.term.free:
+            halves = zip(self._atoms, factors, strict=True)
+            yield make("add", *(replaced(self.term, a, f(self.high / 2)) for a, f in halves if f is not None))
+
+
+def _simpler(atom: Term) -> Iterator[Term]:
     if atom.op in ("sqrt", "log"):
         yield atom.args[0]
-    elif is_inverse(atom) and atom.args[0].op == "add":
-        yield from (1 / part for part in atom.args[0].args)
+    if atom.op == "log":
+        yield atom.args[0] - 1
+    if atom.op == "max":
+        yield from atom.args
+    if atom.op in ("sqrt", "pow", "log"):
+        inside = atom.args[0]
+        for part in inside.args if inside.op == "add" else _simpler(inside):
+            yield replaced(atom, inside, part)
 
 
-def majorants(claim: Claim) -> Iterator[Theorem]:
-    """For the goal's only sum: a bound on the side that the goal needs."""
-    gap = poly(claim.goal.args[1] - claim.goal.args[0]) if claim.goal.op in ("le", "lt") else Poly()
-    sums = [atom for atom in gap.atoms() if atom.op == "sum" and atom.sort != VEC]
-    if len(sums) != 1:
-        return
-    (series,), t = sums, new_variable("t", INT)
+def _tangent(atom: Term, point: Term) -> Term:
+    x = new_variable("x", REAL)
+    curve = make(atom.op, x, *atom.args[1:])
+    return substitute(curve + derivative(curve, x) * (atom.args[0] - x), {x: point})
+
+
+def _estimates(series: Term) -> Iterator[Term]:
+    """Of an inner sum: by integrals, and by its first or last term."""
     low, high, each = series.args
-    above = any(c < 0 for monomial, c in gap.terms.items() if series in monomial)
-    for monomial in poly(each(t)).terms:
-        for atom in dict.fromkeys(monomial):
-            others = Poly.of(*(a for a in monomial if a is not atom)).term()
-            for stand_in in _stand_ins(atom, t, low, high):
-                bound = others * stand_in ** monomial.count(atom)
-                comparison = each(t) <= bound if above else bound <= each(t)
-                if (
-                    every := throughout(claim.facts, series, function(t, comparison), auto.QUICK)
-                ) is not None:
-                    yield laws.summed(every)
+    if (f := as_real(each)) is not None and (F := antiderivative(f)) is not None:
+        yield from (F(high) - F(low - 1), each(low) + F(high) - F(low), F(high + 1) - F(low))
+    yield from ((high - low + 1) * each(end) for end in (low, high))
+
+
+def _without_integrals(majorant: Majorant) -> int:
+    functions = (as_real(series.args[2]) for series in laws.series_in(majorant.goal))
+    return sum(f is None or antiderivative(f) is None for f in functions)
+
+
+def majorants(claim: Claim) -> list[Majorant]:
+    """For the sums of the goal, the most promising first."""
+    goal, found = normal(claim.goal), list[Majorant]()
+    if goal.op not in ("le", "lt"):
+        return found
+    for series in (s for s in laws.series_in(goal) if s.op == "sum" and s.sort != VEC):
+        summand = Summand(series)
+        t, low, high = summand.t, summand.low, summand.high
+        for bound in summand.bounds():
+            total = laws.total(low, high, function(t, bound))
+            left = replaced(goal, series, total)
+            if not claim.instances.allow(all_of(defined(total), left, left.args[1] <= goal.args[1])):
+                continue
+            for comparison in (function(t, summand.term <= bound), function(t, bound <= summand.term)):
+                if claim.instances.allow(laws.each_of(low, high, comparison)):
+                    found.append(Majorant(series, comparison, left))
+                    break
+    return sorted(found, key=_without_integrals)

@@ -8,9 +8,25 @@ from itertools import permutations
 
 from ...kernel import rules
 from ...kernel.normal import is_inverse, normal, poly
-from ...kernel.terms import INT, Term, all_of, cached, equal, function, number, subterms, var
+from ...kernel.terms import (
+    INT,
+    ONE,
+    TRUE,
+    Term,
+    all_of,
+    any_of,
+    between,
+    cached,
+    equal,
+    function,
+    make,
+    number,
+    substitute,
+    subterms,
+    var,
+)
 from ...kernel.theorem import Theorem
-from ..logic import applied, generalized, instance
+from ..logic import applied, generalized, instance, trivially
 from ..refutation import prove_basic
 from .induction import by_induction
 
@@ -22,6 +38,23 @@ Check = Callable[[Term], Theorem | None]
 def powers_in(formula: Term) -> list[Term]:
     parts = subterms(normal(formula))
     return [part for part in parts if part.op == "pow" and not part.loose and not is_inverse(part)]
+
+
+def alternates(formula: Term) -> bool:
+    """Whether it has a power of a negative number, inside a sum or not."""
+    bases = (p.args[0] for p in subterms(normal(formula)) if p.op == "pow" and not is_inverse(p))
+    return any(base.op == "number" and base.value < 0 for base in bases)
+
+
+def geometric_ratio(atom: Term, n: Term) -> Term | None:
+    """The constant factor by which a power or an exponential changes from n to n + 1."""
+    if atom.op == "sqrt" or (atom.op == "pow" and n not in atom.args[1].free):
+        inner = geometric_ratio(atom.args[0], n)
+        return None if inner is None else make(atom.op, inner, *atom.args[1:])
+    if atom.op not in ("pow", "exp") or n not in (exponent := atom.args[-1]).free:
+        return None
+    ratio = make(atom.op, *atom.args[:-1], normal(substitute(exponent, {n: n + 1}) - exponent))
+    return None if n in ratio.free else ratio
 
 
 def _of_positive_base(claim: Term, *exponents: Term) -> Theorem:
@@ -61,16 +94,22 @@ def power_signs(power: Term, check: Check) -> Iterator[Theorem]:
     base, exponent = power.args
     if (positive := check(base > 0)) is not None:
         yield applied(instance(_positive(), base, exponent), positive)
-    if exponent.sort != INT or (natural := check(exponent >= 0)) is None or not (sign := check(base >= 0)):
+    if exponent.sort != INT or (natural := check(exponent >= 0)) is None:
         return
-    if (small := check(base <= 1)) is not None:
+    both: Theorem | None
+    if base is -ONE:
+        both, law = trivially(TRUE), _natural(equal(_x, -1), any_of(equal(_x**_i, 1), equal(_x**_i, -1)))
+    elif (sign := check(base >= 0)) is None:
+        both, law = check(between(-1, base, 1)), _natural(between(-1, _x, 1), between(-1, _x**_i, 1))
+    elif (small := check(base <= 1)) is not None:
         both = rules.conjoin(sign, small)
         law = _natural(all_of(_x >= 0, _x <= 1), all_of(_x**_i >= 0, _x**_i <= 1))
     elif (large := check(base >= 1)) is not None:
         both, law = large, _natural(_x >= 1, _x**_i >= 1)
     else:
         both, law = sign, _natural(_x >= 0, _x**_i >= 0)
-    yield applied(instance(applied(instance(law, base), both), exponent), natural)
+    if both is not None:
+        yield applied(instance(applied(instance(law, base), both), exponent), natural)
 
 
 def power_links(formulas: Iterable[Term], check: Check) -> Iterator[Theorem]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 from ...kernel import rules
 from ...kernel.calculus import derivative, regularity
 from ...kernel.normal import normal
-from ...kernel.terms import ONE, REAL, ZERO, Term, all_of, function
+from ...kernel.terms import ONE, REAL, ZERO, Term, all_of, cached, function
 from ...kernel.theorem import Theorem
-from ..analysis.mean_value import Stuck, added, rising
+from ..analysis.mean_value import Stuck, added, rising, slope_of
 from ..logic import applied, instance, new_variable
 from ..notes import noted
 from .grounding import flattened
@@ -85,17 +85,16 @@ RULES = (
 )
 
 
-class Primitive:
-    """A function F. Calling it with k and x gives its k-th derivative at x."""
+@cached
+def _slope(F: Term) -> Term:
+    return normal(slope_of(F))
 
-    def __init__(self, F: Term) -> None:
-        self._x = new_variable("x", REAL)
-        self._derivatives = [normal(F(self._x))]
 
-    def __call__(self, order: int, at: Term) -> Term:
-        while len(self._derivatives) <= order:
-            self._derivatives.append(normal(derivative(self._derivatives[-1], self._x)))
-        return function(self._x, self._derivatives[order])(at)
+def derivatives_of(F: Term) -> Derivatives:
+    def at(order: int, x: Term) -> Term:
+        return reduce(lambda f, _: _slope(f), range(order), normal(F))(x)
+
+    return at
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ class Quadrature:
     """A rule for F on the rounds from `first` to `last`, or to infinity. `side` is 1 for an upper bound."""
 
     rule: Rule
-    F: Primitive
+    F: Derivatives
     side: int
     first: Term
     last: Term | None

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 
 from ...kernel import rules
 from ...kernel.normal import Poly, normal, poly
-from ...kernel.terms import INT, Term, equal, function, make
+from ...kernel.terms import INT, Term, between, equal, function, make
 from ...kernel.theorem import Theorem
 from .. import auto
-from ..logic import bound_variable, replaced, restated, rewritten
+from ..analysis.elementary import exp_of_log
+from ..analysis.polynomials import by_powers, lowest_terms
+from ..logic import applied, bound_variable, instance, replaced, restated, rewritten
 from . import laws
-from .grounding import flattened
+from .grounding import Grounding, flattened
 from .guesses import partial_fractions
 from .termwise import throughout
 
@@ -62,6 +65,19 @@ def restatement(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
     return None if denial is start else denial
 
 
+def without_products(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+    """As `restatement`, with each product of positive factors as the exponential of a sum."""
+    denial = start = restated(rules.assume(~goal), normal(~goal))
+    for series in (one for one in laws.series_in(goal) if one.op == "product"):
+        (low, high, each), t = series.args, bound_variable(series)
+        if (positive := throughout(facts, series, function(t, each(t) > 0))) is not None:
+            inside = between(low, t, high)
+            undone = exp_of_log(each(t), applied(instance(positive, t), rules.assume(inside)))
+            every = rules.generalize(t, rules.discharge(inside, undone))
+            denial = rewritten(denial, applied(laws.product_as_exp(series), every))
+    return None if denial is start else denial
+
+
 def sufficient_goals(facts: Sequence[Theorem], goal: Term) -> Iterator[list[Term]]:
     """Lists of goals that may together imply one whose sums are inside a function or in the facts."""
     if goal.op not in ("le", "lt"):
@@ -75,8 +91,13 @@ def sufficient_goals(facts: Sequence[Theorem], goal: Term) -> Iterator[list[Term
             cases = [list(atom.args), *([arg] for arg in atom.args)]
         elif atom.op == "log" and laws.series_in(atom):
             cases = [[atom.args[0] - 1]]
+        elif atom.op == "exp" and laws.series_in(atom) and len(parts := by_powers(poly(gap), atom)) == 2:
+            rest, slope = (part.term() for part in parts)
+            if not laws.series_in(rest + slope):
+                level = make("log", lowest_terms(-rest / slope))
+                yield from ([make(goal.op, *sides)] for sides in permutations((atom.args[0], level)))
         yield from ([make(goal.op, 0, replaced(gap, atom, value)) for value in case] for case in cases)
-    for fact in flattened(facts):
+    for fact in Grounding(facts, goal).near():
         if fact.conclusion.op in ("le", "lt") and laws.series_in(fact.conclusion):
             known = poly(fact.conclusion.args[1])
             for monomial, c in poly(gap).terms.items():

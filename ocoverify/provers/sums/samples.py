@@ -15,9 +15,9 @@ import numpy as np
 from ...kernel.normal import normal, poly
 from ...kernel.terms import INT, PROP, VEC, Term, cached, subterms
 from ...limits import tick
+from ..formulas import COMPARISONS
 
 Array = Any
-COMPARISONS = ("le", "lt", "eq")
 HOLDS, FAILS = 1e-12, 1e-8  # relative errors: allowed in a hypothesis, and needed to reject a guess
 _LATTICE = np.array([0, 1, -1, 1, -1, 0.5, -0.5, 2, -2, 0.25])
 _INTEGERS = np.array([-2, -1, 0, 0, *[1, 2, 3, 4] * 4, *range(5, 33), 50, 100, 200, 400, 1e3, 1e4, 1e6])

@@ -2,83 +2,145 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, islice, takewhile
 
 from ...kernel import rules
 from ...kernel.normal import negation, normal, poly
-from ...kernel.terms import Term, all_of, function, subterms
+from ...kernel.terms import Term, all_of, between, cached, function, subterms
 from ...kernel.theorem import Theorem
 from ...limits import seconds_left
 from .. import auto
-from ..logic import absurd, applied, clash
+from ..formulas import COMPARISONS
+from ..logic import absurd, applied, bound_variable, clash
+from ..refutation import Prover
+from .capped import by_cap
 from .cauchy_jensen import by_squares, inner_product_facts, jensen_facts, schwarz_facts
-from .closed_forms import closed_forms
-from .horizon import Claim, Induction, horizons, round_variable
+from .closed_forms import closed_forms, inverse_squares
+from .convolutions import by_regimes
+from .horizon import Claim, Induction, horizons, over_two_rounds, round_variable
 from .inductive_forms import Form, forms
-from .integrals import by_integral, integral_bounds
+from .integrals import by_integral, with_integral_bounds
 from .invariants import auxiliary_invariants
-from .laws import series_in
+from .laws import each_of, series_in, summed
 from .majorants import majorants
 from .potential_terms import Vocabulary
 from .potentials import SIZES, Potentials
-from .reductions import restatement, sufficient_goals
-from .samples import COMPARISONS, leaves
-from .steps import Step
-from .termwise import by_terms, summed_hypotheses
+from .powers import alternates
+from .reductions import restatement, sufficient_goals, without_products
+from .samples import leaves
+from .steps import Step, prove_step
+from .termwise import by_terms, summed_hypotheses, weighted_hypotheses
 
 Attempts = Iterator[Theorem | None]
+Method = Callable[[], Iterable[Theorem | None]]
+_MAX_DEPTH = 2  # of goals that are reduced to other goals about sums
+_MAX_MAJORANTS = 4
 
 
 def search(facts: Sequence[Theorem], goal: Term, effort: int, depth: int = 0) -> Theorem | None:
-    return next(filter(None, _attempts(facts, goal, effort, depth)), None)
-
-
-def _attempts(facts: Sequence[Theorem], goal: Term, effort: int, depth: int) -> Attempts:
-    yield Step(facts, goal).prove(effort=effort)
-    yield by_terms(facts, goal, effort)
+    if theorem := Step(facts, goal).prove(effort=effort) or by_terms(facts, goal, effort):
+        return theorem
     if effort == auto.QUICK:
-        return
-    claims = [Claim(tuple(facts), goal, horizon) for horizon in horizons(goal, facts)[:2]]
-    if claims and (depth or claims[0].has_sequences) and not all(run.allows(goal) for run in claims[0].runs):
-        return
-    if not depth and (denial := restatement(facts, goal)) is not None:
-        theorem = _briefly(facts, negation(denial.conclusion), depth)
-        yield None if theorem is None else absurd(clash(theorem, denial), goal)
-    known = list(facts)
-    for source in (summed_hypotheses, _inner_products, schwarz_facts, jensen_facts):
-        if new := list(source(facts, goal)):
-            known += new
-            yield Step(known, goal).prove()
-    if depth < 2:
-        yield from _by_reduction(facts, goal, sufficient_goals(facts, goal), depth)
-    for claim in claims:
-        yield from _Recursion(claim).attempts(known) if claim.has_sequences else _explicit(claim, depth)
-    for schwarz, squares in by_squares(facts, goal) if not depth else ():
-        yield from _by_reduction([*facts, schwarz], goal, [[squares]], depth)
+        return None
+    methods = _Search(facts, goal, depth).methods()
+    progress = _progress(all_of(goal, *(fact.conclusion for fact in facts)))
+    start = progress.pop() if progress and effort == auto.THOROUGH else 0
+    for position, method in [*enumerate(methods)][start:] + [*enumerate(methods)][:start]:
+        progress[:] = [position]
+        if theorem := next(filter(None, method()), None):
+            return theorem
+    return None
 
 
-def _inner_products(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
-    return inner_product_facts([goal, *(fact.conclusion for fact in facts)])
+@cached
+def _progress(problem: Term) -> list[int]:
+    """The method at which time ran out, where a more thorough search begins."""
+    return []
 
 
-def _briefly(facts: Sequence[Theorem], goal: Term, depth: int) -> Theorem | None:
-    return auto.within(0.6 * seconds_left(), partial(search, facts, goal, auto.NORMAL, depth + 1))
+class _Search:
+    def __init__(self, facts: Sequence[Theorem], goal: Term, depth: int) -> None:
+        self.facts, self.goal, self.depth = facts, goal, depth
+        self.known = list(facts)  # and what the methods derive from them
 
+    def methods(self) -> list[Method]:
+        facts, goal = self.facts, self.goal
+        claims = [Claim(tuple(facts), goal, horizon) for horizon in horizons(goal, facts)[:2]]
+        if claims and (self.depth or claims[0].has_sequences) and not claims[0].is_plausible():
+            return []
+        found: list[Method] = [partial(self._restated, restatement), self._with_derived_facts]
+        found.append(lambda: self._reduced(facts, sufficient_goals(facts, goal)))
+        for claim in claims:
+            found += self._for_sequences(claim) if claim.has_sequences else self._for_formulas(claim)
+        return [*found, self._by_squares, partial(self._restated, without_products)]
 
-def _by_reduction(
-    facts: Sequence[Theorem], goal: Term, options: Iterable[list[Term]], depth: int
-) -> Attempts:
-    for goals in options:
-        ending = Step([*facts, rules.assume(all_of(*goals))], goal, (0,))
-        parts: list[Theorem] = []
-        for part in () if ending.refuted else goals:
-            if (theorem := _briefly(facts, part, depth)) is None:
-                break
-            parts.append(theorem)
-        if len(parts) == len(goals) and (last := ending.prove()) is not None:
-            yield applied(rules.discharge(all_of(*goals), last), rules.conjoin(*parts))
+    def _for_sequences(self, claim: Claim) -> list[Method]:
+        recursion = _Recursion(claim)
+        found: list[Method] = [recursion.directly, partial(recursion.with_invariants, self.known)]
+        found.insert(0 if alternates(claim.goal) else 2, partial(_over_two_rounds, claim))
+        return [partial(self._by_weights, claim), *found]
+
+    def _for_formulas(self, claim: Claim) -> list[Method]:
+        """For sums whose terms are formulas in the index."""
+        inductions, closed = partial(_inductions, claim), partial(_by_closed_forms, claim)
+        if claim.goal.op == "eq":
+            return [inductions, closed]
+        if alternates(claim.goal):
+            return [partial(_over_two_rounds, claim), closed, inductions]
+        return [
+            closed,
+            lambda: [by_integral(claim, exact=True)],
+            lambda: [with_integral_bounds(claim)] if len(series_in(claim.goal)) > 1 else [],
+            inductions,
+            lambda: [by_integral(claim, exact=False)],
+            lambda: [by_cap(claim)],
+            partial(self._by_majorants, claim),
+            lambda: by_regimes(claim, self._deeper) if not self.depth else [],
+        ]
+
+    def _deeper(self, facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+        if self.depth >= _MAX_DEPTH:
+            return None
+        return auto.within(0.7 * seconds_left(), partial(search, facts, goal, auto.NORMAL, self.depth + 1))
+
+    def _restated(self, restate: Prover) -> Attempts:
+        if self.depth < _MAX_DEPTH and (denial := restate(self.facts, self.goal)) is not None:
+            theorem = self._deeper(self.facts, negation(denial.conclusion))
+            yield None if theorem is None else absurd(clash(theorem, denial), self.goal)
+
+    def _with_derived_facts(self) -> Attempts:
+        for source in (inverse_squares, summed_hypotheses, inner_product_facts, schwarz_facts, jensen_facts):
+            if new := list(source(self.facts, self.goal)):
+                self.known += new
+                yield Step(self.known, self.goal).prove()
+
+    def _reduced(self, facts: Sequence[Theorem], options: Iterable[list[Term]]) -> Attempts:
+        for goals in options if self.depth < _MAX_DEPTH else ():
+            ending = Step([*facts, rules.assume(all_of(*goals))], self.goal, (0,))
+            proofs = (self._deeper(self.facts, part) for part in (() if ending.refuted else goals))
+            parts = [theorem for theorem in takewhile(bool, proofs) if theorem]
+            if len(parts) == len(goals) and (last := ending.prove()) is not None:
+                yield applied(rules.discharge(all_of(*goals), last), rules.conjoin(*parts))
+
+    def _by_squares(self) -> Attempts:
+        for schwarz, squares in by_squares(self.facts, self.goal) if not self.depth else ():
+            yield from self._reduced([*self.facts, schwarz], [[squares]])
+
+    def _by_weights(self, claim: Claim) -> Attempts:
+        if weighted := list(weighted_hypotheses(self.facts, self.goal)):
+            yield from _by_closed_forms(wiser := claim.knowing(*weighted))
+            yield with_integral_bounds(wiser)
+
+    def _by_majorants(self, claim: Claim) -> Attempts:
+        for series, comparison, goal in majorants(claim)[:_MAX_MAJORANTS] if self.depth < _MAX_DEPTH else ():
+            t = bound_variable(series)
+            inside = between(series.args[0], t, series.args[1])
+            prove = self._deeper if series_in(comparison(t)) else prove_step
+            if (each := prove([*self.facts, rules.assume(inside)], comparison(t))) is not None:
+                compared = summed(rules.generalize(t, rules.discharge(inside, each)))
+                yield from self._reduced([*self.facts, compared], [[goal]])
 
 
 def _forms(claim: Claim) -> list[Form]:
@@ -86,29 +148,29 @@ def _forms(claim: Claim) -> list[Form]:
     return forms(claim) if compares else []
 
 
-def _plain(claim: Claim, readings: list[Form]) -> list[Term]:
-    predicates = [form.predicate() for form in readings if form.ratio is None]
-    return predicates or [function(claim.horizon, claim.goal)]
+def _predicates(claim: Claim) -> list[Term]:
+    """The goal as it stands, read as a claim about any round."""
+    found = [form.predicate() for form in _forms(claim) if form.ratio is None]
+    return found or [function(claim.horizon, claim.goal)]
 
 
-def _explicit(claim: Claim, depth: int) -> Attempts:
-    """Sums whose terms are formulas in the index."""
-    inductions = (Induction(claim, p, claim.horizon).conclude() for p in _plain(claim, _forms(claim)))
-    if claim.goal.op == "eq":
-        yield from inductions
+def _inductions(claim: Claim) -> Attempts:
+    for predicate in _predicates(claim):
+        if claim.instances.allow(each_of(claim.first, claim.horizon, predicate)):
+            yield Induction(claim, predicate, claim.horizon).conclude()
+
+
+def _over_two_rounds(claim: Claim) -> Attempts:
+    for predicate in islice(filter(claim.allows, _predicates(claim)), 1):
+        yield over_two_rounds(claim, predicate)
+
+
+def _by_closed_forms(claim: Claim) -> Attempts:
     if closed := closed_forms(claim):
-        claim = claim.knowing(*closed)
-        yield Step(claim.facts, claim.goal).prove()
-    if claim.goal.op == "eq":
-        return
-    yield by_integral(claim, exact=True)
-    if len(series_in(claim.goal)) > 1 and (bounds := integral_bounds(claim)):
-        yield Step([*claim.facts, *bounds], claim.goal).prove()
-    yield from inductions
-    yield by_integral(claim, exact=False)
-    for known in majorants(claim) if depth < 2 else ():
-        facts = [*claim.facts, known]
-        yield from _by_reduction(facts, claim.goal, sufficient_goals(facts, claim.goal), depth)
+        wiser = claim.knowing(*closed)
+        yield Step(wiser.facts, claim.goal).prove()
+        if len(closed) < len(series_in(claim.goal)):
+            yield with_integral_bounds(wiser)
 
 
 def _has_entries_in_a_domain(goal: Term) -> bool:
@@ -125,25 +187,27 @@ class _Recursion:
         self.vocabulary = Vocabulary(claim, round_variable())
         self.tried: dict[Term, Induction] = {}
 
-    def attempts(self, known: Sequence[Theorem]) -> Attempts:
-        plain = [predicate for predicate in _plain(self.claim, self.forms) if self.claim.allows(predicate)]
+    def directly(self) -> Attempts:
         if _has_entries_in_a_domain(self.claim.goal):
-            self.claim = self.claim.knowing(
-                *auxiliary_invariants(self.claim, self.vocabulary, signs_only=True)
-            )
-        small, large = SIZES
+            signs = auxiliary_invariants(self.claim, self.vocabulary, signs_only=True)
+            self.claim = self.claim.knowing(*signs)
         atoms = [atom for form in self.forms[:1] for atom in poly(form.gap(self.vocabulary.n)).atoms()]
-        unaided, fitted = self._first_plausible((p, None) for p in plain), self._fitted(small)
-        likely = any(atom.op in ("sum", "inner") for atom in atoms)
-        yield from chain(fitted, unaided) if likely else chain(unaided, fitted)
+        attempts = self._unaided(), self._fitted(SIZES[0])
+        needs_potential = any(atom.op in ("sum", "inner") for atom in atoms)
+        yield from chain(*reversed(attempts) if needs_potential else attempts)
+
+    def with_invariants(self, known: Sequence[Theorem]) -> Attempts:
         if invariants := auxiliary_invariants(self.claim, self.vocabulary):
             self.claim, self.tried = self.claim.knowing(*invariants), {}
             at_last = [fact for invariant in invariants for fact in self.claim.in_last_round(invariant)]
             yield Step([*known, *invariants, *at_last], self.claim.goal).prove()
-            yield from chain(self._first_plausible((p, None) for p in plain), self._fitted(small))
-        yield from self._fitted(large)
-        n = self.vocabulary.n
-        yield from self._first_plausible((function(n, all_of(p(n), p(n + 1))), None) for p in plain[:1])
+            yield from chain(self._unaided(), self._fitted(SIZES[0]))
+        yield from self._fitted(SIZES[1])
+
+    def _unaided(self) -> Attempts:
+        yield from self._first_plausible(
+            (p, None) for p in filter(self.claim.allows, _predicates(self.claim))
+        )
 
     def _fitted(self, size: int) -> Attempts:
         if self.forms and self.claim.goal.op != "eq":

@@ -15,7 +15,7 @@ from ...kernel.theorem import Theorem
 from ..facts import squared_in
 from ..logic import applied, bound_variable, new_variable
 from . import laws
-from .grounding import Grounding, without_cases
+from .grounding import Grounding, sequences_in, without_cases
 from .samples import leaves
 
 _MAX_NESTING = 2
@@ -63,15 +63,11 @@ def _is_simple(fact: Term) -> bool:
     return widest <= _MAX_MONOMIALS and not laws.series_in(fact)
 
 
-def _sequences(formula: Term) -> frozenset[Term]:
-    return frozenset(v for v in formula.free if isinstance(v.sort, tuple))
-
-
 def _easily(facts: Sequence[Theorem], goal: Term, nesting: int) -> Theorem | None:
-    simple, reached = [fact for fact in facts if _is_simple(fact.conclusion)], _sequences(goal)
+    simple, reached = [fact for fact in facts if _is_simple(fact.conclusion)], sequences_in(goal)
     for _ in range(2):
-        reached = reached.union(*(found for f in simple if reached & (found := _sequences(f.conclusion))))
-    grounding = Grounding([fact for fact in simple if _sequences(fact.conclusion) <= reached], goal)
+        reached = reached.union(*(found for f in simple if reached & (found := sequences_in(f.conclusion))))
+    grounding = Grounding([fact for fact in simple if sequences_in(fact.conclusion) <= reached], goal)
     add_signs(grounding, nesting + 1)
     theorem = without_cases(grounding.facts(), grounding.target)
     return None if theorem is None else grounding.concluded(theorem)
@@ -84,13 +80,19 @@ def _signs(grounding: Grounding, series: Term, nesting: int) -> Iterator[Theorem
     written = [grounding.goal, *(fact.conclusion for fact in grounding.written)]
     squares = _written_squares(written, t) if len(poly(each(t)).terms) > 1 else []
 
-    def throughout(op: str) -> Theorem | None:
-        sign = _easily([*grounding.given, *squares, rules.assume(inside)], make(op, 0, each(t)), nesting)
+    def throughout(formula: Term) -> Theorem | None:
+        sign = _easily([*grounding.given, *squares, rules.assume(inside)], formula, nesting)
         return None if sign is None else rules.generalize(t, rules.discharge(inside, sign))
 
-    if series.op == "product" and (positive := throughout("lt")) is not None:
+    if series.op == "product":
+        if (large := throughout(each(t) >= 1)) is not None:
+            yield applied(laws.product_near_one(series, 1), large)
+            return
+        if (small := throughout(between(0, each(t), 1))) is not None:
+            yield applied(laws.product_near_one(series, -1), small)
+    if series.op == "product" and (positive := throughout(each(t) > 0)) is not None:
         yield applied(laws.positive_product(series), positive)
-    elif (nonnegative := throughout("le")) is not None:
+    elif (nonnegative := throughout(each(t) >= 0)) is not None:
         yield applied(laws.nonnegative(series), nonnegative)
         if series.op == "sum":
             yield from _above_a_term(grounding, series, nonnegative, nesting)

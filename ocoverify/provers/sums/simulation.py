@@ -1,9 +1,12 @@
-"""Random sequences that satisfy the hypotheses over a few short horizons, on which guesses are tried."""
+"""Numbers on which guesses are tried: short random sequences that fit the hypotheses, and explicit sums."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice, product
+
+import numpy as np
 
 from ...errors import LimitError
 from ...kernel.normal import normal
@@ -11,6 +14,7 @@ from ...kernel.terms import (
     FALSE,
     INT,
     ONE,
+    REAL,
     Term,
     all_of,
     build,
@@ -21,11 +25,15 @@ from ...kernel.terms import (
     zero_of,
 )
 from ...limits import tick
-from .samples import Array, Samples
+from ..floats import Program, Unsupported
+from ..formulas import negated
+from .laws import series_in
+from .samples import FAILS, Samples, sampled
 
 _MAX_TERMS = 150
 _MAX_ASSIGNMENTS = 400
-_POINTS = 400
+_POINTS, _INSTANCES = 400, 150
+_LONGEST = (400, 30)
 
 
 class Run:
@@ -43,12 +51,6 @@ class Run:
 
     def integer(self, term: Term) -> int:
         return int(self.ground(term).value)
-
-    def value(self, term: Term) -> Array:
-        return self.samples.value(self.ground(term))
-
-    def magnitude(self, term: Term) -> Array:
-        return self.samples.magnitude(self.ground(term))
 
     def allows(self, formula: Term) -> bool:
         return not self.samples.violations(self.ground(formula)).any()
@@ -106,3 +108,31 @@ def simulate(hypotheses: Sequence[Term], goal: Term, horizon: Term, lengths: Seq
     except LimitError:
         return []
     return runs
+
+
+class Instances:
+    """Values of the parameters and the horizon of a claim without sequences. Its sums are added up there."""
+
+    def __init__(self, hypotheses: Sequence[Term]) -> None:
+        self._hypotheses = [h for h in hypotheses if not series_in(h)]
+        self._samples: dict[tuple[int, frozenset[Term]], Samples | None] = {}
+
+    def allow(self, formula: Term) -> bool:
+        """False only if the formula clearly fails at one of them."""
+        variables = sorted(formula.free, key=lambda v: v.value)
+        if any(v.sort not in (INT, REAL) for v in variables):
+            return True
+        for longest in _LONGEST:  # nested sums take shorter ranges
+            if (samples := self._within(longest, formula.free)) is None:
+                return True
+            with suppress(Unsupported):
+                (margin,) = Program([negated(formula)], variables).values(*map(samples.value, variables))
+                return not np.any(margin > FAILS)
+        return True
+
+    def _within(self, longest: int, variables: frozenset[Term]) -> Samples | None:
+        integers = frozenset(v for v in variables if v.sort == INT)
+        if (longest, integers) not in self._samples:
+            limits = [v <= longest for v in sorted(integers, key=lambda v: v.value)]
+            self._samples[longest, integers] = sampled([*self._hypotheses, *limits], _INSTANCES)
+        return self._samples[longest, integers]

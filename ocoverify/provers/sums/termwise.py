@@ -5,19 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...kernel import rules
-from ...kernel.normal import normal, poly
+from ...kernel.normal import Poly, normal, poly
 from ...kernel.terms import INT, ONE, VEC, Term, between, function, make, zero_of
 from ...kernel.theorem import Theorem
-from ..logic import applied, bound_variable
+from .. import auto
+from ..formulas import COMPARISONS
+from ..logic import applied, bound_variable, instance
 from . import laws
 from .gap_simplification import squared
-from .grounding import Grounding, mentioning
-from .samples import COMPARISONS
+from .grounding import Grounding, mentioning, sequences_in
 from .signs import gathered
 from .steps import Step
 
 
-def throughout(facts: Sequence[Theorem], series: Term, predicate: Term, effort: int) -> Theorem | None:
+def throughout(
+    facts: Sequence[Theorem], series: Term, predicate: Term, effort: int = auto.NORMAL
+) -> Theorem | None:
     """`forall t` in the range of the series: predicate(t)."""
     t = bound_variable(series)
     inside = between(series.args[0], t, series.args[1])
@@ -95,3 +98,26 @@ def summed_hypotheses(facts: Sequence[Theorem], goal: Term) -> list[Theorem]:
             if involved and all(s in everywhere for s in involved):
                 found.setdefault(normal(added.conclusion), added)
     return list(found.values())
+
+
+def weighted_hypotheses(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
+    """For a sum of w(t) a(t) with an explicit weight: w(t) times each fact about a(t) alone, summed."""
+    formulas = (goal, *(fact.conclusion for fact in facts))
+    for series in dict.fromkeys(s for f in formulas for s in laws.series_in(f) if s.op == "sum"):
+        t = bound_variable(series)
+        (monomial,) = poly(series.args[2](t)).terms
+        weight = Poly.of(*(atom for atom in monomial if not sequences_in(atom))).term()
+        unknown = tuple(atom for atom in monomial if sequences_in(atom))
+        if t not in weight.free or not unknown or series.sort == VEC:
+            continue
+        inside = between(series.args[0], t, series.args[1])
+        for fact in _round_facts(facts, series, t):
+            monomials = poly(fact.conclusion.args[1]).terms
+            alone = [m for m in monomials if any(map(sequences_in, m))] == [unknown]
+            if (
+                alone
+                and fact.conclusion.op != "eq"
+                and (sign := throughout(facts, series, function(t, weight >= 0)))
+            ):
+                product = rules.multiply(applied(instance(sign, t), rules.assume(inside)), fact)
+                yield laws.summed(rules.generalize(t, rules.discharge(inside, product)))
