@@ -1,7 +1,8 @@
-"""`ov.worst_case` beside PEPit: python benchmarks/worst_case.py [CASE ...]
+"""`ov.worst_case` beside PEPit: python benchmarks/worst_case.py [CASE ... | --solvers]
 
 Each measurement runs in a fresh process on one thread. Time is CPU time after imports, certification
 included; memory is the process's peak. PEPit needs about 4 GB at T = 30.
+With --solvers, the peers are the same programs solved by Clarabel and SCS in place of the built-in method.
 """
 
 import json
@@ -96,14 +97,16 @@ def pepit_decreasing(M, D, n, solver, verbose):
 def measure(case, tool, cap):
     """Runs in the child process."""
     learner, T, example, _ = CASES[case]
-    if tool == "ours":
-        solve, arguments = ov.worst_case, {"learner": learner, "T": T}
-    else:
+    tool, _, solver = tool.partition(":")
+    if solver:
         import cvxpy  # noqa: F401
+    if tool == "ours":
+        solve, arguments = ov.worst_case, {"learner": learner, "T": T, "solver": solver or None}
+    else:
         from PEPit.examples import online_learning
 
         solve = getattr(online_learning, f"wc_online_{example}", pepit_decreasing)
-        arguments = {"M": 1, "D": 1, "n": T, "solver": tool, "verbose": -1}
+        arguments = {"M": 1, "D": 1, "n": T, "solver": solver, "verbose": -1}
     start = time.process_time()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_CPU, (math.ceil(start + float(cap)),) * 2)
@@ -122,24 +125,40 @@ def run(case, tool, cap=600):
     return json.loads(done.stdout.splitlines()[-1]) if done.returncode == 0 else None
 
 
-def report(case):
-    seconds, memory, lower, upper = run(case, "ours")
-    print(f"{case} (target: {CASES[case][3]})")
+def row(name, seconds, memory, lower, upper):
     bracket = f"[{lower:.7f}, {upper:.7f}], width {1 - lower / upper:.1e}"
-    print(f"  ours  {seconds:7.2f} s {memory:6.0f} MB  {bracket}")
+    return f"  {name:8} {seconds:7.2f} s {memory:6.0f} MB  {bracket}"
+
+
+def compare_solvers(case, cap=120):
+    ours = run(case, "ours")
+    print(case, row("ours", *ours), sep="\n")
+    for solver in ("CLARABEL", "SCS"):
+        if (other := run(case, f"ours:{solver}", cap)) is None:
+            print(f"  {solver:8} stopped after {cap} s", flush=True)
+        else:
+            print(f"{row(solver, *other)}: {other[0] / ours[0]:.0f}x the time", flush=True)
+
+
+def report(case):
+    seconds, memory, *_ = ours = run(case, "ours")
+    print(f"{case} (target: {CASES[case][3]})", row("ours", *ours), sep="\n")
     if CASES[case][2]:
-        solver, peer = "SCS", run(case, "SCS")
+        solver, peer = "SCS", run(case, "PEPit:SCS")
         # Clarabel is stopped once it can no longer be the faster one.
-        if (other := run(case, "CLARABEL", cap=peer[0])) and other[0] < peer[0]:
+        if (other := run(case, "PEPit:CLARABEL", cap=peer[0])) and other[0] < peer[0]:
             solver, peer = "Clarabel", other
         ratios = f"{peer[0] / seconds:.0f}x the time, {peer[1] / memory:.0f}x the memory"
-        print(f"  PEPit {peer[0]:7.2f} s {peer[1]:6.0f} MB  {peer[2]:.7f} with {solver}: {ratios}")
+        print(f"  PEPit    {peer[0]:7.2f} s {peer[1]:6.0f} MB  {peer[2]:.7f} with {solver}: {ratios}")
     sys.stdout.flush()
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--measure"]:
         measure(*sys.argv[2:])
+    elif sys.argv[1:] == ["--solvers"]:
+        for name in (name for name, case in CASES.items() if case[2]):
+            compare_solvers(name)
     elif unknown := set(sys.argv[1:]) - set(CASES):
         sys.exit(f"unknown case {', '.join(unknown)}; choose from {', '.join(CASES)}")
     else:

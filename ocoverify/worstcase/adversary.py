@@ -12,8 +12,9 @@ from ..language.trace import Trace
 from ..online.domain import Domain
 from ..online.losses import LinearLoss, Loss, MaxLoss, QuadraticLoss
 from ..online.playing import play
+from ..online.regularizers import Euclidean
 from ..online.shapes import Hull, Reals, Simplex
-from .traced import as_float
+from .traced import AnyRegularizer, as_float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +32,8 @@ class Adversary:
     gradients: np.ndarray
     """Each loss's subgradient at the point played. If `linear`, these are the losses."""
     interval: tuple[int, int]
+    regularizer: Euclidean
+    """What `AnyRegularizer` is on this domain."""
 
     @property
     def dimension(self) -> int:
@@ -55,6 +58,22 @@ class Adversary:
         return (
             f"Adversary({len(self.losses)} {'linear' if self.linear else 'convex'} losses on {self.domain!r})"
         )
+
+
+class _ChoosesRegularizer(Domain):
+    """A domain on which `AnyRegularizer` is the adversary's choice."""
+
+    chosen: Euclidean
+
+    def argmin(self, loss: Any = None, *, regularizer: Any = None, **terms: Any) -> Any:
+        regularizer = self.chosen if isinstance(regularizer, AnyRegularizer) else regularizer
+        return super().argmin(loss, regularizer=regularizer, **terms)
+
+
+class RegularizedHull(_ChoosesRegularizer, Hull): ...
+
+
+class RegularizedReals(_ChoosesRegularizer, Reals): ...
 
 
 class SmoothedMax(Loss):
@@ -94,16 +113,26 @@ def build_adversary(problem: Problem, trace: Trace, instance: dict[str, Any]) ->
     ties = {k for k in model.minimisers if k not in model.shape.free and not model.normal(k).any()}
     vertices = np.array([model.at[p] for p in sorted(model.members, key=lambda p: p not in ties)])
     path = np.array([model.at[u] for u in model.comparator.values()])
+    regularizer = Euclidean(as_float(model.shape.stiffness))
     return Adversary(
         losses=tuple(_loss(model, gaps, t) for t in model.played),
-        domain=Hull(vertices) if problem.constrained else Reals(len(zero)),
+        domain=_domain(problem, vertices, regularizer),
         start=model.at[0],
         comparator=path[0] if problem.path_length is None else path,
         vertices=vertices,
         iterates=np.array([model.at[x] for x in trace.plays]),
         gradients=np.array([model.slope(t, x) for t, x in model.played.items()]),
         interval=problem.interval,
+        regularizer=regularizer,
     )
+
+
+def _domain(problem: Problem, vertices: np.ndarray, regularizer: Euclidean) -> Domain:
+    if regularizer.matrix == 1:
+        return Hull(vertices) if problem.constrained else Reals(vertices.shape[1])
+    domain = RegularizedHull(vertices) if problem.constrained else RegularizedReals(vertices.shape[1])
+    domain.chosen = regularizer
+    return domain
 
 
 def _loss(model: Model, gaps: dict[Any, float], t: int) -> Loss:

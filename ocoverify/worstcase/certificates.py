@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..kernel.regret.model import Name
+from ..language.trace import number_to_json
 from .program import Program
 
 Blocks = list[tuple[list[int], np.ndarray]]  # rows of a factor, on these columns
@@ -77,13 +78,14 @@ def _units(program: Program) -> np.ndarray:
 
 def make_instance(program: Program, Z: np.ndarray, s: np.ndarray, free: Any = ()) -> dict[str, Any]:
     """The unknowns' coordinates. The minimisers in `free` are left for the kernel to compute."""
-    free = program.shape.free | set(free)
+    free, stiffness = program.shape.free | set(free), program.shape.stiffness
     names = [*program.vectors, *(("point", k) for k in program.merged)]
     coordinates = zip(names, (program.combinations([*map(program.unknown, names)]) @ Z).tolist(), strict=True)
     return {
         "simple": sorted(program.shape.simple),
         "free": sorted(free),
         "switches": list(program.model.switches),
+        **({} if stiffness == 1 else {"stiffness": number_to_json(stiffness)}),
         "vectors": [
             [list(name), row] for name, row in coordinates if name[0] != "point" or name[1] not in free
         ],

@@ -10,8 +10,8 @@ from .interior import Iterate
 from .program import Rows
 
 WIDEST_BLOCK = 16
-_ACCURATE = {
-    "CLARABEL": {"tol_gap_abs": 1e-9, "tol_gap_rel": 1e-9, "tol_feas": 1e-9},
+_ACCURATE = {  # without accept_unknown, cvxpy throws away the point at which Clarabel stalls
+    "CLARABEL": {"tol_gap_abs": 1e-9, "tol_gap_rel": 1e-9, "tol_feas": 1e-9, "accept_unknown": True},
     "SCS": {"eps_abs": 1e-9, "eps_rel": 1e-9},
 }
 _CLOCKS = {"CLARABEL": "time_limit", "SCS": "time_limit_secs"}

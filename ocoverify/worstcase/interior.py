@@ -5,13 +5,14 @@ complement has a row for each inequality and is two Hadamard products. It uses N
 Mehrotra's predictor-corrector steps.
 """
 
+import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
 
-from ..limits import tick
+from ..limits import OutOfTime, seconds_left, tick
 from .program import Rows
 
 _MAX_ITERATIONS = 80
@@ -163,7 +164,9 @@ def _factor(schur: np.ndarray, rows: Rows, A: np.ndarray, B: np.ndarray, E: Any,
         A = A[owner.indices] * owner.data[:, None]
     scalar_part = sparse.tril((E * ratio) @ E.T).tocoo()
     for ridge in (1e-14, 1e-11, 1e-8):
+        started = time.thread_time()
         for start in range(0, m, _BLOCK):
+            tick()
             stop = min(m, start + _BLOCK)
             first, last = owner.indptr[start], owner.indptr[stop]
             a, b = A[first:last] / 2, B[first:last]
@@ -174,6 +177,9 @@ def _factor(schur: np.ndarray, rows: Rows, A: np.ndarray, B: np.ndarray, E: Any,
             schur[start:stop, :stop] = block
         schur[scalar_part.row, scalar_part.col] += scalar_part.data
         schur.flat[:: m + 1] *= 1 + ridge
+        # LAPACK cannot be stopped. It takes m^3/3 operations, where forming the matrix took 4 m^2 n.
+        if seconds_left() < (time.thread_time() - started) * m / (12 * A.shape[1]):
+            raise OutOfTime
         factor, failure = linalg.lapack.dpotrf(schur.T, lower=False, clean=False, overwrite_a=True)
         if not failure:
             return lambda right, factor=factor: linalg.lapack.dpotrs(factor, right, lower=False)[0]

@@ -1,20 +1,24 @@
 """Which programs to solve: the small ones first, and larger ones only while the bracket is wide."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
+import sympy
 
 from ..kernel.regret.model import Name, Shape
 from ..language.trace import Minimiser, Subgradient
+from .coincidences import coinciding, repeated
 from .ends import Ends
-from .moves import Moves, even_moves, instance_moves, relaxed_moves
+from .moves import Moves, even_moves, relaxed_moves, solved_moves
 from .program import Program
 from .solving import Solving
+from .traced import as_float, exact
 
 _MOST_SLOPES = 130  # at minimisers, beyond one a round: FTRL at T = 16
+_POLISHED, _POLISHING_PASSES = 2, 5  # guesses at the comparator's moves, and programs for each
 
 
 class Search:
@@ -23,6 +27,7 @@ class Search:
         self.rounds = frozenset(range(1, len(self.trace.plays) + 1))
         self.minimisers = {k: step for k, step in enumerate(self.trace.steps) if isinstance(step, Minimiser)}
         self.free = frozenset(() if self.problem.constrained else self.minimisers)
+        self.moves, self.stiffness = even_moves(self.problem)[0], sympy.S.One  # of the best instance
 
     def run(self) -> None:
         ends, notes = self.ends, self.ends.notes
@@ -31,7 +36,9 @@ class Search:
         linear_is_worst = not minimised and all(at == self.trace.plays[t - 1] for t, at in asked)
         bregman = {k for k, step in self.minimisers.items() if step.bregman}
         if bregman:
-            notes.append("The upper end is a relaxation; the lower end uses the Euclidean regularizer.")
+            notes.append(
+                "The upper end is a relaxation; the lower end uses a multiple of the Euclidean regularizer."
+            )
         if self.problem.path_length is not None:
             notes.append("The upper end is a relaxation of the path budget, which is not convex.")
         # Whether one program gives both ends.
@@ -39,8 +46,9 @@ class Search:
         if linear_is_worst and is_exact:
             self._solve(Shape(self.free, self.rounds, instance=True), prove=True)
             return
-        for moves in even_moves(self.problem):
-            self._attain(moves)
+        self._attain()
+        if bregman:
+            self._stiffen()
         relaxed = self._solve(Shape(), prove=True, by_values=True) if minimised else {}
         if ends.is_narrow():
             return
@@ -53,34 +61,75 @@ class Search:
         else:
             self._imitate(self._solve(Shape(self.free - bregman), prove=True))
             if not linear_is_worst:
-                self._attain(instance_moves(ends.lower.certificate), nonlinear=self.rounds)
+                self._attain(nonlinear=self.rounds)
             if asked & minimised and not ends.is_narrow():
                 notes.append(
                     "A loss is queried at its own minimiser: only the upper end lets that be a kink."
                 )
 
-    def _attain(self, moves: Moves, nonlinear: Iterable[int] = ()) -> None:
-        if self.ends.settings.adversary and not self.ends.is_narrow():
-            shape = Shape(self.free, self.rounds.difference(nonlinear), True, tuple(moves))
-            self._solve(shape, prove=False, lengths=list(moves.values()))
+    @property
+    def _wants_instance(self) -> bool:
+        return self.ends.settings.adversary and not self.ends.is_narrow()
+
+    def _restriction(self, moves: Moves, nonlinear: Iterable[int] = ()) -> tuple[Shape, dict[str, Any]]:
+        """The shape and the options of a program for instances."""
+        shape = Shape(self.free, self.rounds.difference(nonlinear), True, tuple(moves), self.stiffness)
+        linear = shape.simple if self.problem.strong_convexity is None else frozenset()
+        return shape, {"lengths": list(moves.values()), "merged": repeated(self.trace, linear)}
+
+    def _attain(self, nonlinear: Iterable[int] = ()) -> None:
+        if self._wants_instance:
+            shape, options = self._restriction(self.moves, nonlinear)
+            self._solve(shape, prove=False, **options)
+
+    def _stiffen(self) -> None:
+        """Try the largest multiple of the Euclidean regularizer that the divergence allows on all of V."""
+        largest = 2 * as_float(self.problem.divergence) / as_float(self.problem.D) ** 2 * (1 - 1e-9)
+        if largest > 1:
+            before, self.stiffness = self.ends.lower.value, exact(largest)
+            self._attain()
+            if self.ends.lower.value == before:
+                self.stiffness = sympy.S.One
 
     def _imitate(self, relaxed: dict[Name, float]) -> None:
         """Move the comparator as the relaxed solution does, or bend the losses that it bends most."""
-        if self.problem.path_length is not None:
-            self._attain(relaxed_moves(self.problem, relaxed))
-            for _ in range(4):  # each pass starts from the best instance's lengths, so it can only gain
-                before = self.ends.lower.value
-                self._attain(instance_moves(self.ends.lower.certificate))
-                if not self.ends.lower.value > before + 1e-3 * abs(before):
-                    break
+        if not self._wants_instance:
             return
-        bends: dict[int, float] = defaultdict(float)
-        for name, value in relaxed.items():
-            if name[0] == "gap" and value > 1e-3:
-                bends[name[1]] += value
-        most = min(len(bends), _MOST_SLOPES // len(self.rounds))
-        for count in sorted({min(2, most), min(4, most)} - {0, 1}):
-            self._attain({}, nonlinear=sorted(bends, key=lambda t: -bends[t])[:count])
+        if self.problem.path_length is not None:
+            self._move_comparator([*even_moves(self.problem), relaxed_moves(self.problem, relaxed)])
+        elif self.problem.divergence is None:  # else the regularizer is what keeps the ends apart
+            bends: dict[int, float] = defaultdict(float)
+            for name, value in relaxed.items():
+                if name[0] == "gap" and value > 1e-3:
+                    bends[name[1]] += value
+            most = min(len(bends), _MOST_SLOPES // len(self.rounds))
+            for count in sorted({min(2, most), min(4, most)} - {0, 1}):
+                self._attain(nonlinear=sorted(bends, key=lambda t: -bends[t])[:count])
+
+    def _move_comparator(self, guesses: list[Moves]) -> None:
+        """Polish the best guesses, and make an instance of the winner."""
+        best = self.ends.lower.value
+        for value, moves, solving in sorted(map(self._estimate, guesses), key=lambda e: -e[0])[:_POLISHED]:
+            for _ in range(_POLISHING_PASSES if len(moves) > 1 and solving.solution else 0):
+                other = self._estimate(solved_moves(solving.program, solving.solution.Z, boldness=3))
+                if not other[0] > value + 2e-4 * abs(value):
+                    other = self._estimate(solved_moves(solving.program, solving.solution.Z, boldness=0))
+                if not other[0] > value + 2e-4 * abs(value):
+                    break
+                value, moves, solving = other
+            if value > best:
+                best, self.moves = value, moves
+        self._attain()
+
+    def _estimate(self, moves: Moves) -> tuple[float, Moves, Any]:
+        """About the largest regret with these moves, unchecked."""
+        shape, options = self._restriction(moves)
+        solving = Solving(self.ends, Program(self.problem, self.trace, shape, **options), False, False)
+        solving.run()
+        if (solution := solving.solution) is None or solution.Z is None:
+            return -math.inf, moves, solving
+        objective = solving.program.objective
+        return float(objective.values(solution.Z, solution.s)[0] * objective.scale[0]), moves, solving
 
     def _solve(self, shape: Shape, prove: bool, **options: Any) -> dict[Name, float]:
         """Offer the program's ends to the kernel, and return the values of its scalars."""
@@ -88,8 +137,8 @@ class Search:
         if solving.solution is None:
             return {}
         # Some inequality cannot hold strictly. Make it hold exactly: merge points, or free the projections.
-        if solving.attain and (merged := _coinciding(solving.program, solving.solution.Z)):
-            self._run(shape, False, merged=merged, **options)
+        if solving.attain and (merged := coinciding(solving.program, solving.solution.Z)):
+            self._run(shape, False, **options | {"merged": merged})
         projections = {k for k, step in self.minimisers.items() if step.weight != 0}
         if solving.attain and not self.ends.is_narrow() and projections - shape.free:
             self._run(replace(shape, free=shape.free | projections), False, **options)
@@ -102,15 +151,3 @@ class Search:
         solving = Solving(self.ends, program, prove, attain=settings.adversary and shape.instance)
         solving.run()
         return solving
-
-
-def _coinciding(program: Program, Z: Any) -> dict[int, int]:
-    """For each minimiser that lies on an earlier point, that point."""
-    candidates = [0, *program.held]
-    points = program.combinations([program.model.at[p] for p in candidates]) @ Z / program.units["point"]
-    merged: dict[int, int] = {}
-    for i, k in enumerate(candidates):
-        first = candidates[np.argmax(np.linalg.norm(points - points[i], axis=1) < 5e-3)]
-        if first != k:
-            merged[k] = merged.get(first, first)
-    return merged

@@ -41,6 +41,10 @@ class Solving:
     solution: Iterate | None = None
     has_improvised: bool = False
 
+    @property
+    def _is_relaxed(self) -> bool:
+        return self.ends.problem.path_length is not None or self.ends.problem.divergence is not None
+
     def run(self) -> None:
         self.names = self.program.seeds
         if len(self.program.vectors) >= _SHORTEST_CHAIN and self._solve_chain():
@@ -100,8 +104,11 @@ class Solving:
             value = float(rows.constant @ solution.weights)
             has_settled = abs(previous - value) < (WIDTH if is_large else WIDTH / 10) * abs(value)
             enough = 100 * WIDTH if has_settled and is_large else WIDTH / 2
-            if self.prove and not self.attain and value - self.ends.lower.value < enough * abs(value):
+            width = value - self.ends.lower.value / program.objective.scale[0]
+            if self.prove and not self.attain and width < enough * abs(value):
                 return
+            if self.prove and self._is_relaxed and abs(previous - value) < width / 100 < math.inf:
+                return  # the bracket stays wide however many digits this end has
             new = self._violated(solution, _STRICT if self.attain else -1e-7)
             if not new and is_warm and solution.error > (5 * WIDTH if is_large else WIDTH / 5):
                 path.clear()  # a cold start often reaches more digits

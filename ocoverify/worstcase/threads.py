@@ -6,29 +6,26 @@ a search take tens of times longer.
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
 _controller = cache(ThreadpoolController)  # finding the libraries is slow
 _lock = threading.Lock()
-_limit = ExitStack()
-_searches = 0
 
 
 @contextmanager
 def single_threaded() -> Iterator[None]:
-    """The limit is the whole process's, so the first search sets it and the last one lifts it."""
-    global _searches
-    with _lock:
-        if not _searches:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _searches += 1
-    try:
+    """Of searches that overlap, only the first sets the limit.
+
+    OpenBLAS has one pool for the process, and threadpoolctl lets only the thread that limited it restore it.
+    """
+    if not _lock.acquire(blocking=False):
         yield
+        return
+    try:
+        with _controller().limit(limits=1, user_api="blas"):
+            yield
     finally:
-        with _lock:
-            _searches -= 1
-            if not _searches:
-                _limit.close()
+        _lock.release()

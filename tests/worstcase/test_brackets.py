@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 import sympy
 from scipy.spatial.distance import pdist
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import ocoverify as ov
 from ocoverify.errors import LimitError
 from ocoverify.kernel.regret import verify_document
 from ocoverify.worstcase import interior
+from ocoverify.worstcase.threads import single_threaded
 
 t = sympy.Symbol("t")
 
@@ -109,7 +110,36 @@ def test_bregman_steps():
     euclidean, general = (ov.worst_case(learner, 10, divergence=bound) for bound in (0.5, 2))
     assert_attained(euclidean, learner)
     assert general.relaxation
-    assert euclidean.upper < general.upper <= 2 / 0.3 + 0.15 * 10
+    assert 2 * euclidean.upper < general.lower <= general.upper <= 2 / 0.3 + 0.15 * 10
+    assert_attained(general, learner, width=0.15)
+    a = general.adversary
+    run = ov.play(ov.OMD(0.3, a.regularizer), a.gradients, ov.Hull(a.vertices), x1=a.start)
+    assert run.regret(a.comparator) == pytest.approx(general.lower)
+    assert_attained(ov.worst_case(learner, 4, divergence=2, constrained=False), learner, width=0.2)
+
+
+@pytest.mark.parametrize(("stiffness", "cause"), [("1/2", "strongly convex"), ("5", "divergence")])
+def test_an_instance_keeps_to_the_class_of_regularizers(stiffness, cause):
+    document = ov.worst_case(ov.OMD(0.3, ov.AnyRegularizer()), 3, divergence=2).document()
+    document["instance"]["stiffness"] = stiffness
+    with pytest.raises(ov.InputError, match=cause):
+        verify_document(document)
+
+
+def test_the_bracket_scales_with_the_units():
+    unit, large = (ov.worst_case(ov.OGD(0.3 / G), 6, G=G, path_length=1) for G in (1, 1000))
+    assert (large.lower, large.upper) == pytest.approx((1000 * unit.lower, 1000 * unit.upper), rel=1e-3)
+
+
+def test_steps_that_coincide_on_linear_losses_are_merged_at_once(stepping):
+    def extragradient(x, loss, t, V):
+        return V.project(x - 0.2 * loss.subgradient(V.project(x - 0.2 * loss.subgradient(x))))
+
+    stages = []
+    assert_attained(
+        ov.worst_case(stepping(extragradient), 5, progress=stages.append), stepping(extragradient)
+    )
+    assert stages.count("building the program") == 2
 
 
 def test_a_learner_that_depends_on_the_origin_must_be_told_where_it_is(stepping):
@@ -201,6 +231,16 @@ def test_two_threads():
         small, large = pool.map(lambda T: ov.worst_case(ov.OGD(T**-0.5), T), (4, 9))
     assert (small.lower, large.upper) == pytest.approx((2, 3), rel=1e-5)
     assert threadpool_info() == pools
+
+
+def test_blas_gets_its_threads_back_when_the_first_search_ends_first():
+    first, second = single_threaded(), single_threaded()
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as other:
+        pools = threadpool_info()
+        with first:
+            other.submit(second.__enter__).result()
+        other.submit(second.__exit__, None, None, None).result()
+        assert threadpool_info() == pools
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import Any
 from flint import arb, arb_mat
 
 from ...errors import InputError, LimitError
-from ...language.trace import Combination, Minimiser, Trace
+from ...language.trace import Combination, Minimiser, Trace, number_from_json
 from ...limits import tick
 from .model import Form, Model, Name, Shape, Sparse, require
 from .problem import Problem, ball
@@ -98,9 +98,10 @@ def _require_nonpositive(matrix: dict[Name, dict[Name, arb]]) -> None:
 
 
 def instance_shape(instance: dict[str, Any]) -> Shape:
-    return Shape(
-        frozenset(instance["free"]), frozenset(instance["simple"]), True, tuple(instance["switches"])
-    )
+    stiffness = number_from_json(instance.get("stiffness", "1"))
+    require(ball(stiffness) >= 1, "the instance's regularizer is not 1-strongly convex")
+    free, simple = frozenset(instance["free"]), frozenset(instance["simple"])
+    return Shape(free, simple, True, tuple(instance["switches"]), stiffness)
 
 
 def lower_bound(problem: Problem, trace: Trace, instance: dict[str, Any]) -> arb:

@@ -15,6 +15,8 @@ from dataclasses import dataclass
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
+import sympy
+
 from ...errors import InputError
 from ...language.trace import Combination, Minimiser, Subgradient, Trace
 from ...limits import tick
@@ -55,6 +57,7 @@ class Shape:
     simple: frozenset[int] = frozenset()  # rounds whose gaps are 0: the loss is linear, plus mu/2 |x|^2
     instance: bool = False  # every excess is 0, and the oracle returns the slopes that make steps stationary
     switches: tuple[int, ...] | None = None  # the only rounds in which the comparator changes
+    stiffness: sympy.Expr = sympy.S.One  # an instance's regularizer is this, at least 1, times |x|^2/2
 
 
 class Model:
@@ -71,9 +74,9 @@ class Model:
     ) -> None:
         self.problem, self.trace, self.shape = problem, trace, shape
         self.number, self.unknown, self.zero = number, unknown, zero
-        self.G, self.D, self.one = number(problem.G), number(problem.D), number(problem.G**0)
+        self.G, self.D = number(problem.G), number(problem.D)
         self.curved = problem.strong_convexity is not None
-        self.mu = number(problem.strong_convexity) if self.curved else self.one * 0
+        self.mu = number(problem.strong_convexity if self.curved else sympy.S.Zero)
         self.played = dict(enumerate(trace.plays, 1))
         self.rounds = range(problem.interval[0], problem.interval[1] + 1)
         self.switches: Sequence[int] = () if problem.path_length is None else self.rounds[1:]
@@ -129,6 +132,8 @@ class Model:
         """The gradient of minimiser k's objective at x, as (offset, curvature): offset + curvature * x."""
         step = self.minimisers[k]
         curvature = self.number(step.weight)
+        if step.bregman:
+            curvature *= self.number(self.shape.stiffness)
         offset = self.at[step.linear] - self.at[step.centre] * curvature
         for t, exact in step.losses:
             c, x = self.number(exact), self.played[t]
@@ -189,7 +194,7 @@ class Model:
                     form.products.append((-1 / (2 * (self.number(problem.smoothness) - self.mu)), jump, jump))
                 return form
             case ("divergence", p, q) if problem.divergence is not None and self.is_bounded_pair(p, q):
-                square = (-self.one / 2, at[p] - at[q], at[p] - at[q])
+                square = (-self.number(self.shape.stiffness) / 2, at[p] - at[q], at[p] - at[q])
                 return Form(self.number(problem.divergence), [square], self._excess(-1, p, q))
             case ("move", u, 1 | -1 as sign, *other) if u in self.comparators[1:]:  # Cauchy-Schwarz
                 vector, radius = self.bounded(tuple(other))
