@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
+from ...kernel.normal import poly
 from ...kernel.terms import FALSE
+from ..auto import NORMAL
+from ..facts import atoms_in
 from .both_sides import exponentials, logarithms, squares
 from .derivatives import concavity, over_a_ridge, to_a_critical_point, to_a_landmark
 from .gamma import gamma_estimation
@@ -35,6 +38,9 @@ _ALGEBRAIC: list[tuple[float, Move]] = [
     (2.5, by_squares),
     (3.0, partial(intervals, budget=1500)),
 ]
+# Estimates of high order leave polynomials with a multiple zero, which only sums of squares get past.
+_POLYNOMIAL = sorted([*_ALGEBRAIC, (0.4, partial(by_squares, effort=NORMAL))], key=lambda move: move[0])
+_HIGH_DEGREE = 5
 _TRANSCENDENTAL: list[tuple[float, Move]] = [
     (0.0, projection),
     (0.0, generalisation),
@@ -64,4 +70,9 @@ _TRANSCENDENTAL: list[tuple[float, Move]] = [
 def moves_for(goal: Goal) -> list[tuple[float, Move]]:
     if goal.region.seems_empty or goal.formula is FALSE:
         return _EMPTY
-    return _TRANSCENDENTAL if transcendental_atoms(goal.formula) else _ALGEBRAIC
+    if transcendental_atoms(goal.formula):
+        return _TRANSCENDENTAL
+    is_hard = (
+        len(goal.region.free) == 2 and not atoms_in(goal.gap) and poly(goal.gap).degree() >= _HIGH_DEGREE
+    )
+    return _POLYNOMIAL if is_hard else _ALGEBRAIC

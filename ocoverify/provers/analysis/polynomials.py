@@ -165,10 +165,10 @@ def rational_factors(term: Term) -> Factors:
     return Factors(scale, {factor: k for factor, k in powers.items() if k and scale})
 
 
-def _reduced(term: Term) -> Term:
-    """With each atom cancelled against its own inverse."""
+def cancelled(p: Poly) -> Poly:
+    """With each atom cancelled against its own inverse, as if none were zero."""
 
-    def cancelled(monomial: Monomial) -> Monomial:
+    def shorter(monomial: Monomial) -> Monomial:
         atoms = list(monomial)
         for atom in monomial:
             if is_inverse(atom) and atom.args[0] in atoms:
@@ -176,7 +176,7 @@ def _reduced(term: Term) -> Term:
                 atoms.remove(atom.args[0])
         return tuple(atoms)
 
-    return Poly((cancelled(monomial), c) for monomial, c in poly(term).terms.items()).term()
+    return Poly((shorter(monomial), c) for monomial, c in p.terms.items())
 
 
 @cached
@@ -190,11 +190,11 @@ def lowest_terms(term: Term) -> Term:
         rest = tuple(a for a in monomial if not is_transcendental(a))
         groups.setdefault(tuple(filter(is_transcendental, monomial)), []).append((rest, c))
 
-    def cancelled(part: Term) -> Term:
-        return min(_reduced(part), _reduced(rational_factors(part).term()), key=size)
+    def shortest(part: Term) -> Term:
+        return min((cancelled(poly(form)).term() for form in (part, rational_factors(part).term())), key=size)
 
-    parts = (Poly.of(*key) * poly(cancelled(Poly(group).term())) for key, group in groups.items())
-    return cancelled(Poly.sum(parts).term())
+    parts = (Poly.of(*key) * poly(shortest(Poly(group).term())) for key, group in groups.items())
+    return shortest(Poly.sum(parts).term())
 
 
 @cached

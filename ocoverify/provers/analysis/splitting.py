@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 
 import numpy as np
 from flint import fmpq
@@ -12,6 +13,7 @@ from ...kernel import rules
 from ...kernel.evaluation import high_precision, holds_on
 from ...kernel.terms import ZERO, Term, number, substitute
 from ...limits import tick
+from ..counterexamples import rationals
 from ..logic import applied
 from .derivatives import Shape, ends, landmarks, shapes
 from .polynomials import variables, with_xlogx
@@ -22,15 +24,7 @@ _FAR = 1e4  # samples beyond this are taken to run off to infinity
 
 
 def simplest_between(low: float, high: float) -> fmpq:
-    """The fraction with the least denominator in a closed interval."""
-    if low <= 0 <= high:
-        return fmpq(0)
-    if high < 0:
-        return -simplest_between(-high, -low)
-    whole = math.floor(low)
-    if whole == low or whole + 1 <= high or high - low < 1e-13:
-        return fmpq(math.ceil(low))
-    return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
+    return number(rationals.simplest_between(Fraction(low), Fraction(high))).value
 
 
 def apparent_bounds(region: Region, term: Term) -> list[Term]:

@@ -158,9 +158,9 @@ def by_products(goal: Goal) -> Iterator[Step]:
         yield done(theorem)
 
 
-def by_squares(goal: Goal) -> Iterator[Step]:
+def by_squares(goal: Goal, effort: int = QUICK) -> Iterator[Step]:
     """The algebraic prover, which finds sums of squares."""
 
-    theorem = within(1.0, partial(algebra.attempt, goal.region.arithmetic.comparisons, goal.formula, QUICK))
+    theorem = within(1.0, partial(algebra.attempt, goal.region.arithmetic.comparisons, goal.formula, effort))
     if theorem is not None and "z3" not in theorem.trusts:
         yield done(theorem)

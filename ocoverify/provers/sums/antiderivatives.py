@@ -38,7 +38,7 @@ _MAX_DEPTH = 8
 
 def as_real(each: Term) -> Term | None:
     """A summand as a function of a real variable, if it is a smooth formula in its index."""
-    t = new_variable("t", INT)
+    t = new_variable("t", each.sort[0])
 
     def is_smooth(part: Term) -> bool:
         return t not in part.free or part is t or (part.op in _SMOOTH and all(map(is_smooth, part.args)))

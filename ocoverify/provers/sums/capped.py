@@ -15,7 +15,7 @@ from ...kernel.normal import normal, poly
 from ...kernel.terms import INT, REAL, VEC, Term, all_of, between, forall, function, implies, make, var
 from ...kernel.theorem import Theorem
 from ..analysis.mean_value import added, slope_of
-from ..analysis.polynomials import cancelled_throughout, roots
+from ..analysis.polynomials import cancelled_throughout, is_linear, roots
 from ..logic import applied, by_cases, conjuncts, generalized, instance, new_variable, replaced
 from ..notes import noted
 from ..refutation import prove_basic
@@ -123,8 +123,9 @@ def _premises(claim: Claim, summand: Summand, series: Term, cap: Cap, tail: Term
     yield prove_step(facts, summand.low - 1 <= cap.point)
     yield throughout(facts, series, function(t, summand.term <= cap.height))
     inside, stretch = (rules.assume(f) for f in (between(summand.low, t, summand.high), cap.stretch(t, y)))
-    # The search need not see the formula for the point, if the sign of y is all that matters.
-    known = [*facts, inside, *conjuncts(stretch)[1:], prove_step([*facts, stretch], y > 0) or stretch]
+    known = [*facts, inside, stretch]
+    if not is_linear(cap.point) and (positive := prove_step(known, y > 0)) is not None:
+        known[-1:] = [*conjuncts(stretch)[1:], positive]  # the formula for the point would only distract
     below, covers = prove_step(known, summand.term <= tail), prove_step(known, cap.covers(tail, t, y))
     if below is None or covers is None:
         yield None

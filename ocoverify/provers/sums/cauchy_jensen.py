@@ -15,12 +15,12 @@ from ...kernel.terms import INT, ONE, REAL, VEC, Sort, Term, all_of, between, fu
 from ...kernel.theorem import Theorem
 from .. import auto
 from ..analysis.mean_value import added
+from ..analysis.polynomials import cancelled, lowest_terms
 from ..logic import absurd, applied, conjuncts, generalized, instance, new_variable, trivially
 from ..notes import noted
 from ..refutation import prove_basic
 from . import laws
-from .gap_simplification import cancelled
-from .grounding import Grounding, mentioning
+from .grounding import Grounding, mentioning, sequences_in
 from .induction import over_range
 from .samples import sampled
 from .steps import prove_step
@@ -147,13 +147,14 @@ def by_squares(facts: Sequence[Theorem], goal: Term) -> Iterator[tuple[Theorem, 
     if series.op != "sum":
         return
     (low, high, each), t = series.args, new_variable("t", INT)
-    root = normal(make("sqrt", high - low + 1))
-    bound = cancelled(poly(goal.args[1] / root)).term()
-    if root in poly(goal.args[1]).atoms() and root not in subterms(bound):
-        ones, squares = (laws.total(low, high, function(t, term)) for term in (ONE, each(t) ** 2))
-        premise = function(t, _dominated(each(t), ONE, each(t) ** 2))
-        if (every := throughout(facts, series, premise, auto.QUICK)) is not None:
-            yield applied(cauchy_schwarz(series, ones, squares), every), squares <= bound**2
+    count = normal(high - low + 1)
+    bound = lowest_terms(goal.args[1] ** 2 / count)
+    has_root = any(atom.op == "sqrt" and count.free & atom.free for atom in poly(goal.args[1]).atoms())
+    if has_root and sequences_in(each) and normal(1 / count) not in subterms(bound):
+        square = lowest_terms(each(t) ** 2)
+        ones, squares = (laws.total(low, high, function(t, term)) for term in (ONE, square))
+        if (every := throughout(facts, series, function(t, _dominated(each(t), ONE, square)))) is not None:
+            yield applied(cauchy_schwarz(series, ones, squares), every), squares <= bound
 
 
 def _readings(summand: Term, t: Term) -> Iterator[tuple[Term, Term, Term]]:

@@ -60,7 +60,7 @@ def _simplest(low: float, high: float) -> Fraction:
 
 
 def sparse_fit(rows: Array, bounds: Array, costs: Array) -> dict[int, Fraction] | None:
-    """Costly columns are avoided."""
+    """The nonzero coefficients by column. Costly columns are avoided."""
     sizes = np.quantile(np.abs(rows), 0.9, axis=0) + 1e-3
     heights = np.maximum(np.abs(rows / sizes).max(axis=1), 1)
     rows, bounds = rows / sizes / heights[:, None], bounds / heights

@@ -19,6 +19,7 @@ from ...kernel.normal import Poly, is_inverse, poly
 from ...kernel.terms import REAL, VEC, ZERO_VECTOR, Term, function, make, number, subterms
 from ...kernel.theorem import Theorem
 from ..analysis.mean_value import added
+from ..analysis.polynomials import cancelled
 from ..formulas import COMPARISONS
 from ..logic import congruent, new_variable, normalised, replaced
 from .grounding import relevant, without_cases
@@ -27,19 +28,6 @@ from .samples import Samples, lateness, leaves
 Prove = Callable[[Sequence[Theorem], Term], Theorem | None]
 Cut = tuple[Poly, Callable[[], Theorem | None]]  # what is taken off the gap, and a proof that it is >= 0
 _MAX_CUTS = 12
-
-
-def cancelled(p: Poly) -> Poly:
-    """As if no atom were zero."""
-    parts = []
-    for monomial, c in p.terms.items():
-        atoms = list(monomial)
-        for inverse in filter(is_inverse, monomial):
-            if inverse.args[0] in atoms:
-                atoms.remove(inverse.args[0])
-                atoms.remove(inverse)
-        parts.append((tuple(atoms), c))
-    return Poly(parts)
 
 
 def _cofactor(p: Poly, atom: Term) -> Poly | None:

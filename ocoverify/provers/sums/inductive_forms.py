@@ -25,15 +25,18 @@ class Form:
         return function(n, make("le" if self.ratio is not None else self.op, least, self.gap(n)))
 
 
-def _positions_only(term: Term, horizon: Term, n: Term) -> Term:
-    """The horizon becomes n in limits and indices outside summands, and stays where it sets a constant."""
+def _positions_only(term: Term, horizon: Term, n: Term, in_logs: bool = False) -> Term:
+    """The horizon becomes n in limits and indices outside summands, and stays where it sets a constant.
+
+    A logarithm of it is often a harmonic sum in disguise, so that may move too.
+    """
     if horizon not in term.free or term.op in ("var", "lambda"):
         return term
     if term.op in ("sum", "product"):
         return make(term.op, *(substitute(end, {horizon: n}) for end in term.args[:2]), term.args[2])
-    if term.op == "apply" and term.args[1].sort == INT:
+    if (term.op == "apply" and term.args[1].sort == INT) or (in_logs and term.op == "log"):
         return substitute(term, {horizon: n})
-    return build(term.op, tuple(_positions_only(arg, horizon, n) for arg in term.args))
+    return build(term.op, tuple(_positions_only(arg, horizon, n, in_logs) for arg in term.args))
 
 
 def _outside_summands(term: Term, horizon: Term, n: Term) -> Term:
@@ -91,6 +94,7 @@ def forms(claim: Claim) -> list[Form]:
                 add(moving, ratio)
         add(_outside_summands(gap, horizon, n))
         add(fixed)
+        add(_positions_only(gap, horizon, n, in_logs=True))
         if claim.has_sequences and not any(atom.op == "sum" for atom in poly(gap).atoms()):
             add(n * ONE * fixed)
     return [form for (gap, _), form in found.items() if n in gap.free]

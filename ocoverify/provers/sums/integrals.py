@@ -134,7 +134,7 @@ def _primitives(claim: Claim, series: Term, first: Term, side: int, exact: bool)
         yield None if f is None else antiderivative(f)
         return
     yield _power_law(f, first, side)
-    for bound in summand.bounds():
+    for bound in () if f.free else summand.bounds():  # with parameters, exact first terms only get in the way
         if (g := as_real(function(summand.t, bound))) is not None and (G := antiderivative(g)) is not None:
             above = function(summand.t, side * (bound - summand.term) >= 0)
             if summand.t in bound.free and claim.instances.allow(

@@ -9,7 +9,8 @@ from ...kernel.calculus import derivative
 from ...kernel.meaning import defined
 from ...kernel.normal import is_inverse, normal, poly
 from ...kernel.terms import REAL, VEC, Term, all_of, function, make, substitute
-from ..analysis.polynomials import lowest_terms
+from ..analysis.polynomials import lowest_terms, size
+from ..facts import atoms_in
 from ..logic import bound_variable, new_variable, replaced
 from . import laws
 from .antiderivatives import antiderivative, as_real
@@ -36,6 +37,10 @@ class Summand:
 
     def bounds(self) -> list[Term]:
         found = [replaced(self.term, atom, value) for atom in self._atoms for value in self._stand_ins(atom)]
+        nested = [part for part in atoms_in(self.term) if part.op == "log" and part not in self._atoms]
+        found += [
+            replaced(self.term, log, self._at(log, end)) for log in nested for end in (self.high, self.low)
+        ]
         found += self._split_in_the_middle()
         return [bound for bound in dict.fromkeys(map(lowest_terms, found)) if bound is not self.term]
 
@@ -96,8 +101,8 @@ def _estimates(series: Term) -> Iterator[Term]:
     yield from ((high - low + 1) * each(end) for end in (low, high))
 
 
-def _without_integrals(majorant: Majorant) -> int:
-    functions = (as_real(series.args[2]) for series in laws.series_in(majorant.goal))
+def _without_integrals(term: Term) -> int:
+    functions = (as_real(series.args[2]) for series in laws.series_in(term))
     return sum(f is None or antiderivative(f) is None for f in functions)
 
 
@@ -112,10 +117,12 @@ def majorants(claim: Claim) -> list[Majorant]:
         for bound in summand.bounds():
             total = laws.total(low, high, function(t, bound))
             left = replaced(goal, series, total)
+            if size(bound) >= size(summand.term) and _without_integrals(total):
+                continue
             if not claim.instances.allow(all_of(defined(total), left, left.args[1] <= goal.args[1])):
                 continue
             for comparison in (function(t, summand.term <= bound), function(t, bound <= summand.term)):
                 if claim.instances.allow(laws.each_of(low, high, comparison)):
                     found.append(Majorant(series, comparison, left))
                     break
-    return sorted(found, key=_without_integrals)
+    return sorted(found, key=lambda majorant: _without_integrals(majorant.goal))

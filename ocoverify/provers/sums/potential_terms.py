@@ -8,7 +8,7 @@ from functools import cached_property
 from heapq import merge, nsmallest
 from itertools import combinations, combinations_with_replacement, filterfalse, islice
 
-from ...kernel.normal import is_inverse, normal, poly
+from ...kernel.normal import Poly, is_inverse, normal, poly
 from ...kernel.terms import INT, ONE, REAL, VEC, Term, make, substitute, subterms
 from ...limits import tick
 from .horizon import Claim
@@ -217,7 +217,15 @@ class Vocabulary:
             moving = [factor for factor in feature.factors if self.n in factor.free]
             return len(moving) == 1 and moving[0].op == "sum" and own.issuperset(series_in(moving[0]))
 
-        return list(islice(filterfalse(repeats_the_gap, found), count))
+        return [*self._carried(gap), *islice(filterfalse(repeats_the_gap, found), count)]
+
+    def _carried(self, gap: Term) -> Iterator[Feature]:
+        """A term of the gap such as f[1]/sqrt(T), as it stands after round n."""
+        for monomial in poly(gap).terms:
+            term = Poly.of(*monomial).term()
+            is_initial = self.n not in term.free and any(atom.op == "apply" for atom in monomial)
+            if is_initial and self.claim.horizon in term.free and self.n in _moved(term, self.n).free:
+                yield Feature((normal(_moved(term, self.n)), ONE), 1.0)
 
 
 def _factors(term: Term) -> list[Term]:

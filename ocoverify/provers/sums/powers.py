@@ -41,9 +41,9 @@ def powers_in(formula: Term) -> list[Term]:
 
 
 def alternates(formula: Term) -> bool:
-    """Whether it has a power of a negative number, inside a sum or not."""
+    """Whether it has a power of a base with a minus sign, inside a sum or not."""
     bases = (p.args[0] for p in subterms(normal(formula)) if p.op == "pow" and not is_inverse(p))
-    return any(base.op == "number" and base.value < 0 for base in bases)
+    return any(all(c < 0 for c in poly(base).terms.values()) for base in bases)
 
 
 def geometric_ratio(atom: Term, n: Term) -> Term | None:

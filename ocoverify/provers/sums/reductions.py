@@ -9,12 +9,11 @@ from ...kernel import rules
 from ...kernel.normal import Poly, normal, poly
 from ...kernel.terms import INT, Term, between, equal, function, make
 from ...kernel.theorem import Theorem
-from .. import auto
 from ..analysis.elementary import exp_of_log
-from ..analysis.polynomials import by_powers, lowest_terms
+from ..analysis.polynomials import by_powers, cancelled, lowest_terms
 from ..logic import applied, bound_variable, instance, replaced, restated, rewritten
 from . import laws
-from .grounding import Grounding, flattened
+from .grounding import Grounding, flattened, sequences_in
 from .guesses import partial_fractions
 from .termwise import throughout
 
@@ -27,12 +26,16 @@ def _reindexed(series: Term) -> Theorem | None:
     return law if freed and not moving.isdisjoint(series.args[2].free) else None
 
 
-def _in_partial_fractions(facts: Sequence[Theorem], series: Term) -> Theorem | None:
-    _, high, each = series.args
-    if high.free.isdisjoint(each.free) or (parts := partial_fractions(each)) is None or normal(parts) is each:
+def _with_plainer_terms(facts: Sequence[Theorem], series: Term) -> Theorem | None:
+    """Cancelled down, or in partial fractions if they depend on the upper limit."""
+    (_, high, each), t = series.args, bound_variable(series)
+    if sequences_in(each):
         return None
-    t = bound_variable(series)
-    every = throughout(facts, series, function(t, equal(each(t), parts(t))), auto.NORMAL)
+    parts = None if high.free.isdisjoint(each.free) else partial_fractions(each)
+    plainer = cancelled(poly(each(t))).term() if parts is None else normal(parts(t))
+    if plainer is normal(each(t)):
+        return None
+    every = throughout(facts, series, function(t, equal(each(t), plainer)))
     return None if every is None else laws.summed(every)
 
 
@@ -57,7 +60,7 @@ def restatement(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
     denial = start = rules.assume(~goal)
     for definition in _definitions(facts, goal):
         denial = rewritten(denial, definition)
-    for change in (lambda series: _in_partial_fractions(facts, series), _reindexed):
+    for change in (lambda series: _with_plainer_terms(facts, series), _reindexed):
         for series in laws.series_in(denial.conclusion):
             if series.op == "sum" and (equality := change(series)) is not None:
                 equality = restated(equality, equal(series, equality.conclusion.args[1]))
@@ -94,7 +97,8 @@ def sufficient_goals(facts: Sequence[Theorem], goal: Term) -> Iterator[list[Term
         elif atom.op == "exp" and laws.series_in(atom) and len(parts := by_powers(poly(gap), atom)) == 2:
             rest, slope = (part.term() for part in parts)
             if not laws.series_in(rest + slope):
-                level = make("log", lowest_terms(-rest / slope))
+                level = lowest_terms(-rest / slope)
+                level = level.args[0] if level.op == "exp" else make("log", level)
                 yield from ([make(goal.op, *sides)] for sides in permutations((atom.args[0], level)))
         yield from ([make(goal.op, 0, replaced(gap, atom, value)) for value in case] for case in cases)
     for fact in Grounding(facts, goal).near():

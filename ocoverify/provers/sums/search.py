@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, takewhile
+from time import thread_time
 
 from ...kernel import rules
 from ...kernel.normal import negation, normal, poly
@@ -29,14 +30,16 @@ from .potential_terms import Vocabulary
 from .potentials import SIZES, Potentials
 from .powers import alternates
 from .reductions import restatement, sufficient_goals, without_products
+from .running_totals import by_running_total
 from .samples import leaves
-from .steps import Step, prove_step
+from .steps import SHARE, Step, prove_step
 from .termwise import by_terms, summed_hypotheses, weighted_hypotheses
 
 Attempts = Iterator[Theorem | None]
 Method = Callable[[], Iterable[Theorem | None]]
 _MAX_DEPTH = 2  # of goals that are reduced to other goals about sums
 _MAX_MAJORANTS = 4
+_TURN = 1.0  # seconds
 
 
 def search(facts: Sequence[Theorem], goal: Term, effort: int, depth: int = 0) -> Theorem | None:
@@ -49,7 +52,7 @@ def search(facts: Sequence[Theorem], goal: Term, effort: int, depth: int = 0) ->
     start = progress.pop() if progress and effort == auto.THOROUGH else 0
     for position, method in [*enumerate(methods)][start:] + [*enumerate(methods)][:start]:
         progress[:] = [position]
-        if theorem := next(filter(None, method()), None):
+        if theorem := _first(method):
             return theorem
     return None
 
@@ -71,16 +74,21 @@ class _Search:
         if claims and (self.depth or claims[0].has_sequences) and not claims[0].is_plausible():
             return []
         found: list[Method] = [partial(self._restated, restatement), self._with_derived_facts]
-        found.append(lambda: self._reduced(facts, sufficient_goals(facts, goal)))
+        found += [lambda: self._reduced(facts, sufficient_goals(facts, goal)), self._by_squares]
         for claim in claims:
             found += self._for_sequences(claim) if claim.has_sequences else self._for_formulas(claim)
-        return [*found, self._by_squares, partial(self._restated, without_products)]
+        return found
 
     def _for_sequences(self, claim: Claim) -> list[Method]:
         recursion = _Recursion(claim)
         found: list[Method] = [recursion.directly, partial(recursion.with_invariants, self.known)]
         found.insert(0 if alternates(claim.goal) else 2, partial(_over_two_rounds, claim))
-        return [partial(self._by_weights, claim), *found]
+        return [
+            partial(self._by_weights, claim),
+            partial(by_running_total, claim),
+            *found,
+            partial(self._restated, without_products),
+        ]
 
     def _for_formulas(self, claim: Claim) -> list[Method]:
         """For sums whose terms are formulas in the index."""
@@ -89,7 +97,8 @@ class _Search:
             return [inductions, closed]
         if alternates(claim.goal):
             return [partial(_over_two_rounds, claim), closed, inductions]
-        return [
+        nested = any(series_in(series.args[2](claim.horizon)) for series in series_in(claim.goal))
+        methods: list[Method] = [
             closed,
             lambda: [by_integral(claim, exact=True)],
             lambda: [with_integral_bounds(claim)] if len(series_in(claim.goal)) > 1 else [],
@@ -98,16 +107,23 @@ class _Search:
             lambda: [by_cap(claim)],
             partial(self._by_majorants, claim),
             lambda: by_regimes(claim, self._deeper) if not self.depth else [],
+            partial(self._restated, without_products),
+            lambda: _Recursion(claim).directly() if nested else [],
         ]
+        return [partial(_in_turns, methods)]
 
     def _deeper(self, facts: Sequence[Theorem], goal: Term) -> Theorem | None:
         if self.depth >= _MAX_DEPTH:
             return None
-        return auto.within(0.7 * seconds_left(), partial(search, facts, goal, auto.NORMAL, self.depth + 1))
+        return self._at_depth(self.depth + 1, facts, goal)
+
+    @staticmethod
+    def _at_depth(depth: int, facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+        return auto.within(SHARE * seconds_left(), partial(search, facts, goal, auto.NORMAL, depth))
 
     def _restated(self, restate: Prover) -> Attempts:
-        if self.depth < _MAX_DEPTH and (denial := restate(self.facts, self.goal)) is not None:
-            theorem = self._deeper(self.facts, negation(denial.conclusion))
+        if (denial := restate(self.facts, self.goal)) is not None:
+            theorem = self._at_depth(self.depth or 1, self.facts, negation(denial.conclusion))
             yield None if theorem is None else absurd(clash(theorem, denial), self.goal)
 
     def _with_derived_facts(self) -> Attempts:
@@ -141,6 +157,21 @@ class _Search:
             if (each := prove([*self.facts, rules.assume(inside)], comparison(t))) is not None:
                 compared = summed(rules.generalize(t, rules.discharge(inside, each)))
                 yield from self._reduced([*self.facts, compared], [[goal]])
+
+
+def _in_turns(methods: list[Method]) -> Attempts:
+    """A step that is true but too hard can use up any time, so those that run long wait for the others."""
+    unfinished = []
+    for method in methods:
+        start = thread_time()
+        yield auto.within(_TURN, partial(_first, method))
+        if thread_time() - start > SHARE * _TURN:  # its parts get a share of the time, and may have run out
+            unfinished.append(method)
+    yield from map(_first, unfinished)
+
+
+def _first(method: Method) -> Theorem | None:
+    return next(filter(None, method()), None)
 
 
 def _forms(claim: Claim) -> list[Form]:

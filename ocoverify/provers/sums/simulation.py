@@ -32,8 +32,8 @@ from .samples import FAILS, Samples, sampled
 
 _MAX_TERMS = 150
 _MAX_ASSIGNMENTS = 400
-_POINTS, _INSTANCES = 400, 150
-_LONGEST = (400, 30)
+_POINTS, _INSTANCES = 400, 100
+_LONGEST = (12, 50, 400)
 
 
 class Run:
@@ -122,12 +122,13 @@ class Instances:
         variables = sorted(formula.free, key=lambda v: v.value)
         if any(v.sort not in (INT, REAL) for v in variables):
             return True
-        for longest in _LONGEST:  # nested sums take shorter ranges
-            if (samples := self._within(longest, formula.free)) is None:
-                return True
-            with suppress(Unsupported):
-                (margin,) = Program([negated(formula)], variables).values(*map(samples.value, variables))
-                return not np.any(margin > FAILS)
+        with suppress(Unsupported):  # nested sums stop at a shorter range
+            program = Program([negated(formula)], variables)
+            for longest in _LONGEST:
+                if (samples := self._within(longest, formula.free)) is not None:
+                    (margin,) = program.values(*map(samples.value, variables))
+                    if np.any(margin > FAILS):
+                        return False
         return True
 
     def _within(self, longest: int, variables: frozenset[Term]) -> Samples | None:

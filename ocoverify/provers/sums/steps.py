@@ -18,6 +18,7 @@ from .samples import Array, Samples, leaves, sampled
 from .signs import add_signs
 
 _SECONDS = 3.0
+SHARE = 0.7  # of the time left, for one part of a proof
 
 
 class Step:
@@ -97,7 +98,7 @@ def delegate(
             pass  # it may hold with equality, which rounding cannot show
     token = DELEGATED.set(True)
     try:
-        return auto.within(min(seconds, 0.7 * seconds_left()), partial(auto.prove, facts, goal, effort))
+        return auto.within(min(seconds, SHARE * seconds_left()), partial(auto.prove, facts, goal, effort))
     finally:
         DELEGATED.reset(token)
 

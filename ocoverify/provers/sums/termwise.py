@@ -10,10 +10,10 @@ from ...kernel.terms import INT, ONE, VEC, Term, between, function, make, zero_o
 from ...kernel.theorem import Theorem
 from .. import auto
 from ..formulas import COMPARISONS
-from ..logic import applied, bound_variable, instance
+from ..logic import applied, bound_variable, instance, replaced
 from . import laws
 from .gap_simplification import squared
-from .grounding import Grounding, mentioning, sequences_in
+from .grounding import Grounding, mentioning, sequences_in, without_cases
 from .signs import gathered
 from .steps import Step
 
@@ -97,6 +97,7 @@ def summed_hypotheses(facts: Sequence[Theorem], goal: Term) -> list[Theorem]:
             involved = [s for s in laws.series_in(added.conclusion) if s.args[2].args[0].loose]
             if involved and all(s in everywhere for s in involved):
                 found.setdefault(normal(added.conclusion), added)
+                found |= {sign.conclusion: sign for sign in _signs_of_bounds(facts, series)}
     return list(found.values())
 
 
@@ -110,14 +111,37 @@ def weighted_hypotheses(facts: Sequence[Theorem], goal: Term) -> Iterator[Theore
         unknown = tuple(atom for atom in monomial if sequences_in(atom))
         if t not in weight.free or not unknown or series.sort == VEC:
             continue
-        inside = between(series.args[0], t, series.args[1])
-        for fact in _round_facts(facts, series, t):
-            monomials = poly(fact.conclusion.args[1]).terms
-            alone = [m for m in monomials if any(map(sequences_in, m))] == [unknown]
-            if (
-                alone
-                and fact.conclusion.op != "eq"
-                and (sign := throughout(facts, series, function(t, weight >= 0)))
-            ):
+        low, high, _ = series.args
+        inside = between(low, t, high)
+        usable = [
+            part
+            for fact in _round_facts(facts, series, t)
+            for part in _without_abs(fact)
+            if part.conclusion.op != "eq"
+            and [m for m in poly(part.conclusion.args[1]).terms if any(map(sequences_in, m))] == [unknown]
+        ]
+        if usable and (sign := throughout(facts, series, function(t, weight >= 0))) is not None:
+            for fact in usable:
                 product = rules.multiply(applied(instance(sign, t), rules.assume(inside)), fact)
                 yield laws.summed(rules.generalize(t, rules.discharge(inside, product)))
+            yield from _signs_of_bounds(facts, series)
+
+
+def _signs_of_bounds(facts: Sequence[Theorem], series: Term) -> Iterator[Theorem]:
+    """G >= 0, from |g(t)| <= G in the last round. Once the terms are summed, nothing else would say so."""
+    for fact in Grounding(facts, mentioning(series.args[2](series.args[1]))).near():
+        if squared(fact) is not None:
+            gap = poly(fact.conclusion.args[1])
+            bound = Poly(part for part in gap.terms.items() if not any(map(sequences_in, part[0]))).term()
+            if bound.free and (sign := without_cases([fact], bound >= 0)) is not None:
+                yield sign
+
+
+def _without_abs(fact: Theorem) -> list[Theorem]:
+    """|a| <= c as a <= c and -a <= c."""
+    gap = fact.conclusion.args[1]
+    for atom in poly(gap).atoms() if fact.conclusion.op != "eq" else ():
+        if atom.op == "abs" and poly(gap).terms.get((atom,), 0) < 0:
+            sides = (normal(replaced(gap, atom, sign * atom.args[0]) >= 0) for sign in (1, -1))
+            return list(filter(None, (without_cases([fact], side) for side in sides)))
+    return [fact]
