@@ -115,9 +115,13 @@ class Decision:
         """
         token = auto.ON_CRASH.set(self._note_crash)
         try:
-            with suppress(OutOfTime), auto.surviving_crashes():
-                with time_limit(limit), time_limit(most_work, of_work=True):
-                    return step()
+            with (
+                suppress(OutOfTime),
+                time_limit(limit),
+                time_limit(most_work, of_work=True),
+                auto.surviving_crashes(),
+            ):
+                return step()
         finally:
             auto.ON_CRASH.reset(token)
         return None

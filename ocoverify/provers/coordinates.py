@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 
 from ..kernel import rules
 from ..kernel.normal import poly
@@ -104,6 +104,16 @@ def _abstracted(formula: Term, sequences: dict[Term, Term], dimension: Term) -> 
     return visit(formula)
 
 
+def _terms_below(formula: Term, dimension: Term) -> Iterator[Theorem]:
+    """That a sum over all coordinates, if its terms are nonnegative, is above those at a named index."""
+    from .sums.laws import term_below
+
+    parts = [part for part in subterms(formula) if not part.loose]
+    indices = dict.fromkeys(p.args[1] for p in parts if p.op == "apply" and p.args[1].sort == INT)
+    for series in (p for p in parts if p.op == "sum" and p.sort != VEC and p.args[1] is dimension):
+        yield from (term_below(series, i) for i in islice(indices, _MAX_UNITS))
+
+
 def _as_sequences(
     facts: Sequence[Theorem], goal: Term, listed: frozenset[Term], effort: int
 ) -> Theorem | None:
@@ -118,7 +128,7 @@ def _as_sequences(
         whole = context(spelled)
     sequences = {x: new_variable(x.value, (INT, REAL)) for x in sorted(listed, key=lambda x: x.value)}
     abstract = _abstracted(whole, sequences, dimension := new_variable("d", INT))
-    if (theorem := auto.prove([], abstract, effort)) is None:
+    if (theorem := auto.prove(list(_terms_below(abstract, dimension)), abstract, effort)) is None:
         return None
     coordinates = (function(_i, _coordinate(x, _i)) for x in sequences)
     theorem = restated(

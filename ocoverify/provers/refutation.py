@@ -173,8 +173,14 @@ def _refute(state: Facts, solver: Solver | None, splits: int) -> Theorem | None:
 
 def _open_clause(state: Facts) -> Theorem | None:
     """The most important disjunction that the other facts do not already satisfy."""
+
+    def urgency(clause: Theorem) -> tuple[Origin, bool]:
+        """The cases that define an atom come before those that only give its sign."""
+        origin = state.known[clause.conclusion][1]
+        return origin, origin is Origin.ATOM and all(part.op != "eq" for part in subterms(clause.conclusion))
+
     arithmetic = arithmetic_of(*state.comparisons())
-    for clause in reversed(state.of_shape("or")):
+    for clause in sorted(reversed(state.of_shape("or")), key=urgency):
         if not any(_denied(negation(part), state, arithmetic) for part in clause.conclusion.args):
             return clause
         state.forget(clause)

@@ -1,10 +1,11 @@
-"""Exact elimination of a variable that is a root, or occurs linearly or quadratically, by cases on signs.
+"""Exact elimination of a variable that is a root, or occurs linearly, quadratically or monotonically.
 
 Each step returns None if it does not apply, and otherwise the search that it leads to.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 
 from ...kernel.theorem import Theorem
@@ -99,6 +100,34 @@ def by_projection(system: System) -> Move | None:
     if not curved:
         return then(system.replacing(system.about(x), paired(*found)))
     return _Parabola(system, x, curved[0], *found).move
+
+
+def by_monotony(system: System) -> Move | None:
+    """Put a variable at its bounds, if one fact has it to a high power and gains by each derivative."""
+    for x in system.unknowns:
+        curved = [fact for fact in system.about(x) if fact.degrees[x] > 1]
+        if len(curved) != 1 or curved[0].op == "eq" or (found := bounds(system, x)) is None:
+            continue
+        for direction, ends in zip((-1, 1), found, strict=True):
+            gains = [system.nonnegative(p) for p in _taylor(curved[0].poly, x, direction)]
+            if all(gains) and len(found[0]) * len(found[1]) <= _MAX_PAIRS:
+                at_ends = [_moved([curved[0], *filter(None, gains)], end) for end in ends]
+                return then(system.replacing(system.about(x), [*paired(*found), *at_ends]))
+    return None
+
+
+def _taylor(p: Polynomial, x: int, direction: int) -> Iterator[Polynomial]:
+    """The coefficients of s, s^2, ... in p(x + direction s)."""
+    for k in range(1, p.degrees()[x] + 1):
+        yield (p := p.derivative(x) * direction / k)
+
+
+def _moved(series: list[Fact], end: Bound) -> Fact:
+    """The sum of a Taylor series with nonnegative coefficients, at the distance to a bound."""
+    (distance, slope), ring, top = end, series[0].ring, len(series) - 1
+    return ring.sum(
+        *((1, ring.product([c, *[distance] * k, *[slope] * (top - k)])) for k, c in enumerate(series))
+    )
 
 
 class _Parabola:

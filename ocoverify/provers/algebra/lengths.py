@@ -18,7 +18,7 @@ from .reading import Reading
 from .ring import Fact, Polynomial, common_factor
 from .system import System
 
-_MAX_LENGTHS, _MAX_TRIANGLES = 9, 24
+_MAX_LENGTHS, _MAX_TRIANGLES, _MAX_SIDES = 9, 24, 5
 
 
 @cache
@@ -51,7 +51,7 @@ def _nonnegative(reading: Reading, x: int) -> Fact:
 def _dependencies(reading: Reading, lengths: Sequence[int]) -> Iterator[dict[int, Polynomial]]:
     """The smallest sets of the vectors that have a combination equal to zero, with its weights."""
     ring, found = reading.ring, list[set[int]]()
-    for size in range(2, min(len(lengths), 5) + 1):
+    for size in (k for k in range(2, len(lengths) + 1) if k <= _MAX_SIDES or k == len(lengths)):
         for subset in combinations(lengths, size):
             if any(known <= set(subset) for known in found):
                 continue
@@ -109,6 +109,12 @@ def with_lengths(reading: Reading, lengths: Sequence[int], triangles: bool) -> S
         *(_angle(reading, x, y, sign) for x, y in combinations(lengths, 2) for sign in (1, -1)),
         *islice(_triangles(reading, lengths), _MAX_TRIANGLES if triangles else 0),
     )
+
+
+def with_triangles(reading: Reading) -> System:
+    """The system with only the triangle inequalities between the lengths that it mentions."""
+    triangles = _triangles(reading, reading.written_lengths[:_MAX_LENGTHS])
+    return reading.system.plus(*islice(triangles, _MAX_TRIANGLES))
 
 
 def with_minors(system: System) -> System:

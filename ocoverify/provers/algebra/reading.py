@@ -75,6 +75,19 @@ def _basis(needed: list[Row], preferred: list[Row]) -> tuple[list[Term], dict[Te
     return [Poly(((v,), c) for v, c in row.items()).term(VEC) for row in chosen], coordinates
 
 
+def _signless(gaps: Collection[Poly]) -> dict[Term, Term]:
+    """Each x that can be read as |x|, with that term: but for the bounds on |x|, it has only even powers."""
+    found = {}
+    for size in dict.fromkeys(atom for p in gaps for atom in p.atoms() if atom.op == "abs"):
+        x = size.args[0]
+        bounds = [poly(size - x).terms, poly(size + x).terms]
+        powers = {m.count(x) for p in gaps if p.terms not in bounds for m in p.terms}
+        is_inside = any(x in atom.free for p in gaps for atom in p.atoms() if atom.op == "norm")
+        if x.op == "var" and any(powers) and not is_inside and not any(k % 2 for k in powers):
+            found[x] = size
+    return found
+
+
 class Reading:
     """`system` holds the comparisons, and `lengths` the vector under each norm, in coordinates."""
 
@@ -83,7 +96,16 @@ class Reading:
         self.comparisons, self.opaque = comparisons, opaque
         # The search knows all squares, and these would tie it to directions that do not matter.
         gaps = {theorem: gap(theorem) for theorem in comparisons if squared(theorem) is None}
-        atoms = dict.fromkeys(atom for p in reversed(gaps.values()) for atom in p.atoms())
+        unsigned = _signless(gaps.values())
+        gaps = {
+            theorem: p
+            for theorem, p in gaps.items()
+            if p.degree() > 1 or unsigned.keys().isdisjoint(p.atoms())
+        }
+        atoms = dict.fromkeys(
+            atom for p in reversed(gaps.values()) for atom in p.atoms() if atom not in unsigned
+        )
+        atoms |= dict.fromkeys(unsigned.values())
         insides: dict[Term, Poly] = {}
         while norms := [atom for atom in atoms if atom.op == "norm" and atom not in (*insides, *opaque)]:
             insides |= {norm: poly(norm.args[0]) for norm in norms}
@@ -101,6 +123,7 @@ class Reading:
         products = [make("inner", vectors[i], vectors[j]) for i, j in pairs]
         ring = self.ring = Ring((*atoms, *products), tuple(vectors), gram)
         self._values = dict(zip(atoms, ring.gens, strict=False))
+        self._values |= {atom: self._values[size] for atom, size in unsigned.items()}
         self.lengths = {ring.terms.index(n): self._vector(p) for n, p in insides.items() if vectors}
         self.basis_lengths = [ring.terms.index(norm) for norm in basis_norms]
         facts = [self.fact(theorem) for theorem in gaps]

@@ -10,7 +10,7 @@ from ...kernel.theorem import Theorem
 from ...limits import seconds_left
 from ..auto import within
 from .cases import Move
-from .elimination import by_equality, by_factors, by_projection, by_squaring
+from .elimination import by_equality, by_factors, by_monotony, by_projection, by_squaring
 from .integers import by_rounding
 from .multipliers import by_multipliers
 from .orthant import by_ordering, by_parametrising, by_roots
@@ -23,7 +23,7 @@ from .system import Satisfiable, System
 Moves = Sequence[Callable[[System], Move | None]]
 _by_conjugates = partial(by_squaring, surds=True)
 SQUARING: Moves = (by_factors, by_squaring)
-ELIMINATING: Moves = (*SQUARING, by_projection, by_parametrising, _by_conjugates, by_roots)
+ELIMINATING: Moves = (*SQUARING, by_projection, by_monotony, by_parametrising, _by_conjugates, by_roots)
 PARAMETRISING: Moves = (*SQUARING, _by_conjugates, by_parametrising, by_projection, by_roots)
 ORDERING: Moves = (*PARAMETRISING, by_ordering)
 

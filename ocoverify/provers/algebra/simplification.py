@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import gcd
 
 from ...errors import LimitError
+from ...kernel.terms import INT
 from ...limits import tick
 from .ring import Fact, Polynomial, coefficients
 from .system import System, primitive
@@ -22,7 +24,7 @@ def simplified(system: System) -> System:
         system = _tidied(system)
         if any(fact.is_false for fact in system.facts):
             return system
-        for step in (_factored, _solved, _projected, _shifted, _lowered):
+        for step in (_factored, _solved, _projected, _shifted, _lowered, _deflated):
             if (simpler := step(system)) is not None:
                 system = simpler
                 break
@@ -167,6 +169,20 @@ def _lowered(system: System) -> System | None:
             if high := [fact for fact in high if fact.op != "eq" or x in system.ring.surds]:
                 monic = equality.scaled(1 / lead.leading_coefficient())
                 return System(system.ring, [f.reduced(monic, x) if f in high else f for f in system.facts])
+    return None
+
+
+def _deflated(system: System) -> System | None:
+    """Let x stand for x^k, if it occurs only in powers of that."""
+    for x in () if system.has_vectors else system.unknowns:
+        facts = [fact for fact in system.facts if not (fact.is_sign and x in fact.variables)]
+        k = gcd(*(int(powers[x]) for fact in facts if x in fact.variables for powers, _ in fact.terms))
+        if k > 1 and system.ring.terms[x].sort != INT:
+            if x in system.signs or k % 2 == 0:
+                facts.insert(0, system.monomial(k * (y == x) for y in range(x + 1)))
+            ring = system.ring.renamed(x, system.ring.terms[x] ** k)
+            strides = [k if y == x else 1 for y in range(len(ring.gens))]
+            return System(ring, [fact.seen_in(ring, fact.poly.deflate(strides)) for fact in facts])
     return None
 
 

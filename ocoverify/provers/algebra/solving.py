@@ -18,7 +18,7 @@ from ..auto import NORMAL, THOROUGH, within
 from ..facts import atoms_in
 from ..linear import gap
 from ..refutation import prove_basic
-from .lengths import as_scalars, with_lengths, with_minors
+from .lengths import as_scalars, with_lengths, with_minors, with_triangles
 from .peeling import peeled
 from .powers import power_laws
 from .reading import Reading
@@ -52,6 +52,9 @@ def _strategies(reading: Reading, level: int) -> Iterator[Strategy]:
     angles = with_lengths(reading, written, triangles=True) if len(written) > 1 else None
     if angles is not None and not level:
         yield partial(Search((), 0), angles)
+    if angles is not None and len(written) > len(basis):
+        sizes = _scalar_strategies(as_scalars(with_triangles(reading)), level)
+        yield from (partial(_inconclusive, strategy) for strategy in islice(sizes, 1 + level))
     if (simpler := peeled(reading)) is not None:
         yield from (partial(_inconclusive, strategy) for strategy in _strategies(simpler, level))
     yield partial(Search(SQUARING, size), system)

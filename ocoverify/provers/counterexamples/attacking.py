@@ -15,7 +15,7 @@ from . import exact
 from .climbing import CLIMBERS, climb
 from .optimising import FEW, SCALINGS, can_optimise, centre, failure_at, optimise, snapped
 from .problem import Array, Problem
-from .rounding import roundings, simplest_first, simplified
+from .rounding import aligned, roundings, simplest_first, simplified
 from .sampling import STYLES, lengthened, sample
 
 # A point that is worth confirming, and whether that needs a proof. None is a pause.
@@ -24,7 +24,8 @@ _LENGTHS = (8, 100, 30_000, 1_000_000, 8, 1000, 100, 200_000, 1000)  # the longe
 _CHEAP_LENGTH = 300  # a longer sum is computed exactly only once, by the kernel
 _MAX_EXACTLY_SIMPLIFIED = 10  # unknowns
 _LONG = 1000  # a longer sum leaves no time for a local search
-_NEAR = 1e-9
+_EXTRA_SAMPLES = 24
+_NEAR, _CLEAR = 1e-9, 1e-6
 
 
 class Attack:
@@ -32,6 +33,7 @@ class Attack:
         self.problem, self.random = problem, np.random.default_rng(0)
         self.repeats = 0  # how often a local search has ended at the same best point, well short of failing
         self._rounds = count()
+        self.is_close = False  # the claim fails in floats, and only an exact point is missing
         self._closest = -np.inf
         self._seen: set[bytes] = set()
         self._example: Array | None = None  # where the hypotheses seem to hold
@@ -89,6 +91,13 @@ class Attack:
             room = 10.0 ** -self.random.choice([2, 4, 7])
             yield from self._examined(optimise(self.problem, start, scaling, room))
             yield None
+
+    def _simple_failures(self) -> Iterator[Lead]:
+        """Equations seldom survive rounding, but may well hold at a point that is simple from the start."""
+        draw = partial(sample, self.problem, self.random, "simple")
+        for _ in range(_EXTRA_SAMPLES):
+            points, fitness, _ = self._sampled(draw, 512, _LENGTHS[0], True)
+            yield from self._checked(simplest_first(points[:, fitness > 0], 2), sure=True)
 
     def _promising(self, round_: int) -> Array:
         """A setting that comes near to failing on short sums, and so may fail on long ones."""
@@ -174,13 +183,19 @@ class Attack:
                 for polished in exact.polished(problem, point):
                     yield from self._judged(polished)
             return
+        if failure_at(problem, rotated := aligned(problem, point)) > max(failure / 2, _NEAR):
+            point = rotated
         yield from self._finished(point)
         if not can_optimise(problem) or not self._is_cheap(point):
             return
         if failure > _NEAR:
             yield from self._finished(centre(problem, point))
+        self.is_close = failure > _CLEAR
+        if self.is_close and "eq" in problem.ops:
+            yield from self._simple_failures()
         for pinned in snapped(problem, point):
             yield from self._finished(pinned)
             yield from self._judged(exact.in_closed_form(problem, pinned))
             yield None
+        self.is_close = False
         yield from self._judged(exact.in_closed_form(problem, point))

@@ -38,6 +38,16 @@ def _with_rational_length(vector: Array, tolerance: float) -> Array:
     return rounded(length, tolerance * length) * direction / (1 + plane @ plane)
 
 
+def aligned(problem: Problem, point: Array) -> Array:
+    """The point with its vectors rotated onto as few axes as they span, the first onto the first."""
+    if not problem.vectors or problem.grounding.dimension == 1:
+        return point
+    rows, rotated = np.array(problem.vectors).T, point.copy()
+    triangular = np.linalg.qr(point[rows], mode="complete").R
+    rotated[rows] = -triangular if triangular[0, 0] < 0 else triangular
+    return problem.settle(rotated[:, None], bounds=False)[:, 0]
+
+
 def roundings(problem: Problem, point: Array) -> Array:
     """The point rounded in many ways, from coarse to not at all."""
     found, numbers = [], point.tolist()

@@ -64,6 +64,13 @@ def _patterned(problem: Problem, random: np.random.Generator, points: Array, sha
     return points
 
 
+def _corners(random: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    """Corners and axes of a cube, where lengths and angles are equal exactly. The last index is the point."""
+    sizes = np.where(random.random(shape[-1]) < 0.4, 1, random.integers(1, 41, shape[-1]) / 40)
+    kept = random.random(shape) < random.choice([1, 1, 0.6, 1 / shape[-2]], shape[-1])
+    return random.choice([-1, 1], shape) * kept * sizes
+
+
 def sample(problem: Problem, random: np.random.Generator, style: str, count: int, longest: int) -> Array:
     """`count` settled points. No sum is much longer than `longest`, unless a hypothesis demands it."""
     shape = (len(problem.unknowns), count)
@@ -74,6 +81,9 @@ def sample(problem: Problem, random: np.random.Generator, style: str, count: int
         points = np.where(
             random.random(shape) < random.choice([0] * 14 + [0.7, 1], count), points[:1], points
         )
+    if problem.vectors and problem.grounding.dimension > 1:
+        rows = np.array(problem.vectors)
+        points[rows, count * 2 // 3 :] = _corners(random, (*rows.shape, count - count * 2 // 3))
     points = _patterned(problem, random, points, 0.5 if len(points) < 40 else 0.9)
     points[problem.limit] = _lengths(problem, random, count, longest)
     return problem.settle(points, spread=random.random(shape) < random.choice([0, 0.5, 1], count))

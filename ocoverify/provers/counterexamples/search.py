@@ -161,12 +161,8 @@ class Search:
                 problem.work += 0.05
         self.work += problem.work - front.spent
         # Effort that has found nothing makes more of it less promising, so larger shapes catch up.
-        front.turn += (
-            front.weight
-            * (problem.work - front.spent)
-            * (1 + problem.work / _FATIGUE)
-            * (1 + front.attack.repeats)
-        )
+        fatigue = 1 if front.attack.is_close else (1 + problem.work / _FATIGUE) * (1 + front.attack.repeats)
+        front.turn += front.weight * fatigue * (problem.work - front.spent)
         front.spent = problem.work
         heapq.heappush(self._fronts, front)
         return None
