@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -158,18 +159,29 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> TexFile | 
     return TexFile.from_parent(parent, path=file_path) if is_wanted else None
 
 
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """A file that a collected paper includes is checked there, under the paper's declarations."""
+    links = {(item.path.resolve(), item.source.resolve()) for item in items if isinstance(item, TexItem)}
+    included = {source for paper, source in links if (source, paper) not in links}
+    items[:] = [
+        item for item in items if not isinstance(item, TexItem) or item.path.resolve() not in included
+    ]
+
+
 class TexFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             paper = ov.derive_file(self.path)
         except ov.InputError as error:
             # A failing test, since an error in collection would stop all the others.
-            yield TexItem.from_parent(self, name="file", line=1, finding=lambda error=error: _fail(error))
+            failing = partial(_fail, error)
+            yield TexItem.from_parent(self, name="file", source=self.path, line=1, finding=failing)
             return
         for n, display in enumerate(paper.displays):
-            line = display.block.line
+            source, line = display.path, display.block.line
+            name = f"line{line}" if source == self.path else f"{source.stem}-line{line}"
             item = TexItem.from_parent(
-                self, name=f"line{line}", line=line, finding=lambda n=n: paper.finding(n)
+                self, name=name, source=source, line=line, finding=partial(paper.finding, n)
             )
             if display.is_skipped:
                 item.add_marker(pytest.mark.skip(reason="% ocoverify: skip"))
@@ -177,13 +189,13 @@ class TexFile(pytest.File):
 
 
 class TexItem(pytest.Item):
-    def __init__(self, *, line: int, finding: Callable[[], Any], **options: Any) -> None:
+    def __init__(self, *, source: Path, line: int, finding: Callable[[], Any], **options: Any) -> None:
         super().__init__(**options)
-        self.line, self.finding = line, finding
+        self.source, self.line, self.finding = source, line, finding
 
     def runtest(self) -> None:
         if not (finding := self.finding()).passes:
-            _fail(f"{self.path}:{finding.line}: {finding}")
+            _fail(f"{self.source}:{finding.line}: {finding}")
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self.line - 1, f"{self.path.name}, line {self.line}"
+        return self.source, self.line - 1, f"{self.source.name}, line {self.line}"

@@ -84,17 +84,17 @@ def _catalogue_passes(ids: list[str], as_json: bool, save: Path | None, html: Pa
 
 def _report(papers: list[Paper], as_json: bool) -> None:
     if as_json:
-        print(json.dumps([_as_data(paper, finding) for paper in papers for finding in paper], indent=1))
+        print(json.dumps([_as_data(finding) for paper in papers for finding in paper], indent=1))
         return
     for paper in papers:
         for paragraph in paper.report():
             print(paragraph, flush=True)
 
 
-def _as_data(paper: Paper, finding: Finding) -> dict[str, Any]:
+def _as_data(finding: Finding) -> dict[str, Any]:
     from ..language.printing import to_text
 
-    data = {"id": f"{paper.path}:{finding.line}", "line": finding.line, "status": finding.status}
+    data = {"id": f"{finding.path}:{finding.line}", "line": finding.line, "status": finding.status}
     if (derivation := finding.derivation) is None:
         return {**data, "trusts": [], "problem": finding.problem or None}
     steps = [
@@ -121,7 +121,7 @@ def _as_data(paper: Paper, finding: Finding) -> dict[str, Any]:
 
 def _save(papers: list[Paper], folder: Path) -> None:
     settled = [
-        (f"{paper.path.stem}-{finding.line}", finding.derivation)
+        (f"{finding.path.stem}-{finding.line}", finding.derivation)
         for paper in papers
         for finding in paper
         if finding.derivation is not None and finding.status != "unknown"

@@ -74,3 +74,11 @@ def test_a_repository_runs_its_mathematics_as_tests(tmp_path):
 def test_other_repositories_are_left_alone(tmp_path):
     files = {"test_theirs.py": OTHERS_TESTS, "thesis.tex": "\\[ 2 \\le 1 \\]"}
     assert failures_by_test(tmp_path, files) == {"test_nothing_heavy_is_loaded": ""}
+
+
+def test_an_included_file_is_checked_once_under_the_papers_declarations(tmp_path):
+    appendix = "% ocoverify: y >= x\n\\[ y \\ge 0 \\]\n\\[ y \\ge 1 \\]\n"
+    files = {"paper.tex": "% ocoverify: x >= 0\n\\input{appendix}\n", "appendix.tex": appendix}
+    found = failures_by_test(tmp_path, files)
+    assert found.keys() == {"appendix-line2", "appendix-line3"}
+    assert not found["appendix-line2"] and "appendix.tex:3" in found["appendix-line3"]
