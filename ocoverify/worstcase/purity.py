@@ -25,12 +25,12 @@ _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState, np.ran
 
 def random_states(*roots: Any) -> list[Any]:
     """The state of each random generator that the roots can reach."""
-    return [_fingerprint(value) for value in _reachable(roots) if isinstance(value, _GENERATORS)]
+    return [_fingerprint(value) for value in reachable(roots) if isinstance(value, _GENERATORS)]
 
 
 def contents(*roots: Any) -> list[Any]:
     """A list that changes with anything that the roots can reach. An iterator always counts as changed."""
-    return [_fingerprint(value) for value in _reachable(roots)]
+    return [_fingerprint(value) for value in reachable(roots)]
 
 
 def _fingerprint(value: Any) -> Any:
@@ -45,7 +45,8 @@ def _fingerprint(value: Any) -> Any:
     return repr(value) if isinstance(value, numbers.Number | bytearray) else type(value)
 
 
-def _reachable(roots: Iterable[Any]) -> Iterator[Any]:
+def reachable(roots: Iterable[Any]) -> Iterator[Any]:
+    """Through containers, and the attributes, closures and globals of users' code."""
     pending, seen = list(roots), {}
     while pending:
         yield (value := pending.pop())

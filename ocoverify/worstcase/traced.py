@@ -205,7 +205,7 @@ class _Arbitrary:
     noun: str
 
     def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith("_"):
+        if name.startswith("_") or name == "free_symbols":  # `is_sympy` asks for that
             raise AttributeError(name)
         self.recorder.refuse(f"reads {self.noun}.{name}")
 

@@ -137,6 +137,11 @@ def test_symbolic_step_size_and_its_tuning():
     assert same(tuned.values["eta"], D / (G * sympy.sqrt(T)))
 
 
+def test_proximal_steps_get_the_textbook_constants():
+    learner = Rule(lambda x1: (x1,), lambda s, loss, t, V: (V.argmin(loss, centre=s[0], weight=1 / eta),))
+    assert same(ov.regret_bound(learner, G, D).bound, D**2 / (2 * eta) + eta * G**2 * T / 2)
+
+
 def test_symbolic_schedules():
     assert same(ov.regret_bound(ov.OGD(D / (G * sympy.sqrt(t))), G, D).bound, 3 * G * D * sympy.sqrt(T) / 2)
     curved = ov.regret_bound(ov.OGD(1 / (mu * t)), G, D, strong_convexity=mu)
@@ -150,7 +155,14 @@ def test_schedules_as_functions(schedule):
     assert ov.regret_bound(descent(schedule)).bound == 3 * sympy.sqrt(T) / 2
 
 
-@pytest.mark.parametrize("learner", [lazy(lambda n: (n + 1) ** -0.5), descent(lambda t: t**-0.6)])
+@pytest.mark.parametrize(
+    "learner",
+    [
+        lazy(lambda n: (n + 1) ** -0.5),
+        descent(lambda t: t**-0.6),
+        descent(lambda t: np.minimum(0.2, t**-0.5)),
+    ],
+)
 def test_other_schedules_are_sublinear_and_hold(learner):
     result = ov.regret_bound(learner)
     assert ov.worst_case(learner, 10).lower <= at(result, 10) and at(result, 1000) < 100

@@ -122,6 +122,22 @@ def test_a_test_that_every_set_passes_is_harmless():
     assert ov.regret_bound(learner).bound == ov.regret_bound(ov.OGD(0.1)).bound
 
 
+def test_a_learner_may_keep_the_domain():
+    class Keeping(ov.Learner):
+        def start(self, x1, V):
+            self.V = V
+            return x1
+
+        def predict(self, state):
+            return self.V.project(state)
+
+        def update(self, state, loss, t, V):
+            return state - 0.1 * loss.subgradient(self.predict(state))
+
+    assert ov.worst_case(Keeping(), 3).upper == pytest.approx(2.7, rel=1e-4)
+    assert ov.regret_bound(Keeping())
+
+
 @dataclass(frozen=True)
 class LateLosses(ov.Learner):
     """It gets each loss two rounds late. Until then it follows `opening` times the current one."""

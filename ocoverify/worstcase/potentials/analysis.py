@@ -15,7 +15,8 @@ from ...kernel.verdict import unknown
 from ...limits import OutOfTime, seconds_left, tick, time_limit
 from ...online import inputs
 from ...provers.checking import seconds
-from . import claims, states
+from ..purity import reachable
+from . import claims
 from .proof import Certificate, least, shortened, verdict_of
 from .recurrence import read, with_leaders
 from .rehearsal import rehearse
@@ -23,7 +24,7 @@ from .result import RegretBound
 from .search import HORIZONS, Search, values_at
 from .setting import Model, Setting, term_of
 from .signs import Unproved
-from .symbolic import ROUND, parameter, scalar
+from .symbolic import ROUND, parameter, scalar, without_minima
 
 _FAILURES = {
     "first": "The potential fails in the base case: after round 1 it could not be bounded.",
@@ -67,7 +68,7 @@ def regret_bound(
     timeout = seconds(timeout)
     reading = read(learner, constrained, ["G", "D", "mu", *map(str, setting.symbols())])
     rehearse(learner, reading)
-    model = Model(with_leaders(reading.recurrence), setting)
+    model = Model(with_leaders(reading.recurrence.mapped(without_minima)), setting)
     model = Model(model.recurrence, setting, claims.read_conditions(given, model))
     model.require_meaning()
     claimed = None if claim is None else claims.read_bound(claim, model)
@@ -75,8 +76,8 @@ def regret_bound(
     result = _settled(model, learner, claimed, hint, horizons, timeout)
     if model.recurrence.uses_origin and start_norm is None and result:
         result = replace(result, notes=(*result.notes, _ORIGIN))
-    leaves = states.leaves((learner, G, D, strong_convexity, smoothness, start_norm, claim)).values()
-    symbols = [s for leaf in leaves if isinstance(leaf, sympy.Expr) for s in leaf.free_symbols]
+    parts = [*reachable([learner]), G, D, strong_convexity, smoothness, start_norm, claim]
+    symbols = [s for part in parts if isinstance(part, sympy.Expr) for s in part.free_symbols]
     return result.written_in({parameter(str(s)): s for s in (sympy.Symbol("T"), *symbols) if str(s) != "t"})
 
 

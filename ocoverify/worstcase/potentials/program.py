@@ -18,6 +18,11 @@ from ...solvers import answer_of, clarabel_solution, seconds_allowed
 Column = dict[int, fmpq]
 Key = Hashable  # of an unknown; a matrix's entry is (its key, row, column)
 Point = dict[Key, Any]
+# Rounding wants many digits. But with no interior, Clarabel can go past a good point and end on a bad one.
+_ATTEMPTS = (
+    {"tol_gap_abs": 1e-10, "tol_gap_rel": 1e-10, "tol_feas": 1e-10},
+    {"static_regularization_constant": 1e-7},
+)
 
 
 def added(parts: Iterable[tuple[Any, Mapping[Any, fmpq]]]) -> dict[Any, fmpq]:
@@ -29,7 +34,7 @@ def added(parts: Iterable[tuple[Any, Mapping[Any, fmpq]]]) -> dict[Any, fmpq]:
 
 
 def triangle(size: int) -> Iterator[tuple[int, int]]:
-    """In Clarabel's order."""
+    """In Clarabel's order: the upper triangle by columns. It takes the off-diagonal times sqrt(2)."""
     return ((i, j) for j in range(size) for i in range(j + 1))
 
 
@@ -171,8 +176,10 @@ class Program:
         keys = [*self.columns, None]
         linear = np.r_[[cost.get(key, 0.0) for key in keys], np.full(sizes, small)]
         problem = sparse.csc_matrix((len(linear), len(linear))), linear, sparse.bmat(blocks, "csc"), right
-        accuracy = dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-10)
-        result = clarabel_solution(*problem, cones, max_threads=1, max_iter=60, **accuracy)
-        if result is None or "Infeasible" in str(result.status) or not result.r_prim < 1e-6:
-            return None
-        return dict(zip(keys, result.x, strict=False))
+        for options in _ATTEMPTS:
+            result = clarabel_solution(*problem, cones, max_threads=1, max_iter=60, **options)
+            if result is not None and "Infeasible" in str(result.status):
+                break
+            if result is not None and result.r_prim < 1e-6:
+                return dict(zip(keys, result.x, strict=False))
+        return None

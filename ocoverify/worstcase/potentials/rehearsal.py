@@ -59,14 +59,8 @@ class _Rehearsal(Recorder):
         recurrence, calls = self.recurrence, self.recurrence.calls
         self.draw(*calls)
         self.losses[LOSS] = {self.t: 1.0}
-        # A stored loss that is still 0 is never asked, and its subgradient is 0.
-        idle = {
-            name: call
-            for name, call in calls.items()
-            if isinstance(call, Query) and not self.losses[call.loss]
-        }
-        self.values |= {name: np.zeros(2) for name in idle}
-        self.expected = (entry for entry in self.reading.log if entry[0] not in idle.values())
+        self.values |= {name: np.zeros(2) for name, call in calls.items() if self.is_idle(call)}
+        self.expected = (entry for entry in self.reading.log if not self.is_idle(entry[0]))
         self.compare(self.learner.predict(state), self.vector(recurrence.play))
         t = Round(self.t) if self.is_symbolic else self.t
         state = self.learner.update(state, DisguisedLoss(self, self.losses[LOSS]), t, self.V)
@@ -74,6 +68,10 @@ class _Rehearsal(Recorder):
         self.values |= {name: self.vector(terms) for name, terms in recurrence.following.items()}
         self.losses = {name: self.loss(terms) for name, terms in recurrence.stored.items()}
         return state
+
+    def is_idle(self, call: Query | Minimum) -> bool:
+        """A stored loss that is still 0 is never asked, and its subgradient is 0."""
+        return isinstance(call, Query) and not self.losses[call.loss]
 
     def hidden(self, state: Any) -> list[Any]:
         """All that the recurrence takes for constant, apart from the state's numbers and vectors."""

@@ -9,7 +9,20 @@ from ...kernel import rules
 from ...kernel.display import show
 from ...kernel.meaning import defined
 from ...kernel.normal import Poly, is_inverse, normal, poly
-from ...kernel.terms import FALSE, INT, ONE, TRUE, ZERO, KernelError, Term, between, equal, make, number
+from ...kernel.terms import (
+    FALSE,
+    INT,
+    ONE,
+    TRUE,
+    ZERO,
+    KernelError,
+    Term,
+    between,
+    equal,
+    make,
+    number,
+    subterms,
+)
 from ...kernel.theorem import Theorem
 from ...provers import auto
 from ...provers.atoms import positive_exp
@@ -55,7 +68,8 @@ class Signs:
     def is_positive(self, atom: Term) -> bool:
         """Asked of many atoms, so a search is made once, and only for those that need one."""
         if atom not in self._positive:
-            self._positive[atom] = self.attempt(atom > 0, search=atom.op in ("pow", "log")) is not None
+            needs_search = any(part.op in ("pow", "log", "max") for part in subterms(atom))
+            self._positive[atom] = self.attempt(atom > 0, search=needs_search) is not None
         return self._positive[atom]
 
     def defined(self, term: Term) -> Theorem:

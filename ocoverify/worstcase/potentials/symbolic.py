@@ -28,8 +28,12 @@ _UFUNCS: dict[Any, Callable[..., Any]] = {
     np.sqrt: lambda a: a**sympy.S.Half,
     np.cbrt: lambda a: a ** sympy.Rational(1, 3),
     np.log: lambda a: a.mapped(sympy.log),
+    np.log2: lambda a: a.mapped(lambda x: sympy.log(x, 2)),
+    np.log10: lambda a: a.mapped(lambda x: sympy.log(x, 10)),
     np.log1p: lambda a: (1 + a).mapped(sympy.log),
     np.exp: lambda a: a.mapped(sympy.exp),
+    np.minimum: lambda a, b: _extreme(sympy.Min, a, b),
+    np.maximum: lambda a, b: _extreme(sympy.Max, a, b),
 }
 
 
@@ -64,6 +68,20 @@ def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     if exponent.is_Rational and not exponent.is_Integer and factor > 0 and factor.q > _SHORT:
         return _meant(float(factor) ** float(exponent)) * rest**exponent
     return base**exponent
+
+
+def _extreme(choose: Any, a: Any, b: Any) -> "Varying":
+    return Varying((a if isinstance(a, Varying) else b).tracer, choose(scalar(a), scalar(b)))
+
+
+def without_minima(terms: Combination) -> Combination:
+    """The kernel writes min as -max, and the search needs each factor of a step size to be positive."""
+
+    def inverted(*parts: sympy.Expr) -> sympy.Expr:
+        is_positive = all(part.is_positive for part in parts)
+        return 1 / sympy.Max(*(1 / part for part in parts)) if is_positive else sympy.Min(*parts)
+
+    return {name: c.replace(sympy.Min, inverted) for name, c in terms.items()}
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any], reflected: bool = False) -> Any:
@@ -111,7 +129,9 @@ class Varying:
     __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(operator.sub, True)
     __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(operator.truediv, True)
     __pow__, __rpow__ = _arithmetic(_power), _arithmetic(_power, True)
-    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __abs__ = refusing("branches on t")
+    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __abs__ = refusing(
+        "branches on t (for min and max, write np.minimum and np.maximum)"
+    )
     __int__ = __round__ = __trunc__ = __floor__ = __ceil__ = refusing("branches on t, by rounding it")
     __mod__ = __rmod__ = __floordiv__ = __rfloordiv__ = __divmod__ = __rdivmod__ = __int__
     __and__ = __rand__ = __rshift__ = bit_length = refusing("branches on t, by reading its bits")
