@@ -9,7 +9,7 @@ from ..kernel.normal import Poly, poly
 from ..kernel.terms import DIM, Term, subterms
 from ..kernel.verdict import Verdict, unknown
 from ..provers import auto
-from ..provers.logic import replaced
+from ..provers.logic import numbering_for, replaced
 from ..provers.matching import head_and_arguments
 from .deciding import DeclaredDecision
 from .reading import Understood
@@ -18,7 +18,8 @@ from .words import solved_for
 
 
 def decided(decision: DeclaredDecision, understood: Understood, timeout: float, doubt: str = "") -> Verdict:
-    verdict = decision.within(timeout)
+    with numbering_for(decision.statement.goal()):
+        verdict = decision.within(timeout)
     if verdict.status == "refuted" and (doubt := doubt or next(_unexplained(decision, understood), "")):
         return unknown(verdict.statement, f"as it was read it has a counterexample, but {doubt}")
     if verdict and (name := next(_maybe_infinite(decision, understood, timeout), None)):

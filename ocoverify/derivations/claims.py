@@ -34,16 +34,16 @@ def check(
     with checking.reading_within(timeout):
         understood = _read(claim, listed(given), vectors, integers)
         hypotheses = list(understood.given.values())
-        statement = to_statement(understood.chains[0].steps[0].expression, hypotheses)
+        claim = understood.chains[0].steps[0].expression
         if not understood.letters and not any(hypothesis.has(Notion) for hypothesis in hypotheses):
-            return checking.decide(statement, timeout, using)
+            return checking.decide(to_statement(claim, hypotheses), timeout, using)
         # The lemmas load only now.
         from .caveats import decided
         from .deciding import DeclaredDecision
         from .setting import Setting
 
         setting = Setting(hypotheses, checking.citations(using))
-        return decided(DeclaredDecision(statement.claim, setting), understood, timeout)
+        return decided(DeclaredDecision(setting.term(claim), setting), understood, timeout)
 
 
 def _read(claim: Any, given: list[Any], vectors: Any, integers: Any) -> Understood:

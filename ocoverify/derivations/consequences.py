@@ -20,7 +20,6 @@ from ..kernel.terms import (
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..lemmas import convexity, dual_norms, jensen, norms, optimality
-from ..limits import seconds_left
 from ..provers import auto
 from ..provers.logic import applied, conjuncts, instance, new_variable
 from ..provers.matching import Occurrences
@@ -30,6 +29,7 @@ from .words import as_step, by_name, solved_for
 
 # Their definitions are what one would use. The other words say something only through a lemma.
 _USED_AS_DEFINED = ("subgradient", "lipschitz", "diameter", "minimizes", "conjugate")
+_SECONDS_FOR_A_BOUND = 0.5
 Facts = Iterator[Theorem | None]
 
 
@@ -204,7 +204,7 @@ def _least_bounds(frame: Frame) -> Facts:
         for bound in (bound for bound in bounds if bound is not None):
             special = instance(fact, bound)
             search = partial(auto.prove, list(frame.known.values()), special.conclusion.args[0], auto.NORMAL)
-            if premise := auto.within(seconds_left() / 4, search):
+            if premise := auto.within(_SECONDS_FOR_A_BOUND, search):
                 yield applied(special, premise)
 
 

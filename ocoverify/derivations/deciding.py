@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import NamedTuple
 
-from ..kernel.meaning import Statement, defined, true
+from ..kernel.meaning import defined, true
 from ..kernel.terms import Term
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
@@ -35,7 +35,7 @@ class DeclaredDecision(Decision):
     """After a proof, `theorem` is the claim under just the hypotheses that it needed."""
 
     def __init__(self, claim: Term, setting: Setting, shortcut: Shortcut | None = None) -> None:
-        super().__init__(Statement(claim, setting.given), [universal(verdict) for verdict in setting.cited])
+        super().__init__(setting.statement(claim), [universal(verdict) for verdict in setting.cited])
         self.setting, self.shortcut = setting, shortcut
         self.theorem: Theorem | None = None
         self.supplied: list[Theorem] = []

@@ -10,10 +10,9 @@ from typing import Any
 from sympy import Ge, Gt
 
 from ..kernel import rules
-from ..kernel.meaning import Statement, true
+from ..kernel.meaning import true
 from ..kernel.terms import ONE, Term
 from ..kernel.theorem import Theorem
-from ..kernel.translate import to_statement
 from ..kernel.verdict import unknown
 from ..language.latex import Chain, Step
 from ..language.nodes import Expr
@@ -64,7 +63,9 @@ def checked(understood: Understood, using: Any, timeout: float) -> Derivation:
         proofs: list[Theorem | None] = []
         for position, (before, step) in enumerate(pairwise(chain.steps), 1):
             with blaming(f"line {step.line}"), time_limit(math.inf, of_work=True):
-                decision = DeclaredDecision(_link(before, step), setting, _shortcut(chain, proofs))
+                decision = DeclaredDecision(
+                    _link(setting, before, step), setting, _shortcut(setting, chain, proofs)
+                )
                 verdict = decided(decision, understood, timeout, chain.doubts.get(position, ""))
             proof = decision.theorem if verdict else None
             uses = tuple(names[n] for n in setting.uses(proof)) if proof else ()
@@ -77,13 +78,11 @@ def checked(understood: Understood, using: Any, timeout: float) -> Derivation:
                 f"the chain from line {chain.steps[0].line} points both ways; its ends are not compared"
             )
         if all(proofs):
-            setting.established.append(_joined(conclusions[-1], [*filter(None, proofs)]))
+            setting.established.append(_joined(setting, conclusions[-1], [*filter(None, proofs)]))
     conclusion = conjunction(*conclusions)
-    claim, unused = _term(conclusion), []
+    claim, unused = setting.term(conclusion), []
     if bad := next((step for step in steps if not step.verdict), None):
-        verdict = unknown(
-            Statement(claim, setting.given), f"the step on line {bad.line} is {bad.verdict.status}"
-        )
+        verdict = unknown(setting.statement(claim), f"the step on line {bad.line} is {bad.verdict.status}")
     else:
         theorem = restated(rules.conjoin(*setting.established), true(claim))
         verdict = setting.closed(claim, theorem, sparing=True)
@@ -91,20 +90,16 @@ def checked(understood: Understood, using: Any, timeout: float) -> Derivation:
     return Derivation(tuple(steps), understood.given, conclusion, verdict, tuple(unused), tuple(notes))
 
 
-def _term(claim: Expr) -> Term:
-    return to_statement(claim).claim
+def _link(setting: Setting, before: Step, step: Step) -> Term:
+    return setting.term(related(before.expression, step.relation or "==", step.expression))
 
 
-def _link(before: Step, step: Step) -> Term:
-    return _term(related(before.expression, step.relation or "==", step.expression))
-
-
-def _shortcut(chain: Chain, proofs: Sequence[Theorem | None]) -> Shortcut | None:
+def _shortcut(setting: Setting, chain: Chain, proofs: Sequence[Theorem | None]) -> Shortcut | None:
     """For the step after those with these proofs."""
     done, step = chain.steps[1 : len(proofs) + 1], chain.steps[len(proofs) + 1]
     if not done or not all(proofs) or any(each.relation != "==" for each in done):
         return None
-    return Shortcut(_link(chain.steps[0], step), [*filter(None, proofs)])
+    return Shortcut(_link(setting, chain.steps[0], step), [*filter(None, proofs)])
 
 
 def _conclusion(chain: Chain) -> Expr:
@@ -117,9 +112,9 @@ def _conclusion(chain: Chain) -> Expr:
     return conjunction(*chain.statements)
 
 
-def _joined(conclusion: Expr, proofs: Sequence[Theorem]) -> Theorem:
+def _joined(setting: Setting, conclusion: Expr, proofs: Sequence[Theorem]) -> Theorem:
     """The gaps of the steps add up to the conclusion's, and its ends are defined because theirs are."""
-    claim = _term(conclusion)
+    claim = setting.term(conclusion)
     facts = [part for proof in proofs for part in conjuncts(proof)]
     if claim.op in ("le", "lt", "eq") and len(proofs) > 1:
         links = [conjuncts(proof)[-1] for proof in proofs]

@@ -30,10 +30,20 @@ class Setting:
 
     def __init__(self, given: Sequence[Expr], cited: Sequence[Verdict]) -> None:
         self.exprs, self.cited = list(given), cited
-        self.given = to_statement(sympy.true, self.exprs).given
+        stated = to_statement(sympy.true, self.exprs)
+        self.given, self._mirrored = stated.given, dict(stated.mirrored)
         self.assumed = [rules.assume(true(hypothesis)) for hypothesis in self.given]
         self.established: list[Theorem] = []  # what earlier chains concluded under these hypotheses
         self.is_vacuous: bool | None = None
+
+    def term(self, claim: Expr) -> Term:
+        """A claim in the kernel's terms. Verdicts will show it the way round that it was written."""
+        stated = to_statement(claim)
+        self._mirrored = self._mirrored | dict(stated.mirrored)
+        return stated.claim
+
+    def statement(self, claim: Term) -> Statement:
+        return Statement(claim, self.given, self._mirrored)
 
     @cached_property
     def _as_written(self) -> list[tuple[Expr, Theorem]]:
@@ -89,7 +99,9 @@ class Setting:
         for position in range(len(given)) if sparing else self.uses(theorem):
             part = rules.conjunct(together, position) if len(given) > 1 else together
             theorem = rules.modus_ponens(rules.discharge(part.conclusion, theorem), part)
-        return proved(Statement(claim, given), rules.discharge(together.conclusion, theorem), narrated)
+        return proved(
+            Statement(claim, given, self._mirrored), rules.discharge(together.conclusion, theorem), narrated
+        )
 
 
 def _is_value(term: Term) -> bool:

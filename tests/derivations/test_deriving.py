@@ -106,3 +106,7 @@ def test_bad_input_names_its_cause(chain, given, message):
 def test_a_refuted_step_reports_its_sides_as_written():
     step = ov.derive("x >= x + 1  # 50% & $", given=["x == 0"]).first_bad
     assert "the left side is 0 and the right side is 1" in step.findings[-1]
+
+
+def test_a_verdict_under_declarations_is_shown_the_way_round_it_was_written():
+    assert "norm(x) >= 0" in str(ov.check("norm(x) >= 0", ["f is convex"], vectors="x"))

@@ -27,7 +27,7 @@ _UNREADABLE = {
         "a bound in O(.) or its kin has no constant to check; write one",
     ),
     **dict.fromkeys(
-        ("board:E", "board:P", "board:V", "bold:E", "upright:E", "word:Pr", "word:Var"),
+        ("board:E", "board:P", "bold:E", "upright:E", "word:Pr", "word:Var"),
         "an expectation or a probability cannot be read from LaTeX",
     ),
     **dict.fromkeys(

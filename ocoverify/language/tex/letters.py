@@ -15,7 +15,7 @@ from ..nodes import sort_of
 from ..sorts import INT, REAL, VEC, Sort, curried, result_of
 from ..text import Scope
 from ..trees import free_names, opened
-from .shapes import Uses, bracketed, is_counter, is_named, is_token, is_tree, lone_name, only
+from .shapes import COUNTERS, Uses, bracketed, is_counter, is_named, is_token, is_tree, lone_name, only
 
 _USUAL_FUNCTIONS = re.compile(r"(ell|l|f|F|psi|phi|varphi|Psi|Phi|Gamma|grad)(_.*|'*)|Pi_.*")
 _OTHER_SPELLINGS = {"ell": ["l"], "lambda": ["lam"], "epsilon": ["eps"], "varepsilon": ["epsilon", "eps"]}
@@ -95,7 +95,8 @@ class Letters:
         is_greek = text in GREEK.values() and text not in ("tau", "ell")
         if atom.type != "NAME" or atom in self.uses.bound:
             return None
-        if font or is_greek or stem == "Pi" or isinstance(self.sorts.get(text), tuple):
+        is_set = stem == "Pi" and atom not in COUNTERS
+        if font or is_greek or is_set or isinstance(self.sorts.get(text), tuple):
             meaning = self.scope.abbreviations.get(stem)
             return stem if meaning is not None and text in free_names(meaning) else f"{stem}_{text}"
         return None

@@ -212,7 +212,7 @@ class Meaning:
                 raise InputError(
                     f"a power, inverse or transpose of the matrix {name} needs a name of its own"
                 )
-            return call(head, self.factor(parts)), []
+            return self.notation.application(letter, head, [self.factor(parts)]), []
         if is_function and inside is None and letter.font == "word" and following is not None:
             inside = bracketed(following, "[{")
         if inside is None or is_function is False or "⊤" in scripts:
@@ -253,9 +253,9 @@ class Meaning:
         order = self.one(under.children[0])
         if is_named(factor := only(under)) and self.letters.is_matrix(self.letters.split(factor)[0]):
             return build(Pow, nodes.inner(value, call(order, value)), S.Half)
-        if not (isinstance(order, sympy.Rational) or lone_name(under) in (":p", ":q")):
+        if order == 0 or not (isinstance(order, sympy.Rational) or lone_name(under) in (":p", ":q")):
             raise InputError(f"the norm with the subscript {quoted(order)} cannot be read")
-        return self.notation.p_norm(value, order)
+        return apply_builtin("norm", value, order)
 
     def function(self, factor: Any, parts: Parts) -> Expr:
         name, scripts = str(factor.children[0]), factor.children[1:]

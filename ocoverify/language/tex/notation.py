@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Eq, Ge, Le, Mul, Pow, S, Sum
+from sympy import Add, Eq, Ge, Le, Mul, S, Sum
 
 from ...errors import InputError
 from .. import nodes, vocabulary
@@ -16,7 +16,7 @@ from ..nodes import Expr, Variable, applied, call, entry, exists, forall
 from ..printing import to_text
 from ..sorts import INT
 from ..text import Scope
-from ..trees import bind, build, free_names, opened, reciprocal, spine
+from ..trees import bind, build, free_names, opened, spine
 from .letters import Letter, Letters
 
 EXTREMA = ("sup", "inf", "max", "min")
@@ -117,7 +117,7 @@ class Notation:
     def norm(self, value: Expr, label: str | None) -> Expr:
         """With no subscript it is Euclidean, unless a dual norm is about: then they are N and Nd."""
         if label == "inf":
-            over = Range(Variable(self.unused_index(value)), (S.One, nodes.dim))
+            over = Range(_unused_index(value), (S.One, nodes.dim))
             return self.extremum("max", over, build(sympy.Abs, nodes.coord(value, over.variable)))
         if label not in (None, "star"):
             raise InputError(f"the norm with the subscript {label} cannot be read")
@@ -129,20 +129,6 @@ class Notation:
         if "Nd" not in self.scope.abbreviations:
             self.assume(vocabulary.dual_norm(dual, primal))
         return call(dual if label else primal, value)
-
-    def p_norm(self, value: Expr, order: Expr) -> Expr:
-        if order == 2:
-            return nodes.norm(value)
-        if order == 0:
-            raise InputError("the norm with the subscript 0 cannot be read")
-        index = Variable(self.unused_index(value))
-        size = build(sympy.Abs, nodes.coord(value, index))
-        total = bind(Sum, index, (S.One, nodes.dim), size if order == 1 else build(Pow, size, order))
-        return total if order == 1 else build(Pow, total, reciprocal(order))
-
-    def unused_index(self, *exprs: Expr) -> str:
-        taken = set().union(*map(free_names, exprs))
-        return next(name for n in itertools.count() if (name := "i" + "'" * n) not in taken)
 
     def extremum(self, kind: str, over: Range, body: Expr) -> Expr:
         """A name such as sup_1, with hypotheses that also say that the extremum exists.
@@ -172,6 +158,11 @@ class Notation:
             is_bound = bind(forall, *over, build(within, body, other))
             self.assume(forall(nodes.implies(is_bound, build(within, value, other)), other))
         return value
+
+
+def _unused_index(expr: Expr) -> Variable:
+    taken = free_names(expr)
+    return Variable(next(name for n in itertools.count() if (name := "i" + "'" * n) not in taken))
 
 
 def _rounds_in(expr: Expr) -> set[str]:

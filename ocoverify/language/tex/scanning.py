@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from ...errors import InputError, LimitError
@@ -12,6 +14,7 @@ from .layout import DISPLAYS
 from .tokens import DEFINERS, Macro, Stream, error_at, read_definition, source, tokenize
 
 MAX_DOCUMENT = 2_000_000  # characters
+_MAX_BEHIND = 30  # commands looked at behind a macro
 _VERBATIM = re.compile(r"\\begin\{([Vv]erbatim|comment|lstlisting|minted|filecontents)\*?\}")
 # Those after the first are displays too, though they cannot be read.
 _DISPLAY = re.compile(
@@ -68,7 +71,7 @@ def scan(text: str, macros: dict[str, Macro]) -> Iterator[Landmark]:
             end = name.end()
         elif mark == r"\iffalse" or _VERBATIM.fullmatch(mark):
             end = _end_of_hidden(text, end, mark, line)
-        elif mark == "$" or _DISPLAY.search(_meant(mark, macros)):
+        elif mark == "$" or _opening(mark, macros):
             closed, closing = _end_of_display(text, end, mark, macros)
             end = closed or end
             shown = text[found.start() : end]
@@ -85,12 +88,22 @@ def _squeezed(found: re.Match[str]) -> str:
     return "".join(found[0].split())
 
 
-def _meant(mark: str, macros: Mapping[str, Macro], depth: int = 3) -> str:
-    """A mark with the macros in it spelt out, far enough to see a `\\begin{equation}` behind a `\\be`."""
-    if mark not in macros or not depth:
-        return mark[:5] if mark.startswith((r"\verb", "%")) else mark
-    marks = map(_squeezed, _MARK.finditer(source(macros[mark].body)))
-    return " ".join(_meant(each, macros, depth - 1) for each in dict.fromkeys(marks) if each != "\\\\")
+def _meant(mark: str, macros: Mapping[str, Macro]) -> list[str]:
+    """The marks behind one, as a `\\begin{equation}` is behind a `\\be`."""
+    marks = [mark]
+    for each in islice(marks, _MAX_BEHIND):
+        if each in macros:
+            marks += [inner for inner in _marks_in(macros[each]) if inner not in marks[:_MAX_BEHIND]]
+    return marks
+
+
+@lru_cache(1024)
+def _marks_in(macro: Macro) -> list[str]:
+    return list(dict.fromkeys(map(_squeezed, _MARK.finditer(source(macro.body)))))[:_MAX_BEHIND]
+
+
+def _opening(mark: str, macros: Mapping[str, Macro]) -> str | None:
+    return next(filter(_DISPLAY.fullmatch, _meant(mark, macros)), None)
 
 
 def _closing(opening: str) -> str:
@@ -101,10 +114,8 @@ def _end_of_display(
     text: str, position: int, mark: str, macros: Mapping[str, Macro]
 ) -> tuple[int | None, str]:
     """And what closes it. None if it opens again first, or if a paragraph ends between dollar signs."""
-    meant = _meant(mark, macros)
-    opening = mark if mark.startswith((r"\begin", "$")) else _DISPLAY.search(meant)[0]  # type: ignore[index]
-    closing = _closing(opening)
-    is_whole = mark in macros and not mark.startswith(r"\begin") and closing in meant.split()
+    closing = _closing(mark if mark.startswith((r"\begin", "$")) else _opening(mark, macros) or "")
+    is_whole = mark in macros and not mark.startswith(r"\begin") and closing in _meant(mark, macros)
     if is_whole and (closing != "$$" or macros[mark].count):
         for _ in range(macros[mark].count - (macros[mark].default is not None)):
             if (argument := _ARGUMENT.match(text, position)) is None:
@@ -115,7 +126,7 @@ def _end_of_display(
         other = _squeezed(found)
         if closing == "$" and other in ("$", "$$"):
             return found.start() + 1, closing
-        if closing != "$" and closing in (other, *_meant(other, macros).split()):
+        if closing != "$" and closing in _meant(other, macros):
             return found.end(), closing
         if other == mark or ("$" in closing and not other):
             break

@@ -99,7 +99,7 @@ class Stream:
         return self.until("]") if self.accept("[") else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Macro:
     body: list[Token]
     count: int = 0
