@@ -188,6 +188,7 @@ class _Account:
             last = step is outline.theorem
             form = normal(formula := outline.statement.claim if last else step.conclusion)
             shown = formula if last else self._statement(step)
+            form = normal(outline.given.get(form, form))
             key = (form, outline.open[step]) if outline.detail else (normal(shown), frozenset[Term]())
             if key in said and not (last and said[key] < len(lines)):
                 numbers[step] = said[key]

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..kernel.meaning import Statement, true
 from ..kernel.normal import is_inverse, negation, normal, poly
 from ..kernel.terms import FALSE, INT, TRUE, ZERO, Term
 from ..kernel.theorem import Theorem
+from .formulas import QUANTIFIERS, flattened
 from .notes import NOTES
 
 COMPUTED = {"ask_z3": "on z3's word", "enclose": "by interval arithmetic"}
 
 
-def _parts(*formulas: Term) -> Iterator[Term]:
-    for formula in formulas:
-        yield from _parts(*formula.args) if formula.op == "and" else (formula,)
+def _parts(*formulas: Term) -> list[Term]:
+    return [part for formula in formulas for part in flattened("and", formula)]
 
 
 def gap_of(comparison: Term) -> Term:
@@ -69,6 +67,8 @@ class Outline:
     def __init__(self, statement: Statement, theorem: Theorem, detail: int) -> None:
         self.statement, self.theorem, self.detail = statement, theorem, detail
         self.given = {normal(h): h for h in _parts(*statement.given)}
+        # The conditions for a quantified hypothesis to be defined stand inside it.
+        self.given |= {normal(true(h)): h for h in _parts(*statement.given) if h.op in QUANTIFIERS}
         self.claims = {normal(part): part for part in _parts(statement.claim)}
         self._conditions = {normal(h) for h in _parts(*map(true, statement.given))}
         self._proofs = _later_proved(theorem.steps())

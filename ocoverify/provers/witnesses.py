@@ -19,6 +19,7 @@ from . import auto
 from .analysis.polynomials import roots
 from .formulas import COMPARISONS
 from .logic import bound_variable, conjuncts, instance, new_variable, replaced, witnessed
+from .notes import noted
 
 _MAX_CANDIDATES = 10
 
@@ -82,7 +83,7 @@ def _first(searches: list[partial[Theorem | None]]) -> Theorem | None:
 
 def _example(facts: Sequence[Theorem], goal: Term, value: Term, effort: int) -> Theorem | None:
     theorem = auto.prove(facts, goal.args[0](value), effort)
-    return theorem and witnessed(goal, value, theorem)
+    return theorem and noted(witnessed(goal, value, theorem), "as {} is one", value)
 
 
 def attempt(facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | None:
@@ -95,7 +96,7 @@ def attempt(facts: Sequence[Theorem], goal: Term, effort: int) -> Theorem | None
             # A candidate may have a denominator that vanishes, and then zero often does instead.
             others = [part for part in parts if part is not universal]
             others.append(instance(universal, zero_of(formula.args[0].sort[0])))
-            special = [instance(universal, value) for value in _candidates(formula)]
+            special = [noted(instance(universal, value), "at {}", value) for value in _candidates(formula)]
             uses = [[one] for one in special] + [[special[0], other] for other in special[1:]]
             return _first([partial(auto.prove, [*others, *used], goal, effort) for used in uses])
     return None

@@ -22,7 +22,7 @@ def _of_numbers(fact: Fact) -> Iterator[tuple[fmpq, Fact]]:
         matrix[i][j] -= c / 2
         matrix[j][i] -= c / 2
     for weight, row in as_squares(matrix) or ():
-        base = sum(c * b for c, b in zip(row, basis, strict=True) if c)
+        base = sum((c * b for c, b in zip(row, basis, strict=True) if c), ring.constant(0))
         if not base.is_constant():
             yield weight * content(base) ** 2, ring.square(base / content(base))
 

@@ -97,7 +97,7 @@ def refute_at(
         raise InputError(f"the instance gives no value to {', '.join(missing)}")
     if not (dimension is None or (isinstance(dimension, Integral) and dimension >= 0)):
         raise InputError(f"the dimension must be a positive integer, not {dimension!r}")
-    lengths = {int(dimension)} if dimension else set()
+    lengths: set[int] = {int(dimension)} if dimension else set()
     instance = {x: _as_term(x.value, named[x.value], x.sort, lengths) for x in statement.variables}
     if len(lengths) > 1:
         raise InputError(f"the instance mixes the dimensions {sorted(lengths)}")

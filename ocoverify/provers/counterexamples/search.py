@@ -102,7 +102,7 @@ def _fronts(statement: Statement) -> list[_Front]:
 
 
 class Search:
-    """A search for a counterexample that can be paused. It takes the same course in every run."""
+    """A search for a counterexample that can be paused. Its course depends only on NumPy's random stream."""
 
     def __init__(self, statement: Statement, facts: Sequence[Theorem] = ()) -> None:
         self.statement, self.facts, self.work = statement, facts, 0.0
