@@ -107,7 +107,7 @@ class ConvexSet(Domain):
         A, y = self._checked_matrix(A), self._checked(y, "the point to project")
         # A solver would move a coordinate that has no weight, even if y needs no projecting.
         if not (A if A.ndim == 1 else np.diagonal(A)).all() and np.linalg.norm(self.project(y) - y) <= 1e-9:
-            return y
+            return y.copy()
         return self.argmin_quadratic(A, -(A * y if A.ndim == 1 else A @ y))
 
     def contains(self, x: Any, tolerance: float = 1e-5) -> bool:

@@ -42,7 +42,7 @@ class Domain(ABC):
         """cvxpy constraints which put each row of the matrix expression X in the set."""
 
     def project(self, y: Array) -> Array:
-        """The nearest point of the set."""
+        """The nearest point of the set, as a new array."""
         if type(y) is np.ndarray and y.dtype is _FLOAT and y.shape == (self.dimension,):
             return self._project(y)
         return self._on_rows(self._project_rows, y, "the point to project")
@@ -114,7 +114,7 @@ class Domain(ABC):
         """The point of the set nearest to y in the norm sqrt(x'Ax). A may be given by its diagonal."""
         A, y = self._checked_matrix(A), self._checked(y, "the point to project")
         if (self.project(y) == y).all():
-            return y
+            return y.copy()
         return self.argmin_quadratic(A, -(A * y if A.ndim == 1 else A @ y))
 
     @cached_property

@@ -179,7 +179,7 @@ class LinearLoss(Loss):
         return self.gradient @ x + self.constant
 
     def subgradient(self, x: Array) -> Array:
-        return self.gradient
+        return self.gradient.copy()  # A learner may scale it in place.
 
     def expression(self, x: Any) -> Any:
         return self.gradient @ x + self.constant

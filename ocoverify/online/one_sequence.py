@@ -58,8 +58,7 @@ class _Player:
         iterates = np.empty((len(block), d))
         if isinstance(block, np.ndarray):
             gradients = block.copy()
-            # The learner gets a copy of its own, in case it changes a gradient in place.
-            self._advance(map(linear_loss, block.copy()), iterates)
+            self._advance(map(linear_loss, gradients), iterates)
             check_finite(iterates, "the learner's point", first)
             values = np.einsum("ti,ti->t", gradients, iterates)
             check_finite(values, "the loss", first)

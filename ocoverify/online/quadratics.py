@@ -181,7 +181,7 @@ def nearest_in_hull(vertices: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np
     distances = np.einsum("ij,ij->i", offsets, offsets)
     working, weights = distances.argmin(keepdims=True), np.ones(1)
     if distances[working[0]] == 0:
-        return y, vertices[working]
+        return y.copy(), vertices[working]
     offsets /= math.sqrt(distances.max())
     target = np.append(np.zeros(len(y)), 1.0)
     while True:

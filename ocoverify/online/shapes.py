@@ -89,7 +89,7 @@ class Reals(_Round):
         return []
 
     def _project(self, y: np.ndarray, /) -> np.ndarray:
-        return y
+        return y.copy(order="K")
 
     _project_rows = _project
 
@@ -136,7 +136,7 @@ class Ball(_Round):
         offset = y - self.centre if self._shifted else y
         norm = math.sqrt(offset.dot(offset))
         if norm <= self.radius:
-            return y
+            return y.copy()
         offset = offset * (self.radius / (norm if norm < math.inf else row_norms(offset)))
         return offset + self.centre if self._shifted else offset
 

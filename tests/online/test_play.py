@@ -57,6 +57,14 @@ def test_points_outside_the_domain_are_recorded_as_played():
     assert ov.play(Plain(5.0), [1, 1], ov.Ball(1)).iterates[1] == -5
 
 
+@pytest.mark.parametrize("V", [ov.Ball(3), ov.Reals(3), ov.Hull(G[:7])], ids=repr)
+def test_a_learner_may_change_what_it_is_given_in_place(V):
+    loss, y = ov.LinearLoss(G[0]), G[0].copy()
+    for answer in (loss.subgradient(y), V.project(y), V.project_in(np.ones(3), y)):
+        answer *= 2
+    assert np.array_equal(loss.gradient, G[0]) and np.array_equal(y, G[0])
+
+
 def test_memory_does_not_grow_when_iterates_are_not_kept():
     def peak(T):
         tracemalloc.start()
