@@ -130,7 +130,7 @@ def row(name, seconds, memory, lower, upper):
     return f"  {name:8} {seconds:7.2f} s {memory:6.0f} MB  {bracket}"
 
 
-def compare_solvers(case, cap=120):
+def compare_solvers(case, cap=30):
     ours = run(case, "ours")
     print(case, row("ours", *ours), sep="\n")
     for solver in ("CLARABEL", "SCS"):

@@ -96,6 +96,8 @@ def worst_case(
 def _result(ends: Ends) -> WorstCase:
     lower, upper, notes = ends.lower, ends.upper, ends.notes
     if upper.certificate is None or upper.bracket is None:
+        if ends.settings.solver is not None:
+            notes.append(f"{ends.settings.solver} may not take semidefinite programs, or not accurately.")
         raise SolverError(" ".join(["the solver found no proof that the kernel accepts.", *notes]))
     if not ends.settings.adversary:
         notes.append("No adversary was sought; adversary=True looks for one.")

@@ -224,6 +224,13 @@ def test_limits():
         ov.worst_case(ov.OGD(0.1), 50, timeout=1e-9)
 
 
+def test_a_factorisation_that_would_overrun_the_timeout_is_not_begun(monkeypatch):
+    monkeypatch.setattr(interior, "seconds_left", lambda: -1)
+    monkeypatch.delattr(interior.linalg.lapack, "dpotrf")
+    with pytest.raises(ov.SolverError, match="seconds"):
+        ov.worst_case(ov.OGD(0.1), 5, timeout=1000)
+
+
 def test_two_threads():
     ov.worst_case(ov.OGD(1), 1)
     pools = threadpool_info()
