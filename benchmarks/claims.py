@@ -59,23 +59,25 @@ def by_ocoverify(claim, **declared):
 
 
 def decided(decide, cases):
-    """The seconds taken by each claim that got its label."""
+    """The CPU seconds taken by each claim that got its label."""
     seconds = {}
     for case in cases:
-        start = time.perf_counter()
+        start = time.process_time()
         status = decide(case["claim"], **{key: case.get(key, []) for key in ("given", "vectors", "integers")})
         if status != "unknown":
             assert (status == "proved") == case["true"], f"{decide.__name__} is wrong on {case['id']}"
-            seconds[case["id"]] = time.perf_counter() - start
+            seconds[case["id"]] = time.process_time() - start
     return seconds
 
 
 if __name__ == "__main__":
     lines = Path(sys.argv[1] if sys.argv[1:] else PRACTICE).read_text(encoding="utf-8").splitlines()
     cases = [json.loads(line) for line in lines]
+    for decide in (by_ocoverify, by_z3):  # both load their libraries first
+        decide("u**4 + v**4 + w**4 + 1 >= 4*u*v*w")
     ours, theirs = decided(by_ocoverify, cases), decided(by_z3, cases)
     print(f"ocoverify: {len(ours)} of {len(cases)}, median {statistics.median(ours.values()):.3f} s")
     print(f"z3: {len(theirs)} of {len(cases)}")
     if both := ours.keys() & theirs.keys():
         medians = [statistics.median(times[id] for id in both) for times in (ours, theirs)]
-        print(f"on the {len(both)} that both decide: median {medians[0]:.3f} s against {medians[1]:.3f} s")
+        print(f"on the {len(both)} that both decide: median {medians[0]:.4f} s against {medians[1]:.4f} s")

@@ -21,11 +21,9 @@ from .checking import citations, decide, seconds
 from .counterexamples.rationals import simplest_between
 from .counterexamples.search import Search
 
-_PROBES = [
-    Fraction(p) for p in ("1", "2", "1/2", "10", "1/10", "1000", "1/1000", "0", "-1", "-1000", "1e6", "-1e6")
-]
+_PROBES = [*map(Fraction, ["1", "2", "1/2", "10", "1/10", "1000", "1/1000", "0", "-1", "-1000", "1e6", "-1e6", "1e12", "-1e12"])]
 _LOOK = 0.1  # seconds of searching, after which a value is worth trying to prove
-_STREAK = 4
+_STREAK = 4  # refutations in a row, after which the hopeful value may well be the best one
 _MARGINS = (1e-2, 1e-1, 1.0)  # how far from the last refuted value a first proof is sought
 
 
@@ -127,7 +125,7 @@ class _Bracketing:
     def narrowed(self, hopeful: Fraction) -> Fraction:
         """Bisect by counterexamples alone, which is far quicker than proving."""
         assert self.fails is not None
-        streak = 0  # of refutations. After a few, the hopeful value may well be the best one.
+        streak = 0
         with suppress(OutOfTime), time_limit(seconds_left() / 2):
             while abs(gap := hopeful - self.fails) > (width := self._width(hopeful)):
                 if streak == _STREAK and self.constant.sort == REAL:

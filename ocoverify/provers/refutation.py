@@ -180,7 +180,8 @@ def _open_clause(state: Facts) -> Theorem | None:
         return origin, origin is Origin.ATOM and all(part.op != "eq" for part in subterms(clause.conclusion))
 
     arithmetic = arithmetic_of(*state.comparisons())
-    for clause in sorted(state.of_shape("or")[::-1], key=urgency):
+    clauses = state.of_shape("or")[::-1]
+    for clause in sorted(clauses, key=urgency):
         if not any(_denied(negation(part), state, arithmetic) for part in clause.conclusion.args):
             return clause
         state.forget(clause)

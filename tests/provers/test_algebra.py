@@ -18,7 +18,6 @@ from ocoverify.provers import algebra, auto
 from ocoverify.provers.algebra import search, semidefinite, solving
 from ocoverify.provers.algebra.reading import Reading
 from ocoverify.provers.algebra.system import Satisfiable
-from ocoverify.provers.logic import normalised
 
 MOTZKIN = "x**4*y**2 + x**2*y**4 + 1 >= 3*x**2*y**2"
 CONTRACTION = ["0 < mu < L", "inner(g - mu*d, L*d - g) >= 0"]
@@ -40,6 +39,9 @@ def decide(claim, given=(), vectors=(), integers=(), effort=auto.NORMAL):
         ("log(x)**2 + 1 >= 2*log(x)", "log(x)**2 + 1 >= 3*log(x)", ["x > 0"], ""),
         ("sqrt(a) + sqrt(b) <= sqrt(2*(a+b))", "sqrt(a) + sqrt(b) < sqrt(2*(a+b))", ["a >= 0", "b >= 0"], ""),
         ("x - x**3/6 <= 2*sqrt(2)/3", "x - x**3/6 < 2*sqrt(2)/3", ["x >= 0"], ""),
+        ("x**5 <= 16*(a**5 + b**5)", "x**5 <= 15*(a**5 + b**5)", ["0 <= x <= a + b", "a >= 0", "b >= 0"], ""),
+        ("Abs(a) + Abs(b) <= sqrt(2*(a**2 + b**2))", "Abs(a) + Abs(b) <= sqrt(2*a**2 + 2*b**2 + a)", [], ""),
+        ("(x + y - z)**6 >= 0", "(x + y - z)**6 > 0", [], ""),
         ("3*x**(1/3) <= x + 2", "3*x**(1/3) <= x + 1.999", ["x >= 0"], ""),
         ("norm(a + b) <= norm(a) + norm(b)", "norm(a + b) <= norm(a) + 0.999*norm(b)", [], "ab"),
         (
@@ -87,9 +89,21 @@ def test_a_broken_solver_proves_nothing_false(monkeypatch, fault):
 
 def test_the_callers_time_limit_ends_the_search():
     x, y = var("x"), var("y")
-    denial = normalised(rules.assume(x**4 + y**4 + 2 < 4 * x * y))
     with pytest.raises(OutOfTime), time_limit(-1):
-        algebra.refute_by_algebra([denial])
+        algebra.attempt([], x**4 + y**4 + 2 >= 4 * x * y, auto.NORMAL)
+
+
+def test_the_triangle_is_in_clarabels_order_and_scale():
+    matrix = np.array([[1.0, 2.0, -3.0], [2.0, 0.5, 7.0], [-3.0, 7.0, 4.0]])
+    i, j, scale = semidefinite.triangle(3)
+    solution = semidefinite.minimise_last((i == j)[:, None] * 1.0, matrix[i, j] * scale, 0, [3])
+    assert solution.x[0] == pytest.approx(-np.linalg.eigvalsh(matrix)[0])
+
+
+def test_a_quadratic_needs_no_solver_and_no_small_numbers(monkeypatch):
+    monkeypatch.delattr(clarabel, "DefaultSolver")
+    assert decide(" + ".join(f"(x{i}**2 - x{i}*x{(i + 1) % 40})" for i in range(40)) + " >= 0")
+    assert decide("x**2 >= 10**400*x - 10**800")
 
 
 def test_a_singular_solution_is_rounded_exactly():

@@ -10,7 +10,7 @@ import ocoverify as ov
 from ocoverify.errors import LimitError
 from ocoverify.kernel import rules
 from ocoverify.limits import tick
-from ocoverify.provers import auto
+from ocoverify.provers import auto, witnesses
 from ocoverify.provers.counterexamples.problem import Problem
 
 
@@ -31,6 +31,7 @@ def test_assumptions_of_sympy_symbols_are_hypotheses():
         ("sqrt(x - y) >= 0", ["x > 0", "y > 0"], "sqrt(x - y) is undefined at x = 1, y = 2"),
         ("Sum(1/a[t]**2, (t, 1, T)) >= 0", [], "1/a[t]**2 is undefined at T = 1, a = [0]"),
         ("x > 5", ["x > 1", "x < 0"], "contradictory"),
+        ("x > 5", ["x <= 1", "x >= 1 + 10**(-30)"], "contradictory"),
         ("a[T] >= 0", ["T >= 1", "forall(a[t] >= 1, (t, 1, T))", "a[1] <= 0"], "contradictory"),
     ],
 )
@@ -82,6 +83,25 @@ def test_a_broken_prover_gives_unknown(monkeypatch, prover):
     assert "one search failed" in verdict.reason
 
 
+def test_a_crash_in_one_method_does_not_stop_the_next(monkeypatch):
+    monkeypatch.setattr(witnesses, "attempt", crash)
+    assert ov.check("x**4 + y**4 + 2 >= 4*x*y", timeout=60)
+    assert "the solver fell over" in ov.check("exists(y**2 > x, y)", timeout=0.5).reason
+
+
+def test_new_variables_do_not_depend_on_what_was_proved_before():
+    def names():
+        theorem = ov.check("forall(exists(y > x + z, y), z)", timeout=60).theorem
+        return {x.value for step in theorem.steps() for x in step.conclusion.free}
+
+    assert names() == names()
+
+
+def test_text_is_not_a_statement():
+    with pytest.raises(ov.InputError, match="expected a statement"):
+        ov.decide("x > 0")
+
+
 def test_floats_that_lie_refute_nothing(monkeypatch):
     def everything_fails(self, points, by_ratio=True):
         return np.ones(points.shape[1]), np.zeros(points.shape[1], bool)
@@ -120,6 +140,11 @@ def test_an_irrational_best_constant_is_bracketed_from_the_right_sides():
 def test_the_best_constant_may_be_an_integer_in_a_hypothesis():
     best = ov.best_constant("T**2 >= 5*T + 7", "n", given=["T >= n"], integers=["T", "n"], timeout=120)
     assert (best.fails, best.holds) == (6, 7)
+
+
+def test_a_large_best_constant_is_found():
+    best = ov.best_constant("x + 10**7 >= c", "c", given="x >= 0", timeout=120, tolerance=0.1)
+    assert best.holds <= 10**7 < best.fails < 2 * 10**7
 
 
 def test_a_claim_false_for_every_constant_has_no_bracket():

@@ -10,7 +10,7 @@ from ocoverify.kernel.terms import function, make, number, var
 from ocoverify.kernel.translate import to_statement
 from ocoverify.provers.counterexamples.rationals import fraction, simplest_between
 from ocoverify.provers.counterexamples.search import Search
-from ocoverify.provers.floats import Program, Unsupported
+from ocoverify.provers.floats import ROUNDING, Program, Unsupported
 
 
 def statement(claim, given=(), vectors=(), integers=()):
@@ -142,6 +142,39 @@ def test_an_instance_written_by_hand():
     ]:
         with pytest.raises(ov.InputError, match=message):
             ov.refute_at(claim, values)
+
+
+@pytest.mark.parametrize(
+    ("claim", "values"),
+    [
+        ("x**4 - 4*x**2 + 4 > 0", {"x": "sqrt(2)"}),
+        ("x**4 - 4*x**2 + 4 > 0", {"x": -sympy.sqrt(2)}),
+        ("a[0] <= a[2]", {"a": {0: 0.5, 2: "1/3"}}),
+        ("a[1] <= a[2]", {"a": np.array([2.5, 1.0])}),
+    ],
+)
+def test_values_may_be_formulas_dictionaries_and_arrays(claim, values):
+    assert ov.refute_at(statement(claim), values).status == "refuted"
+
+
+@pytest.mark.parametrize("value", ["1e999999999", float("nan"), None, "y", "2) or (1 < 2", {1: 2}])
+def test_what_is_no_number_is_refused(value):
+    with pytest.raises(ov.InputError, match="x cannot be"):
+        ov.refute_at(statement("x <= 1"), {"x": value})
+
+
+def test_a_whole_exponent_allows_a_negative_base():
+    assert counterexample("x >= 0", ["p == 2", "x**p <= 1"]) == {"p": 2, "x": -1}
+
+
+def test_rounding_in_a_long_sum_stays_within_its_bound():
+    total = statement("Sum(t**2, (t, 1, T)) >= 0").claim.args[1]
+    ((value, size),) = Program([total], list(total.free)).sized(np.array([1e6]))
+    assert abs(int(value[0]) - 10**6 * (10**6 + 1) * (2 * 10**6 + 1) // 6) <= ROUNDING * size[0]
+
+
+def test_a_narrow_dip_among_thirty_numbers_is_found():
+    assert counterexample(" + ".join(f"{i + 1}*(x{i} - {i % 7}/3)**2" for i in range(30)) + " >= 1/10")
 
 
 def test_a_function_written_by_hand():

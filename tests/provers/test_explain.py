@@ -45,6 +45,11 @@ def test_steps_are_few_cite_only_earlier_ones_and_end_with_the_claim(claim, give
     assert "#" not in narrate(verdict)
 
 
+def test_a_quantified_hypothesis_is_cited_with_the_value_used():
+    text = narrate(ov.check("R <= 2", "forall(implies(eta > 0, R <= 1/eta + eta), eta)", timeout=60))
+    assert "1. Given forall" in text and ", at 1, from (1)" in text
+
+
 def test_another_renderer_gets_formulas_and_words_apart():
     last = proof_steps(ov.check(*YOUNG))[-1]
     sentence = worded(last, lambda term: f"${latex(term)}$", str.upper)

@@ -1,4 +1,4 @@
-"""The algebraic prover, as a solver for the basic search and as a method of its own."""
+"""The algebraic prover: its strategies, tried on each case of the basic search."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ...kernel import rules
 from ...kernel.terms import FALSE, KernelError, Term, all_of, implies
 from ...kernel.theorem import Theorem
 from ...limits import seconds_left
-from ..auto import NORMAL, THOROUGH, within
+from ..auto import THOROUGH, within
 from ..facts import atoms_in
 from ..linear import gap
 from ..refutation import prove_basic
@@ -136,11 +136,6 @@ class _Solver:
             if all(reached == len(_ROUNDS) for reached in self._levels.values()):
                 break
         return None
-
-
-def refute_by_algebra(comparisons: Sequence[Theorem], effort: int = NORMAL) -> Theorem | None:
-    """FALSE from scalar comparisons, the most important last, or None. It never asks z3."""
-    return _Solver()(comparisons, effort)
 
 
 def _on_z3s_word(comparisons: Sequence[Theorem]) -> Theorem | None:
