@@ -1,4 +1,4 @@
-"""Claims about matrices, which are functions from vectors to vectors."""
+"""Claims about coordinates, and about matrices, which are functions from vectors to vectors."""
 
 import numpy as np
 import pytest
@@ -15,6 +15,21 @@ def test_many_equations_on_few_unknowns_do_not_crash_the_optimiser():
 @pytest.mark.parametrize(("word", "status"), [("positive_definite", "proved"), ("symmetric", "refuted")])
 def test_a_quadratic_form_is_nonnegative_only_if_the_matrix_is_definite(word, status):
     assert ov.check("inner(x, A(x)) >= 0", given=f"{word}(A)", vectors="A x", timeout=60).status == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "vectors"),
+    [
+        ("det(A) > 0", "positive_definite(A)", "A"),
+        ("coord(x, 1) <= 1", "in_simplex(x)", "x"),
+        ("coord(x, 1) <= norm(x)", [], "x"),
+        ("inner(x, y) == Sum(coord(x, i)*coord(y, i), (i, 1, dim))", [], "x y"),
+        ("Sum(Abs(coord(g, i)), (i, 1, dim)) <= sqrt(dim)*norm(g)", [], "g"),
+        ("inner(p, g) <= 1", ["in_simplex(p)", "forall(coord(g, i) <= 1, (i, 1, dim))"], "p g"),
+    ],
+)
+def test_the_axioms_of_linear_algebra_are_used(claim, given, vectors):
+    assert ov.check(claim, given, vectors, timeout=60)
 
 
 def test_a_determinant_is_evaluated_on_numbers():
