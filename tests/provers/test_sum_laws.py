@@ -3,6 +3,7 @@
 import pytest
 
 from ocoverify.kernel import rules
+from ocoverify.kernel.normal import normal
 from ocoverify.kernel.terms import INT, VEC, equal, function, make, number, substitute, var
 from ocoverify.provers.refutation import prove_basic
 from ocoverify.provers.sums import laws
@@ -22,6 +23,8 @@ LAWS = {
     "nonnegative": lambda: laws.nonnegative(squares),
     "nonnegative product": lambda: laws.nonnegative(factorial),
     "positive product": lambda: laws.positive_product(factorial),
+    "large product": lambda: laws.product_near_one(factorial, 1),
+    "small product": lambda: laws.product_near_one(laws.product(1, T, function(t, 1 / t)), -1),
     "term below": lambda: laws.term_below(squares, 2),
     "telescoping": lambda: laws.telescoping(1, T, function(t, t**3)),
     "telescoping vectors": lambda: laws.telescoping(1, T, function(t, t * first)),
@@ -49,6 +52,14 @@ def test_law_is_proved_and_true_of_numbers(name):
     assert not law.hypotheses
     for horizon in (-1, 0, 1, 5):
         assert rules.evaluate(substitute(law.conclusion, {T: number(horizon)}), 2).conclusion is not None
+
+
+def test_a_product_is_the_exponential_of_a_sum():
+    law = laws.product_as_exp(factorial)
+    logs = laws.total(1, T, function(t, make("log", t)))
+    assert not law.hypotheses and normal(law.conclusion.args[1]) is normal(
+        equal(factorial, make("exp", logs))
+    )
 
 
 def test_induction_proves_a_closed_form_and_fails_on_a_wrong_one():

@@ -1,27 +1,34 @@
 """The parts of the prover for sums. Whole claims are in claims/sums.jsonl."""
 
+import sys
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from ocoverify.kernel import rules
+from ocoverify.kernel.calculus import derivative
 from ocoverify.kernel.normal import normal
-from ocoverify.kernel.terms import INT, VEC, equal, function, make, var
+from ocoverify.kernel.terms import INT, ONE, VEC, equal, function, make, var
 from ocoverify.kernel.translate import to_statement
 from ocoverify.language.text import read_claim
 from ocoverify.limits import OutOfTime, time_limit
 from ocoverify.provers import auto, sums
+from ocoverify.provers.floats import Program
+from ocoverify.provers.sums import laws
 from ocoverify.provers.sums.antiderivatives import antiderivative
 from ocoverify.provers.sums.coefficient_fitting import sparse_fit
+from ocoverify.provers.sums.guesses import antidifference
 from ocoverify.provers.sums.horizon import Claim
 from ocoverify.provers.sums.inductive_forms import forms
 from ocoverify.provers.sums.potential_terms import Vocabulary
 from ocoverify.provers.sums.potentials import Potentials
 from ocoverify.provers.sums.samples import sampled
+from ocoverify.provers.sums.simulation import Instances
 from ocoverify.provers.sums.units import Dimensions
 
 T, n, eta = var("T", INT), var("n", INT), var("eta")
+c, p = var("c"), var("p")
 x, g, u = var("x", (INT, VEC)), var("g", (INT, VEC)), var("u", VEC)
 DESCENT = ["eta > 0", "forall(inner(x[t] - eta*g[t] - x[t+1], u - x[t+1]) <= 0, (t, 1, T))"]
 REGRET = "Sum(inner(g[t], x[t] - u) - eta*norm(g[t])**2/2, (t, 1, T)) <= norm(x[1] - u)**2/({}*eta)"
@@ -97,6 +104,45 @@ def test_a_fit_uses_few_and_simple_coefficients():
     assert sparse_fit(rows, bounds, np.ones(12)) == {3: Fraction(1, 2), 7: Fraction(-2, 3)}
 
 
-def test_an_antiderivative_is_guessed_only_in_the_kernels_words():
-    assert normal(antiderivative(function(eta, 1 / eta))(eta)) is make("log", eta)
+@pytest.mark.parametrize(
+    "integrand",
+    [
+        1 / eta,
+        (eta + c) ** -p,
+        eta / (eta + c) ** 2,
+        1 / (eta * (eta + 1)),
+        eta**2 * c**eta,
+        make("log", 1 + 1 / eta),
+        make("log", eta) ** 2 / make("sqrt", eta),
+        1 / (eta * make("log", eta) ** 2),
+        make("exp", -c * make("sqrt", eta)),
+        1 / (c + make("sqrt", eta)),
+    ],
+)
+def test_an_antiderivative_has_the_right_slope(integrand):
+    F = antiderivative(function(eta, integrand))
+    slope, wanted = Program([derivative(F(eta), eta), integrand], [eta, c, p]).values(
+        np.array([1.5, 2.0, 7.0]), np.array(0.7), np.array(1.3)
+    )
+    assert np.allclose(slope, wanted)
+
+
+def test_no_antiderivative_is_guessed_beyond_the_kernels_functions():
     assert antiderivative(function(eta, 1 / (1 + eta**2))) is None
+    assert antiderivative(function(eta, make("exp", -(eta**2)))) is None
+
+
+def test_sympy_is_interrupted_when_time_is_up():
+    """Gosper's algorithm would expand a polynomial whose degree is the shift."""
+    tracer = sys.gettrace()
+    with pytest.raises(OutOfTime), time_limit(0.05):
+        antidifference(function(n, 1 / (n * (n + 10**7))))
+    assert sys.gettrace() is tracer
+
+
+def test_instances_add_up_explicit_sums():
+    instances, harmonic = Instances([normal(T >= 1), normal(c > 0)]), laws.total(1, T, function(n, c / n))
+    assert instances.allow(harmonic <= c * (1 + make("log", T)))
+    assert not instances.allow(harmonic <= 5 * c)  # from T = 83 on
+    t = var("t", INT)
+    assert instances.allow_throughout(ONE, T, lambda k: equal(laws.total(1, k, function(t, 2 * t - 1)), k**2))

@@ -39,7 +39,8 @@ _ALGEBRAIC: list[tuple[float, Move]] = [
     (3.0, partial(intervals, budget=1500)),
 ]
 # Estimates of high order leave polynomials with a multiple zero, which only sums of squares get past.
-_POLYNOMIAL = sorted([*_ALGEBRAIC, (0.4, partial(by_squares, effort=NORMAL))], key=lambda move: move[0])
+_POLYNOMIAL: list[tuple[float, Move]] = [*_ALGEBRAIC, (0.4, partial(by_squares, effort=NORMAL))]
+_POLYNOMIAL.sort(key=lambda move: move[0])
 _HIGH_DEGREE = 5
 _TRANSCENDENTAL: list[tuple[float, Move]] = [
     (0.0, projection),

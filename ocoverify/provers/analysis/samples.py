@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from math import pi
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...kernel.normal import poly, unfolded
+from ...kernel.normal import poly
 from ...kernel.terms import Term, cached
 from ...limits import tick
+from ..floats import ROUNDING, operation_of
 from .polynomials import by_powers, roots, size, variables
 
 Array = Any
 _POINTS = 400
 _REDRAWS = 5
-_ROUNDING = 2e-15
+_ERROR = 8 * ROUNDING
+_SINGULAR = ("log", "xlogx", "sqrt", "pow")
 _LARGEST_EXPONENT = 300.0
 
 
@@ -44,49 +45,8 @@ class Values(NamedTuple):
         return np.isfinite(self.value + self.error)
 
 
-def _rounded(value: Array, error: Array) -> Values:
-    return Values(value, error + _ROUNDING * np.abs(value))
-
-
 def _where(defined: Array, value: Array) -> Array:
     return np.where(defined, value, np.nan)
-
-
-def _function(op: str, a: Values) -> Values:
-    if op == "exp":
-        value = np.exp(_where(np.abs(a.value) < _LARGEST_EXPONENT, a.value))
-        return _rounded(value, value * np.expm1(a.error))
-    if op == "abs":
-        return Values(np.abs(a.value), a.error)
-    if op == "sqrt":
-        value = np.sqrt(_where(~a.negative, np.maximum(a.value, 0)))
-        return _rounded(value, np.fmin(np.sqrt(a.error), a.error / value))
-    x = _where(a.positive, a.value)
-    if op == "log":
-        return _rounded(np.log(x), a.error / (x - a.error))
-    if op == "xlogx":
-        return _rounded(np.where(a.zero, 0, x * np.log(x)), 40 * a.error)
-    from scipy import special
-
-    order = ("loggamma", "digamma", "trigamma").index(op)
-    value = special.polygamma(order - 1, x) if order else special.gammaln(x)
-    return _rounded(
-        value, a.error * np.abs(special.polygamma(order, x)) + 10 * _ROUNDING * (1 + np.abs(value))
-    )
-
-
-def _power(a: Values, exponent: Term, e: Values) -> Values:
-    if exponent.op == "number" and exponent.value.q == 1:
-        k = int(exponent.value)
-        base = a.value if k >= 0 else _where(np.abs(a.value) > 2 * a.error, a.value)
-        return _rounded(base**k, 2 * abs(k) * a.error * (np.abs(base) + a.error) ** (k - 1) if k else 0.0)
-    general = _function("exp", _product(e, _function("log", a)))
-    vanishes = a.zero & ~e.negative
-    return Values(np.where(vanishes, 1.0 * e.zero, general.value), np.where(vanishes, 0, general.error))
-
-
-def _product(a: Values, b: Values) -> Values:
-    return Values(a.value * b.value, np.abs(a.value) * b.error + (np.abs(b.value) + b.error) * a.error)
 
 
 @cached
@@ -149,33 +109,19 @@ class Samples:
         return known
 
     def _computed(self, term: Term) -> Values:
-        match term.op:
-            case "number":
-                small = term.value.height_bits() < 1000
-                return _rounded(np.float64(float(term.value) if small else np.nan), 0.0)
-            case "pi":
-                return _rounded(np.float64(pi), 0.0)
-            case "var":
-                if term not in self._points:
-                    self._points[term] = self._drawn(term, [], 0)
-                return _rounded(self._points[term], 0.0)
-        first, *rest = map(self._of, term.args)
-        match term.op:
-            case "add":
-                return Values(
-                    sum((p.value for p in rest), first.value), sum((p.error for p in rest), first.error)
-                )
-            case "mul":
-                for part in rest:
-                    first = _product(first, part)
-                return first
-            case "pow":
-                return _power(first, term.args[1], rest[0])
-            case "max":
-                return Values(np.maximum(first.value, rest[0].value), first.error + rest[0].error)
-        if term.op != "xlogx" and (meaning := unfolded(term)) is not None:
-            return self._of(meaning)
-        return _function(term.op, first)
+        if term.op == "var":
+            if term not in self._points:
+                self._points[term] = self._drawn(term, [], 0)
+            return Values(self._points[term], _ERROR * np.abs(self._points[term]))
+        operation, parts = operation_of(term)
+        arguments = [self._of(part) for part in parts]
+        if term.op in _SINGULAR:  # on a face of the region, what rounding has left of a zero must not count
+            zero = arguments[0].zero
+            arguments[0] = Values(*(np.where(zero, 0.0, column) for column in arguments[0]))
+        value, size = operation(*((value, error / _ERROR) for value, error in arguments))
+        if term.op == "exp":
+            value = _where(np.abs(arguments[0].value) < _LARGEST_EXPONENT, value)
+        return Values(_where(np.isfinite(value), value), _ERROR * size)
 
     def _satisfied(self, comparison: Term) -> Array:
         gap = self._of(comparison.args[1])

@@ -1,4 +1,16 @@
-"""Claims about sums, products and recursions up to a symbolic horizon."""
+"""Claims about sums, products and recursions up to a symbolic horizon.
+
+`search` lists the methods. Each ends in a `Step` (`steps`), which picks the facts near one round
+(`grounding`), tries the step on random numbers (`samples`) and hands it to the other provers.
+
+- For terms that are formulas in the index: `closed_forms`, `integrals`, `capped`, `majorants` and
+  `convolutions`.
+- For unknown sequences: induction (`horizon`), strengthened by `potentials`, `invariants` or
+  `running_totals`.
+- For both: `termwise`, `cauchy_jensen` and `reductions`.
+
+`laws` and `induction` also serve the authors of proofs.
+"""
 
 from collections.abc import Sequence
 from contextvars import ContextVar

@@ -104,11 +104,11 @@ def _caps(claim: Claim, summand: Summand) -> Iterator[tuple[Cap, Term]]:
         if atom.op == "exp" and (u := as_real(function(t, atom.args[0]))) is not None:
             for scale in roots(normal(u(x) + 1), x):  # where the terms begin to fall: take the tangent there
                 tangent = slope_of(u)(scale) * (t - scale) - 1
-                candidates.append(replaced(summand.term, atom, make("exp", cancelled_throughout(tangent))))
+                candidates.append(summand.with_factor(atom, make("exp", cancelled_throughout(tangent))))
     above = [
         bound
         for bound in dict.fromkeys(map(normal, candidates))
-        if claim.instances.allow(laws.each_of(summand.low, summand.high, function(t, summand.term <= bound)))
+        if claim.instances.allow_throughout(summand.low, summand.high, function(t, summand.term <= bound))
     ]
     for tail in (bound for bound in above if t in bound.free):
         if (g := as_real(function(t, tail))) is not None and (F := antiderivative(g)) is not None:
@@ -145,7 +145,7 @@ def by_cap(claim: Claim) -> Theorem | None:
     if laws.series_in(each(t)):
         return None
     # The normal form writes a minimum as minus a maximum.
-    sign = 1 if claim.instances.allow(laws.each_of(low, high, lambda t: each(t) >= 0)) else -1
+    sign = 1 if claim.instances.allow_throughout(low, high, lambda t: each(t) >= 0) else -1
     series = laws.total(low, high, function(t, sign * each(t)))
     summand, tries = Summand(series), 0
     for cap, tail in _caps(claim, summand):

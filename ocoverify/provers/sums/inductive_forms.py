@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ...kernel.normal import Poly, is_inverse, normal, poly
 from ...kernel.terms import INT, ONE, Term, build, function, make, substitute, zero_of
+from ..formulas import COMPARISONS
 from .horizon import Claim, round_variable
 from .powers import geometric_ratio
 
@@ -78,7 +79,8 @@ def _sides(goal: Term) -> Iterator[Term]:
 
 
 def forms(claim: Claim) -> list[Form]:
-    """The goal must be a comparison."""
+    if claim.goal.op not in COMPARISONS or isinstance(claim.goal.args[0].sort, tuple):
+        return []
     horizon, n = claim.horizon, round_variable()
     found: dict[tuple[Term, Term | None], Form] = {}
 
@@ -98,3 +100,9 @@ def forms(claim: Claim) -> list[Form]:
         if claim.has_sequences and not any(atom.op == "sum" for atom in poly(gap).atoms()):
             add(n * ONE * fixed)
     return [form for (gap, _), form in found.items() if n in gap.free]
+
+
+def predicates(claim: Claim) -> list[Term]:
+    """The goal with no potential and no ratio, as a claim about any round."""
+    found = [form.predicate() for form in forms(claim) if form.ratio is None]
+    return found or [function(claim.horizon, claim.goal)]

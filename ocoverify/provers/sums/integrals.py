@@ -127,19 +127,17 @@ def _power_law(f: Term, first: Term, side: int) -> Term | None:
     return function(x, c * (make("log", x) if p == -1 else x ** (p + 1) / (p + 1)))
 
 
-def _primitives(claim: Claim, series: Term, first: Term, side: int, exact: bool) -> Iterator[Term | None]:
+def _primitives(claim: Claim, series: Term, first: Term, side: int, exact: bool) -> Iterator[Term]:
     """The summand's own antiderivative, or else those of functions that bound it after `first`."""
     summand, f = Summand(series), as_real(series.args[2])
-    if exact or f is None:
-        yield None if f is None else antiderivative(f)
+    if f is not None and (F := antiderivative(f) if exact else _power_law(f, first, side)) is not None:
+        yield F
+    if exact or f is None or f.free:  # with parameters, `majorants` does better
         return
-    yield _power_law(f, first, side)
-    for bound in () if f.free else summand.bounds():  # with parameters, exact first terms only get in the way
+    for bound in summand.bounds():
         if (g := as_real(function(summand.t, bound))) is not None and (G := antiderivative(g)) is not None:
             above = function(summand.t, side * (bound - summand.term) >= 0)
-            if summand.t in bound.free and claim.instances.allow(
-                laws.each_of(first + 1, summand.high, above)
-            ):
+            if summand.t in bound.free and claim.instances.allow_throughout(first + 1, summand.high, above):
                 yield G
 
 
@@ -149,7 +147,7 @@ def _comparisons(claim: Claim, series: Term, heads: Sequence[int], exact: bool) 
     for head, side in product(heads, (1, -1)):
         first = normal(low + head)
         for F in _primitives(claim, series, first, side, exact):
-            for rule in () if F is None else RULES if exact else RULES[:-1]:
+            for rule in RULES if exact else RULES[:-1]:
                 yield Comparison(series, Quadrature(rule, derivatives_of(F), side, first, last))
 
 

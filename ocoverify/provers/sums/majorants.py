@@ -9,7 +9,7 @@ from ...kernel.calculus import derivative
 from ...kernel.meaning import defined
 from ...kernel.normal import is_inverse, normal, poly
 from ...kernel.terms import REAL, VEC, Term, all_of, function, make, substitute
-from ..analysis.polynomials import lowest_terms, size
+from ..analysis.polynomials import by_powers, lowest_terms, size
 from ..facts import atoms_in
 from ..logic import bound_variable, new_variable, replaced
 from . import laws
@@ -36,13 +36,17 @@ class Summand:
         self._atoms = poly(self.term).atoms()
 
     def bounds(self) -> list[Term]:
-        found = [replaced(self.term, atom, value) for atom in self._atoms for value in self._stand_ins(atom)]
+        found = [self.with_factor(atom, value) for atom in self._atoms for value in self._stand_ins(atom)]
         nested = [part for part in atoms_in(self.term) if part.op == "log" and part not in self._atoms]
         found += [
             replaced(self.term, log, self._at(log, end)) for log in nested for end in (self.high, self.low)
         ]
         found += self._split_in_the_middle()
         return [bound for bound in dict.fromkeys(map(lowest_terms, found)) if bound is not self.term]
+
+    def with_factor(self, atom: Term, value: Term) -> Term:
+        """With another value for the atom where it is a factor, though not inside other factors."""
+        return make("add", *(c.term() * value**k for k, c in enumerate(by_powers(poly(self.term), atom))))
 
     def _at(self, term: Term, index: Term) -> Term:
         return substitute(term, {self.t: index})
@@ -71,7 +75,7 @@ class Summand:
         factors = [as_real(function(self.t, atom)) for atom in self._atoms]
         if len(factors) == 2 and None not in factors and self.high.free & self.term.free:
             halves = zip(self._atoms, factors, strict=True)
-            yield make("add", *(replaced(self.term, a, f(self.high / 2)) for a, f in halves if f is not None))
+            yield make("add", *(self.with_factor(a, f(self.high / 2)) for a, f in halves if f is not None))
 
 
 def _simpler(atom: Term) -> Iterator[Term]:
@@ -122,7 +126,7 @@ def majorants(claim: Claim) -> list[Majorant]:
             if not claim.instances.allow(all_of(defined(total), left, left.args[1] <= goal.args[1])):
                 continue
             for comparison in (function(t, summand.term <= bound), function(t, bound <= summand.term)):
-                if claim.instances.allow(laws.each_of(low, high, comparison)):
+                if claim.instances.allow_throughout(low, high, comparison):
                     found.append(Majorant(series, comparison, left))
                     break
     return sorted(found, key=lambda majorant: _without_integrals(majorant.goal))

@@ -2,40 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain, islice, takewhile
+from itertools import islice, takewhile
 from time import thread_time
 
 from ...kernel import rules
-from ...kernel.normal import negation, normal, poly
-from ...kernel.terms import Term, all_of, between, cached, function, subterms
+from ...kernel.normal import negation
+from ...kernel.terms import KernelError, Term, all_of, between, cached
 from ...kernel.theorem import Theorem
 from ...limits import seconds_left
 from .. import auto
-from ..formulas import COMPARISONS
 from ..logic import absurd, applied, bound_variable, clash
 from ..refutation import Prover
 from .capped import by_cap
 from .cauchy_jensen import by_squares, inner_product_facts, jensen_facts, schwarz_facts
 from .closed_forms import closed_forms, inverse_squares
 from .convolutions import by_regimes
-from .horizon import Claim, Induction, horizons, over_two_rounds, round_variable
-from .inductive_forms import Form, forms
+from .horizon import Claim, Induction, horizons, over_two_rounds
+from .inductive_forms import predicates
 from .integrals import by_integral, with_integral_bounds
-from .invariants import auxiliary_invariants
-from .laws import each_of, series_in, summed
+from .laws import series_in, summed
 from .majorants import majorants
-from .potential_terms import Vocabulary
-from .potentials import SIZES, Potentials
 from .powers import alternates
+from .recursions import Recursion
 from .reductions import restatement, sufficient_goals, without_products
 from .running_totals import by_running_total
-from .samples import leaves
-from .steps import SHARE, Step, prove_step
+from .steps import SHARE, Attempts, Step, prove_step
 from .termwise import by_terms, summed_hypotheses, weighted_hypotheses
 
-Attempts = Iterator[Theorem | None]
+_log = logging.getLogger(__name__)
 Method = Callable[[], Iterable[Theorem | None]]
 _MAX_DEPTH = 2  # of goals that are reduced to other goals about sums
 _MAX_MAJORANTS = 4
@@ -80,7 +77,7 @@ class _Search:
         return found
 
     def _for_sequences(self, claim: Claim) -> list[Method]:
-        recursion = _Recursion(claim)
+        recursion = Recursion(claim)
         found: list[Method] = [recursion.directly, partial(recursion.with_invariants, self.known)]
         found.insert(0 if alternates(claim.goal) else 2, partial(_over_two_rounds, claim))
         return [
@@ -97,7 +94,11 @@ class _Search:
             return [inductions, closed]
         if alternates(claim.goal):
             return [partial(_over_two_rounds, claim), closed, inductions]
-        nested = any(series_in(series.args[2](claim.horizon)) for series in series_in(claim.goal))
+        simpler = partial(self._by_majorants, claim)
+        if any(series_in(series.args[2](claim.horizon)) for series in series_in(claim.goal)):
+            # An inner sum is best bounded first. Failing that, it is carried along like an unknown sequence.
+            products = partial(self._restated, without_products)
+            return [closed, simpler, inductions, Recursion(claim).directly, products]
         methods: list[Method] = [
             closed,
             lambda: [by_integral(claim, exact=True)],
@@ -105,10 +106,9 @@ class _Search:
             inductions,
             lambda: [by_integral(claim, exact=False)],
             lambda: [by_cap(claim)],
-            partial(self._by_majorants, claim),
+            simpler,
             lambda: by_regimes(claim, self._deeper) if not self.depth else [],
             partial(self._restated, without_products),
-            lambda: _Recursion(claim).directly() if nested else [],
         ]
         return [partial(_in_turns, methods)]
 
@@ -171,28 +171,21 @@ def _in_turns(methods: list[Method]) -> Attempts:
 
 
 def _first(method: Method) -> Theorem | None:
-    return next(filter(None, method()), None)
-
-
-def _forms(claim: Claim) -> list[Form]:
-    compares = claim.goal.op in COMPARISONS and not isinstance(claim.goal.args[0].sort, tuple)
-    return forms(claim) if compares else []
-
-
-def _predicates(claim: Claim) -> list[Term]:
-    """The goal as it stands, read as a claim about any round."""
-    found = [form.predicate() for form in _forms(claim) if form.ratio is None]
-    return found or [function(claim.horizon, claim.goal)]
+    try:
+        return next(filter(None, method()), None)
+    except KernelError:  # a guess that is ill-formed, as with a real limit, must not end the other methods
+        _log.debug("a method for sums failed", exc_info=True)
+        return None
 
 
 def _inductions(claim: Claim) -> Attempts:
-    for predicate in _predicates(claim):
-        if claim.instances.allow(each_of(claim.first, claim.horizon, predicate)):
+    for predicate in predicates(claim):
+        if claim.instances.allow_throughout(claim.first, claim.horizon, predicate):
             yield Induction(claim, predicate, claim.horizon).conclude()
 
 
 def _over_two_rounds(claim: Claim) -> Attempts:
-    for predicate in islice(filter(claim.allows, _predicates(claim)), 1):
+    for predicate in islice(filter(claim.allows, predicates(claim)), 1):
         yield over_two_rounds(claim, predicate)
 
 
@@ -202,55 +195,3 @@ def _by_closed_forms(claim: Claim) -> Attempts:
         yield Step(wiser.facts, claim.goal).prove()
         if len(closed) < len(series_in(claim.goal)):
             yield with_integral_bounds(wiser)
-
-
-def _has_entries_in_a_domain(goal: Term) -> bool:
-    """Whether the goal takes a logarithm, root or power of an entry, whose sign will then matter."""
-    partial_ones = (part for part in subterms(normal(goal)) if part.op in ("log", "sqrt", "pow"))
-    return any(leaf.op == "apply" for part in partial_ones for leaf in leaves(part.args[0]))
-
-
-class _Recursion:
-    """Induction for a claim about unknown sequences, with ever stronger hypotheses."""
-
-    def __init__(self, claim: Claim) -> None:
-        self.claim, self.forms = claim, _forms(claim)
-        self.vocabulary = Vocabulary(claim, round_variable())
-        self.tried: dict[Term, Induction] = {}
-
-    def directly(self) -> Attempts:
-        if _has_entries_in_a_domain(self.claim.goal):
-            signs = auxiliary_invariants(self.claim, self.vocabulary, signs_only=True)
-            self.claim = self.claim.knowing(*signs)
-        atoms = [atom for form in self.forms[:1] for atom in poly(form.gap(self.vocabulary.n)).atoms()]
-        attempts = self._unaided(), self._fitted(SIZES[0])
-        needs_potential = any(atom.op in ("sum", "inner") for atom in atoms)
-        yield from chain(*reversed(attempts) if needs_potential else attempts)
-
-    def with_invariants(self, known: Sequence[Theorem]) -> Attempts:
-        if invariants := auxiliary_invariants(self.claim, self.vocabulary):
-            self.claim, self.tried = self.claim.knowing(*invariants), {}
-            at_last = [fact for invariant in invariants for fact in self.claim.in_last_round(invariant)]
-            yield Step([*known, *invariants, *at_last], self.claim.goal).prove()
-            yield from chain(self._unaided(), self._fitted(SIZES[0]))
-        yield from self._fitted(SIZES[1])
-
-    def _unaided(self) -> Attempts:
-        yield from self._first_plausible(
-            (p, None) for p in filter(self.claim.allows, _predicates(self.claim))
-        )
-
-    def _fitted(self, size: int) -> Attempts:
-        if self.forms and self.claim.goal.op != "eq":
-            potentials = Potentials(self.claim, self.vocabulary, self.forms, size)
-            for form in self.forms:
-                yield from self._first_plausible((form.predicate(p), form.ratio) for p in potentials.of(form))
-
-    def _first_plausible(self, guesses: Iterable[tuple[Term, Term | None]]) -> Attempts:
-        """Once a true step has defeated the provers, its variants would only do the same."""
-        for predicate, ratio in guesses:
-            if (key := normal(predicate)) not in self.tried:
-                self.tried[key] = Induction(self.claim, predicate, self.claim.horizon, ratio)
-                yield self.tried[key].conclude()
-            if self.tried[key].stuck:
-                return

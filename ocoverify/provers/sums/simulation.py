@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, product
 
@@ -17,7 +17,10 @@ from ...kernel.terms import (
     REAL,
     Term,
     all_of,
+    between,
     build,
+    forall,
+    implies,
     make,
     number,
     substitute,
@@ -27,6 +30,7 @@ from ...kernel.terms import (
 from ...limits import tick
 from ..floats import Program, Unsupported
 from ..formulas import negated
+from ..logic import new_variable
 from .laws import series_in
 from .samples import FAILS, Samples, sampled
 
@@ -130,6 +134,10 @@ class Instances:
                     if np.any(margin > FAILS):
                         return False
         return True
+
+    def allow_throughout(self, low: Term, high: Term, predicate: Callable[[Term], Term]) -> bool:
+        t = new_variable("t", INT)
+        return self.allow(forall(t, implies(between(low, t, high), predicate(t))))
 
     def _within(self, longest: int, variables: frozenset[Term]) -> Samples | None:
         integers = frozenset(v for v in variables if v.sort == INT)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...kernel import rules
@@ -17,6 +17,7 @@ from .grounding import Grounding, relevant
 from .samples import Array, Samples, leaves, sampled
 from .signs import add_signs
 
+Attempts = Iterator[Theorem | None]
 _SECONDS = 3.0
 SHARE = 0.7  # of the time left, for one part of a proof
 
