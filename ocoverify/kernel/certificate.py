@@ -13,15 +13,16 @@ from flint import fmpq
 from ..errors import InputError, LimitError
 from ..files import write_atomically
 from ..limits import OutOfTime, tick, time_limit
+from ..memory import check_room_for_json, memory_limit
 from . import rules as _rules  # noqa: F401  (fills RULES)
 from .meaning import Statement
-from .memory import check_room_for_json, memory_limit
 from .terms import Term, build, require
 from .theorem import RULES, Theorem
 from .verdict import Verdict, proved, refuted
 
 FORMAT, VERSION = "ocoverify", 1
 MAX_BYTES, MAX_DIGITS = 256 * 2**20, 10**6
+_USUAL_MEMORY, _BYTES_PER_BYTE = 1.5e9, 16  # parsing a worst case takes about 10 times its size
 _FRACTION = re.compile("-?[0-9]+(/[0-9]+)?")
 
 
@@ -109,12 +110,16 @@ def _plain(error: Exception) -> str:
     return "".join(c if c.isprintable() else " " for c in cause[:500])
 
 
-def _document(path: Path) -> dict[str, Any]:
+def _content(path: Path) -> bytes:
     with path.open("rb") as file:
         is_large = path.stat().st_size > MAX_BYTES
         content = b"" if is_large else file.read(MAX_BYTES + 1)  # a pipe has no size to ask for
     if is_large or len(content) > MAX_BYTES:
         raise LimitError(f"it is larger than {MAX_BYTES // 2**20} MiB")
+    return content
+
+
+def _document(content: bytes) -> dict[str, Any]:
     check_room_for_json(content)
     document = json.loads(content)
     require(isinstance(document, dict) and document.get("format") == FORMAT, "it is not a certificate")
@@ -123,15 +128,18 @@ def _document(path: Path) -> dict[str, Any]:
     return document
 
 
-def verify(path: str | os.PathLike[str], timeout: float = 600, max_memory: float = 1.5e9) -> Any:
+def verify(path: str | os.PathLike[str], timeout: float = 600, max_memory: float | None = None) -> Any:
     """Recheck a saved certificate with no search, and return its verdict.
 
     Print the result to see which statement the file settles. A file that does not check raises `InputError`.
-    `max_memory` is in bytes.
+    `max_memory` is in bytes: by default 1.5 GB, or 16 times the file's size if that is more.
     """
     try:
-        with time_limit(timeout), memory_limit(max_memory):
-            document = _document(Path(path))
+        content = _content(Path(path))
+        usual = max(_USUAL_MEMORY, _BYTES_PER_BYTE * len(content))
+        with time_limit(timeout), memory_limit(usual if max_memory is None else max_memory):
+            document = _document(content)
+            del content
             if document["kind"] == "worst-case":
                 from .regret import verify_document
 
@@ -141,6 +149,8 @@ def verify(path: str | os.PathLike[str], timeout: float = 600, max_memory: float
         raise type(error)(f"{path} is rejected: {_plain(error)}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except MemoryError:
+        raise LimitError(f"there is not enough memory to check {path}") from None
     except OutOfTime:
         raise LimitError(f"{path} was not checked within {timeout} s") from None
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:

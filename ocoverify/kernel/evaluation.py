@@ -11,10 +11,10 @@ from typing import Any
 from flint import ctx, fmpq
 
 from ..limits import tick
+from ..memory import check_memory
 from . import intervals
 from .calculus import derivative, regularity
 from .intervals import Number, Span, Undecided, add, compare, ends, multiply
-from .memory import check_memory
 from .normal import unfolded
 from .terms import INT, VEC, KernelError, Term, cached, is_natural, zero_of
 

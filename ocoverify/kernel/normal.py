@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from ..errors import LimitError
 from ..limits import tick
-from .memory import check_memory
+from ..memory import check_memory
 from .terms import (
     FALSE,
     INT,

@@ -22,7 +22,7 @@ from flint import fmpq, fmpz
 from ..errors import InputError, LimitError
 from ..language.sorts import INT, PROP, REAL, VEC, Sort
 from ..limits import tick
-from .memory import check_memory
+from ..memory import check_memory
 
 MAX_DEPTH, MAX_SUBSTITUTED, MAX_DIMENSION = 120, 100_000, 10_000
 

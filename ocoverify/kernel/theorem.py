@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, ParamSpec
 from flint import fmpq
 
 from ..limits import tick
-from .memory import check_memory
+from ..memory import check_memory
 from .normal import normal
 from .terms import PROP, Frozen, Term, require
 

@@ -99,7 +99,7 @@ def _of_positive(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
 def _unbounded(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def guarded(x: Any) -> Any:
         try:
-            if x < 1e9:
+            if not x >= 1e9:  # NaN stays NaN
                 return function(x)
         except OverflowError:
             pass
@@ -110,7 +110,9 @@ def _unbounded(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 @cache
 def _context() -> Any:
-    context = mpmath.MPContext()  # not the global one, whose precision belongs to the user
+    # Not the global one, whose precision belongs to the user. Threads can share it, as the functions
+    # used here read its precision and never change it.
+    context = mpmath.MPContext()
     context.dps = 80
     return context
 

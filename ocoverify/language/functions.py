@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 import sympy
-from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, Pow, S
+from sympy import Add, Eq, Ge, Le, Lt, Mul, Ne, Pow, S
 
 from ..errors import InputError, LimitError
 from . import nodes
@@ -61,17 +61,25 @@ def is_whole(x: Expr) -> Expr:
 
 
 def comparison(relation: Any, left: Expr, right: Expr) -> Expr:
-    """A bound on `Max(a[t], (t, 1, T))` says that every term, or some term, has that bound."""
-    for side, extremum in enumerate((left, right) if relation in (Le, Lt, Ge, Gt) else ()):
-        if is_over_a_range(extremum):
-            variable, limits = nodes.split_range(extremum.args[1])
-            renewed = variable.renewed()  # the other side may use the same name
-            each = substitute(extremum.args[0], {variable.key: renewed})
-            is_below = (relation in (Le, Lt)) == (side == 0)
-            quantifier = nodes.forall if is_below == isinstance(extremum, sympy.Max) else nodes.exists
-            sides = (left, each) if side else (each, right)
-            return bind(quantifier, renewed, limits, comparison(relation, *sides))
-    return build(relation, left, right)
+    """A bound on `Max(a[t], (t, 1, T))` says that every term, or some term, has that bound.
+
+    The Max of no terms is below every number, and their Min above.
+    """
+    sides = [left, right]
+    needs_every_term = {
+        side: ((relation in (Le, Lt)) == (side == 0)) == isinstance(extremum, sympy.Max)
+        for side, extremum in enumerate(sides)
+        if is_over_a_range(extremum)
+    }
+    if not needs_every_term or relation in (Eq, Ne):
+        return build(relation, left, right)
+    # If both ranges are empty the outer quantifier decides, and -oo <= -oo holds while -oo < -oo does not.
+    side = (max if relation in (Le, Ge) else min)(needs_every_term, key=needs_every_term.__getitem__)
+    variable, limits = nodes.split_range(sides[side].args[1])
+    renewed = variable.renewed()  # the other side may use the same name
+    sides[side] = substitute(sides[side].args[0], {variable.key: renewed})
+    quantifier = nodes.forall if needs_every_term[side] else nodes.exists
+    return bind(quantifier, renewed, limits, comparison(relation, *sides))
 
 
 def is_over_a_range(expr: Expr) -> bool:
@@ -206,8 +214,9 @@ _PASSED_WHOLE |= {"norm", "magnitude"}
 _CONSTANTS = {"pi": S.Pi, "π": S.Pi, "dim": nodes.dim}
 _CONSTANTS |= {"True": S.true, "true": S.true, "False": S.false, "false": S.false}
 _NOT_REAL = dict.fromkeys(("oo", "inf", "infty", "infinity"), S.Infinity) | {"nan": S.NaN}
+_TRIGONOMETRIC = re.compile("(a|ar|arc)?(sin|cos|tan|cot|sec|csc)h?", re.IGNORECASE)  # even as Sin[x]
 _LACKING = re.compile(
-    r"(a|ar|arc)?(sin|cos|tan|cot|sec|csc)h?|sinc|atan2|erf\w*|lg|log_?\d+|log_?e|logsumexp|lse|logdet|softmax"
+    r"sinc|atan2|erf\w*|lg|log_?\d+|log_?e|logsumexp|lse|logdet|softmax"
     r"|logistic|round|trunc|root|sqr|polygamma|polylog|lambertw|heaviside|gcd|lcm|arg_?min|arg_?max|sup|inf|lim|limit"
     r"|diff|derivative|integral|integrate|transpose|mean|median|variance|cumsum|kl|kl_div|entr|betaln|fmax|fmin"
     r"|norm_?(\d|inf)|l\d_?norm|xor|bessel\w|(upper|lower)gamma|factorial2|fibonacci|floordiv|len",
@@ -215,9 +224,10 @@ _LACKING = re.compile(
 )
 
 
-def refuse_well_known(name: str, count: int) -> None:
+def refuse_well_known(name: str, count: int, is_indexed: bool) -> None:
     """An arbitrary function under such a name would have us refute claims that are true."""
-    if _LACKING.fullmatch(name) or (name.lower(), count) == ("beta", 2):
+    is_lacking = _LACKING.fullmatch(name) or (name.lower(), count) == ("beta", 2)
+    if (_TRIGONOMETRIC.fullmatch(name) and not builtin(name)) or (is_lacking and not is_indexed):
         raise InputError(
             f"the function {name} is not part of the claim language; "
             "write it out with the functions that are, or give an arbitrary function another name"

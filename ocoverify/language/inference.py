@@ -16,6 +16,7 @@ from sympy import Add, Eq, Lambda, Mul, Ne, Product, Rational, S, Sum
 from ..errors import InputError
 from . import nodes
 from .functions import is_over_a_range, refuse_well_known
+from .names import subscripts
 from .nodes import Expr, Variable, call, entry, member
 from .plain import RELATIONS, Adoption
 from .sorts import INT, PROP, REAL, VEC, Sort, describe
@@ -223,6 +224,8 @@ class Inference:
 
         def finish() -> Expr:
             taken, name = {other.symbol.name for other in used if other.symbol is not None}, slot.name
+            if name == "_i":  # a shorthand's index, which must not look like the subscript of x_i
+                name, taken = "i", taken.union(*map(subscripts, taken))
             while name in taken or name in ("pi", "dim"):
                 name += "'"
             slot.symbol = nodes.symbol(name, slot.sort())
@@ -245,7 +248,7 @@ class Inference:
             if isinstance(expr, call | entry):
                 head, steps = spine(expr)
                 if isinstance(head, Variable) and head.key not in bound and not head.sort:
-                    refuse_well_known(head.name, len(steps))
+                    refuse_well_known(head.name, len(steps), is_indexed=isinstance(steps[0], entry))
             kind, args = type(expr), [self.visit(arg, bound) for arg in expr.args]
             constant = constant_value(kind, [arg.constant for arg in args])
             return Visited(self.constrain(expr, args), lambda: _finished(expr, args), constant)

@@ -18,3 +18,9 @@ SAME_CHARACTER = str.maketrans("ϵϕϑϱ\u00b5\u2126∆−–·⋅×∗⁄′’
 
 def spelt_out(name: str) -> str:
     return "".join(GREEK.get(letter, letter) for letter in name)
+
+
+def subscripts(name: str) -> list[str]:
+    """`t` and `i`, for `p_t_i`."""
+    stem, *rest = name.rstrip("'").split("_")
+    return rest if stem else []

@@ -89,7 +89,10 @@ def as_node(value: Any) -> Expr:
             "so write Eq(a, b) or Ne(a, b)"
         )
     if isinstance(value, UndefinedFunction):
-        return Variable(value.__name__)
+        if set(value.default_assumptions) <= {"commutative"}:
+            return Variable(value.__name__)
+        x = Variable("_x")  # assumptions are read where a function is applied
+        return sympy.Lambda(x, value(x))
     if isinstance(value, tuple | list):
         return sympy.Tuple(*map(as_node, value))
     try:
@@ -255,7 +258,7 @@ class Quantifier(Formula):
 
     def __new__(cls, *args: Any) -> Expr:
         check_arity(cls.__name__, cls.arity, len(args))
-        body, *ranges = map(as_node, args)
+        body, *ranges = (Variable(x.name) if isinstance(x, UndefinedFunction) else as_node(x) for x in args)
         for over in reversed(ranges):
             split_range(over)
             body = sympy.Basic.__new__(cls, body, over)

@@ -91,7 +91,9 @@ class Adoption:
         else:
             variable = Variable(name, sort)
         if facts and variable.key not in self._assumed:
-            arguments = [Variable("_i", INT if taken == INT else None).renewed() for taken in takes]
+            arguments = [
+                (Variable("_i", INT) if taken == INT else Variable("_x")).renewed() for taken in takes
+            ]
             value = applied(entry if INT in takes else call, variable, *arguments)
             said = [fact(value) for fact in facts]
             self._assumed[variable.key] = [nodes.forall(s, *arguments) for s in said] if takes else said

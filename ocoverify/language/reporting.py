@@ -12,7 +12,7 @@ from .functions import builtin, constant, refuse_well_known
 from .names import KEYWORDS, NAME, spelt_out
 from .nodes import Expr, sort_of
 from .printing import to_text
-from .slips import caveats, is_number_system
+from .slips import caveats, constants_that_look_indexed, is_number_system
 from .sorts import INT, REAL, VEC, Sort, result_of, spell
 
 
@@ -22,7 +22,7 @@ def _is_reserved(name: str, sort: Sort) -> bool:
     if not isinstance(sort, tuple):
         return False
     try:
-        refuse_well_known(name, 2 if isinstance(sort[1], tuple) else 1)
+        refuse_well_known(name, 2 if isinstance(sort[1], tuple) else 1, is_indexed=sort[0] == INT)
     except InputError:
         return True
     takes_brackets = sort[0] == INT and not isinstance(sort[1], tuple)
@@ -69,10 +69,12 @@ class Account:
         return [f"{kind}: {', '.join(names)}" for kind, names in sorted(groups.items())]
 
     def notes(self) -> list[str]:
-        """What to check before believing that a counterexample is to the claim that was meant."""
+        """What to check before believing that the verdict is on the claim that was meant."""
+        notes: list[str] = []
         with suppress(LimitError):  # a certificate's statement may be larger than any that is typed
-            return [f"note: {caveat}" for caveat in caveats(self.claim, self.given)]
-        return []
+            notes += constants_that_look_indexed(self.claim, self.given)
+            notes += caveats(self.claim, self.given) if self.values else ()
+        return [f"note: {note}" for note in notes]
 
     def summary(self, status: str, trusts: Iterable[str], reason: str) -> str:
         from .instances import describe_instance
@@ -80,7 +82,7 @@ class Account:
         lines = [f"given {to_text(hypothesis)}" for hypothesis in self.given] + self.declarations()
         if status == "refuted":
             lines += describe_instance(self.claim, self.values, self.dimension)
-            lines += self.notes()
+        lines += self.notes()
         if trusts:
             lines.append(f"trusts: {', '.join(sorted(trusts))}")
         if reason:

@@ -15,7 +15,7 @@ from .names import SAME_CHARACTER
 from .nodes import Expr, Node
 from .parser import parse, parse_head
 from .plain import Adoption
-from .slips import check_binders, check_euler, check_names, check_words
+from .slips import check_binders, check_euler, check_names
 from .sorts import INT, VEC, Sort, result_of
 from .trees import evaluated, free_names, function_of, substitute
 
@@ -122,10 +122,7 @@ class Scope:
         for tree in expanded:
             check_binders(tree, self.declared)
         finished = with_sorts(expanded, sorts, self.declared)
-        check_names(sorts)
-        new_sorts = {name: sort for name, sort in sorts.items() if name not in self.sorts}
-        for tree in expanded:
-            check_words(tree, new_sorts)
+        check_names(expanded, sorts, self.sorts)
         self.sorts = sorts
         return finished
 
@@ -136,8 +133,9 @@ class Scope:
 
 def read_claim(claim: Any, given: Any = (), vectors: Any = (), integers: Any = ()) -> tuple[Expr, list[Expr]]:
     """The claim and its hypotheses, from text or SymPy objects. Symbols' assumptions become hypotheses."""
-    (claim, *given), assumed = Scope(vectors, integers).read_with_assumptions([claim, *listed(given)])
-    check_euler(claim, given + assumed)
+    scope = Scope(vectors, integers)
+    (claim, *given), assumed = scope.read_with_assumptions([claim, *listed(given)])
+    check_euler(claim, given + assumed, scope.sorts)
     return claim, given + assumed
 
 

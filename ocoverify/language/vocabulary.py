@@ -148,8 +148,8 @@ continuous_from_below = notion(
     " E(Lambda(w, ite(exists(n >= 1 and X[n](w) > 0, n), 1, 0))) <= c), X, c)",
 )
 
-shorthand("concave(f, V)", "convex(Lambda(y, -f(y)), V)", **_ANYWHERE)
-shorthand("exp_concave(f, alpha, V)", "concave(Lambda(y, exp(-alpha*f(y))), V)", **_ANYWHERE)
+shorthand("concave(f, V)", "convex(Lambda(_y, -f(_y)), V)", **_ANYWHERE)
+shorthand("exp_concave(f, alpha, V)", "concave(Lambda(_y, exp(-alpha*f(_y))), V)", **_ANYWHERE)
 shorthand("log2(x)", "log(x, 2)", "log_2")
 shorthand("log10(x)", "log(x, 10)", "log_10")
 shorthand("log1p(x)", "log(1 + x)")

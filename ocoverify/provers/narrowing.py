@@ -6,13 +6,16 @@ should not say so, nor should `forall(a[t] == 1/t, (t, 0, T))` say that T < 0.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
+
+from flint import fmpq
 
 from ..kernel import rules
 from ..kernel.display import show
-from ..kernel.meaning import Statement, defined, domain, true
+from ..kernel.meaning import Statement, defined, domain, false, true
 from ..kernel.normal import poly
-from ..kernel.terms import INT, TRUE, Term, any_of, subterms
+from ..kernel.terms import INT, TRUE, Term, any_of, build, cached, make, subterms
 from ..kernel.verdict import Verdict, unknown
 from . import auto
 from .counterexamples.search import Search
@@ -31,18 +34,32 @@ def unless_narrowed(verdict: Verdict) -> Verdict:
 def _narrowing(statement: Statement) -> str | None:
     parts = [part for hypothesis in statement.given for part in flattened("and", hypothesis)]
     undisputed = [part for part in parts if not any(map(_convention, subterms(part)))]
+    reasons: dict[Term, str] = {}
     for part in parts:
-        tables = [_convention(table) for table in subterms(part) if table.op == "table"]
-        for term, condition in domain_conditions(part):
-            if convention := _convention(term) or next(filter(None, tables), None):
-                goals = (condition, any_of(condition, true(statement.claim)))
-                if not any(_follows(undisputed, goal, auto.NORMAL) for goal in goals):
-                    return f"in {show(term)}, {convention}; state that as a hypothesis of its own"
-            elif _depends_on_range_alone(term, condition, part):
-                counts = tuple(h for h in parts if h is not part and _is_about_integers(h))
-                is_met = _follows(list(counts), condition, auto.QUICK)
-                if not is_met and Search(Statement(condition, counts)).run(_WORK) is not None:
-                    return f"the hypothesis {show(part)} ranges over a point where {show(term)} is undefined"
+        if reason := _accident(part, parts, undisputed, statement.claim):
+            reasons[part] = reason
+        elif part not in undisputed:
+            undisputed.append(part)
+    if not reasons:
+        return None
+    # The proof stands if the claim also follows when those hypotheses rule out no such point.
+    widened = [~false(_with_real_roots(part)) if part in reasons else true(part) for part in parts]
+    return None if _follows(widened, true(statement.claim), auto.NORMAL) else next(iter(reasons.values()))
+
+
+def _accident(part: Term, parts: list[Term], undisputed: list[Term], claim: Term) -> str | None:
+    """How one of the hypotheses rules out points by accident."""
+    tables = [_convention(table) for table in subterms(part) if table.op == "table"]
+    for term, condition in domain_conditions(part):
+        if convention := _convention(term) or next(filter(None, tables), None):
+            goals = (condition, any_of(condition, true(claim)))
+            if not any(_follows(map(true, undisputed), goal, auto.NORMAL) for goal in goals):
+                return f"in {show(term)}, {convention}; state that as a hypothesis of its own"
+        elif _depends_on_range_alone(term, condition, part):
+            counts = tuple(h for h in parts if h is not part and _is_about_integers(h))
+            is_met = _follows(map(true, counts), condition, auto.QUICK)
+            if not is_met and Search(Statement(condition, counts)).run(_WORK) is not None:
+                return f"the hypothesis {show(part)} ranges over a point where {show(term)} is undefined"
     return None
 
 
@@ -52,11 +69,23 @@ def _convention(term: Term) -> str | None:
         return "Gamma is known only for positive arguments"
     if term.op == "table" and defined(term) is not TRUE:
         return "a table needs every entry to be defined"
-    if term.op == "pow" and not term.args[1].free:
-        exponent = poly(term.args[1]).constant()
-        if exponent is not None and exponent.q > 1 and exponent.q % 2:
-            return "an odd root is taken only of a nonnegative number"
-    return None
+    return None if _odd_root(term) is None else "an odd root is taken only of a nonnegative number"
+
+
+def _odd_root(term: Term) -> fmpq | None:
+    """The exponent, if `term` is a power such as x**(2/3)."""
+    exponent = poly(term.args[1]).constant() if term.op == "pow" and not term.args[1].free else None
+    return exponent if exponent is not None and exponent.q > 1 and exponent.q % 2 else None
+
+
+@cached
+def _with_real_roots(term: Term) -> Term:
+    """As in the textbooks where (-8)**(1/3) is -2."""
+    rebuilt = build(term.op, tuple(map(_with_real_roots, term.args)), term.value, term.sort)
+    if (exponent := _odd_root(term)) is None:
+        return rebuilt
+    base = rebuilt.args[0]
+    return make("if", base >= 0, rebuilt, (-1 if exponent.p % 2 else 1) * (-base) ** exponent)
 
 
 def _depends_on_range_alone(term: Term, condition: Term, hypothesis: Term) -> bool:
@@ -72,6 +101,6 @@ def _is_about_integers(formula: Term) -> bool:
     return all(variable.sort == INT for variable in formula.free)
 
 
-def _follows(hypotheses: list[Term], goal: Term, effort: int) -> bool:
-    facts = [rules.assume(true(hypothesis)) for hypothesis in hypotheses]
+def _follows(hypotheses: Iterable[Term], goal: Term, effort: int) -> bool:
+    facts = list(map(rules.assume, hypotheses))
     return auto.within(_SECONDS, partial(auto.prove, facts, goal, effort)) is not None

@@ -5,8 +5,9 @@ import json
 
 import pytest
 
+from ocoverify import memory
 from ocoverify.errors import InputError, LimitError
-from ocoverify.kernel import certificate, memory, rules, verdict
+from ocoverify.kernel import certificate, rules, verdict
 from ocoverify.kernel.meaning import Statement
 from ocoverify.kernel.terms import ZERO, var
 
@@ -141,6 +142,12 @@ def test_a_large_file_is_refused(verify, monkeypatch):
 def test_json_that_would_fill_the_memory_is_not_parsed(verify):
     with pytest.raises(LimitError, match="max_memory"):
         verify("[" + "{}," * 10**5 + "{}]", max_memory=10**7)
+
+
+def test_a_file_of_the_largest_size_has_room_to_be_parsed(verify, refutation, monkeypatch):
+    monkeypatch.setattr(certificate, "_USUAL_MEMORY", 0)
+    # As dense as the rows of a worst case.
+    assert verify(refutation | {"rows": [[12, -34, "1/3", 0.123456789012]] * 50_000}).status == "refuted"
 
 
 def test_steps_that_are_each_small_meet_the_limit_on_memory(verify, monkeypatch):

@@ -5,6 +5,7 @@ import sympy
 from sympy import Eq, Function, IndexedBase, Sum, Symbol
 
 import ocoverify as ov
+from ocoverify.kernel.normal import normal
 from ocoverify.kernel.translate import to_statement
 from ocoverify.kernel.verdict import unknown
 from ocoverify.provers.narrowing import _narrowing
@@ -28,6 +29,9 @@ def test_a_name_declared_real_is_not_turned_into_an_integer():
     [
         ("Sum(a_t, (t, 1, T))**2 >= T*Sum(a_t**2, (t, 1, T))", r"write a\[t\]"),
         ("forall(p_t_i >= 0, i)", r"write p\[i\]"),
+        ("harmonic(x) <= x", "only for an integer"),
+        (sympy.binomial(1, x) <= 1, "only for an integer"),
+        ("Sin[n] <= 1", "not part of the claim language"),
         (Eq(Sum(Symbol("a_t"), (t, 1, T)), x), r"write a\[t\]"),
         ("forall(x**2 == x, (x, 0, 1))", r"x in \[low, high\]"),
         ("forall(t**2 == t, (t, 0, 1))", "holds only integers"),
@@ -63,12 +67,59 @@ def test_a_likely_slip_is_refused_with_advice(claim, advice):
         "e > 0 -> log(e) < e**x",
         "P(1) and phi(2) and 3 in feasible",
         "e**2 >= 0 and N*R >= Z",
+        "Sum(eta_t*a[t], (t, 1, T)) >= 0",
+        "Sum(eta_t/t, (t, 1, T)) <= T*eta_t",
+        "forall(f(p) >= 0, (p, 1, n), (q, 0, 10), (k, 0, 1))",
+        "e > 1 -> log(e) > 0",
+        "Sum(e**t, (t, 0, T)) >= 0",
+        "x in Q -> variance[1] >= diff[2]",
+        "binomial(n_i, k) >= Sum(binomial(n, p), (p, 0, n))",
     ],
 )
 def test_what_only_resembles_a_slip_is_read_and_prints_back(claim):
     statement = to_statement(claim)
     printed = str(unknown(statement, "")).splitlines()[0].removeprefix("unknown: ")
     assert to_statement(printed) == statement
+
+
+@pytest.mark.parametrize("claim", ["convex_set(R) -> 0 in R", "good(x) and good(y) -> good(x)"])
+def test_a_set_of_ones_own_is_read(claim):
+    assert to_statement(*ov.read_claim(claim)) == to_statement(claim)
+
+
+def test_a_proof_points_out_a_constant_that_looks_indexed():
+    verdict = ov.check("Sum(eta_t*a[t], (t, 1, T)) == eta_t*Sum(a[t], (t, 1, T))")
+    assert verdict and "note: eta_t is one name" in str(verdict)
+
+
+@pytest.mark.parametrize("extremum", ["Max", "Min"])
+@pytest.mark.parametrize(("relation", "holds"), [("<=", True), (">=", True), ("<", False), (">", False)])
+def test_an_extremum_of_no_terms_compares_with_itself_like_any_value(extremum, relation, holds):
+    side = f"{extremum}(a[t], (t, 1, 0))"
+    assert ov.check(f"{side} {relation} {side}").status == ("proved" if holds else "refuted")
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("norm(g[i], 1) <= 1", "Sum(Abs(coord(g[i], j)), (j, 1, dim)) <= 1"),
+        ("Sum(binomial(i, 2), (i, 1, T)) > 0", "Sum(binomial(j, 2), (j, 1, T)) > 0"),
+        (
+            "trace(Lambda(v, Sum(i*v, (i, 1, T)))) > 0",
+            "Sum(coord(Sum(j*unit(k), (j, 1, T)), k), (k, 1, dim)) > 0",
+        ),
+        ("concave(f) and f(1) > 0", "convex(Lambda(z, -f(z))) and f(1) > 0"),
+    ],
+)
+def test_a_shorthands_own_variable_meets_no_name_of_the_users(typed, meant):
+    first, second = (to_statement(*ov.read_claim(text, vectors="g y")).claim for text in (typed, meant))
+    assert normal(first) is normal(second)
+
+
+def test_a_function_that_is_never_applied_keeps_its_assumptions():
+    f = Function("f", positive=True)
+    assert ov.to_text(ov.read_claim(ov.convex(f))[1][0]) == "forall(f(_x) > 0, _x)"
+    assert not to_statement(ov.exists(ov.convex(f), f)).variables
 
 
 @pytest.mark.parametrize("build", [lambda: ov.implies(x == 0, x > 5), lambda: ov.forall(x != y, x)])
@@ -113,6 +164,10 @@ def test_a_refutation_points_out_a_name_that_was_taken_freely(claim, given, note
         (["forall(implies(log(y) > 1, f(y) > 0), y)"], "log(y) is undefined"),
         (["forall(coord(unit(1), i) >= 0, (i, 0, dim - 1))"], "unit(i) is undefined"),
         (["x**(1/3) <= 1 and x > 0"], None),
+        (["x**(1/3) >= 2"], None),
+        (["x == y**(2/3)"], None),
+        (["x == y**(5/3)"], "odd root"),
+        (["T >= 1", "y == T**(-1/3)", "z == y**(1/3)"], None),
         (["factorial(n) > a[n]"], None),
         (["forall(a[t] == D/sqrt(t), (t, s, T))", "s >= 1"], None),
         (["forall(f(y) >= log(y), y in V)"], None),

@@ -34,7 +34,7 @@ from ocoverify.kernel.translate import to_statement
         (r"\max\{a, 0\} + [a]_+ + \lceil a \rceil", "Max(a, 0) + Max(a, 0) + ceil(a)"),
         (r"\text{Regret}_T(u) + B_\psi(u; x^\star)", "Regret[T](u) + B_psi(u, x_star)"),
         (r"\|\hat{\mathbf{w}}_t - {\bf v}\| + \eta_{\max}", "norm(w_hat[t] - v) + eta_max"),
-        (r"\|g_t\|_1 + g_{t,i}", "Sum(Abs(coord(g[t], _i)), (_i, 1, dim)) + coord(g[t], i)"),
+        (r"\|g_t\|_1 + g_{t,i}", "Sum(Abs(coord(g[t], i)), (i, 1, dim)) + coord(g[t], i)"),
         (r"\|x\|_{g g^\top}^2", "Abs(inner(g, x))**2"),
         (r"f^2(a) + \eta^2(a+b) + \norm{x} \abs{a}", "f(a)**2 + eta**2*(a + b) + norm(x)*Abs(a)"),
         (r"2{a+b}", "2*a + b"),

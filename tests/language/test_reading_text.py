@@ -200,11 +200,11 @@ def test_assumptions_become_hypotheses():
     assert shown(x + a[n] <= 0.1, "x <= 1") == [
         "x + a[n] <= 1/10",
         "x <= 1",
-        "forall(a[_i] >= 0, _i: integer)",
+        "forall(a[i] >= 0, i: integer)",
         "floor(n/2) == n/2",
         "x > 0",
     ]
-    assert shown(Function("f", positive=True)(x) <= 1)[1] == "forall(f(_i) > 0, _i)"
+    assert shown(Function("f", positive=True)(x) <= 1)[1] == "forall(f(_x) > 0, _x)"
     assert shown(ov.forall(sympy.log(x) < x, x)) == ["forall(implies(x > 0, log(x) < x), x)"]
     assert shown(x >= 0) == ["True"]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from ..errors import LimitError
+from .errors import LimitError
 
 _ceiling: ContextVar[float | None] = ContextVar("ceiling", default=None)
 # What Python takes for a list, a dict, an item and half a string, by the character that shows it.
