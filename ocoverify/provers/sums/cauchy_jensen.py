@@ -144,7 +144,7 @@ def schwarz_facts(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
 def by_squares(facts: Sequence[Theorem], goal: Term) -> Iterator[tuple[Theorem, Term]]:
     """For `sum <= sqrt(count) c`: Cauchy-Schwarz, and the goal `sum of squares <= c^2` that it leaves."""
     series = goal.args[0] if goal.op == "le" else goal
-    if series.op != "sum":
+    if series.op != "sum" or normal(series).op == "add":
         return
     (low, high, each), t = series.args, new_variable("t", INT)
     count = normal(high - low + 1)

@@ -5,32 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...kernel import rules
-from ...kernel.normal import normal, poly
-from ...kernel.terms import Term, all_of, function
+from ...kernel.normal import normal
+from ...kernel.terms import Term, all_of, function, make
 from ...kernel.theorem import Theorem
 from ..linear import linearly
-from ..logic import applied, bound_variable, by_cases, instance
+from ..logic import applied, by_cases, instance
 from ..refutation import Prover
 from . import laws
 from .horizon import Claim, round_variable
 from .induction import at_end, by_induction
-from .powers import geometric_ratio
+from .inductive_forms import ratios
 from .steps import Step, prove_step
 
 _THRESHOLDS = (1, 2, 4)  # for T (1 - ratio)
 
 
-def _ratios(claim: Claim) -> Iterator[Term]:
-    for series in laws.series_in(claim.goal):
-        for atom in poly(series.args[2](bound_variable(series))).atoms():
-            if (ratio := geometric_ratio(atom, claim.horizon)) is not None:
-                yield normal(ratio)
-
-
 def by_regimes(claim: Claim, prove: Prover) -> Iterator[Theorem | None]:
     """`prove` gets the goal for the short horizons."""
     predicate, n = function(claim.horizon, claim.goal), round_variable()
-    for ratio in _ratios(claim):
+    for ratio in (normal(r(n)) for r in ratios(make("add", 0, *laws.series_in(claim.goal)), claim.horizon)):
         for threshold in _THRESHOLDS:
             short = function(n, n * (1 - ratio) <= threshold)
             known = map(rules.assume, (n >= claim.first, ~short(n + 1), predicate(n)))

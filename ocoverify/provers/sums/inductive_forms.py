@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from ...kernel.normal import Poly, is_inverse, normal, poly
 from ...kernel.terms import INT, ONE, Term, build, function, make, substitute, zero_of
+from ..analysis.polynomials import cancelled
 from ..formulas import COMPARISONS
+from ..logic import bound_variable, replaced
 from .horizon import Claim, round_variable
 from .powers import geometric_ratio
 
@@ -60,13 +62,24 @@ def without_denominators(gap: Term, n: Term) -> Term:
     return p.term()
 
 
-def _ratios(gap: Term, n: Term) -> Iterator[Term]:
+def ratios(gap: Term, n: Term) -> Iterator[Term]:
     """The factors by which the geometric parts of the gap change in one round."""
     for atom in poly(gap).atoms():
         if (ratio := geometric_ratio(atom, n)) is not None:
             yield function(n, ratio)
         elif atom.op == "product" and atom.args[1] is n:
             yield function(n, atom.args[2](n + 1))
+        elif atom.op == "sum":  # discounted
+            factors = poly(atom.args[2](bound_variable(atom))).atoms()
+            yield from (function(n, r) for a in factors if (r := geometric_ratio(a, n)) is not None)
+
+
+def _unaveraged(gap: Term, horizon: Term) -> Iterator[Term]:
+    """The gap times the horizon, if that divides each of its sums."""
+    with_sums = [monomial for monomial in poly(gap).terms if any(atom.op == "sum" for atom in monomial)]
+    if with_sums and all(normal(1 / horizon) in monomial for monomial in with_sums):
+        root = make("sqrt", horizon)
+        yield cancelled(poly(horizon * replaced(normal(gap), normal(1 / root), root / horizon))).term()
 
 
 def _sides(goal: Term) -> Iterator[Term]:
@@ -87,12 +100,13 @@ def forms(claim: Claim) -> list[Form]:
     def add(gap: Term, ratio: Term | None = None) -> None:
         found.setdefault((normal(gap), ratio), Form(claim.goal.op, function(n, gap), ratio))
 
-    for gap in _sides(claim.goal):
+    gaps = list(_sides(claim.goal))
+    for gap in [*_unaveraged(gaps[-1], horizon), *gaps] if claim.has_sequences else gaps:
         moving, fixed = substitute(gap, {horizon: n}), _positions_only(gap, horizon, n)
         add(moving)
         if claim.goal.op != "eq":
             add(without_denominators(moving, n))
-            for ratio in _ratios(moving, n) if claim.has_sequences else ():
+            for ratio in ratios(moving, n) if claim.has_sequences else ():
                 add(moving, ratio)
         add(_outside_summands(gap, horizon, n))
         add(fixed)

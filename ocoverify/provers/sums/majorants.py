@@ -53,11 +53,11 @@ class Summand:
 
     def _stand_ins(self, atom: Term) -> Iterator[Term]:
         t, others = self.t, [other for other in self._atoms if other is not atom]
+        if atom.op in ("sum", "product"):
+            yield from _estimates(atom) if atom.op == "sum" else ()
+            return
         yield from (self._at(atom, end) for end in (self.high, self.low))
         yield from _simpler(atom)
-        if atom.op == "sum":
-            yield from _estimates(atom)
-            return
         if others:  # one round later, which may match another factor
             yield self._at(atom, t + 1) * self._at(atom, self.low) / self._at(atom, self.low + 1)
         if atom is t:

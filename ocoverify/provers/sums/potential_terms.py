@@ -220,12 +220,17 @@ class Vocabulary:
         return [*self._carried(gap), *islice(filterfalse(repeats_the_gap, found), count)]
 
     def _carried(self, gap: Term) -> Iterator[Feature]:
-        """A term of the gap such as f[1]/sqrt(T), as it stands after round n."""
+        """What is left after round n of the gap's terms that are set by the horizon.
+
+        One such as f[1]/sqrt(T) moves on with its entry. One such as D G sqrt(T) is spent evenly.
+        """
+        n, horizon = self.n, self.claim.horizon
         for monomial in poly(gap).terms:
             term = Poly.of(*monomial).term()
-            is_initial = self.n not in term.free and any(atom.op == "apply" for atom in monomial)
-            if is_initial and self.claim.horizon in term.free and self.n in _moved(term, self.n).free:
-                yield Feature((normal(_moved(term, self.n)), ONE), 1.0)
+            if n not in term.free and horizon in term.free:
+                moved = _moved(term, n)
+                for left in (moved,) if n in moved.free else (term, term * n / horizon):
+                    yield Feature((normal(left), ONE), 1.0)
 
 
 def _factors(term: Term) -> list[Term]:
