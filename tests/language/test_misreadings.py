@@ -68,7 +68,7 @@ def test_a_likely_slip_is_refused_with_advice(claim, advice):
         "P(1) and phi(2) and 3 in feasible",
         "e**2 >= 0 and N*R >= Z",
         "Sum(eta_t*a[t], (t, 1, T)) >= 0",
-        "Sum(eta_t/t, (t, 1, T)) <= T*eta_t",
+        "Sum(eta_t, (t, 1, T)) <= T*eta_t",
         "forall(f(p) >= 0, (p, 1, n), (q, 0, 10), (k, 0, 1))",
         "e > 1 -> log(e) > 0",
         "Sum(e**t, (t, 0, T)) >= 0",
@@ -177,3 +177,8 @@ def test_a_refutation_points_out_a_name_that_was_taken_freely(claim, given, note
 def test_no_hypothesis_rules_out_points_by_accident(given, cause):
     reason = _narrowing(to_statement("x >= 0", given))
     assert reason is None if cause is None else cause in reason
+
+
+@pytest.mark.parametrize("arguments", ["-1, -1", "0, -1"])
+def test_relative_entropy_has_no_value_at_negative_numbers(arguments):
+    assert "undefined" in ov.check(f"rel_entr({arguments}) == 0").reason
