@@ -142,6 +142,16 @@ def test_proximal_steps_get_the_textbook_constants():
     assert same(ov.regret_bound(learner, G, D).bound, D**2 / (2 * eta) + eta * G**2 * T / 2)
 
 
+def test_momentum_gets_one_bound_whether_it_keeps_a_velocity_or_a_point():
+    def following(state, loss, t, V):
+        x, velocity = state
+        moved = V.project(x - 0.3 * loss.subgradient(x) + 0.5 * velocity)
+        return moved, moved - x
+
+    by_velocity = ov.regret_bound(Rule(lambda x1: (x1, 0 * x1), following))
+    assert at(by_velocity, 30) == pytest.approx(at(ov.regret_bound(momentum(0.3, 0.5)), 30), rel=0.01)
+
+
 def test_symbolic_schedules():
     assert same(ov.regret_bound(ov.OGD(D / (G * sympy.sqrt(t))), G, D).bound, 3 * G * D * sympy.sqrt(T) / 2)
     curved = ov.regret_bound(ov.OGD(1 / (mu * t)), G, D, strong_convexity=mu)

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import combinations
 
 import sympy
 
 from ...kernel import rules
-from ...kernel.terms import ONE, Term, all_of, equal, function, var
+from ...kernel.terms import ONE, Term, all_of, equal, function, make, var
 from ...kernel.theorem import Theorem
 from ...provers.logic import applied, conjuncts, instance, restated
 from ...provers.sums.induction import by_induction
 from .recurrence import START, Minimum, Query
 from .setting import Model, T, V, squared, t, term_of
 from .signs import Signs
-from .symbolic import Combination
+from .symbolic import Combination, combined
 
 Known = dict[tuple[str, str], Theorem]  # by ("inside" or "bounded", a vector's name), for one round
 
@@ -29,6 +30,8 @@ class Invariants:
         parts = self.recurrence.first
         self.keys = [("inside", k) for k in parts if k in self.inside]
         self.keys += [("bounded", k) for k in parts if k in self.radii]
+        self.recalled = self._recalled()
+        self.keys += [("inside", k) for k in self.recalled]
         self._always = self._by_induction() if self.keys else None
 
     def is_mixture(self, terms: Combination, inside: set[str]) -> bool:
@@ -62,6 +65,30 @@ class Invariants:
         }:
             inside -= lost
         return inside
+
+    def _recalled(self) -> dict[str, Combination]:
+        """Last round's points of V that are combinations of the state, as a point less its velocity is."""
+        first, following = self.recurrence.first, self.recurrence.following
+        parts = [k for k, terms in following.items() if all(c.is_Rational for c in terms.values())]
+        names = list(dict.fromkeys(name for k in parts for name in following[k]))
+        updates = sympy.Matrix([[following[k].get(name, 0) for k in parts] for name in names])
+        found = {}
+        for point in names:
+            if point in self.inside and {point: 1} not in following.values():
+                with suppress(ValueError):  # there is no such combination
+                    solution, free = updates.gauss_jordan_solve(sympy.eye(len(names))[:, names.index(point)])
+                    weights = solution.xreplace(dict.fromkeys(free, sympy.S.Zero))
+                    terms = combined((1, dict(zip(parts, weights, strict=True))))
+                    if self.is_mixture(combined(*((c, first[k]) for k, c in terms.items())), self.inside):
+                        found[f"earlier {point}"] = terms
+        return found
+
+    def vector(self, name: str, at: Term) -> Term:
+        return (
+            self.model.combination(self.recalled[name], at)
+            if name in self.recalled
+            else self.model.vector(name, at)
+        )
 
     def _radii(self) -> dict[str, sympy.Expr]:
         """Bounds on norms, as multiples of G, that the triangle inequality carries from round to round."""
@@ -143,14 +170,21 @@ class Invariants:
         """The invariants of a state whose parts `law` equates to `values`."""
         hole, parts = var("#", "vector"), []
         for key in self.keys:
-            terms, equality = values[key[1]], law(key[1])
-            vector, value = equality.conclusion.args
+            weights = self.recalled.get(key[1], {key[1]: sympy.S.One})
+            terms, laws = combined(*((c, values[k]) for k, c in weights.items())), [*map(law, weights)]
+            summands = [equality.conclusion.args[1] for equality in laws]
             if key[0] == "inside":
                 holds = self.mixture(terms, known, at, signs)
             else:
-                holds = self._triangle(self.formula(key, value), key[1], terms, known, at)
-            backwards = restated(equality, equal(value, vector))
-            parts.append(rules.rewrite(backwards, function(hole, self.formula(key, hole)), holds))
+                holds = self._triangle(self.formula(key, summands[0]), key[1], terms, known, at)
+            for i, equality in enumerate(laws):
+                (vector, value), summands[i] = equality.conclusion.args, hole
+                total = make(
+                    "add", *(term_of(c) * v for c, v in zip(weights.values(), summands, strict=True))
+                )
+                backwards, summands[i] = restated(equality, equal(value, vector)), vector
+                holds = rules.rewrite(backwards, function(hole, self.formula(key, total)), holds)
+            parts.append(holds)
         return rules.conjoin(*parts)
 
     def _by_induction(self) -> Theorem | None:
@@ -167,5 +201,5 @@ class Invariants:
             law = lambda k: model.fact(("next", k), n, signs.within(n, T))  # noqa: E731
             return self._kept(self.recurrence.following, law, known, n, signs)
 
-        claim = function(t, all_of(*(self.formula(key, model.vector(key[1], t)) for key in self.keys)))
+        claim = function(t, all_of(*(self.formula(key, self.vector(key[1], t)) for key in self.keys)))
         return by_induction([], claim, 1, step, T, base=base)

@@ -152,7 +152,7 @@ class Window:
         for at in self.rounds:
             known = invariants.in_round(at, self.signs)
             for (kind, name), theorem in known.items():
-                vector = U if name == "u" else model.vector(name, at)
+                vector = U if name == "u" else invariants.vector(name, at)
                 (members if kind == "inside" else bounds).setdefault(self.expanded(vector), theorem)
             for terms in (recurrence.play, *recurrence.following.values()):
                 if len(terms) > 1 and invariants.is_mixture(terms, invariants.inside):
