@@ -83,7 +83,7 @@ def comparison(relation: Any, left: Expr, right: Expr) -> Expr:
 
 
 def is_over_a_range(expr: Expr) -> bool:
-    is_extremum = isinstance(expr, sympy.Max | sympy.Min)
+    is_extremum = type(expr) in (sympy.Max, sympy.Min)
     return is_extremum and len(expr.args) == 2 and isinstance(expr.args[1], sympy.Tuple)
 
 

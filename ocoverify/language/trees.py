@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -158,7 +159,9 @@ def substitute(expr: Expr, values: Mapping[tuple[str, int], Expr], budget: Budge
             if isinstance(head, Lambda):
                 variable, _, body = opened(head)
                 return substitute(body, {variable.key: argument}, budget)
-        return conjunction(*args) if isinstance(expr, all_of) else build(type(expr), *args)
+        if isinstance(expr, all_of):
+            return conjunction(*args)
+        return expr if all(map(operator.is_, args, expr.args)) else build(type(expr), *args)
 
 
 def evaluated(expr: Expr) -> Expr:
@@ -201,8 +204,9 @@ def constant_value(kind: Any, values: Sequence[Rational | None]) -> Rational | N
     """The value of a node, if its arguments are rational constants. Refuses a power that is too large."""
     if kind is Pow and (exponent := values[1]) is not None and abs(exponent) > MAX_EXPONENT:
         raise LimitError(f"an exponent is larger than {MAX_EXPONENT:,}")
-    known = [value for value in values if value is not None]
-    if kind not in (Add, Mul, Pow) or len(known) < len(values):
+    if kind not in (Add, Mul, Pow):
+        return None
+    if len(known := [value for value in values if value is not None]) < len(values):
         return None
     bits = [max(abs(value.p), value.q).bit_length() - 1 for value in known]
     if (bits[0] * abs(known[1]) if kind is Pow else sum(bits)) > MAX_BITS:
