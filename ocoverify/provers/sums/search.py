@@ -98,7 +98,7 @@ class _Search:
         if any(series_in(series.args[2](claim.horizon)) for series in series_in(claim.goal)):
             # An inner sum is best bounded first. Failing that, it is carried along like an unknown sequence.
             products = partial(self._restated, without_products)
-            return [closed, simpler, inductions, Recursion(claim).directly, products]
+            return [partial(_in_turns, [closed, simpler, inductions]), Recursion(claim).directly, products]
         methods: list[Method] = [
             closed,
             lambda: [by_integral(claim, exact=True)],
