@@ -55,8 +55,12 @@ def reachable(roots: Iterable[Any]) -> Iterator[Any]:
             pending += _parts(value)
 
 
+def is_users_module(name: Any) -> bool:
+    return str(name).partition(".")[0] not in _LIBRARIES
+
+
 def _is_users(definition: Any) -> bool:
-    return str(definition.__module__).partition(".")[0] not in _LIBRARIES
+    return is_users_module(definition.__module__)
 
 
 def _parts(value: Any) -> Iterator[Any]:

@@ -10,6 +10,7 @@ from ..errors import InputError, LimitError
 from ..language.trace import Combination, Minimiser, Start, Step, Subgradient, Trace
 from ..limits import tick
 from ..online.learner import with_floats
+from .branches import watching_branches
 from .purity import random_states
 from .traced import (
     DisguisedDomain,
@@ -176,6 +177,8 @@ def _run(learner: Any, x1: Any, V: Any, loss: type, rounds: Any) -> tuple[list[A
 def trace_learner(learner: Any, T: int, constrained: bool = True) -> Trace:
     """The steps of T rounds. A learner that is not made of the traceable steps raises InputError."""
     require_learner(learner)
+    with watching_branches(trial := Tracer(constrained)):
+        _run(learner, trial.x1, TracedDomain(trial), TracedLoss, map(Round, range(1, min(T, 2) + 1)))
     tracer, rounds = Tracer(constrained), range(1, T + 1)
     plays, generators = _run(learner, tracer.x1, TracedDomain(tracer), TracedLoss, map(Round, rounds))
     rehearsal = _Rehearsal(tracer)

@@ -1,5 +1,6 @@
 """Learners whose traced run is not their real one get an error, never a verdict about another learner."""
 
+import cProfile
 import dataclasses
 import itertools
 import random
@@ -57,6 +58,8 @@ def guarded(attempt):
         (Descent(lambda x, loss, t, V, _: late(getattr(x, "size", 0))), "size"),
         (Descent(lambda x, loss, t, V, _: 1 if isinstance(V, ov.Simplex) else 0.1), "type"),
         (Descent(lambda x, loss, t, V, _: 1 if isinstance(loss, ov.HingeLoss) else 0.1), "type"),
+        (Descent(lambda x, loss, t, V, _: 1 if type(V) is ov.Ball else 0.1), "type of V"),
+        (Descent(lambda x, loss, t, V, _: 1 if loss.__class__ is ov.HingeLoss else 0.1), "type of loss"),
         (Descent(lambda *_: rarely(random.random())), "random"),
         (Descent(lambda *_: rarely(np.random.rand())), "random"),
         (Descent(lambda *_: rarely(SHARED.random())), "random"),
@@ -184,3 +187,34 @@ def test_a_result_cannot_be_given_other_numbers():
     assert dataclasses.replace(bound, claim=sympy.S.Zero).bound == bound.bound
     with pytest.raises(ov.InputError, match="two problems"):
         worst.bracket & ov.worst_case(ov.OGD(0.5), 1).bracket
+
+
+ETA = sympy.Symbol("eta")
+
+
+@pytest.mark.parametrize(
+    "size",
+    [
+        lambda *_: -1 if ETA == 1 else ETA,
+        lambda *_: ETA if 2 * ETA != 3 else -1,
+        lambda *_: -1 if ETA in (0.5, 2) else ETA,
+        lambda x, loss, t, *_: -1 if sympy.Mod(t, 7001) == 0 else 0.1,
+    ],
+)
+def test_a_test_of_a_symbols_value_is_refused(size):
+    with pytest.raises(ov.InputError, match="depends on a symbol's value"):
+        ov.regret_bound(Descent(size))
+
+
+def test_a_test_that_no_positive_value_passes_is_allowed():
+    assert ov.regret_bound(Descent(lambda *_: 1 if ETA == 0 or ETA == "auto" else ETA))
+
+
+def test_a_profiler_keeps_running_through_a_trace():
+    def afterwards():
+        return 1
+
+    with cProfile.Profile() as profile:
+        ov.worst_case(ov.OGD(0.5), 2)
+        afterwards()
+    assert afterwards.__code__ in {entry.code for entry in profile.getstats()}

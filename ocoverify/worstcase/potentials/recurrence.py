@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from ...errors import InputError, LimitError
+from ..branches import watching_branches
 from ..traced import Recorder, TracedDomain, TracedLoss, is_zero, require_learner
 from . import states
 from .states import Path
@@ -186,7 +187,7 @@ def read(learner: Any, constrained: bool, taken: Iterable[str]) -> Reading:
     """`taken` are names that the recurrence must leave alone."""
     require_learner(learner)
     recorder = _Namer(constrained, taken)
-    with recorder.watching():
+    with watching_branches(recorder), recorder.watching():
         reading = _Reader(learner, recorder).reading()
     names = {str(symbol) for symbol in reading.recurrence.symbols()}
     if clash := {*names, *taken} & set(_RESERVED) - {"t", "T"}:

@@ -1,0 +1,73 @@
+"""Tests that a learner could branch on, and that no stand-in can refuse.
+
+`type(V) is Ball` asks V nothing, and SymPy takes `beta == 1` for false although beta may be 1.
+"""
+
+import dis
+import numbers
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import pairwise
+from types import CodeType, FrameType
+from typing import Any
+
+import sympy
+
+from .purity import is_users_module
+from .traced import Recorder, TracedDomain, TracedLoss
+
+_LOADS = ("LOAD_FAST", "LOAD_DEREF")
+
+
+@lru_cache(maxsize=256)
+def _asked_for_their_type(code: CodeType) -> list[str]:
+    """The local names that stand in `type(name)` or `name.__class__`."""
+    names = []
+    for first, second in pairwise(dis.get_instructions(code)):
+        is_asked = first.argval == "type" or second.argval == "__class__"
+        if is_asked and (load := second if first.argval == "type" else first).opname.startswith(_LOADS):
+            names.append(load.argval[-1] if isinstance(load.argval, tuple) else load.argval)
+    return names
+
+
+def _may_go_either_way(left: Any, right: Any) -> bool:
+    if not isinstance(left, sympy.Expr) or not isinstance(right, sympy.Expr | numbers.Real):
+        return False
+    gap = left - right
+    positive = {symbol: sympy.Dummy(positive=True) for symbol in gap.free_symbols}
+    return bool(positive) and gap.xreplace(positive).is_zero is None
+
+
+def _is_users(frame: FrameType | None) -> bool:
+    return frame is not None and is_users_module(frame.f_globals.get("__name__"))
+
+
+@contextmanager
+def watching_branches(recorder: Recorder) -> Iterator[None]:
+    """Refuse such a test in users' code. This slows every call, so keep it to a round or two."""
+    found: list[str] = []
+
+    def on_event(frame: FrameType, event: str, _: Any) -> None:
+        if event != "call":
+            return
+        code = frame.f_code
+        if code.co_name in ("__eq__", "__ne__") and code.co_argcount == 2 and _is_users(frame.f_back):
+            left, right = (frame.f_locals[name] for name in code.co_varnames[:2])
+            if _may_go_either_way(left, right):
+                found.append(f"tests whether {left} equals {right}, which depends on a symbol's value")
+        elif _is_users(frame):
+            for name in _asked_for_their_type(code):
+                if isinstance(frame.f_locals.get(name), TracedDomain | TracedLoss):
+                    found.append(f"asks for the type of {name}")
+
+    before = sys.getprofile()
+    sys.setprofile(on_event)
+    try:
+        yield
+    finally:
+        # Before Python 3.12, cProfile's hook can only be put back by the profiler itself.
+        getattr(before, "enable", lambda: sys.setprofile(before))()
+    if found:
+        recorder.refuse(found[0])
