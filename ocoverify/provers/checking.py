@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..errors import InputError, LimitError
 from ..kernel import rules
@@ -22,15 +22,12 @@ from . import auto
 from .counterexamples.instances import require_statement
 from .counterexamples.search import Search
 from .counterexamples.undefined import domain_statements
-from .formulas import is_algebraic
+from .formulas import is_algebraic, spans_rounds
 from .logic import numbering_for, universal
 from .narrowing import unless_narrowed
 
 _Found = TypeVar("_Found")
 
-# Work on a counterexample (see Search.run), then a proof's effort, share of the time left, and most seconds.
-_ROUNDS = ((0.012, auto.QUICK, 0.12, 2), (0.5, auto.NORMAL, 0.45, 5), (2.0, auto.THOROUGH, 0.7, math.inf))
-_GLANCE = 1e-4  # is enough at first for an algebraic claim, as that prover soon gives up on a false one
 _GRACE = 0.5  # seconds past the timeout in which the hypotheses of a late proof are still examined
 _VACUITY_SECONDS = 2.0
 _VACUOUS = "the hypotheses are contradictory, so the claim says nothing"
@@ -86,6 +83,22 @@ def narrated(verdict: Verdict) -> str:
     return narrate(verdict)
 
 
+class _Round(NamedTuple):
+    work: float  # on a counterexample, as in `Search.run`
+    effort: int  # on a proof
+    share: float  # of the time left, for the proof
+    most: float  # seconds of CPU time, for the proof
+
+
+def _rounds(goal: Term) -> list[_Round]:
+    """At first, the prover of algebra soon gives up on a false claim, and that of sums tries no induction."""
+    return [
+        _Round(1e-4 if is_algebraic(goal) else 0.012, auto.QUICK, 0.12, 0.3 if spans_rounds(goal) else 2),
+        _Round(0.5, auto.NORMAL, 0.45, 5),
+        _Round(2.0, auto.THOROUGH, 0.7, math.inf),
+    ]
+
+
 class Decision:
     """The turns of the two searches. A subclass may supply better ones."""
 
@@ -130,9 +143,8 @@ class Decision:
         self.crash = f"{type(error).__name__}: {error}"
 
     def search(self) -> Verdict:
-        for work, effort, share, most in _ROUNDS:
-            is_glance = effort == auto.QUICK and is_algebraic(self.statement.goal())
-            work = min(_GLANCE if is_glance else work, seconds_left() / 3)
+        for work, effort, share, most in _rounds(self.statement.goal()):
+            work = min(work, seconds_left() / 3)
             if (verdict := self.guarded(partial(self.refute, work))) is not None:
                 return verdict
             tick()

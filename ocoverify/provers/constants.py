@@ -21,7 +21,8 @@ from .checking import citations, decide, seconds
 from .counterexamples.rationals import simplest_between
 from .counterexamples.search import Search
 
-_PROBES = [*map(Fraction, ["1", "2", "1/2", "10", "1/10", "1000", "1/1000", "0", "-1", "-1000", "1e6", "-1e6", "1e12", "-1e12"])]
+_NEAR_PROBES = ("1", "2", "1/2", "10", "1/10", "1000", "1/1000", "0", "-1", "-1000")
+_PROBES = [*map(Fraction, (*_NEAR_PROBES, "1e6", "-1e6", "1e12", "-1e12"))]
 _LOOK = 0.1  # seconds of searching, after which a value is worth trying to prove
 _STREAK = 4  # refutations in a row, after which the hopeful value may well be the best one
 _MARGINS = (1e-2, 1e-1, 1.0)  # how far from the last refuted value a first proof is sought

@@ -203,7 +203,7 @@ class Program:
     def _operation(self, term: Term) -> tuple[Callable[..., Sized], Sequence[Term]]:
         if (inside := as_range(term)) is None:
             return operation_of(term)
-        captured = [part for part in subterms(term) if part in self._inputs]
+        captured = [part for part in subterms(term) if part in self._inputs and part is not inside.variable]
         body = Program([inside.body], [inside.variable, *captured])
         self.cost += 10 * body.cost
         used = [i for i, part in enumerate(captured) if part in set(subterms(inside.body))]

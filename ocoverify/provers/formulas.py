@@ -99,6 +99,13 @@ def is_algebraic(formula: Term) -> bool:
     )
 
 
+@cached
+def spans_rounds(formula: Term) -> bool:
+    """Whether it has a sum, a product, or a statement about all integers."""
+    binders = (part for part in subterms(formula) if part.op in ("sum", "product", "forall"))
+    return any(binder.args[-1].sort[0] == INT for binder in binders)
+
+
 def numbers_in(*terms: Term) -> list[Term]:
     """The parts that have no variable, such as 7/10 and 2*sqrt(2)."""
     parts = dict.fromkeys(part for term in terms for part in subterms(term))

@@ -29,6 +29,7 @@ def counterexample(*args, **declared):
         "exp(x)*log(1 + x) - sqrt(x)/n + tanh(x) + cosh(x) - sinh(x/2) + xlogx(x)",
         "Max(x, n) + Min(x, 2)*Abs(1 - x) + floor(3*x) + x**(1/3) + (-2)**n + gamma(x) + digamma(x)",
         "Sum(x**t/t, (t, 1, n)) + Sum(1/t, (t, n, 2*n)) + Sum(t, (t, 3, n))",
+        "Sum(x**n, (n, 0, n - 1))",
         "Sum(Sum(x/s, (s, 1, t))*t, (t, 1, n)) + Product(1 + x/t, (t, 2, n))",
     ],
 )

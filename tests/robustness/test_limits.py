@@ -12,7 +12,7 @@ from ocoverify import limits
 pytest.importorskip("resource")
 
 TOWER, BRACKETS = "9**9**9**9 > 0", "(" * 5000 + "x" + ")" * 5000 + " > 0"
-POWER = "(" + " + ".join(f"a{i}" for i in range(40)) + ")**500 >= 1"
+POWER = "(" + " + ".join(f"a{i}" for i in range(40)) + ")**500 >= -1"
 MACRO = r"\def\a{\a\a} \a"
 CALLS = {
     "tower": (f"ov.check({TOWER!r})", "exponent"),

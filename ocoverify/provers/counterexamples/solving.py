@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...kernel.terms import INT, ONE, ZERO, Term, make
 from ...limits import tick
+from ..formulas import COMPARISONS
 
 _MAX_TRIED = 12  # unknowns per hypothesis
 
@@ -72,12 +73,20 @@ def _isolated(term: Term, value: Term, x: Term) -> Term | None:
     return _isolated(inside[0], value, x)
 
 
+def _two_sided(comparison: Term) -> list[Term]:
+    """|a| <= b as two bounds."""
+    small, large = comparison.args
+    if comparison.op == "eq" or small.op != "abs":
+        return [comparison]
+    return [make(comparison.op, small.args[0], large), make(comparison.op, -large, small.args[0])]
+
+
 def solve(conditions: Sequence[Term], age: Mapping[Term, int]) -> dict[Term, list[Solved]]:
     """Each unknown's equation or bounds, in an order where none needs a later one.
 
     A condition is solved for its entry of greatest `age` where it can be, which runs a recursion forward.
     """
-    comparisons = [c for c in conditions if c.op in ("le", "lt", "eq") and c.free]
+    comparisons = [side for c in conditions if c.op in COMPARISONS and c.free for side in _two_sided(c)]
     mentions = Counter(x for c in comparisons if len(c.free) > 1 for x in c.free)
     solved: dict[Term, list[Solved]] = defaultdict(list)
     users: dict[Term, set[Term]] = defaultdict(set)
