@@ -15,7 +15,7 @@ from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..limits import time_limit
 from ..online.run import Run
-from ..provers.counterexamples.confirming import refute_at
+from ..provers.counterexamples.instances import refute_at
 from ..provers.logic import applied, generalized, instance, universal
 from ..provers.tactics.lemma import Lemma
 from ..provers.tactics.reading import read_term

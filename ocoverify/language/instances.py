@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
 import sympy
 from sympy import Add, Ge, Gt, Lambda, Le, Lt, Mul, Rational
 
@@ -86,6 +87,8 @@ def _sides(claim: Expr, instance: dict[Expr, Expr], dimension: int) -> list[str]
         try:
             failure = evaluator.statement(claim)({}, True)
             if failure and failure.left is not None and (arithmetic is many_digits or failure.is_clear):
+                if 0 < np.max(np.abs(failure.left - failure.right)) < 1e-70:  # perhaps only rounding
+                    return ["there the two sides agree to 70 decimal places"]
                 return [f"there {failure.describe(name_it=failure.comparison != claim)}"]
         except (InputError, Undefined, OverflowError):
             return []

@@ -84,7 +84,7 @@ def play_batch(
             return _play_together(learner, sequences, V, x1, keep_iterates)
         except OutOfTime:
             raise
-        except (CannotBatch, Exception):
+        except Exception:
             pass  # The loop below defines the result, and meets any real error again with a precise message.
     runs = []
     for index, losses in enumerate(sequences):

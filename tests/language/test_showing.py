@@ -154,3 +154,7 @@ def test_a_summary_shortens_long_sequences_and_names_the_sorts():
         "  counterexample: T = 500, a = [1, 2, 3, 4, 5, 6, ... 493 more ..., 500]",
         "  there `a[t] < 400` fails at t = 400: the left side is 400 and the right side is 400",
     ]
+
+
+def test_sides_that_differ_only_by_rounding_are_not_shown_as_numbers():
+    assert "agree to 70 decimal places" in str(ov.check("x**4 - 4*x**2 + 4 > 0"))
