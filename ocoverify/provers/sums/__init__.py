@@ -5,8 +5,8 @@
 
 - For terms that are formulas in the index: `closed_forms`, `integrals`, `capped`, `majorants` and
   `convolutions`.
-- For unknown sequences: induction (`horizon`), strengthened by `potentials`, `invariants` or
-  `running_totals`.
+- For unknown sequences: induction (`horizon`), strengthened by `potentials`, `invariants`,
+  `running_totals` or `unrolling`.
 - For both: `termwise`, `cauchy_jensen` and `reductions`.
 
 `laws` and `induction` also serve the authors of proofs.

@@ -37,10 +37,10 @@ class Summand:
 
     def bounds(self) -> list[Term]:
         found = [self.with_factor(atom, value) for atom in self._atoms for value in self._stand_ins(atom)]
-        nested = [part for part in atoms_in(self.term) if part.op == "log" and part not in self._atoms]
-        found += [
-            replaced(self.term, log, self._at(log, end)) for log in nested for end in (self.high, self.low)
-        ]
+        for part in (part for part in atoms_in(self.term) if part not in self._atoms):
+            ends = [self._at(part, end) for end in (self.high, self.low)] if part.op == "log" else []
+            values = _estimates(part) if part.op == "sum" else ends
+            found += [replaced(self.term, part, value) for value in values]
         found += self._split_in_the_middle()
         return [bound for bound in dict.fromkeys(map(lowest_terms, found)) if bound is not self.term]
 

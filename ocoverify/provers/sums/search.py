@@ -20,6 +20,7 @@ from .capped import by_cap
 from .cauchy_jensen import by_squares, inner_product_facts, jensen_facts, schwarz_facts
 from .closed_forms import closed_forms, inverse_squares
 from .convolutions import by_regimes
+from .grounding import flattened, sequences_in
 from .horizon import Claim, Induction, horizons, over_two_rounds
 from .inductive_forms import predicates
 from .integrals import by_integral, with_integral_bounds
@@ -31,6 +32,7 @@ from .reductions import restatement, sufficient_goals, without_products
 from .running_totals import by_running_total
 from .steps import SHARE, Attempts, Step, prove_step
 from .termwise import by_terms, summed_hypotheses, weighted_hypotheses
+from .unrolling import unrolled
 
 _log = logging.getLogger(__name__)
 Method = Callable[[], Iterable[Theorem | None]]
@@ -78,8 +80,9 @@ class _Search:
 
     def _for_sequences(self, claim: Claim) -> list[Method]:
         recursion = Recursion(claim)
-        found: list[Method] = [recursion.directly, partial(recursion.with_invariants, self.known)]
-        found.insert(0 if alternates(claim.goal) else 2, partial(_over_two_rounds, claim))
+        found: list[Method] = [recursion.directly, partial(self._by_unrolling, claim)]
+        found.append(partial(recursion.with_invariants, self.known))
+        found.insert(0 if alternates(claim.goal) else len(found), partial(_over_two_rounds, claim))
         return [
             partial(self._by_weights, claim),
             partial(by_running_total, claim),
@@ -148,6 +151,12 @@ class _Search:
         if weighted := list(weighted_hypotheses(self.facts, self.goal)):
             yield from _by_closed_forms(wiser := claim.knowing(*weighted))
             yield with_integral_bounds(wiser)
+
+    def _by_unrolling(self, claim: Claim) -> Attempts:
+        explicit = [fact for fact in flattened(self.facts) if not sequences_in(fact.conclusion)]
+        for bound, goal in unrolled(claim):
+            if (theorem := self._deeper(explicit, goal)) is not None:
+                yield prove_step([*explicit, bound, theorem], self.goal)
 
     def _by_majorants(self, claim: Claim) -> Attempts:
         for series, comparison, goal in majorants(claim)[:_MAX_MAJORANTS] if self.depth < _MAX_DEPTH else ():
