@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 import sympy
 
-from ocoverify import Scope, value_of
+from ocoverify import Scope, check, value_of
 from ocoverify.errors import InputError, LimitError
 from ocoverify.kernel.display import counterexample, latex, show, summary, to_sympy
 from ocoverify.kernel.normal import normal
@@ -157,4 +157,4 @@ def test_a_summary_shortens_long_sequences_and_names_the_sorts():
 
 
 def test_sides_that_differ_only_by_rounding_are_not_shown_as_numbers():
-    assert "agree to 70 decimal places" in str(ov.check("x**4 - 4*x**2 + 4 > 0"))
+    assert "agree to 70 decimal places" in str(check("x**4 - 4*x**2 + 4 > 0"))
