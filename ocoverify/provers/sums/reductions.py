@@ -96,7 +96,7 @@ def sufficient_goals(facts: Sequence[Theorem], goal: Term) -> Iterator[list[Term
             cases = [[atom.args[0] - 1]]
         elif atom.op == "exp" and laws.series_in(atom) and len(parts := by_powers(poly(gap), atom)) == 2:
             rest, slope = (part.term() for part in parts)
-            if not laws.series_in(rest + slope):
+            if not laws.series_in(rest + slope) and not sequences_in(gap):
                 level = lowest_terms(-rest / slope)
                 level = level.args[0] if level.op == "exp" else make("log", level)
                 yield from ([make(goal.op, *sides)] for sides in permutations((atom.args[0], level)))

@@ -103,8 +103,6 @@ class _Search:
             products = partial(self._restated, without_products)
             return [partial(_in_turns, [closed, simpler, inductions]), Recursion(claim).directly, products]
         methods: list[Method] = [
-            closed,
-            lambda: [by_integral(claim, exact=True)],
             lambda: [with_integral_bounds(claim)] if len(series_in(claim.goal)) > 1 else [],
             inductions,
             lambda: [by_integral(claim, exact=False)],
@@ -113,7 +111,7 @@ class _Search:
             lambda: by_regimes(claim, self._deeper) if not self.depth else [],
             partial(self._restated, without_products),
         ]
-        return [partial(_in_turns, methods)]
+        return [closed, lambda: [by_integral(claim, exact=True)], partial(_in_turns, methods)]
 
     def _deeper(self, facts: Sequence[Theorem], goal: Term) -> Theorem | None:
         if self.depth >= _MAX_DEPTH:
