@@ -40,6 +40,9 @@ def _candidates(grounding: Grounding) -> list[Term]:
     """The series that are still there after merging, their neighbours, and their combinations under roots."""
     remaining = [grounding.target, *(fact.conclusion for fact in grounding.facts())]
     wanted = {series.args[2] for formula in remaining for series in laws.series_in(formula)}
+    if not laws.series_in(grounding.target):  # a sum in a hypothesis may still bound the goal's entries
+        stated = (series for formula in grounding.formulas for series in laws.series_in(formula))
+        wanted |= {one.args[2] for one in stated if sequences_in(one) & sequences_in(grounding.target)}
     found = []
     for formula in grounding.formulas:
         found += [series for series in laws.series_in(formula) if series.args[2] in wanted]
@@ -114,7 +117,8 @@ def _above_a_term(
 
     mentioned = leaves(grounding.target)
     for index in sorted({leaf.args[1] for leaf in mentioned if leaf.op == "apply"}, key=lambda i: i.key):
-        if index.sort == INT and index.free and index.free != high.free and (bound := below(index)):
+        is_apart = (index.free and index.free != high.free) or not laws.series_in(grounding.target)
+        if index.sort == INT and is_apart and (bound := below(index)):
             yield bound
     for end in (low, high):
         if (bound := below(end)) and (term := _easily(grounding.given, each(end) > 0, nesting)):
