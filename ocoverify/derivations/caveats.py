@@ -25,6 +25,11 @@ def decided(decision: DeclaredDecision, understood: Understood, timeout: float, 
     if verdict and (name := next(_maybe_infinite(decision, understood, timeout), None)):
         reason = f"it holds if {name} is finite, which is not shown; write \\max or \\min, or give a bound"
         return unknown(verdict.statement, reason)
+    if verdict and (name := next(_maybe_unattained(decision, understood), None)):
+        reason = (
+            f"it holds if {name} is attained, which is not shown; write \\sup or \\inf, or name the point"
+        )
+        return unknown(verdict.statement, reason)
     return verdict
 
 
@@ -53,12 +58,29 @@ def _takes_points(sort: object) -> bool:
     return isinstance(sort, tuple) and (sort[0] != "integer" or _takes_points(sort[1]))
 
 
+def _unspoken(setting: Setting, understood: Understood, *kinds: str) -> set[str]:
+    """The extrema of these kinds that none of the user's own hypotheses speaks of."""
+    pairs = zip(setting.given, understood.given, strict=False)
+    stated = set().union(*(_names(h) for h, label in pairs if label not in understood.notation))
+    return {name for name, kind in understood.extrema.items() if kind in kinds} - stated
+
+
+def _maybe_unattained(decision: DeclaredDecision, understood: Understood) -> Iterator[str]:
+    """Papers write `\\min` for `\\inf` too. A weak inequality survives that limit; a strict one need not."""
+    setting, claim = decision.setting, decision.statement.claim
+    assert decision.theorem is not None
+    used = [setting.given[n] for n in setting.uses(decision.theorem)]
+    attained = set().union(*(_names(h) for h in used if any(part.op == "exists" for part in subterms(h))))
+    for name in sorted(_unspoken(setting, understood, "max", "min") & attained):
+        if any(part.op in ("lt", "not", "ite") and name in _names(part) for part in subterms(claim)):
+            yield name
+
+
 def _maybe_infinite(decision: DeclaredDecision, understood: Understood, timeout: float) -> Iterator[str]:
     """The hypotheses of `\\sup` say that it is finite. That is harmless only where infinity would do too."""
-    setting, claim, labels = decision.setting, decision.statement.claim, list(understood.given)
+    setting, claim = decision.setting, decision.statement.claim
     assert decision.theorem is not None
-    stated = (h for h, label in zip(setting.given, labels, strict=False) if label not in understood.notation)
-    doubtful = understood.suprema.keys() - set().union(*map(_names, stated))
+    doubtful = _unspoken(setting, understood, "sup", "inf")
     for part in subterms(claim):
         if part.op == "lt" and all(doubtful & _names(side) for side in part.args):
             yield min(doubtful & _names(part))
@@ -66,7 +88,7 @@ def _maybe_infinite(decision: DeclaredDecision, understood: Understood, timeout:
         about = [n for n, hypothesis in enumerate(setting.given) if name in _names(hypothesis)]
         if not set(about) & set(setting.uses(decision.theorem)):
             continue
-        kind = understood.suprema[name]
+        kind = understood.extrema[name]
         others = Setting([x for n, x in enumerate(setting.exprs) if n not in about], setting.cited)
         for part in claim.args if claim.op == "and" else [claim]:
             if name in _names(part) and not _allows_infinity(

@@ -9,8 +9,9 @@ from ..kernel.verdict import Verdict
 from ..language.nodes import Notion
 from ..language.text import Scope, listed, read_claim
 from ..provers import checking
-from .phrases import is_definition, is_in_words, is_latex
+from .phrases import is_definition, is_latex
 from .reading import Understood, alone, named, understand_claim
+from .sentences import is_in_words
 
 
 def check(

@@ -46,7 +46,7 @@ class DeclaredDecision(Decision):
         supplied = partial(self.setting.consequences, self.statement.claim)
         self.supplied = self.guarded(supplied, 0.7 * seconds_left()) or []
         # Most steps of a derivation are true and easy, and a counterexample among functions is dear.
-        if self.models and (verdict := self.guarded(partial(self.prove, auto.QUICK), seconds_left() / 8)):
+        if self.models and (verdict := self.guarded(partial(self.prove, auto.QUICK), seconds_left() / 4)):
             return verdict
         return super().search()
 

@@ -21,15 +21,15 @@ from ..language.tex.notation import extrema_of, unless_empty
 from ..language.tex.remarks import clauses
 from ..language.text import Scope
 from ..language.trees import bind, conjunction, free_names, spine, substitute
+from .sentences import declarations, is_in_words, refuse_words, with_words_marked
 
 MAX_PHRASE = 1_000  # characters; a longer hypothesis is read as a formula
 
 _SLOT = r"(?P<{}>\S.*?)".format
-_ON = rf"(?: (?:on|over|in) {_SLOT('V')})?"
+_ON = rf"(?: (?:on|over|in(?! the norm| (?-i:[a-z])$)) {_SLOT('V')})?"
 _NORM = rf"(?:,? (?:with respect to|w\.?r\.?t\.?|in the norm) (?:the norm )?{_SLOT('N')})?"
 _IS = rf"{_SLOT('f')} (?:is|are) "
 _AT = rf"{_SLOT('f')} at {_SLOT('x')}"
-_SET = r"(?:(?:closed|non-?empty|compact),? (?:and )?)*"
 _ARGMIN = r"(?:\\arg ?\\?min|\\(?:operatorname\*?|mathrm|text)\{arg(?:\\,| )?min\})(?:\\limits)?"
 _BALANCED = r"(?:[^{}]|\{[^{}]*\})+?"
 _UNDERSET = re.compile(rf"\\underset\{{({_BALANCED})\}}\{{{_ARGMIN}\}}")
@@ -37,12 +37,14 @@ _UNDERSET = re.compile(rf"\\underset\{{({_BALANCED})\}}\{{{_ARGMIN}\}}")
 _PHRASES = [
     (re.compile(pattern, re.IGNORECASE), meaning)
     for pattern, meaning in (
-        (rf"{_SLOT('V')} is an? {_SET}convex set", "convex_set(V)"),
+        (rf"{_SLOT('V')} is an? convex set", "convex_set(V)"),
         (rf"{_SLOT('V')} has diameter (?:at most )?{_SLOT('c')}{_NORM}", "diameter(V, c, N)"),
         (rf"{_IS}{_SLOT('c')}[- ]strongly[- ]convex{_ON}{_NORM}", "strongly_convex(f, c, V, N)"),
         (rf"{_IS}{_SLOT('c')}[- ]smooth{_ON}{_NORM}", "smooth(f, c, V, N)"),
         (rf"{_IS}{_SLOT('c')}[- ]lipschitz(?:[- ]continuous)?{_ON}{_NORM}", "lipschitz(f, c, V, N)"),
-        (rf"{_IS}{_SET}convex{_ON}", "convex(f, V)"),
+        (rf"{_IS}convex{_ON}", "convex(f, V)"),
+        (rf"{_IS}concave{_ON}", "concave(f, V)"),
+        (rf"{_IS}{_SLOT('c')}[- ]exp[- ]?concave{_ON}", "exp_concave(f, c, V)"),
         (rf"{_IS}differentiable{_ON}", "forall(gradient(df(y), f, y), y in V)"),
         (rf"{_SLOT('g')} is (?:a|the) sub-?gradient of {_AT}{_ON}", "subgradient(g, f, x, V)"),
         (rf"{_SLOT('g')} ?\\in ?\\partial ?{_SLOT('f')} ?\({_SLOT('x')}\)", "subgradient(g, f, x, V)"),
@@ -75,23 +77,18 @@ _PHRASES = [
             "symmetric(A) and forall(inner(y, A(y)) >= 0, y)",
         ),
         (rf"{_SLOT('A')} is a matrix", "forall(A(y + a*w) == A(y) + a*A(w), y: vector, w: vector, a: real)"),
+        (rf"{_SLOT('f')} is a (?:real )?(?:number|scalar)", "abs(f) >= 0"),
         (rf"{_SLOT('f')} is a norm", "is_norm(f)"),
         (rf"{_SLOT('g')} is the dual (?:norm )?of {_SLOT('f')}", "is_norm(f) and dual_norm(g, f)"),
     )
 ]
 _RANGE = re.compile(
-    rf"{_SLOT('body')},?(?: \\q?quad)? (?P<opening>for (?:all |every |each |any )?|\\forall )(?P<t>[A-Za-z])"
+    rf"{_SLOT('body')},?(?: \\q?quad)? "
+    r"(?P<opening>for (?:all |every |each |any )?|\\forall |(?=. ?=[^=]*(?:dots|\.\.)))(?P<t>[A-Za-z])"
     r"(?: ?(?:=|in|from) ?(?P<low>[^\s,.]+)"
     r"(?: to | ?\.\.\.? ?|, ?(?:\.\.\.|\\[lc]?dots) ?, ?)(?P<high>\S.*)"
     r"| ?(?:in|\\in) ?\[(?P<count>[^\[\],]+)\]| in (?P<V>\w+))?"
 )
-_AND = re.compile(r"(?<!closed)(?<!empty)(?<!compact),? and ")
-_COMPARISON = re.compile(r"[<>=≤≥]|\\(leq?|geq?|neq?|in)\b|^\S+ in ")
-_CONNECTIVE = re.compile(
-    r"\\(?:text[a-z]*|mbox|mathrm|tag\*?|label)\{[^{}]*\}|\\[A-Za-z]+"
-    r"|(?<=[\s$])(for (?:all|any|every|each)|for|and|if|when|whenever|where|in)(?=[\s$])"
-)
-_VERB = re.compile(r"\S\s(is|are|has|minimi[sz]es)\s+[^\s<>=!*/+-]", re.IGNORECASE)
 _BREGMAN = re.compile(rf"{_SLOT('B')} is the bregman divergence of {_SLOT('f')}", re.IGNORECASE)
 _ANY_NORM = re.compile(r"\\(\||lVert) ?\\cdot ?\\(\||rVert)")
 _EUCLIDEAN = re.compile(rf"{_ANY_NORM.pattern}_\{{?2\}}?|norm|the (euclidean|l_?2) norm", re.IGNORECASE)
@@ -106,21 +103,8 @@ def blaming(what: str) -> Iterator[None]:
         raise type(error)(f"{what}: {str(error).removeprefix('line 1: ')}") from None
 
 
-def is_in_words(text: Any) -> bool:
-    return isinstance(text, str) and bool(_VERB.search(text))
-
-
 def is_latex(text: Any) -> bool:
     return isinstance(text, str) and bool(re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]", re.sub("#.*", "", text)))
-
-
-def with_words_marked(latex: str) -> str:
-    """In `$a > 0$ and $b > 0$`, the word is no product of letters."""
-
-    def marked(found: re.Match[str]) -> str:
-        return found[0] if not found[1] else r"\in " if found[1] == "in" else rf"\text{{ {found[1]} }}"
-
-    return _CONNECTIVE.sub(marked, latex)
 
 
 def _tidied(text: str) -> str:
@@ -199,9 +183,9 @@ class Phrasebook:
                 found.append(bind(forall, Variable(name), limits, unbound(unless_empty(fact, name), name)))
         return found
 
-    def _formulas(self, texts: list[str], in_latex: bool) -> tuple[list[Expr], list[Expr]]:
+    def _formulas(self, texts: list[str], in_latex: bool, *sets: str) -> tuple[list[Expr], list[Expr]]:
         if in_latex:
-            return draft_latex(texts, self.scope, macros=self.macros, functions=self.functions)
+            return draft_latex(texts, self.scope, macros=self.macros, functions=self.functions, sets=sets)
         return [parse(text, self.scope.abbreviations) for text in texts], []
 
     def _gradient_of(self, f: Expr) -> Expr:
@@ -215,9 +199,9 @@ class Phrasebook:
     def _drafted(self, typed: str, in_latex: bool) -> tuple[Expr, list[Expr]]:
         text = _tidied(typed) if len(typed) <= MAX_PHRASE else ""
         found = _RANGE.fullmatch(text)
-        if found and (found["opening"].startswith("for") or self._phrase(found["body"].rstrip(" ,"))):
+        if found and (found["opening"] != "\\forall " or self._phrase(found["body"].rstrip(" ,"))):
             return self._ranged(found, in_latex)
-        if len(parts := _declarations(text)) == 1 and (phrase := self._phrase(text)):
+        if len(parts := declarations(text)) == 1 and (phrase := self._phrase(parts[0])):
             return self._filled(*phrase, in_latex)
         if len(parts) == 1 and is_in_words(text) and r"\text" not in text:
             raise InputError(f"these words are not a known declaration{_hint(text)}")
@@ -254,6 +238,10 @@ class Phrasebook:
         assumed += [fact for fact in self.scope.assumed if free_names(fact) & extrema]
         if name in free_names(tree):
             tree = bind(forall, Variable(name), limits, unbound(tree, name))
+        elif found["V"]:
+            raise InputError(
+                f'it does not mention {name}; a declaration about a set ends in "on {found["V"]}"'
+            )
         return tree, self._for_all(name, limits, assumed)
 
     def _filled(self, meaning: str, texts: dict[str, str], in_latex: bool) -> tuple[Expr, list[Expr]]:
@@ -264,7 +252,9 @@ class Phrasebook:
             del texts["N"]
         if _WHOLE_SPACE.fullmatch(texts.get("V", "")):
             del texts["V"]
-        trees, assumed = self._formulas(list(texts.values()), in_latex)
+        for slot, text in texts.items():
+            refuse_words(text, is_name=in_latex and slot in "cfVNA")
+        trees, assumed = self._formulas(list(texts.values()), in_latex, texts.get("V", ""))
         slots = {"V": parse("everywhere"), **dict(zip(texts, trees, strict=True))}
         if "N" not in slots and not has_dual:
             meaning = meaning.replace(", N)", ")")
@@ -290,26 +280,6 @@ class Phrasebook:
 def unbound(expr: Expr, name: str) -> Expr:
     """A finished tree in which `name` can be bound anew."""
     return substitute(Adoption().adopt(expr), {(name, 0): Variable(name)})
-
-
-def _declarations(text: str) -> list[str]:
-    """ "f and g are convex" or "f is convex and L-smooth on V" as two, each with its subject and its set."""
-    if not is_in_words(text) or r"\text" in text:
-        return [text]
-    if (plural := re.fullmatch(r"(.+? and .+?) are (.+)", text)) and not is_in_words(plural[1]):
-        subjects = re.split(", | and ", plural[1].replace(", and ", " and "))
-        return [f"{subject} is {plural[2]}" for subject in subjects]
-    parts: list[str] = []
-    for part in _AND.split(text):
-        subject = re.match(".+? (is|are) ", parts[-1]) if parts else None
-        if subject and not is_in_words(part) and not _COMPARISON.search(part):
-            if (place := re.search(r" (on|over) .+?(?=,? w\S* |$)", part)) and " on " not in parts[-1]:
-                parts[-1] += place[0]
-            part = subject[0] + part
-        parts.append(part)
-    # Where "or", "if" or a bracket is about, it is not clear how far each part reaches.
-    is_plain = all(part.count("(") == part.count(")") for part in parts) and not re.search(r" (or|if) ", text)
-    return parts if is_plain else [text]
 
 
 def _hint(text: str) -> str:

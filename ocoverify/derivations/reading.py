@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -16,9 +17,11 @@ from ..language.nodes import Expr, Quantifier, Variable, all_of, entry, forall, 
 from ..language.printing import to_text
 from ..language.sorts import INT, VEC
 from ..language.tex.notation import extrema_of, notes_on, unless_empty
+from ..language.tex.suspects import refuse_suspects
 from ..language.text import Scope, listed
 from ..language.trees import bind, conjunction, free_names, opened
-from .phrases import Phrasebook, blaming, is_definition, is_latex, unbound, with_words_marked
+from .phrases import Phrasebook, blaming, is_definition, is_latex, unbound
+from .sentences import declares_a_matrix, with_words_marked
 from .text_chains import read_text
 
 _Reader = Callable[[Phrasebook, Mapping[str, Any]], list[Chain]]
@@ -32,7 +35,7 @@ class Understood:
     notes: Sequence[str] = ()
     notation: Collection[str] = ()  # the hypotheses that the reader added
     letters: frozenset[str] = frozenset()  # the names that come from LaTeX
-    suprema: Mapping[str, str] = field(default_factory=dict)  # "sup" or "inf", by the name made up for it
+    extrema: Mapping[str, str] = field(default_factory=dict)  # the kind of each over infinitely many, by name
 
 
 def named(given: Any) -> dict[str, Any]:
@@ -53,12 +56,20 @@ def understand(chain: Any, given: Mapping[str, Any], scope: Scope, macros: Any, 
         chain = Block(chain, 1, as_macros(macros))
     if isinstance(chain, Block):
         book = Phrasebook(scope, chain.macros, functions)
+        given = {name: _with_entries(typed) for name, typed in given.items()}
         understood = _read(lambda book, typed: _read_block(chain, book, typed), given, book)
     else:
         understood = _read(
             lambda book, _: read_text(chain, book.scope), given, Phrasebook(scope, macros, functions)
         )
     return _for_each_round(understood, scope)
+
+
+def _with_entries(typed: Any) -> Any:
+    """Beside LaTeX, where a_t is always an entry, the a_t of a hypothesis in text is one too."""
+    if not isinstance(typed, str) or is_latex(typed):
+        return typed
+    return re.sub(r"(?<=[A-Za-z])_([ijkst])\b(?![\['])", r"[\1]", typed)
 
 
 def understand_claim(claim: Any, given: Mapping[str, Any], scope: Scope) -> Understood:
@@ -92,6 +103,9 @@ def _read(read: _Reader, given: Mapping[str, Any], book: Phrasebook) -> Understo
 
 def _read_once(read: _Reader, given: Mapping[str, Any], book: Phrasebook) -> Understood:
     scope, notes, implied = book.scope, [], []
+    for typed in filter(declares_a_matrix, given.values()):  # it decides what A x is in all the rest
+        with suppress(InputError):
+            book.hypothesis(typed)
     for name, typed in given.items():
         if is_definition(typed):
             with blaming(f"in the definition {name} (`{typed[:60]}`)"):
@@ -106,14 +120,15 @@ def _read_once(read: _Reader, given: Mapping[str, Any], book: Phrasebook) -> Und
     labels = (label for n in count(1) if (label := f"notation{n}") not in given)
     notation = {next(labels): fact for text, fact in added.items() if text not in stated}
     hypotheses |= notation
-    _refuse_lookalikes(hypotheses, _sides(chains), scope)
+    _refuse_lookalikes(hypotheses, [*_sides(chains), *notation.values()], scope)
+    refuse_suspects(scope, [*_sides(chains), *hypotheses.values()])
     return Understood(
         chains,
         hypotheses,
         [*notes, *notes_on(scope, [*_sides(chains), *hypotheses.values()])],
         notation.keys(),
         frozenset(scope.latex_names.values()),
-        {name: each.kind for name, each in extrema_of(scope).items() if each.kind in ("sup", "inf")},
+        {name: each.kind for name, each in extrema_of(scope).items() if not each.is_finite},
     )
 
 
@@ -133,8 +148,7 @@ def _hints(book: Phrasebook, given: Mapping[str, Any]) -> list[str]:
         name for letter, name in scratch.scope.latex_names.items() if getattr(letter, "font", "") == "bold"
     }
     for name, result in scratch.scope.declared.items():
-        is_map = name.startswith("grad_") or scratch.scope.sorts.get(name) == (VEC, VEC)
-        if result == VEC and (is_map or name not in bold):
+        if result == VEC and (name.startswith("grad_") or name not in bold):
             book.scope.declare(vectors=[name])
     return hints
 
@@ -164,11 +178,16 @@ def _for_each_round(understood: Understood, scope: Scope) -> Understood:
     sides = [*_sides(understood.chains), *(fact for chain in understood.chains for fact in chain.assumed)]
     notes = list(understood.notes)
     free = set().union(*map(free_names, sides))
+    in_steps = set().union(*map(free_names, _sides(understood.chains)))
     ranges: dict[str, dict[tuple[Expr, ...], None]] = {}
     for part in (part for side in sides for part in sympy.preorder_traversal(side)):
         if isinstance(part, sympy.Sum | sympy.Product | Quantifier):
             index, limits, _ = opened(part)
-            if len(limits) == 2 and index.name not in free and free >= set().union(*map(free_names, limits)):
+            if (
+                len(limits) == 2
+                and index.name not in in_steps
+                and free >= set().union(*map(free_names, limits))
+            ):
                 ranges.setdefault(index.name, {})[limits] = None
     widened = dict(understood.given)
     for index, spans in ranges.items():

@@ -24,6 +24,7 @@ from .tex.ranges import membership, read_range
 from .tex.remarks import Remark
 from .tex.scanning import scan
 from .tex.shapes import COUNTERS, Uses, leaves, ranging_factor, spelling
+from .tex.suspects import refuse_suspects
 from .tex.tokens import Macro, error_at, expand, source, tokenize
 from .text import Scope, listed, names_in
 from .trees import Budget, bind, conjunction
@@ -133,9 +134,7 @@ class _Reading:
         conditions: Sequence[Remark] = (),
     ) -> None:
         self.original, self.scope, hinted = scope, scope.copy(), scope.copy()
-        for hypothesis in listed(given):
-            with suppress(InputError):  # it is reported when the caller reads it
-                hinted.read(hypothesis)
+        _looked_at(given, hinted)
         self.line = chains[0][0].line
         pieces = [piece for chain in chains for piece in chain]
         self.trees = {id(piece): grammar.parse(piece.tokens) for piece in pieces}
@@ -148,6 +147,7 @@ class _Reading:
             tests, ranges = ([tree for kind, tree in clauses if (kind == "if") == x] for x in (True, False))
             trees = [*self.trees.values(), *tests, *ranges]
             uses = Uses([*self.trees.values(), *tests], ranges)
+            self.scope.latex_ranges = self.scope.latex_ranges | uses.usual_ranges()
             self.letters = Letters(self.scope, hinted.sorts, names_in(functions), uses)
             self.letters.survey(trees)
         for tree, line in zip_longest(trees, (piece.line for piece in pieces), fillvalue=self.line):
@@ -204,8 +204,7 @@ class _Reading:
         for each in self.conditions(self.clauses):
             if isinstance(each, Range) and len(each.limits) == 2:
                 self.notation.count_in(each.variable)
-            if (stated := membership(*each) if isinstance(each, Range) else each) is not S.true:
-                self.notation.assume(stated)
+            self.notation.assume(membership(*each) if isinstance(each, Range) else each)
         for pieces in chains:
             sides = self.sides(pieces)
             groups += [sides, self.taken_assumptions(), _links(pieces, sides)]
@@ -216,6 +215,7 @@ class _Reading:
             steps = (Step(p.relation, x, p.line, p.annotation) for p, x in zip(pieces, sides, strict=True))
             notes = notes_on(self.scope, [*sides, *assumed])
             doubts = {n: doubt for n, piece in enumerate(pieces) if (doubt := _doubt(piece, pieces, unread))}
+            assumed = [fact for fact in assumed if fact is not S.true]
             finished.append(Chain(tuple(steps), tuple(assumed), tuple(notes), doubts))
             self.scope.assume(assumed)
         self.commit()
@@ -223,6 +223,15 @@ class _Reading:
 
     def commit(self) -> None:
         vars(self.original).update(vars(self.scope))
+
+
+def _looked_at(given: Any, scope: Scope) -> list[Expr]:
+    """The hypotheses that can be read. A fault is reported when the caller reads them."""
+    found = []
+    for hypothesis in listed(given):
+        with suppress(InputError):
+            found.append(scope.read(hypothesis))
+    return found
 
 
 def _conditions(chains: list[Pieces]) -> list[list[Remark]]:
@@ -276,7 +285,12 @@ def read_chains(
     text: str, scope: Scope | None = None, *, macros: Any = None, functions: Any = (), given: Any = ()
 ) -> list[Chain]:
     """The chains of an align-style block. `macros` is a preamble's text; the rest is as in `Block.read`."""
-    return Block(text, 1, as_macros(macros)).read(scope, functions=functions, given=given)
+    own = Scope() if scope is None else scope
+    chains = Block(text, 1, as_macros(macros)).read(own, functions=functions, given=given)
+    sides = [step.expression for chain in chains for step in chain.steps]
+    if scope is None:
+        refuse_suspects(own, [*sides, *own.assumed, *_looked_at(given, own)])
+    return chains
 
 
 def read_latex(
@@ -300,20 +314,28 @@ def read_latex(
     (formula,), assumed = reading.settle([[conjunction(*parts)], reading.taken_assumptions()])
     reading.scope.assume(assumed)
     reading.commit()
+    if scope is None:
+        refuse_suspects(reading.scope, [formula, *assumed, *_looked_at(given, reading.scope)])
     if scope is None and assumed and len(chains[0]) == 1:
         raise error_at(line, "its notation needs hypotheses, so read it in a Scope and see scope.assumed")
     return implies(conjunction(*assumed), formula) if scope is None and assumed else formula
 
 
 def draft_latex(
-    texts: Sequence[str], scope: Scope, *, macros: Any = None, functions: Any = ()
+    texts: Sequence[str], scope: Scope, *, macros: Any = None, functions: Any = (), sets: Sequence[str] = ()
 ) -> tuple[list[Expr], list[Expr]]:
-    """Formulas and what their notation assumes, as parts of a larger statement: no sort is inferred yet."""
+    """Formulas and what their notation assumes, as parts of a larger statement: no sort is inferred yet.
+
+    The texts that are also in `sets` are read as they would be after `\\in`.
+    """
     rows = [chain for text in texts for chain in Block(text, 1, as_macros(macros)).cut()]
     if len(rows) != len(texts) or any(len(row) > 1 for row in rows):
         raise InputError(f"each of {', '.join(f'`{text}`' for text in texts)} must be one formula")
     _refuse_qualified(rows, ())
     reading = _Reading(rows, scope, functions, ())
-    trees = [side for row in rows for side in reading.sides(row)]
+    trees = [
+        reading.meaning.set(reading.trees[id(row[0])], S.Zero) if text in sets else reading.sides(row)[0]
+        for text, row in zip(texts, rows, strict=True)
+    ]
     reading.commit()
     return trees, reading.taken_assumptions()

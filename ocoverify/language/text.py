@@ -60,6 +60,8 @@ class Scope:
         self.abbreviations: dict[str, Expr] = {}
         self.assumed: list[Expr] = []  # what the notation read so far says, for use as hypotheses
         self.latex_names: dict[object, str] = {}  # for LaTeX: the name given to each letter and extremum
+        self.latex_ranges: dict[str | None, Any] = {}  # the limits that a bare \max_t takes
+        self.latex_suspects: set[tuple[str, str]] = set()  # numbers that may be matrices or iterates
         self.declare(vectors, integers)
 
     def declare(self, vectors: Any = (), integers: Any = (), sorts: Mapping[str, Sort] | None = None) -> None:

@@ -93,7 +93,7 @@ def test_words_are_understood(typed, understood):
         ("x <= 1", {"shape": "f is wiggly"}, "shape.*not a known declaration"),
         ("x <= 1", ["f is strongly convex"], "give the constant"),
         ("x <= 1", ["x + 1"], "not a statement"),
-        (r"0 \le \eta_t", ["eta_t > 0"], r"name of its own or the entry eta\[t\]"),
+        ("0 <= eta[t]", ["eta_t > 0"], r"name of its own or the entry eta\[t\]"),
         (r"1/2\eta \le 1", (), "ambiguous"),
         ("x <= 1", ["x > 0"] * 201, "more than 200"),
     ],

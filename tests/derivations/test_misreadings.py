@@ -3,6 +3,7 @@
 import pytest
 
 import ocoverify as ov
+from ocoverify.derivations.reading import understand
 
 BREGMAN = "B is the Bregman divergence of psi"
 
@@ -47,6 +48,17 @@ def test_what_is_false_as_meant_is_refuted(chain, given):
             [r"\mathbf A is symmetric"],
         ),
         (r"\|x\| \ge 0", [r"x \in \mathbb{R}^d"]),
+        (r"\bm g^\top (D \bm x) = \langle D \bm g, \bm x \rangle", ["D > 0"]),
+        (r"\bm x^\top A \bm y = \bm y^\top A \bm x", ["A is a number"]),
+        (r"\bm x^\top \bm y \ge 0", [r"\bm x = P \bm y", "P is positive semidefinite"]),
+        (r"G \bm x + \frac1M \bm y - G \bm x = \bm y / M", [r"M \ne 0"]),
+        (r"\nabla_{\bm x} f(\bm x)^\top (\bm y - \bm x) \le f(\bm y) - f(\bm x)", ["f is convex"]),
+        (r"\beta^t x^{t+1} = x \beta^t x^t", ["x > 0", "beta > 0"]),
+        (r"\bm x^{k+1} - \bm x^k = -\eta \bm g^k", [r"\bm x^{k+1} = \bm x^k - \eta \bm g^k"]),
+        (r"\sum_{t=1}^T a_t \le 0 \quad \text{if } a_t \le 0", []),
+        (r"\max_{t \in [T]} a_t < 1", ["a_t < 1"]),
+        (r"\sum_{t=1}^T a_t \le T G", [r"\max_t a_t \le G", "T >= 1"]),
+        (r"\min_{x \in V} f(x) \ge 0", ["f(x) > 0 for all x"]),
         ("A == 3", ["A := B + 1", "B := 2"]),
         ("f(a) - f(b) <= G*abs(a - b)", ["f is convex and G-Lipschitz on V", "a, b in V"]),
     ],
@@ -60,6 +72,7 @@ def test_what_is_true_as_meant_is_proved(chain, given):
     [
         (r"x^2 \ge x \quad (x \ge 1)", [], "not taken as a condition"),
         (r"R_T \triangleq \sum_{t=1}^T a_t", [], "a definition"),
+        (r"x^2 \le x \quad \text{on } [0, 1]", [], "not taken as a condition"),
         (r"a^+ \ge 0", [], "positive part"),
         (r"f(y) \ge f(x) + f'(x)(y - x)", ["f is convex"], "derivative of f"),
         (r"\|\mathbf x\|_1 \le \sqrt{d} \|\mathbf x\|_2", [], "d == dim"),
@@ -69,6 +82,7 @@ def test_what_is_true_as_meant_is_proved(chain, given):
             [],
             "finite",
         ),
+        (r"\min_{x \in V} f(x) > 0", ["f(x) > 0 for all x"], "attained"),
         (r"a > -1", [r"\Gamma(a + 1) > 1"], "gamma"),
         ("0 <= 1\nf(-1) >= 100", ["forall(0 <= f(y) <= y, y)"], "contradictory"),
     ],
@@ -82,7 +96,25 @@ def test_a_doubtful_verdict_is_withheld(chain, given, reason):
     ("chain", "given", "message"),
     [
         (r"a_{ij} = a_{ji}", [], "several indices"),
-        (r"w_t^{i} \le 1", [], "a power or an index"),
+        (r"a_t^{i} \le 1", [], "a power or an index"),
+        (r"w^{t+1} w^{t-1} \ge (w^t)^2", [], "a power or an iterate"),
+        (r"f(x^{k+1}) - f(x) \le (x^k - x)^2", [], "a power or an iterate"),
+        (r"x^0 \ge 1", [], "a power or an iterate"),
+        (r"\langle \bm x, A \bm y \rangle = \langle \bm y, A \bm x \rangle", [], "matrix or a number"),
+        (r"\langle \bm x, D \bm y \rangle = \langle \bm y, D \bm x \rangle", [], "matrix or a number"),
+        (r"\|\bm y\|^2 \|\bm x\|^2 = (\bm x^\top \bm y)^2", [r"\bm y = (I - H)^{-1} \bm x"], "matrix or a"),
+        (
+            r"\bm x^\top A \bm y = \bm y^\top A \bm x",
+            [r"A = B + \lambda I", r"A \in S"],
+            "matrix or a number",
+        ),
+        (r"\|\bm x\|_{A^{-1}} \ge 0", ["A is positive definite"], "a name of its own"),
+        (r"a \le b \quad \text{if } a = b, \quad \text{and} \quad c \le d", [], "ambiguous"),
+        (r"a_1 > 0", [r"a_t > 0 \quad \text{as } t \to \infty"], "may be a condition"),
+        (r"a > 0", [r"$a > 0$ only if $b > 0$"], "the word `only`"),
+        ("f(a) <= 1", ["$f$ is at most $L$-smooth"], "the word `at`"),
+        ("f(a) <= 1", ["a > 0 or b > 0 and f is convex"], "the word `or`"),
+        ("f(a) <= 1", ["f is convex for x in V"], "does not mention x"),
         (r"x^10 \le 0", [], "without braces"),
         (r"e^-x \ge 0", [], "without braces"),
         (r"1e-3 \ge 0", [], "multiple of e"),
@@ -118,6 +150,21 @@ def test_a_doubtful_verdict_is_withheld(chain, given, reason):
 def test_what_has_two_readings_is_refused(chain, given, message):
     with pytest.raises(ov.InputError, match=message):
         ov.derive(chain, given)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("f is convex, differentiable and L-smooth on V", "convex(f, V) and forall("),
+        ("f is m-strongly convex and L-smooth w.r.t. N", "N) and smooth("),
+        (r"$\mathcal K$ is convex and has diameter $D$", "convex_set(K) and diameter(K, D)"),
+        (r"Let $f$ be a closed convex function on $\mathbb{R}_+$", "convex(f, Lambda(_x, 0 <= _x))"),
+        (r"\eta_t = 1/t, \quad t = 1, \dots, T", "forall(eta[t] == 1/t, (t, 1, T))"),
+    ],
+)
+def test_a_sentence_is_read_as_meant(typed, meant):
+    understood = understand("0 <= 1", {"h": typed}, ov.Scope(), None, ())
+    assert meant in ov.to_text(understood.given["h"])
 
 
 def test_check_reads_latex():

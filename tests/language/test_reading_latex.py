@@ -207,3 +207,35 @@ def test_a_document_gives_its_chains_by_line():
     ]
     with pytest.raises(InputError, match="line 15"):
         third.read()
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        r"&& \text{Young's inequality with } p = q = 2",
+        r"&& \text{definition of } x_{t+1}",
+        r"&& \text{Lemma } 3",
+        r"&& \text{the norm does not increase}",
+        r"&& f \text{ is convex}",
+        r"\quad {\color{gray}\text{(AM-GM)}}",
+        r". \qed",
+    ],
+)
+def test_a_remark_is_set_aside(remark):
+    (chain,) = read_chains(r"a \le b " + remark)
+    assert [*map(to_text, chain.statements), *chain.assumed] == ["a <= b"]
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"\left< \bm x^{k+1}, \bm x^0 \right>", "inner(x[k + 1], x[0])"),
+        (r"D_\psi(u \| x) + Regret_T", "D_psi(u, x) + Regret[T]"),
+        (r"\nabla_t^\top \bm x", "inner(grad[t], x)"),
+        (r"f(\|\bm x\|) + \eta(a + b)", "f(norm(x)) + eta*(a + b)"),
+        (r"\sum_{i=1}^n \sum_{t=1}^T a_{it} w_t^i", "Sum(Sum(a[i, t]*w[t, i], (t, 1, T)), (i, 1, n))"),
+        (r"\sum_{t=1}^T a_t + \sum_t b_t", "Sum(a[t], (t, 1, T)) + Sum(b[t], (t, 1, T))"),
+    ],
+)
+def test_the_shorthands_of_papers_are_read(latex, text):
+    assert to_text(read_latex(latex)) == text

@@ -7,9 +7,10 @@ from typing import Any
 
 from ...errors import InputError
 from ..sorts import INT
-from .letters import Letter, Letters
+from .letters import Letter, Letters, takes_any_brackets
 from .shapes import (
     COUNTERS,
+    ROUNDS,
     bracketed,
     is_counter,
     is_named,
@@ -41,12 +42,12 @@ def refuse_ambiguities(tree: Any, letters: Letters) -> None:
     for term in tree.find_data("term"):
         for position, factor in enumerate(term.children):
             if is_tree(factor, "factor"):
-                following = [*term.children[position + 1 : position + 3], None, None]
-                for problem in _problems(factor, following[0], following[1], letters):
+                following = next(iter(term.children[position + 1 : position + 2]), None)
+                for problem in _problems(factor, following, letters):
                     raise InputError(problem)
 
 
-def _problems(factor: Any, following: Any, third: Any, letters: Letters) -> Iterator[str]:
+def _problems(factor: Any, following: Any, letters: Letters) -> Iterator[str]:
     atom, *scripts = factor.children
     if scripts.count("!") > 1:
         yield "a double factorial cannot be read"
@@ -56,14 +57,6 @@ def _problems(factor: Any, following: Any, third: Any, letters: Letters) -> Iter
     operands = [atom, following.children[0]] if is_raised_to_t and is_tree(following, "factor") else []
     if operands and all(_may_be_vector(operand, letters) for operand in operands):
         yield "^T may be a power or a transpose; declare the vectors, or write \\cdot after a power"
-    if ("⊤" in scripts or is_raised_to_t) and is_named(following) and is_tree(third, "factor"):
-        middle = letters.split(following)[0]
-        is_transposed = "⊤" in scripts or any(x.startswith("bold:") for x in leaves(factor))
-        if is_transposed and middle.stem[0].isupper() and not letters.is_function(middle):
-            yield (
-                f'{middle.stem} may be a matrix or a number; declare "{middle.stem} is a matrix" or '
-                f'"{middle.stem} is symmetric", or put the number first'
-            )
     if is_named(factor):
         letter, indices, operations = letters.split(factor)
         yield from _of_letter(letter, following, letters)
@@ -92,7 +85,7 @@ def _of_letter(letter: Letter, following: Any, letters: Letters) -> Iterator[str
         is_applied = is_named(following) and letters.is_function(letters.split(following)[0])
         if is_applied or (stem == "grad" and not letter.indices):
             yield "\\nabla must stand directly before the name of a function, as in \\nabla f(x)"
-    if (inside := bracketed(following, "[")) and letter.font != "word":
+    if (inside := bracketed(following, "[")) and not takes_any_brackets(letter):
         if stem in ("E", "P") and not is_known:
             yield _UNREADABLE["board:E"]
         is_lone = only(inside) is not None and is_token(only(inside).children[0], "NAME")
@@ -130,8 +123,8 @@ def _of_scripts(
     if has_round or (bracketed(following) and letters.is_function(letter)):
         for power in (script for script in operations if is_tree(script, "sup")):
             names = {str(leaf) for leaf in leaves(power) if leaf.type == "NAME"}
-            if names and names <= {":i", ":j", ":k", ":s", ":t"} and is_counter(power):
+            if names and names <= set(ROUNDS) and is_counter(power):
                 yield (
                     f"the superscript of {letter.stem} may be a power or an index; "
-                    "write (w_t)^i for a power, and w_t^{(i)} or w_{t,i} for an index"
+                    "write (a_t)^i for a power, and a_t^{(i)} or a_{t,i} for an index"
                 )

@@ -22,14 +22,15 @@ term: factor (TIMES? factor)*
 factor: atom (sub | sup | SUBLABEL | SUPLABEL | BANG)*
 sub: _SUB _group
 sup: _SUP _group
-?atom: NUMBER | NAME | FUNCTION | BIG | DOTS | INFINITY | fraction | root | cases | brackets
+?atom: NUMBER | NAME | FUNCTION | BIG | DOTS | INFINITY | fraction | binomial | root | cases | brackets
 fraction: _FRAC _group _group
+binomial: _BINOM _group _group
 root: _ROOT _group _group
 cases: _CASES _group+
 brackets: OPEN items CLOSE
 _group: _LEFT items _RIGHT
 %declare _COMMA RELATION SIGN TIMES SUBLABEL SUPLABEL BANG _SUB _SUP NUMBER NAME FUNCTION BIG DOTS
-%declare INFINITY _CASES _FRAC _ROOT OPEN CLOSE _LEFT _RIGHT
+%declare INFINITY _CASES _FRAC _BINOM _ROOT OPEN CLOSE _LEFT _RIGHT
 """
 FUNCTIONS = ("ln", "log", "exp", "cosh", "sinh", "tanh", "sign", "sgn", "max", "min", "sup", "inf")
 _SIMPLE = {
@@ -150,13 +151,7 @@ class _Lexer:
                 raise error_at(line, f"in LaTeX, {text}e... is a multiple of e; write a power of 10")
             self.emit("NUMBER", text)
         elif (text.isascii() and text.isalpha()) or text[1:] in _LETTERS:
-            if len(text) == 1 and _is_word(word := text + self.touching("[A-Za-z]")):
-                raise error_at(
-                    line,
-                    f"`{word}` would be a product of letters; write it as a command or in \\text{{...}}, "
-                    "or put spaces between the factors",
-                )
-            self.out.append(_name(text.lstrip("\\"), "", line))
+            self.letter(text, line)
         elif text == r"\infty":
             self.emit("INFINITY", "∞")
         elif text == r"\cases":
@@ -169,8 +164,8 @@ class _Lexer:
             self.emit(_SIMPLE.get(text, "RELATION"), RELATIONS.get(text, text))
         elif text in ("_", "^", "'"):
             self.script(text)
-        elif text in (r"\frac", r"\dfrac", r"\tfrac", r"\nicefrac", r"\sfrac", r"\cfrac"):
-            self.emit("_FRAC", text)
+        elif re.fullmatch(r"\\(([dtsc]|nice)?frac|[dt]?binom)", text):
+            self.emit("_FRAC" if text.endswith("frac") else "_BINOM", text)
             self.group(self.argument(is_last=False))
             self.group(self.argument())
         elif text == r"\sqrt":
@@ -185,6 +180,30 @@ class _Lexer:
                 self.bracket({"<": r"\langle", ">": r"\rangle"}.get(sign, sign), "l" in side.groups())
         else:
             self.bracket(text, None)
+
+    def letter(self, text: str, line: int) -> None:
+        if len(text) > 1 or not _is_word(word := text + self.touching("[A-Za-z]")):
+            self.out.append(_name(text.lstrip("\\"), "", line))
+            return
+        del self.stream.rest[len(self.stream.rest) + 1 - len(word) :]
+        if not re.fullmatch("[A-Z][a-z]{2,}", word) or self.stream.peek() != "_":  # Regret_T is a name
+            raise error_at(
+                line,
+                f"`{word}` would be a product of letters; write it as a command or in \\text{{...}}, "
+                "or put spaces between the factors",
+            )
+        self.out.append(_name(word, "word", line))
+
+    def separates(self) -> bool:
+        """Whether a norm's bar is the only one in its round brackets, as in D(u \\| x)."""
+        if not self.open or self.open[-1][0] != "(":
+            return False
+        depth = 0
+        for token in islice(reversed(self.stream.rest), 200):
+            depth += (token.text == "(") - (token.text == ")")
+            if depth < 0 or token.text in (*_BARS, r"\rVert"):
+                return depth < 0
+        return False
 
     def script(self, mark: str) -> None:
         tokens = [] if mark == "'" else self.argument()
@@ -245,6 +264,9 @@ class _Lexer:
             text = r"\|"
         if text in _BARS:
             shape = _BARS[text]
+            if shape == "‖" and is_plain and self.separates():
+                self.emit("_COMMA", ",")
+                return
             if opens is None:
                 follows_operand = bool(self.out) and self.out[-1].type in _ENDS_OPERAND
                 opens = not (follows_operand and self.open[-1:] == [(shape, True)])

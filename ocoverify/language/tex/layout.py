@@ -19,7 +19,7 @@ _WIDE_SPACES = (r"\quad", r"\qquad")
 _SPACE = re.compile(r"~|\\([,;:>]|(en|thin|med|thick)space)")
 _IGNORED = re.compile(
     r"\\([!()]|(display|text|script)style|(no)?limits|nonumber|notag|qedhere|allowbreak|displaybreak"
-    r"|mathstrut|strut|xspace|small|[Bb]igg?m?|middle|protect|relax)"
+    r"|mathstrut|strut|xspace|small|[Bb]igg?m?|middle|protect|relax|numberthis|qed)"
 )
 _DEFINING = (r"\coloneqq", r"\triangleq", r"\eqqcolon")
 # How many arguments are dropped. Of a command that keeps one more, only that one is left.
@@ -69,6 +69,12 @@ def undecorated(tokens: list[Token]) -> list[Token]:
             if (work := work + len(inside)) > 20 * len(tokens):
                 raise error_at(line, f"{text} is nested too deep")
             stream.put_back(inside)
+        elif text in ("<", ">") and kept[-1:] == [Token(r"\left" if text == "<" else r"\right", line)]:
+            kept.append(Token(r"\langle" if text == "<" else r"\rangle", line))
+        elif text in (r"\square", r"\blacksquare", r"\Box") and stream.peek() in ("", r"\end", r"\]", "$"):
+            pass  # the end of a proof; elsewhere it is an operator
+        elif text == r"\MoveEqLeft":
+            stream.optional()
         elif text in (r"\hspace", r"\hfill"):
             stream.accept("*")
             is_wide = text == r"\hfill" or re.fullmatch(r"[0-9.]+ ?(cm|in|em)", source(stream.argument()))
@@ -223,7 +229,7 @@ class _Cutter:
         while self.stream and (depth or self.stream.rest[-1].text != "\\\\"):
             token = self.stream.take()
             depth += (token.text == "{") - (token.text == "}")
-            tokens.append(Token(" ", token.line) if token.text in ("&", *_WIDE_SPACES) else token)
+            tokens.append(Token(remarks.GAP, token.line) if token.text in ("&", *_WIDE_SPACES) else token)
         if not self.piece.tokens and len(self.chains[-1]) == 1:
             raise error_at(
                 self.stream.line, f"`{source(tokens)[:60]}` stands before the formula; put it after"

@@ -15,9 +15,24 @@ from ..nodes import sort_of
 from ..sorts import INT, REAL, VEC, Sort, curried, result_of
 from ..text import Scope
 from ..trees import free_names, opened
-from .shapes import COUNTERS, Uses, bracketed, is_counter, is_named, is_token, is_tree, lone_name, only
+from .shapes import (
+    COUNTERS,
+    ROUNDS,
+    Uses,
+    bracketed,
+    is_counter,
+    is_named,
+    is_token,
+    is_tree,
+    leaves,
+    lone_name,
+    only,
+    script_of,
+)
 
 _USUAL_FUNCTIONS = re.compile(r"(ell|l|f|F|psi|phi|varphi|Psi|Phi|Gamma|grad)(_.*|'*)|Pi_.*")
+_USUAL_RATIOS = ("alpha", "beta", "gamma", "rho", "kappa", "q", "r")
+_USUAL_ARRAYS = ("w", "g", "l", "ell")  # of weights, gradients and losses
 _OTHER_SPELLINGS = {"ell": ["l"], "lambda": ["lam"], "epsilon": ["eps"], "varepsilon": ["epsilon", "eps"]}
 _OTHER_SPELLINGS |= {"varphi": ["phi"]}
 
@@ -56,7 +71,7 @@ class Letters:
     def split(self, factor: Any) -> tuple[Letter, list[lark.Tree], list[Any]]:
         """A letter, its indices, and the scripts that are operations on it."""
         font, stem = factor.children[0].split(":")
-        rounds, indices, operations = [], [], []
+        rounds, indices, coordinates, operations = [], [], [], []
         primes, raised, differentiated = "", "", None
         for script in factor.children[1:]:
             if script == "'":
@@ -69,14 +84,38 @@ class Letters:
             elif is_tree(script, "sub") and (label := self.label(stem, script)):
                 stem = label
             elif is_tree(script, "sub"):
-                indices += script.children[0].children
-            elif is_tree(script, "sup") and stem != "e" and (inside := _bracketed_index(script)):
+                indices += self.indices_in(script)
+            elif is_tree(script, "sup") and _is_coordinate(factor, script):
+                coordinates.append(script.children[0])
+            elif is_tree(script, "sup") and stem != "e" and (inside := self.raised_index(factor, script)):
                 rounds.append(inside)
                 raised += "()"
             else:
                 operations.append(script)
-        letter = Letter(stem + primes, font, len(rounds + indices), raised, differentiated)
-        return letter, rounds + indices, operations
+        every = rounds + indices + coordinates
+        return Letter(stem + primes, font, len(every), raised, differentiated), every, operations
+
+    def indices_in(self, script: Any) -> list[lark.Tree]:
+        """a_{ij} has two, if sums run over both."""
+        term = only(script, "term")
+        names = [] if term is None else [lone_name(factor) for factor in term.children]
+        if len(set(names)) > 1 and set(names) <= {*self.uses.bound, *self.scope.latex_ranges} - {None}:
+            return [_alone(factor) for factor in term.children]
+        return script.children[0].children
+
+    def raised_index(self, factor: Any, script: Any) -> Any:
+        """What stands in a superscript that is no power: x^{(t)}, w_i^t, and x^{t+1} of a vector."""
+        if inside := _bracketed_index(script):
+            return inside
+        (font, stem), marks = factor.children[0].split(":"), leaves(script)
+        if not is_counter(script) or marks[0].type == "SIGN" or not stem[0].islower():
+            return None
+        if font == "bold" or (self.gives_vector(stem) and not self.is_bold(stem)):
+            is_index = marks in (["0"], ["1"]) or (marks[0].type == "NAME" and marks != [":T"])
+        else:
+            is_entry = lone_name(script_of(factor, "sub")) in (":i", ":j")
+            is_index = is_entry and stem in _USUAL_ARRAYS and marks[0] == ":t"
+        return script.children[0] if is_index else None
 
     def label(self, stem: str, script: Any) -> str | None:
         """The name, if a subscript is part of it, as in B_\\psi or in a declared beta1."""
@@ -115,7 +154,8 @@ class Letters:
                     letter, indices, operations = self.split(part)
                     if (letter.font, letter.stem) != ("board", "R"):
                         seen[letter] = None
-                        self.note_use(letter, operations, bracketed(following))
+                        shapes = "([" if letter.stem.startswith("Pi_") else "("
+                        self.note_use(letter, operations, bracketed(following, shapes))
                     inner_parts = [*indices, *operations]
                 pending += [inner for inner in inner_parts if isinstance(inner, lark.Tree)]
         for letter in sorted(seen, key=lambda x: (x.font != "bold", not x.indices, x.indices, x[:4])):
@@ -124,11 +164,12 @@ class Letters:
     def note_use(self, letter: Letter, operations: list[Any], inside: Any) -> None:
         """Nobody brackets a lone factor, so a(x) is a function; a^2(x + y) is a product."""
         needs_none = inside is not None and (len(inside.children) > 1 or _needs_no_brackets(inside))
+        is_factor = operations or (letter.stem == "eta" and inside is not None and not is_counter(inside))
         if inside is None or "⊤" in operations:
             self.unapplied.add(letter)
         elif not operations and needs_none:
             self.applied.add(letter)
-        elif operations and not needs_none and not _is_usual_function(letter):
+        elif is_factor and not needs_none and not _is_usual_function(letter):
             self.unapplied.add(letter)
 
     def name(self, letter: Letter, stems: Iterable[str] = ()) -> str:
@@ -205,6 +246,31 @@ class Letters:
         return False if letter.stem == "eta" and letter.indices else None  # the step size of a round
 
 
+def may_be_iterate(letter: Letter, operations: list[Any]) -> bool:
+    """Whether it is like x^{t+1} or x^0, and unlike \\beta^t."""
+    if not operations or not is_tree(operations[0], "sup") or letter.stem.split("_")[0] in _USUAL_RATIOS:
+        return False
+    if f":{letter.stem}" in COUNTERS:
+        return False
+    marks = leaves(operations[0])
+    return marks in (["0"], ["1"]) or (is_counter(operations[0]) and marks[0] in ROUNDS)
+
+
+def takes_any_brackets(letter: Letter) -> bool:
+    return letter.font == "word" or letter.stem.startswith("Pi_")
+
+
+def _alone(factor: Any) -> lark.Tree:
+    return lark.Tree("relation", [lark.Tree("sum", [lark.Tree("term", [factor])])])
+
+
+def _is_coordinate(factor: Any, script: Any) -> bool:
+    """Whether it is like w_t^i, which is w_{t,i}."""
+    font, stem = factor.children[0].split(":")
+    is_of_a_round = leaves(script_of(factor, "sub"))[0] == ":t" and lone_name(script) in (":i", ":j")
+    return is_of_a_round and not font and stem.split("_")[0] in (*_USUAL_ARRAYS, "x", "y", "p")
+
+
 def _bracketed_index(script: Any) -> Any:
     """What stands in x^{(t)}, x^{(t+1)} or x^{(0)}, which are not powers."""
     factor = only(script)
@@ -234,9 +300,9 @@ def _needs_no_brackets(inside: lark.Tree) -> bool:
 
 
 def join_gradients(term: Any) -> None:
-    """Make one letter, grad_f, of \\nabla f."""
+    """Make one letter, grad_f, of \\nabla f, and of the \\nabla_x f in \\nabla_x f(x)."""
     joined: list[Any] = []
-    for part in term.children:
+    for part, argument in zip(term.children, [*term.children[2:], None, None], strict=False):
         if is_tree(part, "factor") and is_token(atom := part.children[0], "NAME"):
             if joined and lone_name(joined[-1]) == "bold:grad":
                 joined.pop()
@@ -244,5 +310,7 @@ def join_gradients(term: Any) -> None:
                 part.children[:1] = [atom.update(value=f"bold:grad_{text}"), lark.Token("FONT", font)]
             elif atom.endswith(":nabla"):
                 part.children[0] = atom.update(value="bold:grad")
+                if (name := lone_name(script_of(part, "sub"))) and name == lone_name(bracketed(argument)):
+                    part.children[1:] = [x for x in part.children[1:] if not is_tree(x, "sub")]
         joined.append(part)
     term.children = joined

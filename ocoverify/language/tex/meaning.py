@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import MutableSet
 from typing import Any, NamedTuple
 
 import lark
@@ -13,6 +14,7 @@ from ...errors import InputError
 from .. import nodes
 from ..functions import apply_builtin
 from ..mistakes import quoted
+from ..names import GREEK
 from ..nodes import Expr, Variable, applied, call, entry
 from ..parser import RELATIONS, number
 from ..trees import (
@@ -27,7 +29,7 @@ from ..trees import (
     reciprocal,
     spine,
 )
-from .letters import Letter, Letters
+from .letters import Letter, Letters, may_be_iterate, takes_any_brackets
 from .notation import EXTREMA, Notation
 from .ranges import among, membership, read_range
 from .shapes import (
@@ -55,6 +57,10 @@ class Summand(NamedTuple):
 
 def ambiguous(first: Expr, second: Expr, advice: str = "add brackets") -> InputError:
     return InputError(f"ambiguous: this may be {quoted(first)} or {quoted(second)}; {advice}")
+
+
+def _needs_a_name(matrix: str) -> InputError:
+    return InputError(f"a power, inverse or transpose of the matrix {matrix} needs a name of its own")
 
 
 def _added(*terms: Expr) -> Expr:
@@ -116,9 +122,10 @@ class Meaning:
 
     def product(self, parts: Parts) -> Expr:
         factors: list[Expr] = []
+        capitals: MutableSet[str] = set()
         while parts:
             operator = parts.popleft() if isinstance(parts[0], lark.Token) else None
-            factor = self.factor(parts)
+            factor = self.multiplied(parts, capitals, is_divisor=operator == "/")
             self.is_whole_term = False
             if operator == "/":
                 if parts and not isinstance(parts[0], lark.Token):
@@ -131,6 +138,16 @@ class Meaning:
                 factor = nodes.inner(factors.pop(), factor)
             factors.append(factor)
         return factors[0] if len(factors) == 1 else product(*factors)
+
+    def multiplied(self, parts: Parts, capitals: MutableSet[str], *, is_divisor: bool = False) -> Expr:
+        """The next factor of a product. The capitals before a vector may be matrices."""
+        is_fraction = is_divisor or _starts_with_fraction(parts)
+        factor = self.factor(parts)
+        if self.is_vector(factor):
+            self.letters.scope.latex_suspects |= {("matrix", name) for name in capitals}
+        elif not is_fraction:
+            capitals |= _capitals(factor)
+        return factor
 
     def is_vector(self, expr: Expr) -> bool:
         if isinstance(expr, Add | Mul | Sum):
@@ -169,6 +186,8 @@ class Meaning:
             tests = [*(conjunction(*self.items(test)) for test in atom.children[1::2]), S.true]
             return apply_builtin("piecewise", *map(sympy.Tuple, values, tests))
         first, second = map(self.one, atom.children)
+        if atom.data == "binomial":
+            return apply_builtin("binomial", first, second)
         return quotient(first, second) if atom.data == "fraction" else _root(second, first)
 
     def scripted(self, value: Expr, scripts: list[Any], parts: Parts) -> Expr:
@@ -176,9 +195,10 @@ class Meaning:
             if script == "⊤" or (
                 lone_name(script) == ":T" and is_tree(script, "sup") and self.is_vector(value)
             ):
-                following = [self.factor(parts)]
+                capitals: MutableSet[str] = set()
+                following = [self.multiplied(parts, capitals)]
                 while parts and is_tree(parts[0], "factor") and not self.is_vector(following[-1]):
-                    following.append(self.factor(parts))
+                    following.append(self.multiplied(parts, capitals))
                 value = nodes.inner(value, following[0] if len(following) == 1 else product(*following))
             elif is_token(script, "BANG"):
                 value = build(sympy.factorial, value)
@@ -207,13 +227,13 @@ class Meaning:
             return S.Pi if name == "pi" else _EULER, scripts
         head = applied(entry, Variable(name), *indices)
         inside, is_function = bracketed(following), self.letters.is_function(letter)
+        if not indices and may_be_iterate(letter, scripts):
+            self.letters.scope.latex_suspects.add(("iterate", name))
         if self.letters.is_matrix(letter) and inside is None and is_tree(following, "factor"):
             if scripts:
-                raise InputError(
-                    f"a power, inverse or transpose of the matrix {name} needs a name of its own"
-                )
+                raise _needs_a_name(name)
             return self.notation.application(letter, head, [self.factor(parts)]), []
-        if is_function and inside is None and letter.font == "word" and following is not None:
+        if is_function and inside is None and takes_any_brackets(letter) and following is not None:
             inside = bracketed(following, "[{")
         if inside is None or is_function is False or "⊤" in scripts:
             return head, scripts
@@ -252,6 +272,8 @@ class Meaning:
                 return build(sympy.Abs, nodes.inner(self.factor(deque([first])), value))  # the matrix g g^T
         order = self.one(under.children[0])
         if is_named(factor := only(under)) and self.letters.is_matrix(self.letters.split(factor)[0]):
+            if self.letters.split(factor)[2]:
+                raise _needs_a_name(self.letters.split(factor)[0].stem)
             return build(Pow, nodes.inner(value, call(order, value)), S.Half)
         if order == 0 or not (isinstance(order, sympy.Rational) or lone_name(under) in (":p", ":q")):
             raise InputError(f"the norm with the subscript {quoted(order)} cannot be read")
@@ -295,12 +317,14 @@ class Meaning:
     def big_operator(self, factor: Any, parts: Parts) -> Expr:
         name, letter = str(factor.children[0]).lstrip("\\"), bound_letter(factor)
         under, above = script_of(factor, "sub"), script_of(factor, "sup")
+        if under is not None and above is None and lone_name(under):
+            under, above = self.letters.scope.latex_ranges.get(letter) or (under, above)
         is_whole_term, later = self.is_whole_term, self.later_terms
         over = None if under is None else read_range(self, under, above, counts=name not in EXTREMA)
         is_unbounded_index = over and not over.limits and letter in self.letters.uses.indices
         if over is None or is_unbounded_index or (name not in EXTREMA and len(over.limits) != 2):
             raise InputError(f"\\{name} needs its limits, as in \\{name}_{{t=1}}^T")
-        if len(factor.children) > 2 + (above is not None):
+        if len(factor.children) > 2 + (script_of(factor, "sup") is not None):
             raise InputError(f"a mark on \\{name} cannot be read")
         if leaves(under) == [":i", "<", ":j"] and all(
             x.variable.name != "j" for x in self.notation.enclosing
@@ -338,6 +362,20 @@ class Meaning:
         if name == "prod" and isinstance(body, Mul) and over.variable.name not in free_names(body.args[-1]):
             raise ambiguous(product(over_all(product(*body.args[:-1])), body.args[-1]), over_all(body))
         return over_all(_added(body, *beyond))
+
+
+def _starts_with_fraction(parts: Parts) -> bool:
+    return bool(parts) and is_tree(parts[0], "factor") and is_tree(parts[0].children[0], "fraction")
+
+
+def _capitals(factor: Expr) -> set[str]:
+    """Those that it adds, multiplies or raises to a power, as in (I - a H)^{-1}."""
+    if isinstance(factor, Add | Mul | Pow | Sum | Product):
+        return set().union(*map(_capitals, factor.args if isinstance(factor, Add | Mul) else factor.args[:1]))
+    head = spine(factor)[0]
+    stem = head.name.rstrip("'").split("_")[0] if isinstance(head, Variable) else ""
+    is_capital = stem[:1].isupper() and (len(stem) == 1 or stem in GREEK.values())
+    return {head.name} if is_capital and not isinstance(factor, call) else set()
 
 
 def _ends_apart(parts: Parts, letter: str | None) -> bool:

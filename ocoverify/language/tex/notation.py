@@ -31,6 +31,7 @@ class Extremum(NamedTuple):
     kind: str
     written: str
     parameters: tuple[str, ...]
+    is_finite: bool
 
     def note(self, name: str) -> str:
         each = f", for each {', '.join(self.parameters)}" if self.parameters else ""
@@ -144,7 +145,8 @@ class Notation:
         if points and kind in ("sup", "inf"):
             raise InputError(f"a \\{kind} that depends on another bound variable cannot be read")
         written = f"{kind} of {to_text(body)} over {to_text(whole.args[1])}"
-        key, names = Extremum(kind, written, (*sorted(rounds), *(x.name for x in points))), self.letters.names
+        key = Extremum(kind, written, (*sorted(rounds), *(x.name for x in points)), is_finite)
+        names = self.letters.names
         if key not in names:
             taken = {*self.letters.sorts, *names.values()}
             names[key] = next(x for n in itertools.count(1) if (x := f"{kind}_{n}") not in taken)

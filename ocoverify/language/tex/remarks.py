@@ -8,20 +8,42 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...errors import InputError
-from .tokens import RELATIONS, TEXT, Token, error_at, source, tokenize
+from .tokens import RELATIONS, TEXT, Stream, Token, error_at, source, tokenize
 
+GAP = "\t"  # a wide space in a remark
 _FOR_ALL = r"\\forall(?![a-z])|for (?:all|any|every|each)\b"
 _OPENINGS = {
     "all": re.compile(_FOR_ALL, re.IGNORECASE),
     "for": re.compile(r"for\b", re.IGNORECASE),
     "if": re.compile(
-        r"(if|when|whenever|where|with|as long as|(provided|assuming|given)( that)?)\b", re.IGNORECASE
+        r"(if|when|whenever|where|with(?=.*([<>=]|\\(le|ge|ne|in)))"
+        r"|as long as|(provided|assuming|given)( that)?)\b",
+        re.IGNORECASE,
     ),
 }
 _REASON = re.compile(
-    r"(by|since|because|as(?! long)|using|from|due to|see|cf|via|where we|\\because)\b", re.I
+    r"(by|since|because|as(?! long| soon|.*\\(to|rightarrow)\b)|from(?! (round|time|step|t)\b)|using"
+    r"|due to|see|cf|via|where (we|the)|with equality|\\because|\\(black)?triangleright)\b",
+    re.IGNORECASE,
 )
 _OTHER_CLAIM = re.compile(r"\b(for some|only if|iff|unless|or|otherwise|not|false|fails)\b|\\exists", re.I)
+_DENIAL = re.compile(r"\b(false|fails|not (true|hold))\b", re.IGNORECASE)
+_LEADS_ON = re.compile(
+    r"\b(gives|giving|yields?|impl(y|ies|ying)|get|have|so|hence|thus|therefore|then|and|or|iff|only if"
+    r"|unless|equivalent\w*|lead\w*|result\w*|mean\w*|show\w*|particular"
+    r"|that is|i\.e|which|but|while|otherwise)\b",
+    re.IGNORECASE,
+)
+_QUALIFIES = re.compile(
+    r"\b(except|only|unless|eventually|large|small|probability|expectation|on average|(first|last) round)\b",
+    re.I,
+)
+# Words that make the formula beside them a part of their sentence.
+_GOVERNS = re.compile(
+    r"\b(of|with|in|on|to|at|lemma|theorem|proposition|corollary|assumption|step|line|eq\.?|equation) "
+    r"|^\S+ (is |-[a-z]{4})",
+    re.IGNORECASE,
+)
 _JOINING = re.compile(r"((and|so|hence|thus|therefore|also),? ?)+", re.IGNORECASE)
 _LABEL = re.compile(r"[\w.*]+|\\(star|ast|dagger|(eq|auto|[cC])?ref\{[^{}]*\})")
 _RANGE = re.compile(r"((?:\\(?!in\b)[A-Za-z]++|[A-Za-z{}, ])++)(\\in\b|=.*dots)")
@@ -75,7 +97,7 @@ def _parted(tokens: list[Token]) -> tuple[str, list[str]]:
         is_inside = depth or (outside[-1:] == [""] and token.text == "{")
         if is_inside:
             depth += (token.text == "{") - (token.text == "}")
-        elif token.text != " ":
+        elif not token.text.isspace():
             outside.append("" if token.text in (*TEXT, r"\mathrm") else token.text)
         is_wrapping = outside[-1:] == [""] and (not depth or (depth, token.text) == (1, "{"))
         plain.append(Token(" ", token.line) if is_wrapping else token)
@@ -102,10 +124,10 @@ def tests_of_case(tokens: list[Token]) -> list[str]:
     return [", ".join(x for _, x in Remark("if", each).clauses()) for each in text.split(" or ")]
 
 
-def _is_bracketed(text: str) -> bool:
+def _is_bracketed(text: str, openers: str = "([", closers: str = ")]") -> bool:
     depth = 0
     for position, character in enumerate(text):
-        depth += (character in "([") - (character in ")]")
+        depth += (character in openers) - (character in closers)
         if not depth:
             return 0 < position == len(text) - 1
     return False
@@ -116,6 +138,9 @@ def remark(tokens: list[Token], written: set[str], line: int) -> Remark:
 
     A bare `x \\in V` is a range only if x is among the tokens `written` before it.
     """
+    marks = [token.text for token in tokens if token.text not in (" ", GAP, ",", ".")]
+    if marks[:1] == ["{"] and _is_bracketed("".join(marks), "{", "}"):
+        tokens = Stream(tokens).argument()
     text, outside = _parted(tokens)
     text = re.sub(r"\\(left|right)(?=[()\[\]])", "", text)
     is_bracketed = _is_bracketed(text)
@@ -125,24 +150,42 @@ def remark(tokens: list[Token], written: set[str], line: int) -> Remark:
     resumes = any(a == "" and (b == "+" or b in RELATIONS) for a, b in pairwise(outside))
     if _REASON.match(text) and (is_bracketed or not resumes):
         return Remark("reason", text)
-    if is_bracketed or not _OTHER_CLAIM.search(text):
+    if is_bracketed or not (_OTHER_CLAIM.search(text) or _has_second_statement(tokens)):
         if opening := _opening(text):
             return Remark(opening[0], text)
         ranged = _RANGE.match(text) if "" not in outside and (not is_bracketed or "dots" in text) else None
         if ranged and {token.text for token in tokenize(ranged[1])} - {*" ,{}"} <= written:
             return Remark("range", text)
         if is_bracketed and has_relation:
-            return Remark("words" if re.search(r"(?<![\\A-Za-z])[A-Za-z]{4}", text) else "aside", text)
+            return _prose(text)
         if (is_bracketed and "" in outside) or ((is_bracketed or "ref{" in text) and _LABEL.fullmatch(text)):
-            return Remark("reason", text)
-        names_a_thing = " of " in text and not {"+", "-"} & set(formula)
-        if not has_relation and outside[0] == "" and (not formula or names_a_thing or _is_citation(formula)):
-            return Remark("words", text)
+            return Remark("words" if _QUALIFIES.search(text) else "reason", text)
+    is_governed = "" in outside and _GOVERNS.search(text) and (has_relation or not _has_sign(formula))
+    is_claim = _DENIAL.search(text) or _opening(text) or (has_relation and _LEADS_ON.search(text))
+    if outside and (not formula or is_governed or _is_citation(formula)) and not (resumes or is_claim):
+        return _prose(text)
     raise error_at(
         line,
         f"`{text[:60]}` is ambiguous: it may be a remark, more of the formula or a second formula; "
         "put a remark in \\text{(...)}, and a second formula on a row of its own",
     )
+
+
+def _prose(text: str) -> Remark:
+    """It may be a condition if it is a bare relation, or opens like `on [0, 1]`."""
+    is_bare = _RELATION.search(text) and not re.search(r"(?<![\\A-Za-z])[A-Za-z]{4}", text)
+    return Remark("aside" if is_bare or re.match("(on|in|at|over|up to) ", text) else "words", text)
+
+
+def _has_sign(marks: list[str]) -> bool:
+    """Outside the braces of a subscript."""
+    return bool(re.search("[+-]", re.sub(r"\{[^{}]*\}", "", "".join(marks))))
+
+
+def _has_second_statement(tokens: list[Token]) -> bool:
+    """As in `if a > 0, \\quad \\text{and} \\quad c < d`, whose end may be a condition or a claim."""
+    written = "".join(token.text for token in tokens if token.text != " ")
+    return bool(re.search(rf"{GAP}\\[a-z]+\{{and|,\\[a-z]+\{{and\}}{GAP}", written))
 
 
 def _is_citation(marks: list[str]) -> bool:
@@ -160,7 +203,7 @@ def clauses(text: str) -> list[str]:
             parts[-1] += character
     parts = [part.strip() for part in parts]
     if len(parts) == 2 and re.fullmatch(
-        r"[-\d./]+ ?(<=?|\\leq?) ?\\?\w+, \\?\w+ ?(<|\\le).*", ", ".join(parts)
+        r"[-\d./]+ ?(<=?|\\leq?) ?(\\?\w+), (?!\2\b)\\?\w+ ?(<|\\le).*", ", ".join(parts)
     ):
         raise InputError(f"`{text[:60]}` is ambiguous: each bound may be on one name or on both")
     found: list[str] = []

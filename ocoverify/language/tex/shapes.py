@@ -9,6 +9,7 @@ import lark
 
 # The letters that are integers wherever they are subscripts.
 COUNTERS = (*(f":{name}" for name in (*"ijklmnstdKMNT", "tau", "ell")), *(f":{name}'" for name in "ijkst"))
+ROUNDS = (":i", ":j", ":k", ":s", ":t")  # in a superscript, these may number an iterate
 
 
 def only(tree: Any, kind: str = "factor") -> Any:
@@ -111,17 +112,35 @@ class Uses:
         self.indices: set[str | None] = set()
         self.counted: set[str | None] = set()  # under or over a sum, or in a range
         self.bound: set[str | None] = set()
+        self.ranges: dict[str | None, set[tuple[Any, Any]]] = {}  # what stands under and over each sum
         for tree in formulas:
             self._visit(tree, self.values)
         for tree in ranges:
             self.bound.add(spelling(ranging_factor(tree)))
             self._visit(tree, self.counted)
 
+    def usual_ranges(self) -> dict[str | None, tuple[Any, Any] | None]:
+        """For a bare \\max_t: the limits that every other use of t has, if they are like 1 and T."""
+        return {
+            x: self._plain(*next(iter(found))) if len(found) == 1 else None
+            for x, found in self.ranges.items()
+        }
+
+    def _plain(self, under: Any, above: Any) -> tuple[Any, Any] | None:
+        marks = [*leaves(under)[1:], *([] if above is None else leaves(above))]
+        ends = [mark for mark in marks if mark.type == "NAME"]
+        is_plain = [mark for mark in marks if mark not in ends] in (["==", "1"], ["in", "[", "["])
+        return (
+            (under, above) if is_plain and len(ends) == 1 and ends[0] not in (*self.bound, *ROUNDS) else None
+        )
+
     def _visit(self, tree: Any, role: set[str | None]) -> None:
         role |= set(filter(None, [spelling(tree)]))
         if letter := bound_letter(tree):
             self.bound.add(letter)
             role = self.counted
+            if not lone_name(under := script_of(tree, "sub")):
+                self.ranges.setdefault(letter, set()).add((under, script_of(tree, "sup")))
         for child in tree.children:
             if isinstance(child, lark.Tree):
                 self._visit(child, self.indices if is_named(tree) and child.data == "sub" else role)
