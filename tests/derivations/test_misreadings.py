@@ -99,6 +99,7 @@ def test_a_doubtful_verdict_is_withheld(chain, given, reason):
         (r"a_t^{i} \le 1", [], "a power or an index"),
         (r"w^{t+1} w^{t-1} \ge (w^t)^2", [], "a power or an iterate"),
         (r"f(x^{k+1}) - f(x) \le (x^k - x)^2", [], "a power or an iterate"),
+        (r"w^{t+1} \le w^t", [r"w^{t+1} = w^t - g", r"w \in [0, 1]"], "a power or an iterate"),
         (r"x^0 \ge 1", [], "a power or an iterate"),
         (r"\langle \bm x, A \bm y \rangle = \langle \bm y, A \bm x \rangle", [], "matrix or a number"),
         (r"\langle \bm x, D \bm y \rangle = \langle \bm y, D \bm x \rangle", [], "matrix or a number"),

@@ -14,7 +14,6 @@ from ...errors import InputError
 from .. import nodes
 from ..functions import apply_builtin
 from ..mistakes import quoted
-from ..names import GREEK
 from ..nodes import Expr, Variable, applied, call, entry
 from ..parser import RELATIONS, number
 from ..trees import (
@@ -45,6 +44,7 @@ from .shapes import (
     script_of,
     starts_operator,
 )
+from .suspects import capitals_in
 
 Parts = deque[Any]  # the factors and operators of a term that are still to be read
 
@@ -146,7 +146,7 @@ class Meaning:
         if self.is_vector(factor):
             self.letters.scope.latex_suspects |= {("matrix", name) for name in capitals}
         elif not is_fraction:
-            capitals |= _capitals(factor)
+            capitals |= capitals_in(factor)
         return factor
 
     def is_vector(self, expr: Expr) -> bool:
@@ -366,16 +366,6 @@ class Meaning:
 
 def _starts_with_fraction(parts: Parts) -> bool:
     return bool(parts) and is_tree(parts[0], "factor") and is_tree(parts[0].children[0], "fraction")
-
-
-def _capitals(factor: Expr) -> set[str]:
-    """Those that it adds, multiplies or raises to a power, as in (I - a H)^{-1}."""
-    if isinstance(factor, Add | Mul | Pow | Sum | Product):
-        return set().union(*map(_capitals, factor.args if isinstance(factor, Add | Mul) else factor.args[:1]))
-    head = spine(factor)[0]
-    stem = head.name.rstrip("'").split("_")[0] if isinstance(head, Variable) else ""
-    is_capital = stem[:1].isupper() and (len(stem) == 1 or stem in GREEK.values())
-    return {head.name} if is_capital and not isinstance(factor, call) else set()
 
 
 def _ends_apart(parts: Parts, letter: str | None) -> bool:

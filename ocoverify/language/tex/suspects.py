@@ -11,12 +11,25 @@ from sympy import Add, Eq, Mul, Ne, Pow, Product, Sum
 
 from ...errors import InputError
 from .. import nodes
+from ..names import GREEK
 from ..nodes import Expr
 from ..sorts import INT, VEC, result_of
 from ..text import Scope
 from ..trees import free_names, spine
 
 _USUAL_CONSTANTS = ("G", "D", "L")
+
+
+def capitals_in(factor: Expr) -> set[str]:
+    """Those that it adds, multiplies or raises to a power, as in (I - a H)^{-1}."""
+    if isinstance(factor, Add | Mul | Pow | Sum | Product):
+        return set().union(
+            *map(capitals_in, factor.args if isinstance(factor, Add | Mul) else factor.args[:1])
+        )
+    head = spine(factor)[0]
+    stem = head.name.rstrip("'").split("_")[0] if isinstance(head, nodes.Variable) else ""
+    is_capital = stem[:1].isupper() and (len(stem) == 1 or stem in GREEK.values())
+    return {head.name} if is_capital and not isinstance(factor, nodes.call) else set()
 
 
 def _is_vector(expr: Expr, scope: Scope) -> bool:
@@ -32,7 +45,7 @@ def refuse_suspects(scope: Scope, statement: Iterable[Expr]) -> None:
         sort, typed = scope.sorts.get(name, INT), name.rstrip("_")
         if result_of(sort) in (INT, VEC) or not any(name in free_names(expr) for expr in exprs):
             continue
-        if kind == "iterate" and not any(_shows_a_base(expr, name) for expr in exprs):
+        if kind == "iterate" and not _is_a_base(name, exprs):
             raise InputError(
                 f"{typed}^t may be a power or an iterate; write {typed}^{{(t)}} or {typed}_t for an iterate, "
                 f"and ({typed})^t for a power"
@@ -70,6 +83,27 @@ def _may_relate_matrices(expr: Expr, scope: Scope) -> bool:
     return all(term == 0 or free_names(term) & capitals for term in terms)
 
 
+def _is_a_base(name: str, exprs: list[Expr]) -> bool:
+    """Never if a hypothesis is an update such as x^{t+1} = x^t - g, though x^{t+1} = x x^t is none."""
+    updates = (
+        part
+        for expr in exprs
+        for part in expr.atoms(Eq)
+        if _is_raised(part.lhs, name) and name not in _factors(part.rhs)
+    )
+    if any(_is_raised(power, name) for update in updates for power in update.rhs.atoms(Pow)):
+        return False
+    return any(_shows_a_base(expr, name) for expr in exprs)
+
+
+def _factors(expr: Expr) -> list[str]:
+    return [part.name for part in expr.args if part.is_Symbol and isinstance(expr, Mul)]
+
+
+def _is_raised(expr: Expr, name: str) -> bool:
+    return isinstance(expr, Pow) and getattr(expr.base, "name", None) == name and _is_round(expr.exp)
+
+
 def _shows_a_base(expr: Expr, name: str) -> bool:
     """Whether the name stands alone where no comparator would, as in 1 - x but not in x^t - x or f(x)."""
 
@@ -82,7 +116,7 @@ def _shows_a_base(expr: Expr, name: str) -> bool:
         return any(_shows_a_base(part, name) for part in expr.args if not is_name(part))
     if isinstance(expr, Add):
         terms = [term.args[-1] if isinstance(term, Mul) else term for term in expr.args]
-        if any(isinstance(term, Pow) and is_name(term.base) and _is_round(term.exp) for term in terms):
+        if any(_is_raised(term, name) for term in terms):
             return any(_shows_a_base(term, name) for term in terms if not is_name(term))
     return is_name(expr) or any(_shows_a_base(part, name) for part in expr.args)
 
