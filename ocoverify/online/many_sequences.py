@@ -84,7 +84,7 @@ def play_batch(
             return _play_together(learner, sequences, V, x1, keep_iterates)
         except OutOfTime:
             raise
-        except Exception:
+        except (CannotBatch, Exception):  # CannotBatch is no Exception, so that learners do not catch it
             pass  # The loop below defines the result, and meets any real error again with a precise message.
     runs = []
     for index, losses in enumerate(sequences):
