@@ -2,12 +2,10 @@
 
 python benchmarks/soundness.py cases [SEED]     100,000 random cases
 python benchmarks/soundness.py mutants [GLOB]   drop each side condition in a copy; a test must then fail
-python benchmarks/soundness.py fuzz [SECONDS]   coverage-guided fuzzing of certificates; needs atheris
 """
 
 import ast
 import importlib
-import json
 import os
 import shutil
 import signal
@@ -15,7 +13,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from random import Random
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
@@ -83,36 +80,6 @@ def mutants(files="**/*.py"):
     return survivors > 0
 
 
-def fuzz(seconds="60"):
-    import atheris
-
-    with atheris.instrument_imports(include=["ocoverify.kernel"]):
-        from tests.soundness import certificates
-
-        importlib.import_module("ocoverify.kernel.regret")
-
-    def one_file(content):
-        if (verdict := certificates.verified(content)) is not None:
-            certificates.assert_true_and_shown(Random(0), verdict)
-
-    def mutator(content, most, seed):
-        """Most changes of a byte only break the JSON, so half the changes are to its structure."""
-        try:
-            document = json.loads(content)
-            certificates.mutate(Random(seed), document, list(document))
-            return json.dumps(document).encode()[:most] if seed % 2 else atheris.Mutate(content, most)
-        except (ValueError, LookupError, TypeError, RecursionError):
-            return atheris.Mutate(content, most)
-
-    with tempfile.TemporaryDirectory() as corpus:
-        for i, text in enumerate([*certificates.originals(), certificates.WORST_CASE.read_text()]):
-            Path(corpus, f"{i}.json").write_text(text)
-        flags = [f"-max_total_time={seconds}", "-print_final_stats=1", "-rss_limit_mb=2048"]
-        flags.append(f"-artifact_prefix={tempfile.gettempdir()}/")
-        atheris.Setup([sys.argv[0], corpus, *flags], one_file, custom_mutator=mutator)
-        atheris.Fuzz()
-
-
 if __name__ == "__main__":
-    commands = {"cases": cases, "mutants": mutants, "fuzz": fuzz}
+    commands = {"cases": cases, "mutants": mutants}
     sys.exit(commands[sys.argv[1]](*sys.argv[2:]) if sys.argv[1:] and sys.argv[1] in commands else __doc__)

@@ -1,0 +1,123 @@
+"""Coverage-guided fuzzing of the readers, from a checkout. It needs atheris.
+
+python benchmarks/fuzzing.py certificates|text|latex [SECONDS]
+
+A reader may only raise InputError. Any other exception stops the run and shows the input.
+"""
+
+import ast
+import importlib
+import json
+import re
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+import atheris
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
+TOKEN = re.compile(r"\\[A-Za-z]+|\w+|.", re.DOTALL)
+
+
+def certificates():
+    with atheris.instrument_imports(include=["ocoverify.kernel"]):
+        from tests.soundness import certificates
+
+        importlib.import_module("ocoverify.kernel.regret")
+
+    def read(content):
+        if (verdict := certificates.verified(content)) is not None:
+            certificates.assert_true_and_shown(Random(0), verdict)
+
+    def mutated(content, random):
+        document = json.loads(content)
+        certificates.mutate(random, document, list(document))
+        return json.dumps(document)
+
+    return read, mutated, [*certificates.originals(), certificates.WORST_CASE.read_text()]
+
+
+def _strings_of_the_tests(are_latex):
+    """The inputs to begin with, and a change of one by a few tokens of another."""
+    files = [*ROOT.glob("tests/language/*.py"), *ROOT.glob("tests/derivations/*.py")]
+    nodes = (node for file in files for node in ast.walk(ast.parse(file.read_text("utf-8"))))
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    seeds = sorted(text for text in texts if ("\\" in text) == are_latex and 8 < len(text) < 400)
+
+    def mutated(content, random):
+        tokens, others = TOKEN.findall(content.decode()), TOKEN.findall(random.choice(seeds))
+        here, there = random.randint(0, len(tokens)), random.randrange(len(others))
+        tokens[here : here + random.randint(0, 3)] = others[there : there + random.randint(0, 5)]
+        return "".join(tokens)
+
+    return mutated, seeds
+
+
+def text():
+    with atheris.instrument_imports(include=["ocoverify.language", "ocoverify.derivations"]):
+        from ocoverify import InputError, Scope, read_formula, to_latex
+        from ocoverify.derivations.reading import understand, understand_claim
+        from ocoverify.kernel.display import show
+        from ocoverify.kernel.translate import to_term
+
+    def read(content):
+        typed = content.decode(errors="ignore")
+        with suppress(InputError):
+            to_latex(expression := Scope("g").read(typed))
+            show(to_term(expression))
+        with suppress(InputError):
+            read_formula(typed)
+        with suppress(InputError):
+            understand_claim("a <= b", {"h": typed}, Scope("g"))
+        with suppress(InputError):
+            understand(typed, {}, Scope("g"), None, ())
+
+    return read, *_strings_of_the_tests(are_latex=False)
+
+
+def latex():
+    with atheris.instrument_imports(include=["ocoverify.language", "ocoverify.derivations"]):
+        from ocoverify import InputError, Scope, find_blocks
+        from ocoverify.derivations.reading import understand, understand_claim
+        from ocoverify.kernel.translate import to_term
+
+    def read(content):
+        typed = content.decode(errors="ignore")
+        with suppress(InputError):
+            for chain in understand(typed, {}, Scope(), None, ()).chains:
+                [to_term(step.expression) for step in chain.steps]
+        with suppress(InputError):
+            understand_claim(r"a \le b", {"h": typed}, Scope("g"))
+        with suppress(InputError):
+            [block.read() for block in find_blocks(typed)]
+
+    return read, *_strings_of_the_tests(are_latex=True)
+
+
+def fuzz(target, seconds="60"):
+    read, mutated, seeds = target()
+
+    def mutator(content, most, seed):
+        """Most changes of a byte only break the syntax, so three in four changes keep its shape."""
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            if seed % 4:
+                return mutated(content, Random(seed)).encode()[:most]
+        return atheris.Mutate(content, most)
+
+    with tempfile.TemporaryDirectory() as corpus:
+        for i, seed in enumerate(seeds):
+            Path(corpus, str(i)).write_text(seed, "utf-8")
+        flags = [f"-max_total_time={seconds}", "-print_final_stats=1", "-rss_limit_mb=2048", "-timeout=20"]
+        flags.append(f"-artifact_prefix={tempfile.gettempdir()}/")
+        atheris.Setup([sys.argv[0], corpus, *flags], read, custom_mutator=mutator)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    targets = {target.__name__: target for target in (certificates, text, latex)}
+    if not sys.argv[1:] or sys.argv[1] not in targets:
+        sys.exit(__doc__)
+    fuzz(targets[sys.argv[1]], *sys.argv[2:])
