@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Container
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import lark
@@ -15,6 +15,7 @@ from sympy import Add, Eq, Ge, Gt, Le, Lt, Ne, Pow, S
 from ..errors import InputError, LimitError
 from . import nodes
 from .functions import DERIVED, apply_builtin, as_set, builtin, comparison, constant, finite_set, interval
+from .grammars import parser_for
 from .names import NAME, SAME_CHARACTER
 from .nodes import Expr, Variable, applied, call, entry, member
 from .sorts import INT, PROP, REAL, VEC, Sort
@@ -88,11 +89,6 @@ _HINTS = {
     **dict.fromkeys("\\{", "LaTeX is read by read_latex"),
 }
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-
-
-@cache
-def _parser() -> lark.Lark:
-    return lark.Lark(_GRAMMAR, parser="lalr", lexer="basic")
 
 
 def number(text: str) -> Expr:
@@ -265,7 +261,7 @@ def parse(text: str, defined: Container[str] = ()) -> Expr:
     if not text.strip():
         raise InputError("the formula is empty")
     try:
-        tree = _parser().parse(text.translate(SAME_CHARACTER))
+        tree = parser_for(_GRAMMAR).parse(text.translate(SAME_CHARACTER))
     except lark.UnexpectedInput as error:
         raise _syntax_error(text, error) from None
     return _Reader(defined).read(tree)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from functools import cache
 from itertools import islice, takewhile
 from typing import Any
 
 import lark
 
 from ...errors import InputError, LimitError
+from ..grammars import parser_for
 from ..names import GREEK
 from .tokens import RELATIONS, TEXT, Stream, Token, error_at, source
 
@@ -285,13 +285,8 @@ class _Lexer:
         self.emit("OPEN" if opens else "CLOSE", shape)
 
 
-@cache
-def _parser() -> lark.Lark:
-    return lark.Lark(_GRAMMAR, parser="lalr", lexer="basic", start="items")
-
-
 def parse(tokens: list[Token]) -> lark.Tree:
-    parser = _parser().parse_interactive()
+    parser = parser_for(_GRAMMAR, "items").parse_interactive()
     try:
         lexed = _Lexer(tokens, 0, pairs_bars=True).run()
     except InputError:
