@@ -70,6 +70,13 @@ def test_only_the_check_makes_a_bracket():
         bracket.upper = 0
 
 
+def test_only_brackets_of_one_problem_combine():
+    bracket = verify_document(ONE_ROUND)
+    assert (bracket & verify_document(ONE_ROUND | {"instance": None, "lower": None})).lower == 1
+    with pytest.raises(ov.InputError, match="two problems"):
+        bracket & verify_document(changed(ONE_ROUND, "problem.G", "4/3") | {"upper": 2})
+
+
 def test_bounds_are_rounded_outward():
     document = changed(ONE_ROUND, "problem.G", "4/3") | {"upper": 2}
     assert sympy.Rational(verify_document(document).upper) > sympy.Rational(5, 8) * sympy.Rational(25, 9)
@@ -102,6 +109,7 @@ def test_bounds_are_rounded_outward():
         ("instance.vectors.1.1", [-1.0000000000000002], "gradient"),
         ("instance.vectors.1.1", [-1, 0], "malformed"),
         ("instance.vectors", lambda old: old[:1], "missing"),
+        ("instance.stiffness", "1/2", "strongly convex"),
         ("problem.G", "0", "positive"),
         ("problem.G", ["log", "-1"], "positive"),
         ("problem.G", ["log", "8", "2"], "malformed"),
