@@ -7,7 +7,7 @@ from typing import Any
 from ..kernel.translate import to_statement
 from ..kernel.verdict import Verdict
 from ..language.nodes import Notion
-from ..language.text import Scope, listed, read_claim
+from ..language.text import Scope, labelled, listed, read_claim
 from ..provers import checking
 from .phrases import is_definition, is_latex
 from .reading import Understood, alone, named, understand_claim
@@ -51,4 +51,4 @@ def _read(claim: Any, given: list[Any], vectors: Any, integers: Any) -> Understo
     if is_latex(claim) or any(is_in_words(x) or is_latex(x) or is_definition(x) for x in given):
         return understand_claim(claim, named(given), Scope(vectors, integers))
     claim, hypotheses = read_claim(claim, given, vectors, integers)
-    return Understood(alone(claim), {f"h{n}": each for n, each in enumerate(hypotheses, 1)})
+    return Understood(alone(claim), labelled(hypotheses))

@@ -18,8 +18,8 @@ from ..language.printing import to_text
 from ..language.sorts import INT, VEC
 from ..language.tex.notation import extrema_of, notes_on, unless_empty
 from ..language.tex.suspects import refuse_suspects
-from ..language.text import Scope, listed
-from ..language.trees import bind, conjunction, free_names, opened
+from ..language.text import Scope, labelled
+from ..language.trees import bind, conjunction, flattened, free_names, opened
 from .phrases import Phrasebook, blaming, is_definition, is_latex, unbound
 from .sentences import declares_a_matrix, with_words_marked
 from .text_chains import read_text
@@ -39,11 +39,10 @@ class Understood:
 
 
 def named(given: Any) -> dict[str, Any]:
-    """Hypotheses by name. Those that have none are h1, h2 and so on."""
-    if len(hypotheses := listed(given)) > MAX_HYPOTHESES:
+    """As `labelled`, within the limit for a derivation."""
+    if len(hypotheses := labelled(given)) > MAX_HYPOTHESES:
         raise LimitError(f"there are more than {MAX_HYPOTHESES} hypotheses")
-    names = map(str, given) if isinstance(given, Mapping) else (f"h{n + 1}" for n in range(len(hypotheses)))
-    return dict(zip(names, hypotheses, strict=True))
+    return hypotheses
 
 
 def understand(chain: Any, given: Mapping[str, Any], scope: Scope, macros: Any, functions: Any) -> Understood:
@@ -192,10 +191,10 @@ def _for_each_round(understood: Understood, scope: Scope) -> Understood:
     widened = dict(understood.given)
     for index, spans in ranges.items():
         names = [name for name, hypothesis in widened.items() if _is_indexed_by(hypothesis, index)]
-        parts = (part for hypothesis in widened.values() for part in _conjuncts(hypothesis))
+        parts = (part for hypothesis in widened.values() for part in flattened(hypothesis, all_of))
         limiting = list(dict.fromkeys(part for part in parts if _limits(part, index, scope)))
         for name in names:
-            body = conjunction(*(part for part in _conjuncts(widened[name]) if part not in limiting))
+            body = conjunction(*(part for part in flattened(widened[name], all_of) if part not in limiting))
             body = unless_empty(body, index) if name in understood.notation else body
             widened[name] = conjunction(*(_throughout(index, span, limiting, body) for span in spans))
         if names:
@@ -204,10 +203,6 @@ def _for_each_round(understood: Understood, scope: Scope) -> Understood:
                 f"read as holding for each {index} that the chain sums over{where}: {', '.join(names)}"
             )
     return replace(understood, given=dict(zip(widened, scope.read_all(widened), strict=True)), notes=notes)
-
-
-def _conjuncts(expr: Expr) -> list[Expr]:
-    return [leaf for part in expr.args for leaf in _conjuncts(part)] if isinstance(expr, all_of) else [expr]
 
 
 def _limits(hypothesis: Expr, index: str, scope: Scope) -> bool:

@@ -22,7 +22,7 @@ from .mistakes import quoted
 from .nodes import Expr
 from .sampling import OutOfRange, SamplingEvaluator
 from .sorts import INT, PROP, REAL, VEC, Sort, describe
-from .trees import bind, free_names, free_symbols, opened
+from .trees import bind, flattened, free_names, free_symbols, opened
 
 _OF_LARGEST_TERM = 1e-6  # times the tolerance
 
@@ -59,10 +59,6 @@ def _required_arguments(function: Callable[..., Any]) -> int:
         return 1
     positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
     return max(1, sum(p.kind in positional and p.default is p.empty for p in parameters))
-
-
-def _summands(expr: Expr) -> list[Expr]:
-    return [term for part in expr.args for term in _summands(part)] if expr.is_Add else [expr]
 
 
 class _RunningLoss:
@@ -138,7 +134,7 @@ class Valuation(SamplingEvaluator):
         strictly = super().atom(expr)
         if type(expr) not in (sympy.Le, sympy.Ge, sympy.Eq):
             return strictly
-        terms = cache(lambda: [self.value(term) for side in expr.args for term in _summands(side)])
+        terms = cache(lambda: [self.value(term) for side in expr.args for term in flattened(side, sympy.Add)])
 
         def check(bound: Bound, wanted: bool) -> Failure | None:
             failure = strictly(bound, wanted)

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import groupby
-from typing import Any
 
 import sympy
 from sympy import Add, Eq, Ge, Gt, Lambda, Le, Lt, Mul, Ne, Pow, Product, Rational, S, Sum
@@ -15,7 +14,7 @@ from . import nodes
 from .nodes import Expr, call, entry, sort_of
 from .slips import may_mean_an_interval
 from .sorts import REAL, spell
-from .trees import build, opened, spine
+from .trees import build, flattened, opened, spine
 
 # How tightly a printed form holds together.
 LOOSE, OR, AND, NOT, RELATION, SUM, PRODUCT, POWER, ATOM = range(9)
@@ -26,10 +25,6 @@ def digits(value: int) -> str:
     return str(Decimal(value))  # str() refuses long integers
 
 
-def _flattened(expr: Expr, kind: Any) -> list[Expr]:
-    return [leaf for arg in expr.args for leaf in _flattened(arg, kind)] if type(expr) is kind else [expr]
-
-
 def _is_inverse(expr: Expr) -> bool:
     return isinstance(expr, Pow) and isinstance(expr.exp, Rational) and expr.exp.p < 0
 
@@ -37,7 +32,7 @@ def _is_inverse(expr: Expr) -> bool:
 def _split_product(expr: Expr) -> tuple[bool, list[Expr], list[Expr]]:
     """Whether it has a minus sign, and the factors above and below the line."""
     is_negative, above, below = False, [], []
-    for factor in _flattened(expr, Mul):
+    for factor in flattened(expr, Mul):
         if isinstance(factor, Rational):
             is_negative ^= factor.p < 0
             above += [S(abs(factor.p))] * (abs(factor.p) != 1)
@@ -117,7 +112,7 @@ class TextPrinter:
 
     def addition(self, expr: Expr) -> str:
         text = ""
-        for term in _flattened(expr, Add):
+        for term in flattened(expr, Add):
             if isinstance(term, Rational | Mul):
                 is_negative, part, _ = self.product(term)
             else:

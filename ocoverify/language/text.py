@@ -45,6 +45,13 @@ def listed(given: Any) -> list[Any]:
     return list(given) if is_several else [given]
 
 
+def labelled(given: Any) -> dict[str, Any]:
+    """Hypotheses by name. Those that have none are h1, h2 and so on."""
+    if isinstance(given, Mapping):
+        return {str(name): hypothesis for name, hypothesis in given.items()}
+    return {f"h{n}": hypothesis for n, hypothesis in enumerate(listed(given), 1)}
+
+
 class Scope:
     """Declarations, abbreviations, and the sorts of the names read so far.
 

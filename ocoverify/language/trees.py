@@ -74,6 +74,11 @@ def conjunction(*parts: Expr) -> Expr:
     return S.true if not parts else parts[0] if len(parts) == 1 else all_of(*parts)
 
 
+def flattened(expr: Expr, *kinds: Any) -> list[Expr]:
+    """The operands of nested nodes of these kinds, such as the terms of a sum of sums."""
+    return [leaf for arg in expr.args for leaf in flattened(arg, *kinds)] if type(expr) in kinds else [expr]
+
+
 def opened(binder: Expr) -> tuple[Expr, tuple[Expr, ...], Expr]:
     """The variable, limits and body of a binder of one variable."""
     if isinstance(binder, Lambda):

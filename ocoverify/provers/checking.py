@@ -19,7 +19,7 @@ from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict, proved, unknown
 from ..limits import OutOfTime, seconds_left, tick, time_limit
 from . import auto
-from .counterexamples.instances import require_statement
+from .counterexamples.instances import require_statement, written_point
 from .counterexamples.search import Search
 from .counterexamples.undefined import domain_statements
 from .formulas import is_algebraic, spans_rounds
@@ -176,9 +176,7 @@ class Decision:
             self.domains = [(term, Search(inside)) for term, inside in domain_statements(self.statement)]
         for term, search in self.domains:
             if (found := search.run(work / len(self.domains))) is not None:
-                point = ", ".join(
-                    f"{name} = {_written(x)}" for name, x in (found.counterexample or {}).items()
-                )
+                point = written_point(found.counterexample or {})
                 where = f" at {point}" + ", where the hypotheses hold" * bool(self.statement.given)
                 self.undefined = f"{show(term)} is undefined" + where * bool(point)
                 return True
@@ -210,7 +208,3 @@ class Decision:
     def undecided(self, reason: str) -> Verdict:
         crash = f" (one search failed with {self.crash[:200]})" if self.crash else ""
         return unknown(self.statement, self.undefined or reason + crash)
-
-
-def _written(value: Any) -> str:
-    return f"[{', '.join(map(_written, value))}]" if isinstance(value, list) else str(value)

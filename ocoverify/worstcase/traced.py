@@ -64,11 +64,6 @@ class Recorder(ABC):
             raise self.refusal
 
 
-def require_learner(learner: Any) -> None:
-    if isinstance(learner, type) or not all(hasattr(learner, m) for m in ("start", "predict", "update")):
-        raise InputError(f"the learner must be an instance of a Learner, such as OGD(0.1), not {learner!r}")
-
-
 class AnyRegularizer(Euclidean):
     """In `worst_case`, every 1-strongly convex regularizer. On numbers, the Euclidean one."""
 

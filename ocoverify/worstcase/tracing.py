@@ -9,7 +9,7 @@ import sympy
 from ..errors import InputError, LimitError
 from ..language.trace import Combination, Minimiser, Start, Step, Subgradient, Trace
 from ..limits import tick
-from ..online.learner import with_floats
+from ..online.learner import check_learner, with_floats
 from .branches import watching_branches
 from .purity import random_states
 from .traced import (
@@ -23,7 +23,6 @@ from .traced import (
     as_float,
     disguise,
     exact,
-    require_learner,
 )
 
 MAX_TRACE_SIZE = 1_000_000
@@ -176,7 +175,7 @@ def _run(learner: Any, x1: Any, V: Any, loss: type, rounds: Any) -> tuple[list[A
 
 def trace_learner(learner: Any, T: int, constrained: bool = True) -> Trace:
     """The steps of T rounds. A learner that is not made of the traceable steps raises InputError."""
-    require_learner(learner)
+    check_learner(learner)
     with watching_branches(trial := Tracer(constrained)):
         _run(learner, trial.x1, TracedDomain(trial), TracedLoss, map(Round, range(1, min(T, 2) + 1)))
     tracer, rounds = Tracer(constrained), range(1, T + 1)

@@ -16,7 +16,7 @@ from ..nodes import Expr, Variable, applied, call, entry, exists, forall
 from ..printing import to_text
 from ..sorts import INT
 from ..text import Scope
-from ..trees import bind, build, free_names, opened, spine
+from ..trees import bind, build, flattened, free_names, opened, spine
 from .letters import Letter, Letters
 
 EXTREMA = ("sup", "inf", "max", "min")
@@ -94,7 +94,7 @@ class Notation:
 
     def count_in(self, index: Expr) -> None:
         """The names in an index such as T - 1 are integers."""
-        for head in (spine(part)[0] for part in _summands(index)):
+        for head in (spine(part)[0] for part in flattened(index, Add, Mul)):
             if isinstance(head, Variable) and head.name not in self.scope.sorts:
                 self.scope.declared.setdefault(head.name, INT)
 
@@ -175,12 +175,6 @@ def _rounds_in(expr: Expr) -> set[str]:
             places.append(part.args[-1])
         elif isinstance(part, Sum | sympy.Product | nodes.Quantifier) and len(limits := opened(part)[1]) == 2:
             places += limits
-    return {part.name for place in places for part in _summands(place) if isinstance(part, Variable)}
-
-
-def _summands(index: Expr) -> Iterator[Expr]:
-    if isinstance(index, Add | Mul):
-        for part in index.args:
-            yield from _summands(part)
-    else:
-        yield index
+    return {
+        part.name for place in places for part in flattened(place, Add, Mul) if isinstance(part, Variable)
+    }

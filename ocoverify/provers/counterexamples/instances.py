@@ -1,4 +1,4 @@
-"""Counterexamples written by hand."""
+"""Counterexamples as a user writes and reads them."""
 
 from __future__ import annotations
 
@@ -109,3 +109,12 @@ def refute_at(
         if shown(substitute(true(hypothesis), instance)) is None:
             raise InputError(f"hypothesis {position} could not be shown at the instance: {show(hypothesis)}")
     raise InputError("the claim could not be shown to fail at the instance")
+
+
+def written_point(values: Mapping[str, Any]) -> str:
+    """For a message: `x = 1/2, g = [1, 0]`."""
+    return ", ".join(f"{name} = {_written(value)}" for name, value in values.items())
+
+
+def _written(value: Any) -> str:
+    return f"[{', '.join(map(_written, value))}]" if isinstance(value, list) else str(value)

@@ -10,15 +10,13 @@ from functools import cached_property
 from types import MappingProxyType, SimpleNamespace
 from typing import Any, Self
 
-import sympy
-
 from ...kernel import rules
 from ...kernel.meaning import Statement, true
 from ...kernel.normal import normal
 from ...kernel.terms import KernelError, all_of
 from ...kernel.translate import to_statement
 from ...kernel.verdict import Verdict, proved
-from ...language.text import Scope
+from ...language.text import Scope, labelled
 from ...limits import time_limit
 from ..explain import narrate
 from ..logic import conjuncts
@@ -60,10 +58,10 @@ class Lemma:
     script: Script | None = None  # without one, a search uses all the hypotheses
 
     def __post_init__(self) -> None:
-        given: Any = [self.given] if isinstance(self.given, str | sympy.Basic) else self.given or ()
-        named = given if isinstance(given, Mapping) else {f"h{n}": each for n, each in enumerate(given, 1)}
         # The text is shown beside the verdict, so it must not change once that is known.
-        vars(self).update(given=MappingProxyType(dict(named)), define=MappingProxyType(dict(self.define)))
+        vars(self).update(
+            given=MappingProxyType(labelled(self.given)), define=MappingProxyType(dict(self.define))
+        )
 
     def proof(self, script: Script) -> Self:
         """Decorate the function `script(p, h)` that proves it, with `h` holding the hypotheses by name."""

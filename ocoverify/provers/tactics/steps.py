@@ -12,6 +12,7 @@ from ...kernel.terms import INT, REAL, Term, cached
 from ...kernel.theorem import Theorem
 from ...limits import OutOfTime, tick, time_limit
 from .. import auto
+from ..counterexamples.instances import written_point
 from ..counterexamples.search import Search
 from ..logic import conjuncts
 from ..refutation import decomposed, prove_basic
@@ -56,8 +57,8 @@ def _counterexample(facts: Sequence[Theorem], goal: Term) -> str:
     if (found := Search(statement).run(_REFUTING_WORK)) is None:
         return ""
     names = {x.value for x in goal.free}
-    values = [f"{name} = {x}" for name, x in (found.counterexample or {}).items() if name in names]
-    return f". It does not follow from the facts given{', as at ' * bool(values)}{', '.join(values)}"
+    point = written_point({name: x for name, x in (found.counterexample or {}).items() if name in names})
+    return f". It does not follow from the facts given{', as at ' * bool(point)}{point}"
 
 
 def justified(facts: Sequence[Theorem], goal: Term) -> Theorem:

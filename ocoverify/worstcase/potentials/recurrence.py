@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import sympy
 
 from ...errors import InputError, LimitError
+from ...online.learner import check_learner
 from ..branches import watching_branches
-from ..traced import Recorder, TracedDomain, TracedLoss, is_zero, require_learner
+from ..traced import Recorder, TracedDomain, TracedLoss, is_zero
 from . import states
 from .states import Path
 from .symbolic import ROUND, Combination, Varying, Vector, combined, scalar
@@ -185,7 +186,7 @@ class Reading(NamedTuple):
 
 def read(learner: Any, constrained: bool, taken: Iterable[str]) -> Reading:
     """`taken` are names that the recurrence must leave alone."""
-    require_learner(learner)
+    check_learner(learner)
     recorder = _Namer(constrained, taken)
     with watching_branches(recorder), recorder.watching():
         reading = _Reader(learner, recorder).reading()
