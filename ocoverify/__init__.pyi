@@ -5,7 +5,9 @@ from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .kernel import *  # noqa: F403
 from .language import *  # noqa: F403
+from .latex import *  # noqa: F403
 from .online import *  # noqa: F403
+from .papers import *  # noqa: F403
 from .provers import *  # noqa: F403
 from .report import *  # noqa: F403
 from .worstcase import *  # noqa: F403

@@ -22,7 +22,7 @@ _CHECKABLE = {
     "ocoverify.kernel.verdict": "Verdict",
     "ocoverify.provers.tactics.lemma": "Lemma",
     "ocoverify.derivations.outcome": "Derivation",
-    "ocoverify.derivations.papers": "Paper",
+    "ocoverify.papers.paper": "Paper",
 }
 _DECLARATION = re.compile(rb"%[ \t]*ocoverify[ \t]*:", re.IGNORECASE)
 _SNIFFED = 8_000_000  # bytes; no longer file could be checked
@@ -178,7 +178,7 @@ class TexFile(pytest.File):
             yield TexItem.from_parent(self, name="file", source=self.path, line=1, finding=failing)
             return
         for n, display in enumerate(paper.displays):
-            source, line = display.path, display.block.line
+            source, line = display.place.path or self.path, display.place.line
             name = f"line{line}" if source == self.path else f"{source.stem}-line{line}"
             item = TexItem.from_parent(
                 self, name=name, source=source, line=line, finding=partial(paper.finding, n)

@@ -12,35 +12,39 @@ import typer
 from ..errors import InputError
 
 if TYPE_CHECKING:
-    from ..derivations.papers import Finding, Paper
+    from ..papers.paper import Paper
 
 app = typer.Typer()
 Several = list[str] | None
+_PAPERS = (".tex", ".md", ".markdown", ".ipynb")
 
 
 @app.command("check")
 def check(
     targets: Annotated[
-        Several, typer.Argument(metavar="[ID|FILE.tex]...", help="The whole catalogue by default.")
+        Several, typer.Argument(metavar="[ID|FILE]...", help="The whole catalogue by default.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     save: Annotated[Path | None, typer.Option(help="Write each certificate here as ID.json.")] = None,
     html: Annotated[Path | None, typer.Option(help="Write the catalogue's report to this file.")] = None,
     given: Annotated[
-        Several, typer.Option(help="A hypothesis for the .tex files. Repeat it for more.")
+        Several, typer.Option(help="A hypothesis for the papers. Repeat it for more.")
     ] = None,
-    vector: Annotated[Several, typer.Option(help="Names of vectors that are not bold.")] = None,
+    vector: Annotated[Several, typer.Option(help="Names of vectors.")] = None,
     integer: Annotated[Several, typer.Option(help="Names of integers.")] = None,
     function: Annotated[Several, typer.Option(help="Names whose brackets hold an argument.")] = None,
     macros: Annotated[Path | None, typer.Option(help="A file that defines the macros.")] = None,
-    timeout: Annotated[float, typer.Option(help="CPU seconds for each step of a .tex file.")] = 10,
+    timeout: Annotated[float, typer.Option(help="CPU seconds for each step of a paper.")] = 10,
+    only: Annotated[
+        Several, typer.Option(metavar="FILE:FIRST-LAST", help="Check just these lines. Repeat it for more.")
+    ] = None,
 ) -> None:
-    """Check the derivations of .tex files, or the catalogue's theorems. Exits 0 if all are as expected."""
-    files = [target for target in targets or () if target.lower().endswith(".tex")]
+    """Check papers (.tex, .md or .ipynb), or the catalogue's theorems. Exits 0 if all are as expected."""
+    files = [target for target in targets or () if target.lower().endswith(_PAPERS)]
     if files and (files != targets or html):
-        raise InputError("catalogue ids and --html cannot be combined with .tex files")
-    if not files and (given or vector or integer or function or macros):
-        raise InputError("declarations are for a .tex file, and none is named")
+        raise InputError("catalogue ids and --html cannot be combined with papers")
+    if not files and (given or vector or integer or function or macros or only):
+        raise InputError("declarations and --only are for a paper, and none is named")
     if save is not None:
         try:
             save.mkdir(parents=True, exist_ok=True)
@@ -48,13 +52,9 @@ def check(
             raise InputError(f"cannot use {save} as a folder: {error.strerror}") from None
     if not files:
         raise typer.Exit(not _catalogue_passes(targets or [], as_json, save, html))
-    from ..derivations.papers import derive_file, read_tex
+    from ..papers.paper import derive_file
 
-    options: dict[str, Any] = {
-        "macros": macros and read_tex(macros),
-        "functions": function,
-        "timeout": timeout,
-    }
+    options: dict[str, Any] = {"macros": macros, "functions": function, "timeout": timeout, "only": only}
     papers = [derive_file(file, given, vector, integer, **options) for file in dict.fromkeys(files)]
     _report(papers, as_json)
     if save is not None:
@@ -84,39 +84,11 @@ def _catalogue_passes(ids: list[str], as_json: bool, save: Path | None, html: Pa
 
 def _report(papers: list[Paper], as_json: bool) -> None:
     if as_json:
-        print(json.dumps([_as_data(finding) for paper in papers for finding in paper], indent=1))
+        print(json.dumps([finding.as_data() for paper in papers for finding in paper], indent=1))
         return
     for paper in papers:
         for paragraph in paper.report():
             print(paragraph, flush=True)
-
-
-def _as_data(finding: Finding) -> dict[str, Any]:
-    from ..language.printing import to_text
-
-    data = {"id": f"{finding.path}:{finding.line}", "line": finding.line, "status": finding.status}
-    if (derivation := finding.derivation) is None:
-        return {**data, "trusts": [], "problem": finding.problem or None}
-    steps = [
-        {
-            "line": s.line,
-            "claim": to_text(s.claim),
-            "status": s.verdict.status,
-            "uses": s.uses,
-            "why": s.findings,
-        }
-        for s in derivation.steps
-    ]
-    given = {name: to_text(hypothesis) for name, hypothesis in derivation.given.items()}
-    trusts = sorted(derivation.verdict.trusts)
-    return {
-        **data,
-        "trusts": trusts,
-        "given": given,
-        "notes": derivation.notes,
-        "steps": steps,
-        "unused": derivation.unused,
-    }
 
 
 def _save(papers: list[Paper], folder: Path) -> None:
@@ -124,7 +96,7 @@ def _save(papers: list[Paper], folder: Path) -> None:
         (f"{finding.path.stem}-{finding.line}", finding.derivation)
         for paper in papers
         for finding in paper
-        if finding.derivation is not None and finding.status != "unknown"
+        if finding.derivation is not None and finding.status in ("proved", "refuted")
     ]
     names = [name for name, _ in settled]
     for position, (name, derivation) in enumerate(settled):

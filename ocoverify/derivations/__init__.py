@@ -1,4 +1,4 @@
-"""Chains of steps under declared hypotheses, from text, LaTeX or a whole paper."""
+"""Chains of steps under declared hypotheses, from text or LaTeX."""
 
 import lazy_loader
 

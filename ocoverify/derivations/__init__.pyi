@@ -2,5 +2,3 @@ from .claims import check as check
 from .deriving import derive as derive
 from .outcome import Derivation as Derivation
 from .outcome import DerivationStep as DerivationStep
-from .papers import Paper as Paper
-from .papers import derive_file as derive_file

@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from sympy import Eq
+
 from ..kernel.normal import Poly, poly
-from ..kernel.terms import DIM, Term, subterms
+from ..kernel.terms import DIM, INT, Term, exists, subterms
 from ..kernel.verdict import Verdict, unknown
+from ..language.nodes import Expr, Notion, forall
+from ..language.trees import free_names
 from ..provers import auto
-from ..provers.logic import numbering_for, replaced
+from ..provers.logic import bound_variable, numbering_for, replaced
 from ..provers.matching import head_and_arguments
+from .conventions import parts_of
 from .deciding import DeclaredDecision
 from .reading import Understood
 from .setting import Setting
@@ -20,15 +25,9 @@ from .words import solved_for
 def decided(decision: DeclaredDecision, understood: Understood, timeout: float, doubt: str = "") -> Verdict:
     with numbering_for(decision.statement.goal()):
         verdict = decision.within(timeout)
-    if verdict.status == "refuted" and (doubt := doubt or next(_unexplained(decision, understood), "")):
+    if verdict.status == "refuted" and (doubt := doubt or next(_doubts(decision, understood), "")):
         return unknown(verdict.statement, f"as it was read it has a counterexample, but {doubt}")
-    if verdict and (name := next(_maybe_infinite(decision, understood, timeout), None)):
-        reason = f"it holds if {name} is finite, which is not shown; write \\max or \\min, or give a bound"
-        return unknown(verdict.statement, reason)
-    if verdict and (name := next(_maybe_unattained(decision, understood), None)):
-        reason = (
-            f"it holds if {name} is attained, which is not shown; write \\sup or \\inf, or name the point"
-        )
+    if verdict and (reason := next(_unless_it_exists(decision, understood, timeout), None)):
         return unknown(verdict.statement, reason)
     return verdict
 
@@ -37,82 +36,88 @@ def _names(term: Term) -> set[str]:
     return {x.value for x in term.free}
 
 
-def _unexplained(decision: DeclaredDecision, understood: Understood) -> Iterator[str]:
-    """Marks that usually have a meaning, on names of which no hypothesis speaks."""
+def _doubts(decision: DeclaredDecision, understood: Understood) -> Iterator[str]:
+    """Yield what the notation may have meant beyond what was read. A declaration settles what a name means."""
+    yield from understood.doubts
     claim, given = decision.statement.claim, decision.statement.given
-    sorts = {x.value: x.sort for x in decision.statement.variables}
-    for name in sorted(_names(claim) & understood.letters - set().union(*map(_names, given))):
-        for mark, meant in (("'", "derivative"), ("_star", "conjugate")):
-            plain = name.removesuffix(mark)
-            if plain != name and _takes_points(sorts[name]) and _takes_points(sorts.get(plain)):
-                yield f"{name} is a function of its own; if it is the {meant} of {plain}, declare that"
-        if name.endswith(("_plus", "_minus")):
-            yield f"{name} is a name of its own; write a positive part as [a]_+"
+    used = _names(claim).union(*map(_names, given))
+    stated = (fact for label, fact in understood.given.items() if label not in understood.notation)
+    declared = set().union(*(free_names(part) for fact in stated for part in parts_of(fact) if _declares(part)))
+    yield from (doubt for name, doubt in understood.names.doubts.items() if name in used - declared)
     parts = {part for formula in (claim, *given) for part in subterms(formula)}
     is_linked = any(h.op in ("eq", "le") and DIM in h.args for h in given)
-    if "d" in _names(claim) & understood.letters and not is_linked and any(p.op == "unit" for p in parts):
-        yield "d is a number of its own; if it is the dimension, add the hypothesis d == dim"
+    if not is_linked and any(part.op == "unit" for part in parts):
+        for name in sorted(_names(claim) & understood.names.written.keys() & {"d", "n", "N", "K"}):
+            yield f"{name} is a number of its own; if it is the dimension, add the hypothesis {name} == dim"
 
 
-def _takes_points(sort: object) -> bool:
-    return isinstance(sort, tuple) and (sort[0] != "integer" or _takes_points(sort[1]))
+def _declares(part: Expr) -> bool:
+    return isinstance(part, Notion) or (isinstance(part, forall) and isinstance(part.args[0], Eq))
 
 
-def _unspoken(setting: Setting, understood: Understood, *kinds: str) -> set[str]:
-    """The extrema of these kinds that none of the user's own hypotheses speaks of."""
-    pairs = zip(setting.given, understood.given, strict=False)
-    stated = set().union(*(_names(h) for h, label in pairs if label not in understood.notation))
-    return {name for name, kind in understood.extrema.items() if kind in kinds} - stated
+def _unless_it_exists(decision: DeclaredDecision, understood: Understood, timeout: float) -> Iterator[str]:
+    """Yield why a proof may rest on an extremum's being a real number, which its hypotheses take for granted.
 
-
-def _maybe_unattained(decision: DeclaredDecision, understood: Understood) -> Iterator[str]:
-    """Papers write `\\min` for `\\inf` too. A weak inequality survives that limit; a strict one need not."""
+    That is harmless where the user's own hypotheses speak of it, or where infinity would do too.
+    """
     setting, claim = decision.setting, decision.statement.claim
     assert decision.theorem is not None
+    labelled = list(zip(setting.given, understood.given, strict=False))
+    spoken = set().union(*(_names(h) for h, label in labelled if label not in understood.notation))
+    doubtful = {name for name, each in understood.extrema.items() if not each.is_finite} - spoken
     used = [setting.given[n] for n in setting.uses(decision.theorem)]
-    attained = set().union(*(_names(h) for h in used if any(part.op == "exists" for part in subterms(h))))
-    for name in sorted(_unspoken(setting, understood, "max", "min") & attained):
-        if any(part.op in ("lt", "not", "ite") and name in _names(part) for part in subterms(claim)):
-            yield name
+    for name in sorted(doubtful & _names(claim).union(*map(_names, used))):
+        written, extremum = understood.names.written[name], understood.extrema[name]
+        about = [h for h in setting.given if name in _names(h)]
+        others = Setting([x for x, h in zip(setting.exprs, setting.given, strict=False) if h not in about], setting.cited)
+        parts = [part for part in (claim.args if claim.op == "and" else [claim]) if name in _names(part)]
+        side = 1 if extremum.is_upper else -1
+        is_strict = any(x.op == "lt" and all(doubtful & _names(y) for y in x.args) for x in subterms(claim))
+        if not parts or is_strict or not all(_allows_infinity(x, name, side, about[0], others, timeout) for x in parts):
+            yield f"it holds if `{written}` is finite, which is not shown; give a bound on it"
+        elif about[1] in used and not extremum.has_points and not _has_a_point(about[0], others, timeout):
+            if not all(_helps(x, name, -side, others, timeout) for x in parts):
+                yield f"it holds if `{written}` is over a set that is not empty, which is not shown"
 
 
-def _maybe_infinite(decision: DeclaredDecision, understood: Understood, timeout: float) -> Iterator[str]:
-    """The hypotheses of `\\sup` say that it is finite. That is harmless only where infinity would do too."""
-    setting, claim = decision.setting, decision.statement.claim
-    assert decision.theorem is not None
-    doubtful = _unspoken(setting, understood, "sup", "inf")
-    for part in subterms(claim):
-        if part.op == "lt" and all(doubtful & _names(side) for side in part.args):
-            yield min(doubtful & _names(part))
-    for name in sorted(doubtful):
-        about = [n for n, hypothesis in enumerate(setting.given) if name in _names(hypothesis)]
-        if not set(about) & set(setting.uses(decision.theorem)):
-            continue
-        kind = understood.extrema[name]
-        others = Setting([x for n, x in enumerate(setting.exprs) if n not in about], setting.cited)
-        for part in claim.args if claim.op == "and" else [claim]:
-            if name in _names(part) and not _allows_infinity(
-                part, name, 1 if kind == "sup" else -1, setting.given[about[0]], others, timeout
-            ):
-                yield name
-
-
-def _allows_infinity(
-    claim: Term, name: str, side: int, bounds: Term, others: Setting, timeout: float
-) -> bool:
-    """Whether infinity only helps the claim, or the claim's own bound holds of each value under the sup."""
-    if claim.op not in ("le", "lt", "eq"):
+def _has_a_point(bounds: Term, others: Setting, timeout: float) -> bool:
+    """Tell whether the range of `forall x in V, ...` is shown to hold a point."""
+    x = bound_variable(bounds)
+    if (body := bounds.args[0](x)).op != "implies" or x.sort == INT:
         return False
-    gap = claim.args[1] - claim.args[0]
-    for monomial, coefficient in poly(gap).terms.items():
-        if not (atoms := [atom for atom in monomial if name in _names(atom)]):
-            continue
-        atom, weight = atoms[0], Poly.of(*(a for a in monomial if a not in atoms), times=coefficient).term()
-        value = atom.args[2](atom.args[0]) if atom.op == "sum" else atom
-        if len(atoms) > 1 or head_and_arguments(value)[0].value != name:
-            return False
-        helps = partial(auto.prove, others.light_facts(), side * weight > 0, auto.QUICK)
-        if claim.op != "eq" and auto.within(timeout, helps):
+    return bool(auto.within(timeout, partial(auto.prove, others.light_facts(), exists(x, body.args[0]), auto.NORMAL)))
+
+
+def _weights(claim: Term, name: str) -> list[tuple[Term, Term]] | None:
+    """Return each term with a name and its weight in the claim's slack, or None if it is not linear in them."""
+    if claim.op not in ("le", "lt", "eq"):
+        return None
+    found = []
+    for monomial, coefficient in poly(claim.args[1] - claim.args[0]).terms.items():
+        if atoms := [atom for atom in monomial if name in _names(atom)]:
+            value = atoms[0].args[2](atoms[0].args[0]) if atoms[0].op == "sum" else atoms[0]
+            if len(atoms) > 1 or head_and_arguments(value)[0].value != name:
+                return None
+            found.append((atoms[0], Poly.of(*(a for a in monomial if a not in atoms), times=coefficient).term()))
+    return found
+
+
+def _is_positive(weight: Term, others: Setting, timeout: float) -> bool:
+    return bool(auto.within(timeout, partial(auto.prove, others.light_facts(), weight > 0, auto.QUICK)))
+
+
+def _helps(claim: Term, name: str, side: int, others: Setting, timeout: float) -> bool:
+    """Tell whether the claim gains as the name goes to infinity on this side."""
+    weights = _weights(claim, name)
+    return claim.op != "eq" and weights is not None and all(_is_positive(side * x, others, timeout) for _, x in weights)
+
+
+def _allows_infinity(claim: Term, name: str, side: int, bounds: Term, others: Setting, timeout: float) -> bool:
+    """Tell whether infinity only helps the claim, or the claim's own bound holds of each value under the sup."""
+    if (weights := _weights(claim, name)) is None:
+        return False
+    for atom, weight in weights:
+        if claim.op != "eq" and _is_positive(side * weight, others, timeout):
             continue
         bounded = bounds if (bound := solved_for(atom, claim)) is None else replaced(bounds, atom, bound)
         if name in _names(bounded) or not DeclaredDecision(bounded, others).within(timeout):

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from sympy import Ge, Gt
+from sympy import Ge, Gt, Lambda
 
 from ..kernel import rules
 from ..kernel.meaning import true
 from ..kernel.terms import ONE, Term
 from ..kernel.theorem import Theorem
-from ..kernel.verdict import unknown
-from ..language.latex import Chain, Step
+from ..kernel.verdict import Verdict, unknown
+from ..latex.chains import Chain, Step
 from ..language.nodes import Expr
-from ..language.tex.meaning import related
+from ..latex.relations import RELATIONS, related
 from ..language.text import Scope
 from ..language.trees import conjunction
 from ..limits import time_limit
@@ -56,20 +56,31 @@ def derive(
     return checked(understood, using, timeout)
 
 
+Decide = Callable[[Chain, int, list[Theorem | None]], tuple[Verdict, Theorem | None]]
+
+
 def checked(understood: Understood, using: Any, timeout: float) -> Derivation:
-    names, setting = list(understood.given), Setting(list(understood.given.values()), citations(using))
-    steps, conclusions, notes = [], [], list(understood.notes)
+    setting = Setting(list(understood.given.values()), citations(using))
+
+    def decide(chain: Chain, position: int, proofs: list[Theorem | None]) -> tuple[Verdict, Theorem | None]:
+        with blaming(f"line {chain.steps[position].line}"), time_limit(math.inf, of_work=True):
+            claim = setting.term(chain.statements[position - 1])
+            decision = DeclaredDecision(claim, setting, _shortcut(setting, chain, proofs))
+            verdict = decided(decision, understood, timeout, chain.doubts.get(position, ""))
+        return verdict, decision.theorem if verdict else None
+
+    return assembled(understood, setting, decide)
+
+
+def assembled(understood: Understood, setting: Setting, decide: Decide) -> Derivation:
+    """Return the derivation whose steps have the verdicts and the proofs that `decide` gives, in order."""
+    names, steps, conclusions, notes = list(understood.given), [], [], list(understood.notes)
     for chain in understood.chains:
         proofs: list[Theorem | None] = []
-        for position, (before, step) in enumerate(pairwise(chain.steps), 1):
-            with blaming(f"line {step.line}"), time_limit(math.inf, of_work=True):
-                decision = DeclaredDecision(
-                    _link(setting, before, step), setting, _shortcut(setting, chain, proofs)
-                )
-                verdict = decided(decision, understood, timeout, chain.doubts.get(position, ""))
-            proof = decision.theorem if verdict else None
+        for position, ((before, step), said) in enumerate(zip(pairwise(chain.steps), chain.statements, strict=True), 1):
+            verdict, proof = decide(chain, position, proofs)
             uses = tuple(names[n] for n in setting.uses(proof)) if proof else ()
-            link = before.expression, step.relation or "==", step.expression, step.line, step.annotation
+            link = before.expression, step.relation or "==", step.expression, said, step.line, step.annotation
             steps.append(DerivationStep(*link, starts_chain=not proofs, verdict=verdict, uses=uses))
             proofs.append(proof)
         conclusions.append(_conclusion(chain))
@@ -97,7 +108,8 @@ def _link(setting: Setting, before: Step, step: Step) -> Term:
 def _shortcut(setting: Setting, chain: Chain, proofs: Sequence[Theorem | None]) -> Shortcut | None:
     """For the step after those with these proofs."""
     done, step = chain.steps[1 : len(proofs) + 1], chain.steps[len(proofs) + 1]
-    if not done or not all(proofs) or any(each.relation != "==" for each in done):
+    is_of_values = step.relation in RELATIONS and not isinstance(step.expression, Lambda)
+    if not done or not all(proofs) or not is_of_values or any(each.relation != "==" for each in done):
         return None
     return Shortcut(_link(setting, chain.steps[0], step), [*filter(None, proofs)])
 
@@ -105,8 +117,9 @@ def _shortcut(setting: Setting, chain: Chain, proofs: Sequence[Theorem | None]) 
 def _conclusion(chain: Chain) -> Expr:
     """The relation between the two ends or, if the steps point both ways, all the steps."""
     relations = {step.relation for step in chain.steps[1:]}
+    is_of_sets = any(isinstance(step.expression, Lambda) for step in chain.steps)
     for order in (("<", "<=", "=="), (">", ">=", "==")):
-        if relations <= set(order):
+        if relations <= set(order) and not is_of_sets:
             overall = next(relation for relation in order if relation in relations)
             return related(chain.steps[0].expression, overall, chain.steps[-1].expression)
     return conjunction(*chain.statements)

@@ -14,7 +14,6 @@ from ..language.instances import describe_instance, facing
 from ..language.nodes import Expr
 from ..language.printing import to_text
 from ..language.reporting import one_line
-from ..language.tex.meaning import related
 
 
 @dataclass(frozen=True)
@@ -22,17 +21,14 @@ class DerivationStep:
     """One link, `left relation right`, and the kernel's verdict on it under all the hypotheses."""
 
     left: Expr
-    relation: str  # "==", "<=", "<", ">=", ">", "!=" or "in"
+    relation: str  # "==", "<=", "<", ">=", ">", "!=", "in", or an arrow such as "implies"
     right: Expr
+    claim: Expr
     line: int
     annotation: str
     starts_chain: bool  # else `left` is the step before's `right`
     verdict: Verdict
     uses: tuple[str, ...]  # the hypotheses that its proof rests on
-
-    @property
-    def claim(self) -> Expr:
-        return related(self.left, self.relation, self.right)
 
     @property
     def findings(self) -> list[str]:

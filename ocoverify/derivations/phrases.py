@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, NamedTuple
 
-from sympy import Lambda
+from sympy import Tuple
 
 from ..errors import InputError, LimitError
-from ..language.latex import draft_latex, read_latex
 from ..language.names import GREEK
 from ..language.nodes import Expr, Variable, forall
 from ..language.parser import parse
 from ..language.plain import Adoption
 from ..language.printing import to_text
-from ..language.tex.notation import extrema_of, unless_empty
-from ..language.tex.remarks import clauses
+from ..language.sorts import PROP, REAL
 from ..language.text import Scope
 from ..language.trees import bind, conjunction, free_names, spine, substitute
-from .sentences import declarations, is_in_words, refuse_words, with_words_marked
+from ..latex.chains import LatexScope
+from ..latex.declarations import Declaration, filled
+from .conventions import parts_of
+from .sentences import declarations, is_in_words, listed_comparisons, refuse_words, with_words_marked
 
 MAX_PHRASE = 1_000  # characters; a longer hypothesis is read as a formula
 
@@ -30,56 +31,47 @@ _ON = rf"(?: (?:on|over|in(?! the norm| (?-i:[a-z])$)) {_SLOT('V')})?"
 _NORM = rf"(?:,? (?:with respect to|w\.?r\.?t\.?|in the norm) (?:the norm )?{_SLOT('N')})?"
 _IS = rf"{_SLOT('f')} (?:is|are) "
 _AT = rf"{_SLOT('f')} at {_SLOT('x')}"
-_ARGMIN = r"(?:\\arg ?\\?min|\\(?:operatorname\*?|mathrm|text)\{arg(?:\\,| )?min\})(?:\\limits)?"
-_BALANCED = r"(?:[^{}]|\{[^{}]*\})+?"
-_UNDERSET = re.compile(rf"\\underset\{{({_BALANCED})\}}\{{{_ARGMIN}\}}")
 # A slot is named by a letter. Where a phrase leaves out V or N, they are the whole space and its norm.
 _PHRASES = [
     (re.compile(pattern, re.IGNORECASE), meaning)
     for pattern, meaning in (
-        (rf"{_SLOT('V')} is an? convex set", "convex_set(V)"),
-        (rf"{_SLOT('V')} has diameter (?:at most )?{_SLOT('c')}{_NORM}", "diameter(V, c, N)"),
-        (rf"{_IS}{_SLOT('c')}[- ]strongly[- ]convex{_ON}{_NORM}", "strongly_convex(f, c, V, N)"),
-        (rf"{_IS}{_SLOT('c')}[- ]smooth{_ON}{_NORM}", "smooth(f, c, V, N)"),
-        (rf"{_IS}{_SLOT('c')}[- ]lipschitz(?:[- ]continuous)?{_ON}{_NORM}", "lipschitz(f, c, V, N)"),
-        (rf"{_IS}convex{_ON}", "convex(f, V)"),
-        (rf"{_IS}concave{_ON}", "concave(f, V)"),
-        (rf"{_IS}{_SLOT('c')}[- ]exp[- ]?concave{_ON}", "exp_concave(f, c, V)"),
-        (rf"{_IS}differentiable{_ON}", "forall(gradient(df(y), f, y), y in V)"),
-        (rf"{_SLOT('g')} is (?:a|the) sub-?gradient of {_AT}{_ON}", "subgradient(g, f, x, V)"),
-        (rf"{_SLOT('g')} ?\\in ?\\partial ?{_SLOT('f')} ?\({_SLOT('x')}\)", "subgradient(g, f, x, V)"),
-        (rf"{_SLOT('g')} is the (?:gradient|derivative) of {_AT}", "gradient(g, f, x)"),
+        (rf"{_SLOT('V')} is an? convex set", "convex set"),
+        (rf"{_SLOT('V')} has diameter (?:at most )?{_SLOT('c')}{_NORM}", "diameter"),
+        (rf"{_IS}{_SLOT('c')}[- ]strongly[- ]convex{_ON}{_NORM}", "strongly convex"),
+        (rf"{_IS}{_SLOT('c')}[- ]smooth{_ON}{_NORM}", "smooth"),
+        (rf"{_IS}{_SLOT('c')}[- ]lipschitz(?:[- ]continuous)?{_ON}{_NORM}", "Lipschitz"),
+        (rf"{_IS}(?:strictly )?convex{_ON}", "convex"),
+        (rf"{_IS}(?:strictly )?concave{_ON}", "concave"),
+        (rf"{_IS}{_SLOT('c')}[- ]exp[- ]?concave{_ON}", "exp-concave"),
+        (rf"{_IS}differentiable{_ON}", "differentiable"),
+        (rf"{_SLOT('g')} is (?:a|the) sub-?gradient of {_AT}{_ON}", "subgradient"),
+        (rf"{_SLOT('g')} is the (?:gradient|derivative) of {_AT}", "gradient"),
         (
             rf"{_SLOT('x')} is the (?:euclidean )?projection of {_SLOT('z')} on(?: ?to)? {_SLOT('V')}",
-            "projection(x, z, V)",
+            "projection",
         ),
         (
             rf"{_SLOT('x')} minimi[sz]es {_SLOT('b')} over {_SLOT('y')}(?: in | ?\\in\b ?){_SLOT('V')}",
-            "minimizes(x, f, V)",
+            "minimiser",
         ),
         (
             rf"{_SLOT('x')} (?:minimi[sz]es|is (?:a|the) minimi[sz]er of) {_SLOT('f')}{_ON}",
-            "minimizes(x, f, V)",
+            "minimiser",
         ),
         (
-            rf"{_SLOT('x')} ?(?:=|\\in\b) ?{_ARGMIN}"
-            rf"_\{{(?P<y>{_BALANCED})(?: ?\\in\b ?(?P<V>{_BALANCED}))?\}} ?(?P<b>.+)",
-            "minimizes(x, f, V)",
+            rf"{_SLOT('h')} is the (?:convex |fenchel )?conjugate of {_SLOT('f')}",
+            "conjugate",
         ),
-        (
-            rf"{_SLOT('g')} is the (?:convex |fenchel )?conjugate of {_SLOT('f')}",
-            "forall(conjugate(g(y), f, y), y)",
-        ),
-        (rf"{_SLOT('A')} is (?:a )?symmetric(?: matrix)?", "symmetric(A)"),
-        (rf"{_SLOT('A')} is (?:a )?(?:symmetric )?positive[- ]definite(?: matrix)?", "positive_definite(A)"),
+        (rf"{_SLOT('A')} is (?:a )?symmetric(?: matrix)?", "symmetric"),
+        (rf"{_SLOT('A')} is (?:a )?(?:symmetric )?positive[- ]definite(?: matrix)?", "positive definite"),
         (
             rf"{_SLOT('A')} is (?:a )?(?:symmetric )?positive[- ]semi-?definite(?: matrix)?",
-            "symmetric(A) and forall(inner(y, A(y)) >= 0, y)",
+            "positive semidefinite",
         ),
-        (rf"{_SLOT('A')} is a matrix", "forall(A(y + a*w) == A(y) + a*A(w), y: vector, w: vector, a: real)"),
-        (rf"{_SLOT('f')} is a (?:real )?(?:number|scalar)", "abs(f) >= 0"),
-        (rf"{_SLOT('f')} is a norm", "is_norm(f)"),
-        (rf"{_SLOT('g')} is the dual (?:norm )?of {_SLOT('f')}", "is_norm(f) and dual_norm(g, f)"),
+        (rf"{_SLOT('A')} is a matrix", "matrix"),
+        (rf"{_SLOT('c')} is a (?:real )?(?:number|scalar)", "number"),
+        (rf"{_SLOT('f')} is a norm", "norm"),
+        (rf"{_SLOT('h')} is the dual (?:norm )?of {_SLOT('f')}", "dual norm"),
     )
 ]
 _RANGE = re.compile(
@@ -92,7 +84,7 @@ _RANGE = re.compile(
 _BREGMAN = re.compile(rf"{_SLOT('B')} is the bregman divergence of {_SLOT('f')}", re.IGNORECASE)
 _ANY_NORM = re.compile(r"\\(\||lVert) ?\\cdot ?\\(\||rVert)")
 _EUCLIDEAN = re.compile(rf"{_ANY_NORM.pattern}_\{{?2\}}?|norm|the (euclidean|l_?2) norm", re.IGNORECASE)
-_WHOLE_SPACE = re.compile(r"\\mathbb ?\{?R\}?(\^\{?[a-z]\}?)?|R\^[a-z]")
+_WHOLE_SPACE = re.compile(r"R\^[a-z]")
 
 
 @contextmanager
@@ -100,16 +92,16 @@ def blaming(what: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{what}: {str(error).removeprefix('line 1: ')}") from None
+        kind = LimitError if isinstance(error, LimitError) else InputError
+        raise kind(f"{what}: {str(error).removeprefix('line 1: ')}") from None
 
 
 def is_latex(text: Any) -> bool:
-    return isinstance(text, str) and bool(re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]", re.sub("#.*", "", text)))
+    return isinstance(text, str) and bool(re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]|'_", re.sub("#.*", "", text)))
 
 
 def _tidied(text: str) -> str:
-    spaced = " ".join(text.replace("$", "").split())
-    return _UNDERSET.sub(r"\\argmin_{\1}", spaced).removesuffix(".").strip()
+    return " ".join(text.replace("$", "").split()).removesuffix(".").strip()
 
 
 def is_definition(text: Any) -> bool:
@@ -118,163 +110,194 @@ def is_definition(text: Any) -> bool:
     return ":=" in text or (len(text) <= MAX_PHRASE and bool(_BREGMAN.fullmatch(_tidied(text))))
 
 
-@dataclass
+class Draft(NamedTuple):
+    """A hypothesis whose LaTeX has been seen, and is not yet read."""
+
+    read: Callable[[Phrasebook], Expr]  # gives a tree with no sorts; that of a definition is an equation
+    is_latex: bool
+    defines: bool = False
+
+
 class Phrasebook:
     """Reads into a scope. What the notation of a phrase assumes goes to `scope.assumed`."""
 
-    scope: Scope
-    macros: Any = None
-    functions: Any = ()
+    def __init__(self, scope: Scope, macros: Any = None, functions: Any = ()) -> None:
+        self.scope, self.latex = scope, LatexScope(scope, macros, functions)
+        self.reader = self.latex.reader()
+        self.implied: list[Expr] = []
+        self.doubts: list[str] = []
 
-    def hypotheses(self, given: Mapping[str, Any]) -> tuple[dict[str, Expr], list[Expr]]:
-        """Each by its name, and what their notation assumes."""
-        read, implied = {}, []
-        # "V is convex" does not show what V holds, or whether it is a set at all. The other hypotheses may.
-        for name in sorted(
-            given, key=lambda name: str(given[name]).rstrip(". ").endswith((" convex", " set"))
-        ):
-            with blaming(f"in the hypothesis {name} (`{str(given[name])[:60]}`)"):
-                read[name], *assumed = self.hypothesis(given[name])
-            implied += assumed
-        return {name: read[name] for name in given}, implied
+    def draft(self, typed: Any) -> Draft:
+        if not isinstance(typed, str):
+            return Draft(lambda _: typed, False)
+        if is_definition(typed):
+            return Draft(self._definition(typed), is_latex(typed), defines=True)
+        return Draft(self._drafted(typed, is_latex(typed)), is_latex(typed))
 
-    def hypothesis(self, typed: Any) -> list[Expr]:
-        """The statement, with its sorts inferred, and then whatever its notation assumes."""
-        known = len(self.scope.assumed)
-        tree, assumed = self._drafted(typed, is_latex(typed)) if isinstance(typed, str) else (typed, [])
-        return [*self.scope.read_all([tree, *assumed]), *self.scope.assumed[known:]]
+    def survey(self, texts: Iterable[Draft], hint: Callable[[Scope], object] | None) -> None:
+        """Learn the letters of the LaTeX, with the help of a first reading of what is in text."""
+        scratch = Phrasebook(self.scope.copy())
+        steps = [partial(scratch.define, x) if x.defines else partial(scratch.hypothesis, x) for x in texts]
+        for step in [*steps, *([partial(hint, scratch.scope)] if hint else [])] if self.latex.sightings else ():
+            with suppress(InputError):  # it is reported at the second reading
+                step()
+        self.latex.survey(scratch.scope)
+        for name in self.latex.vectors():
+            self.scope.declare(vectors=[name])
 
-    def define(self, typed: str) -> tuple[str, list[Expr]]:
-        """Add an abbreviation. Gives the definition as understood, and what its notation assumes."""
-        if len(typed) > 20 * MAX_PHRASE:
-            raise LimitError(f"a definition is longer than {20 * MAX_PHRASE:,} characters")
-        if ":=" in typed:
-            (head, body), assumed = self._formulas(typed.replace("$", "").split(":=", 1), is_latex(typed))
-            for step in reversed(spine(head)[1]):
-                assumed = self._for_all(to_text(step.args[1]), (), assumed)
-        else:
-            found = _BREGMAN.fullmatch(_tidied(typed))
-            assert found is not None
-            (name, f), _ = self._formulas([found["B"], found["f"]], is_latex(typed))
-            head = substitute(parse("B(a, b)"), {("B", 0): name})
-            slots = {("f", 0): f, ("df", 0): self._gradient_of(f)}
-            body = substitute(parse("f(a) - f(b) - inner(df(b), a - b)"), slots)
-            assumed = [substitute(parse("forall(gradient(df(y), f, y), y)"), slots)]
+    def hypothesis(self, draft: Draft) -> Expr:
+        return self.finished(draft.read(self))
+
+    def finished(self, tree: Expr) -> Expr:
+        """Return a statement with its sorts inferred, and put what its notation assumes in the scope."""
+        implied = self.taken()
+        self.latex.declare(self.scope)
+        statement, *assumed = self.scope.read_all([tree, *implied])
+        self.scope.assume(assumed)
+        return statement
+
+    def taken(self) -> list[Expr]:
+        assumed, doubts = self.reader.taken()
+        implied, self.implied = [*self.implied, *assumed], []
+        self.doubts += doubts
+        return implied
+
+    def define(self, draft: Draft) -> str:
+        """Add an abbreviation, and return the definition as it was understood."""
+        head, body = draft.read(self).args
+        implied = self.taken()
+        for step in reversed(spine(head)[1]):
+            implied = self._for_all(to_text(step.args[1]), (), implied)
         if (defined := to_text(spine(head)[0])) in self.scope.abbreviations:
             raise InputError(f"{defined} is defined twice; drop one, or give the two definitions one name")
+        for parameter in (step.args[1] for step in spine(head)[1]):
+            body = unbound(body, to_text(parameter))
         self.scope.define(to_text(head), body)
-        self.scope.abbreviations.update(
-            {k: self.scope.expand(x) for k, x in self.scope.abbreviations.items()}
-        )
-        return f"{to_text(head)} stands for {to_text(body)}", assumed
+        self.scope.abbreviations.update({k: self.scope.expand(x) for k, x in self.scope.abbreviations.items()})
+        self.reader, self.implied = self.latex.reader(), implied
+        return f"{to_text(head)} stands for {to_text(body)}"
+
+    def _definition(self, typed: str) -> Callable[[Phrasebook], Expr]:
+        if len(typed) > 20 * MAX_PHRASE:
+            raise LimitError(f"a definition is longer than {20 * MAX_PHRASE:,} characters")
+        if ":=" not in typed:
+            found = _BREGMAN.fullmatch(_tidied(typed))
+            assert found is not None
+            names = [re.sub(r"[\\{}]", "", found[slot]) for slot in "Bf"]
+            return lambda book: book._bregman(*map(parse, names))
+        if not is_latex(typed):
+            halves = typed.split(":=", 1)
+            return lambda book: Tuple(*(parse(half, book.scope.abbreviations) for half in halves))
+        statements = self.latex.statements(with_words_marked(typed))
+        if len(statements) > 1 or statements[0].conditions or statements[0].asides:
+            raise InputError("what follows a definition may be a condition and cannot be read here")
+        sides = [side.tree for side in statements[0].sides]
+        return lambda book: Tuple(*map(book.reader.value, sides))
+
+    def _bregman(self, name: Expr, f: Expr) -> Expr:
+        slots = {("B", 0): name, ("f", 0): f, ("df", 0): self._gradient_of(f)}
+        self.implied.append(substitute(parse("forall(gradient(df(y), f, y), y)"), slots))
+        return Tuple(*(substitute(parse(x), slots) for x in ("B(a, b)", "f(a) - f(b) - inner(df(b), a - b)")))
 
     def _for_all(self, name: str, limits: Sequence[Expr], facts: list[Expr]) -> list[Expr]:
-        """What notation assumes, for each value of a name."""
-        extrema, found = extrema_of(self.scope), []
+        """Return what notation assumes, for each value of a name."""
+        found = []
         for fact in facts:
-            if name not in (names := free_names(fact)):
-                found.append(fact)
-            elif fixed := [x for x in sorted(names & extrema.keys()) if name not in extrema[x].parameters]:
+            extrema = (x for x in parts_of(fact) if x.is_Symbol and x.name in self.latex.names.extrema)
+            if name in free_names(fact) and not limits and any(x.sort == REAL for x in extrema):
                 raise InputError(
-                    f"the {extrema[fixed[0]].kind} depends on {name}, so write it out at each point where it "
+                    f"an extremum depends on {name}, so write it out at each point where it "
                     'is needed, or declare "h is the conjugate of f"'
                 )
-            else:
-                found.append(bind(forall, Variable(name), limits, unbound(unless_empty(fact, name), name)))
+            found.append(bind(forall, Variable(name), limits, unbound(fact, name)) if name in free_names(fact) else fact)
         return found
 
-    def _formulas(self, texts: list[str], in_latex: bool, *sets: str) -> tuple[list[Expr], list[Expr]]:
-        if in_latex:
-            return draft_latex(texts, self.scope, macros=self.macros, functions=self.functions, sets=sets)
-        return [parse(text, self.scope.abbreviations) for text in texts], []
-
     def _gradient_of(self, f: Expr) -> Expr:
-        """grad_f, as the LaTeX reader names it."""
+        """Return grad_f, as the LaTeX reader names it."""
         head = spine(f)[0]
         if not isinstance(head, Variable):
             raise InputError(f"only a named function has a gradient, unlike {to_text(f)}")
         self.scope.declare(vectors=[name := f"grad_{head.name}"])
         return substitute(f, {head.key: Variable(name)})
 
-    def _drafted(self, typed: str, in_latex: bool) -> tuple[Expr, list[Expr]]:
+    def _drafted(self, typed: str, in_latex: bool) -> Callable[[Phrasebook], Expr]:
         text = _tidied(typed) if len(typed) <= MAX_PHRASE else ""
         found = _RANGE.fullmatch(text)
         if found and (found["opening"] != "\\forall " or self._phrase(found["body"].rstrip(" ,"))):
             return self._ranged(found, in_latex)
         if len(parts := declarations(text)) == 1 and (phrase := self._phrase(parts[0])):
-            return self._filled(*phrase, in_latex)
+            return self._declared(*phrase, in_latex)
         if len(parts) == 1 and is_in_words(text) and r"\text" not in text:
             raise InputError(f"these words are not a known declaration{_hint(text)}")
-        is_qualified = re.search(r"\\(forall|q?quad|[lc]?dots)|\b(for|if|when|whenever|where|or|not)\b", text)
-        if len(parts) > 1 or (not is_qualified and len(parts := clauses(text)) > 1):
-            drafts = [self._drafted(part, in_latex) for part in parts]
-            return conjunction(*(tree for tree, _ in drafts)), [fact for _, facts in drafts for fact in facts]
-        if in_latex:
-            latex = with_words_marked(typed)
-            return read_latex(latex, self.scope, macros=self.macros, functions=self.functions), []
-        return parse(typed, self.scope.abbreviations), []
+        if len(parts) > 1 or (not in_latex and len(parts := listed_comparisons(text)) > 1):
+            reads = [self._drafted(part, in_latex) for part in parts]
+            return lambda book: conjunction(*(read(book) for read in reads))
+        if not in_latex:
+            return lambda book: parse(typed, book.scope.abbreviations)
+        statements = self.latex.statements(with_words_marked(typed))
+        return lambda book: book.reader.statements(statements)
 
     def _phrase(self, text: str) -> tuple[str, dict[str, str]] | None:
-        """Its meaning and its slots. In "f is locally Lipschitz", no word is taken for the constant."""
-        for pattern, meaning in _PHRASES:
+        """Return its word and its slots. In "f is locally Lipschitz", no word is taken for the constant."""
+        for pattern, word in _PHRASES:
             if found := pattern.fullmatch(text):
                 slots = {slot: filling for slot, filling in found.groupdict().items() if filling}
                 c = slots.get("c", "")
                 is_known = c in (*GREEK.values(), "lam", "eps", *self.scope.sorts, *self.scope.abbreviations)
                 is_word = len(c) > 2 and c.isalpha() and c.islower() and (not is_known or c.endswith("ly"))
                 if not is_word or (f"{c}-" in text and c not in ("non", "semi", "quasi", "pseudo", "log")):
-                    return meaning, slots
+                    if "strictly" in text:
+                        self.doubts.append("strict convexity was read as convexity")
+                    return word, slots
         return None
 
-    def _ranged(self, found: re.Match[str], in_latex: bool) -> tuple[Expr, list[Expr]]:
-        ends = ["1", found["count"]] if found["count"] else [found["low"], found["high"], found["V"]]
-        limits = self._formulas([*filter(None, ends)], in_latex)[0] if any(ends) else []
-        known, name = len(self.scope.assumed), found["t"]
-        tree, assumed = self._drafted(found["body"].rstrip(" ,"), in_latex)
-        assumed += self.scope.assumed[known:]
-        del self.scope.assumed[known:]
-        # The chain may have brought the same notation, and then its hypotheses are not new.
-        extrema = free_names(tree) & extrema_of(self.scope).keys()
-        assumed += [fact for fact in self.scope.assumed if free_names(fact) & extrema]
-        if name in free_names(tree):
-            tree = bind(forall, Variable(name), limits, unbound(tree, name))
-        elif found["V"]:
-            raise InputError(
-                f'it does not mention {name}; a declaration about a set ends in "on {found["V"]}"'
-            )
-        return tree, self._for_all(name, limits, assumed)
+    def _ranged(self, found: re.Match[str], in_latex: bool) -> Callable[[Phrasebook], Expr]:
+        ends = [*filter(None, ["1", found["count"]] if found["count"] else found.group("low", "high", "V"))]
+        read, name = self._drafted(found["body"].rstrip(" ,"), in_latex), found["t"]
+        trees = [self.latex.formula(end) for end in ends] if in_latex else []
+        if len(trees) == 2:
+            self.latex.see(self.latex.formula(rf"{name} \in \{{{ends[0]}, \dots, {ends[1]}\}}"))
 
-    def _filled(self, meaning: str, texts: dict[str, str], in_latex: bool) -> tuple[Expr, list[Expr]]:
-        has_dual = isinstance(self.scope.sorts.get("Nd"), tuple) and not _EUCLIDEAN.fullmatch(
-            texts.get("N", "")
-        )
-        if _ANY_NORM.fullmatch(texts.get("N", "")) or _EUCLIDEAN.fullmatch(texts.get("N", "")):
-            del texts["N"]
-        if _WHOLE_SPACE.fullmatch(texts.get("V", "")):
-            del texts["V"]
+        def ranged(book: Phrasebook) -> Expr:
+            is_counted = len(trees) == 2
+            limits = [*map(book.reader.value, trees)] if is_counted else [parse(x, book.scope.abbreviations) for x in ends]
+            outer, tree = book.taken(), read(book)
+            book.implied = [*outer, *book._for_all(name, limits, book.taken())]
+            if name not in free_names(tree) and found["V"]:
+                raise InputError(f'it does not mention {name}; a declaration about a set ends in "on {found["V"]}"')
+            return bind(forall, Variable(name), limits, unbound(tree, name)) if name in free_names(tree) else tree
+
+        return ranged
+
+    def _declared(self, word: str, texts: dict[str, str], in_latex: bool) -> Callable[[Phrasebook], Expr]:
+        is_euclidean = bool(_EUCLIDEAN.fullmatch(texts.get("N", "")))
+        if is_any := _ANY_NORM.fullmatch(texts.get("N", "")):
+            self.latex.lexicon.at().note("norm", "general")
+        texts = {slot: text for slot, text in texts.items() if slot != "N" or not (is_any or is_euclidean)}
+        texts = {slot: text for slot, text in texts.items() if slot != "V" or not _WHOLE_SPACE.fullmatch(text)}
         for slot, text in texts.items():
             refuse_words(text, is_name=in_latex and slot in "cfVNA")
-        trees, assumed = self._formulas(list(texts.values()), in_latex, texts.get("V", ""))
-        slots = {"V": parse("everywhere"), **dict(zip(texts, trees, strict=True))}
-        if "N" not in slots and not has_dual:
-            meaning = meaning.replace(", N)", ")")
-        if "V" not in texts:
-            meaning = meaning.replace(", V)", ")") if not meaning.startswith("convex_set") else meaning
-        if "b" in slots:
-            if not isinstance(slots["y"], Variable):
-                raise InputError(f"a minimum is taken over a name, unlike {texts['y']}")
-            slots["f"] = bind(Lambda, slots["y"], (), slots["b"])
+        if not in_latex:
+            return lambda book: book._filled(word, texts, is_euclidean)
+        if word == "convex" and texts["f"].startswith((r"\mathcal", r"\Omega")) and len(texts) == 1:
+            word, texts = "convex set", {"V": texts["f"]}
+        declaration = Declaration(word, {slot: self.latex.formula(text) for slot, text in texts.items()}, is_euclidean)
+        self.latex.see(declaration)
+        return lambda book: book.reader.declaration(declaration)
+
+    def _filled(self, word: str, texts: dict[str, str], is_euclidean: bool) -> Expr:
+        slots = {slot: parse(text, self.scope.abbreviations) for slot, text in texts.items()}
+        has_dual = isinstance(self.scope.sorts.get("Nd"), tuple) or self.latex.lexicon.at().has_general_norm()
+        if has_dual and not is_euclidean:
+            slots.setdefault("N", Variable("N"))
         if "A" in slots and isinstance(matrix := spine(slots["A"])[0], Variable):
             self.scope.declare(vectors=[matrix.name])
-        if "df" in meaning:
+        if word == "differentiable":
             slots["df"] = self._gradient_of(slots["f"])
-        if meaning == "convex(f)" and self._is_set(slots["f"], texts["f"]):
-            meaning = "convex_set(f)"
-        return substitute(parse(meaning), {(name, 0): tree for name, tree in slots.items()}), assumed
-
-    def _is_set(self, tree: Expr, text: str) -> bool:
-        sort = self.scope.sorts.get(to_text(tree))
-        return sort[1] == "statement" if isinstance(sort, tuple) else text.startswith(r"\math")
+        sort = self.scope.sorts.get(texts["f"]) if word == "convex" and len(texts) == 1 else None
+        if isinstance(sort, tuple) and sort[1] == PROP:
+            return filled("convex set", {"V": slots["f"]})
+        return filled(word, slots)
 
 
 def unbound(expr: Expr, name: str) -> Expr:

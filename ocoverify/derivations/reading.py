@@ -1,30 +1,27 @@
-"""Reading a chain together with its hypotheses."""
+"""Reading a claim or a chain together with its hypotheses."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
-import sympy
-
 from ..errors import InputError, LimitError
-from ..language.latex import Block, Chain, Step, as_macros, read_latex
-from ..language.nodes import Expr, Quantifier, Variable, all_of, entry, forall, implies, member
+from ..language.nodes import Expr, Notion, all_of, call, entry
 from ..language.printing import to_text
-from ..language.sorts import INT, VEC
-from ..language.tex.notation import extrema_of, notes_on, unless_empty
-from ..language.tex.suspects import refuse_suspects
 from ..language.text import Scope, labelled
-from ..language.trees import bind, conjunction, flattened, free_names, opened
-from .phrases import Phrasebook, blaming, is_definition, is_latex, unbound
-from .sentences import declares_a_matrix, with_words_marked
+from ..language.trees import conjunction, flattened, free_names, free_symbols
+from ..latex.chains import Block, Chain, Step
+from ..latex.names import Extremum, Names
+from . import conventions
+from .conventions import parts_of
+from .phrases import Phrasebook, blaming, is_definition, is_latex
+from .sentences import is_in_words, with_words_marked
 from .text_chains import read_text
 
-_Reader = Callable[[Phrasebook, Mapping[str, Any]], list[Chain]]
 MAX_HYPOTHESES = 200
 
 
@@ -34,192 +31,168 @@ class Understood:
     given: dict[str, Expr]
     notes: Sequence[str] = ()
     notation: Collection[str] = ()  # the hypotheses that the reader added
-    letters: frozenset[str] = frozenset()  # the names that come from LaTeX
-    extrema: Mapping[str, str] = field(default_factory=dict)  # the kind of each over infinitely many, by name
+    doubts: Sequence[str] = ()  # why no counterexample counts
+    names: Names = field(default_factory=Names)  # those that come from LaTeX
+
+    @property
+    def extrema(self) -> Mapping[str, Extremum]:
+        return self.names.extrema
 
 
 def named(given: Any) -> dict[str, Any]:
-    """As `labelled`, within the limit for a derivation."""
+    """Return hypotheses by name, within the limit for a derivation."""
     if len(hypotheses := labelled(given)) > MAX_HYPOTHESES:
         raise LimitError(f"there are more than {MAX_HYPOTHESES} hypotheses")
     return hypotheses
 
 
 def understand(chain: Any, given: Mapping[str, Any], scope: Scope, macros: Any, functions: Any) -> Understood:
-    """`chain` is text, LaTeX, a list of rows of either, or a `Block`."""
+    """Return a chain and its hypotheses. It is text, LaTeX, a list of rows of either, or a `Block`."""
     if isinstance(chain, list | tuple) and all(isinstance(row, str) for row in chain):
         chain = ("\\\\\n" if any(map(is_latex, chain)) else "\n").join(chain)
     if not isinstance(chain, str | Block):
         raise InputError(f"a chain is text or LaTeX, not {type(chain).__name__}")
-    if isinstance(chain, str) and is_latex(chain):
-        chain = Block(chain, 1, as_macros(macros))
-    if isinstance(chain, Block):
-        book = Phrasebook(scope, chain.macros, functions)
-        given = {name: _with_entries(typed) for name, typed in given.items()}
-        understood = _read(lambda book, typed: _read_block(chain, book, typed), given, book)
-    else:
-        understood = _read(
-            lambda book, _: read_text(chain, book.scope), given, Phrasebook(scope, macros, functions)
-        )
-    return _for_each_round(understood, scope)
+    book = Phrasebook(scope, macros, functions)
+    if isinstance(chain, Block) or is_latex(chain):
+        statements = book.latex.statements(chain, is_claim=True)
+        return _read(book, given, lambda: book.latex.chains(statements), None)
+    return _read(book, given, lambda: read_text(chain, scope), lambda hints: read_text(chain, hints))
 
 
-def _with_entries(typed: Any) -> Any:
-    """Beside LaTeX, where a_t is always an entry, the a_t of a hypothesis in text is one too."""
+def understand_claim(claim: Any, given: Mapping[str, Any], scope: Scope) -> Understood:
+    book = Phrasebook(scope)
+    if not is_latex(claim):
+        return _read(book, given, lambda: alone(scope.read(claim)), lambda hints: hints.read(claim))
+    statements = book.latex.statements(with_words_marked(claim), is_claim=True)
+    return _read(book, given, lambda: alone(book.finished(book.reader.statements(statements))), None)
+
+
+def alone(claim: Expr) -> list[Chain]:
+    """Return a whole claim as the only entry of a chain."""
+    return [Chain((Step(None, claim, 1, ""),))]
+
+
+def with_entries(typed: Any) -> Any:
+    """Return a hypothesis in text with its a_t as an entry, as it is in the LaTeX beside it."""
     if not isinstance(typed, str) or is_latex(typed):
         return typed
     return re.sub(r"(?<=[A-Za-z])_([ijkst])\b(?![\['])", r"[\1]", typed)
 
 
-def understand_claim(claim: Any, given: Mapping[str, Any], scope: Scope) -> Understood:
-    def read(book: Phrasebook, typed: Mapping[str, Any]) -> list[Chain]:
-        if is_latex(claim):
-            return alone(read_latex(with_words_marked(claim), book.scope, given=_hints(book, typed)))
-        return alone(book.scope.read(claim))
-
-    return _read(read, given, Phrasebook(scope))
-
-
-def alone(claim: Expr) -> list[Chain]:
-    """A whole claim, as the only entry of a chain."""
-    return [Chain((Step(None, claim, 1, ""),))]
-
-
-def _read_block(block: Block, book: Phrasebook, typed: Mapping[str, Any]) -> list[Chain]:
-    return block.read(book.scope, functions=book.functions, given=_hints(book, typed))
-
-
-def _read(read: _Reader, given: Mapping[str, Any], book: Phrasebook) -> Understood:
-    """What an unmarked norm means depends on whether there is a dual norm, wherever that is mentioned."""
-    start = book.scope.copy()
-    understood = _read_once(read, given, book)
-    if "Nd" not in book.scope.sorts:
-        return understood
-    start.declare(sorts={"Nd": book.scope.sorts["Nd"]})
-    vars(book.scope).update(vars(start))
-    return _read_once(read, given, book)
-
-
-def _read_once(read: _Reader, given: Mapping[str, Any], book: Phrasebook) -> Understood:
-    scope, notes, implied = book.scope, [], []
-    for typed in filter(declares_a_matrix, given.values()):  # it decides what A x is in all the rest
-        with suppress(InputError):
-            book.hypothesis(typed)
+def _read(book: Phrasebook, given: Mapping[str, Any], read: Any, hint: Any) -> Understood:
+    """`hint` reads the chain into a scratch scope, and is None if the chain is LaTeX."""
+    scope, notes = book.scope, []
+    given = {name: typed if hint else with_entries(typed) for name, typed in given.items()}
+    blame = {name: f"in the {'definition' if is_definition(x) else 'hypothesis'} {name} (`{str(x)[:60]}`)" for name, x in given.items()}
+    drafts = {}
     for name, typed in given.items():
-        if is_definition(typed):
-            with blaming(f"in the definition {name} (`{typed[:60]}`)"):
-                note, assumed = book.define(typed)
-            notes.append(note)
-            implied += assumed
-    typed_by_name = {name: typed for name, typed in given.items() if not is_definition(typed)}
-    chains = read(book, typed_by_name)
-    hypotheses, more = book.hypotheses(typed_by_name)
-    stated = set(map(to_text, hypotheses.values()))
-    added = {to_text(fact): fact for fact in (*scope.read_all(implied + more), *scope.assumed)}
-    labels = (label for n in count(1) if (label := f"notation{n}") not in given)
-    notation = {next(labels): fact for text, fact in added.items() if text not in stated}
-    hypotheses |= notation
-    _refuse_lookalikes(hypotheses, [*_sides(chains), *notation.values()], scope)
-    refuse_suspects(scope, [*_sides(chains), *hypotheses.values()])
-    return Understood(
-        chains,
-        hypotheses,
-        [*notes, *notes_on(scope, [*_sides(chains), *hypotheses.values()])],
-        notation.keys(),
-        frozenset(scope.latex_names.values()),
-        {name: each.kind for name, each in extrema_of(scope).items() if not each.is_finite},
-    )
+        with blaming(blame[name]):
+            drafts[name] = book.draft(typed)
+    book.survey([draft for draft in drafts.values() if not draft.is_latex], hint)
+    for name, draft in drafts.items():
+        if draft.defines:
+            with blaming(blame[name]):
+                notes.append(book.define(draft))
+    chains = read()
+    hypotheses = {}
+    # "V is convex" does not show what V holds, or whether it is a set at all. The other hypotheses may.
+    for name in sorted(given, key=lambda x: (str(given[x]).rstrip(". ").endswith((" convex", " set")), not drafts[x].is_latex)):
+        if not drafts[name].defines:
+            with blaming(blame[name]):
+                hypotheses[name] = book.finished(drafts[name].read(book))
+    hypotheses = {name: hypotheses[name] for name in given if name in hypotheses}
+    notation = _numbered("notation", (x for x in scope.assumed if x not in hypotheses.values()), given)
+    sides = [x for chain in chains for x in (*(step.expression for step in chain.steps), *chain.claims)]
+    _refuse_lookalikes(hypotheses, [*sides, *notation.values()], book)
+    notes += book.latex.names.notes_on([*sides, *hypotheses.values(), *notation.values()])
+    is_informal = not hint or any(is_latex(x) or is_in_words(x) for x in given.values())
+    understood = Understood(chains, hypotheses | notation, notes, notation.keys(), book.doubts, book.latex.names)
+    return _with_conventions(understood, sides, scope, is_informal=is_informal)
 
 
-def _sides(chains: list[Chain]) -> list[Expr]:
-    return [step.expression for chain in chains for step in chain.steps]
+def _numbered(stem: str, facts: Iterable[Expr], taken: Collection[str]) -> dict[str, Expr]:
+    labels = (label for n in count(1) if (label := f"{stem}{n}") not in taken)
+    return dict(zip(labels, {to_text(fact): fact for fact in facts}.values(), strict=False))
 
 
-def _hints(book: Phrasebook, given: Mapping[str, Any]) -> list[str]:
-    """A first reading of the hypotheses, which shows the chain's reader the functions and their gradients."""
-    hints = []
-    scratch = Phrasebook(book.scope.copy(), book.macros, book.functions)
-    for typed in given.values():
-        with suppress(InputError):  # it is reported at the second reading
-            hints.append(to_text(scratch.hypothesis(typed)[0]))
-    # Bold letters are left out, since the chain may have a plain one of the same name.
-    bold = {
-        name for letter, name in scratch.scope.latex_names.items() if getattr(letter, "font", "") == "bold"
-    }
-    for name, result in scratch.scope.declared.items():
-        if result == VEC and (name.startswith("grad_") or name not in bold):
-            book.scope.declare(vectors=[name])
-    return hints
-
-
-def _refuse_lookalikes(given: Mapping[str, Expr], sides: list[Expr], scope: Scope) -> None:
+def _refuse_lookalikes(given: Mapping[str, Expr], sides: list[Expr], book: Phrasebook) -> None:
     """In text, x_t is one name. A hypothesis about it would say nothing of the chain's x[t]."""
-    used = set().union(*map(free_names, sides))
+    used, scope = set().union(*map(free_names, sides)), book.scope
     names = {f"hypothesis {label}": free_names(hypothesis) for label, hypothesis in given.items()}
     for place, mentioned in (names | {"definitions": set(scope.abbreviations)}).items():
-        for name in sorted(mentioned - used):
+        for name in sorted(mentioned - used - book.latex.names.written.keys()):
             stem, _, index = name.rpartition("_")
-            if (
-                len(index) == 1
-                and name not in scope.latex_names.values()
-                and stem in used
-                and isinstance(sort := scope.sorts[stem], tuple)
-                and sort[0] == "integer"
-            ):
+            sort = scope.sorts[stem] if stem in used else None
+            if len(index) == 1 and isinstance(sort, tuple) and sort[0] == "integer":
                 raise InputError(
                     f"in the {place}: {name} may be a name of its own or the entry "
                     f"{stem}[{index}]; write that entry so, or as LaTeX between dollar signs"
                 )
 
 
-def _for_each_round(understood: Understood, scope: Scope) -> Understood:
-    """A hypothesis about x[t], where the chain only sums or maximises over t, is about each such t."""
-    sides = [*_sides(understood.chains), *(fact for chain in understood.chains for fact in chain.assumed)]
-    notes = list(understood.notes)
-    free = set().union(*map(free_names, sides))
-    in_steps = set().union(*map(free_names, _sides(understood.chains)))
-    ranges: dict[str, dict[tuple[Expr, ...], None]] = {}
-    for part in (part for side in sides for part in sympy.preorder_traversal(side)):
-        if isinstance(part, sympy.Sum | sympy.Product | Quantifier):
-            index, limits, _ = opened(part)
-            if (
-                len(limits) == 2
-                and index.name not in in_steps
-                and free >= set().union(*map(free_names, limits))
-            ):
-                ranges.setdefault(index.name, {})[limits] = None
-    widened = dict(understood.given)
-    for index, spans in ranges.items():
-        names = [name for name, hypothesis in widened.items() if _is_indexed_by(hypothesis, index)]
-        parts = (part for hypothesis in widened.values() for part in flattened(hypothesis, all_of))
-        limiting = list(dict.fromkeys(part for part in parts if _limits(part, index, scope)))
-        for name in names:
-            body = conjunction(*(part for part in flattened(widened[name], all_of) if part not in limiting))
-            body = unless_empty(body, index) if name in understood.notation else body
-            widened[name] = conjunction(*(_throughout(index, span, limiting, body) for span in spans))
-        if names:
-            where = f" and that has {to_text(conjunction(*limiting))}" if limiting else ""
-            notes.append(
-                f"read as holding for each {index} that the chain sums over{where}: {', '.join(names)}"
-            )
-    return replace(understood, given=dict(zip(widened, scope.read_all(widened), strict=True)), notes=notes)
+def _with_conventions(understood: Understood, sides: list[Expr], scope: Scope, *, is_informal: bool) -> Understood:
+    """Return the reading with the field's conventions. Formal text gets only that about every round."""
+    given, notes, doubts = dict(understood.given), list(understood.notes), list(understood.doubts)
+    free = set().union(*map(free_symbols, sides))
+    stated = [part for fact in given.values() for part in flattened(fact, all_of)]
+    widened: dict[str, None] = {}
+    for index in dict.fromkeys(x for fact in stated for x in conventions.rounds_in(fact)):
+        if is_informal or index not in free:
+            widened |= dict.fromkeys(_widen(given, index, sides, is_free=index in free))
+    if widened:
+        notes.append(f"read as holding in every round, within any limits on it: {', '.join(widened)}")
+    bound = frozenset().union(*(chain.bound for chain in understood.chains))
+    for name in [x for x in given if x not in understood.notation and free_names(given[x]) & bound]:
+        kept = [part for part in flattened(given[name], all_of) if not free_names(part) & bound]
+        given[name] = conjunction(*kept)
+        notes.append(f"the chain is claimed for all {', '.join(sorted(bound))}, so {name} says nothing of one")
+    added = []
+    if is_informal:
+        facts = list(given.values())
+        positives = (x for fact in stated for x in (*conventions.moduli(fact), *conventions.step_sizes(fact)))
+        added = [*conventions.horizons(sides, facts), *filter(_is_fact, (conventions.positive(x, facts) for x in positives))]
+        added += conventions.first_rounds(sides, facts) if widened else []
+        doubts += _generic_points(understood, sides)
+    usual = _numbered("convention", added, given)
+    notes += [f"by convention, {to_text(fact)}" for fact in usual.values()]
+    given = dict(zip([*given, *usual], scope.read_all(given | usual), strict=True))
+    return replace(understood, given=given, notes=notes, doubts=doubts, notation=[*understood.notation, *usual])
 
 
-def _limits(hypothesis: Expr, index: str, scope: Scope) -> bool:
-    """Whether it says which rounds are meant, as `t >= 2` does."""
-    names = free_names(hypothesis)
-    is_of_set = isinstance(hypothesis, member) and not _is_indexed_by(hypothesis, index)
-    return index in names and (is_of_set or all(scope.sorts.get(name) == INT for name in names))
+def _is_fact(fact: Expr) -> bool:
+    return fact is not None
 
 
-def _throughout(index: str, span: tuple[Expr, ...], limiting: list[Expr], body: Expr) -> Expr:
-    low, high = map(to_text, span)
-    implied = (f"{low} <= {index}", f"{index} >= {low}", f"{index} <= {high}", f"{high} >= {index}")
-    if tests := [test for test in limiting if to_text(test) not in implied]:
-        body = implies(conjunction(*tests), body)
-    return bind(forall, Variable(index), span, unbound(body, index))
+def _widen(given: dict[str, Expr], index: Expr, sides: list[Expr], *, is_free: bool) -> list[str]:
+    """Read the hypotheses on a_t as about every round, if the chain has other rounds. Return their names."""
+    parts = [part for fact in given.values() for part in flattened(fact, all_of) if index in free_symbols(part)]
+    limits = [part for part in parts if not conventions.is_indexed_by(part, index)]
+    tied = {name for part in parts if (name := conventions.names_one_round(part, index)) is not None}
+    general = [part for part in parts if part not in limits and not free_symbols(part) & tied]
+    own = {x for part in general for x in parts_of(part) if isinstance(x, entry)}
+    sequences = {x.args[0] for x in own}
+    others = (x for side in (*sides, *given.values()) for x in parts_of(side) if isinstance(x, entry))
+    if is_free and not any(x.args[0] in sequences and x not in own for x in others) and not any(index in _bound(x) for x in sides):
+        return []
+    names = [name for name, fact in given.items() if any(part in general for part in flattened(fact, all_of))]
+    for name in names:
+        kept = [part for part in flattened(given[name], all_of) if is_free or part not in general]
+        body = conjunction(*(part for part in flattened(given[name], all_of) if part in general))
+        given[name] = conjunction(*kept, conventions.every_round(body, index, limits))
+    return names
 
 
-def _is_indexed_by(hypothesis: Expr, index: str) -> bool:
-    entries = (part for part in sympy.preorder_traversal(hypothesis) if isinstance(part, entry))
-    return index in free_names(hypothesis) and any(index in free_names(part.args[1]) for part in entries)
+def _bound(expr: Expr) -> set[Expr]:
+    return {part.args[1][0] for part in parts_of(expr) if type(part).__name__ in ("Sum", "Product")}
+
+
+def _generic_points(understood: Understood, sides: list[Expr]) -> list[str]:
+    """Return a doubt for each hypothesis such as `|f'(x)| <= G`, which its author may have meant for all x."""
+    found = []
+    for label, fact in understood.given.items():
+        calls = [x for x in parts_of(fact) if isinstance(x, call) and x.args[1] in free_symbols(fact)]
+        for each in calls if label not in understood.notation and not fact.has(Notion) else ():
+            elsewhere = (x for side in sides for x in parts_of(side) if isinstance(x, call) and x != each)
+            if each.args[1].name in understood.names.written and any(x.args[0] == each.args[0] for x in elsewhere):
+                found.append(f"{label} was read as about one {each.args[1].name}; if it is about all, say so")
+    return found

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import Any
 
 from ..errors import InputError
+from ..language.names import NAME
 
 _VERB = re.compile(r"\S\s(is|are|has|minimi[sz]es)\s+[^\s<>=!*/+-]|^let \S.* be ", re.IGNORECASE)
 _AND = re.compile(r",? and |, (?=\S*(?:convex|concave|smooth|[Ll]ipschitz|differentiable|-strongly)\b)")
@@ -30,8 +32,20 @@ def is_in_words(text: Any) -> bool:
     return isinstance(text, str) and bool(_VERB.search(text))
 
 
-def declares_a_matrix(text: Any) -> bool:
-    return isinstance(text, str) and bool(re.search(r"(symmetric|definite|matrix|loewner)\b", text))
+def listed_comparisons(text: str) -> list[str]:
+    """Return `a, b > 0` or `a > 0, b > 1` in text as one comparison for each name."""
+    depth, cuts = 0, [-1]
+    for position, character in enumerate(text):
+        depth += (character in "([{") - (character in ")]}")
+        cuts += [position] * (character == "," and not depth)
+    parts = [text[start + 1 : end].strip() for start, end in pairwise([*cuts, len(text)])]
+    for position in reversed(range(len(parts) - 1)):
+        if NAME.fullmatch(parts[position]) and (rest := re.fullmatch(r"[\w']+( ?[<>≤≥!].*| in .*)", parts[position + 1])):
+            parts[position] += rest[1]
+        elif re.search(r"[<≤]=? ?[\w']+$", parts[position]) and re.match(r"[\w']+ ?[<≤]", parts[position + 1]):
+            if not NAME.match(parts[position]):
+                raise InputError("the bounds may be on one name or on both; give a hypothesis for each name")
+    return parts if all(map(_COMPARISON.search, parts)) else [text]
 
 
 def with_words_marked(latex: str) -> str:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from ..errors import InputError, LimitError
-from ..language.latex import Chain, Step
+from ..latex.chains import Chain, Step
 from ..language.parser import MAX_LENGTH, parse
 from ..language.printing import to_text
 from ..language.text import Scope

@@ -1,5 +1,3 @@
-from .latex import read_chains as read_chains
-from .latex import read_latex as read_latex
 from .nodes import all_of as all_of
 from .nodes import any_of as any_of
 from .nodes import coord as coord
@@ -21,7 +19,6 @@ from .nodes import xlogx as xlogx
 from .numeric import evaluate as evaluate
 from .numeric import value_of as value_of
 from .printing import to_text as to_text
-from .tex.documents import find_blocks as find_blocks
 from .text import Scope as Scope
 from .text import read_claim as read_claim
 from .text import read_formula as read_formula

@@ -76,10 +76,8 @@ def check_binders(tree: Expr, declared: Mapping[str, str]) -> None:
     parts = _parts(tree)
     if not (binders := [part for part in parts if isinstance(part, BINDERS)]):
         return
-    for name, index, body in _false_entries(parts):
-        # In a body that uses t itself, or also used where there is no t, it may well be a constant.
-        if index not in _names(_parts(body)) and name not in _names(_parts(tree, outside=index)):
-            raise InputError(f"{_one_name(name, index)}, or rename it")
+    for name, index, _ in _false_entries(parts):
+        raise InputError(f"{_one_name(name, index)}, or rename it")
     counters = {opened(binder)[0].name for binder in binders if _has_range(binder)}
     for binder in binders:
         variable, limits, body = opened(binder)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -66,9 +67,7 @@ class Scope:
         self.declared: dict[str, str] = {}  # what a name is, or gives when it is applied
         self.abbreviations: dict[str, Expr] = {}
         self.assumed: list[Expr] = []  # what the notation read so far says, for use as hypotheses
-        self.latex_names: dict[object, str] = {}  # for LaTeX: the name given to each letter and extremum
-        self.latex_ranges: dict[str | None, Any] = {}  # the limits that a bare \max_t takes
-        self.latex_suspects: set[tuple[str, str]] = set()  # numbers that may be matrices or iterates
+        self.latex: Any = None  # what its LaTeX has shown of each letter; it is replaced, never changed
         self.declare(vectors, integers)
 
     def declare(self, vectors: Any = (), integers: Any = (), sorts: Mapping[str, Sort] | None = None) -> None:
@@ -83,7 +82,7 @@ class Scope:
 
     def copy(self) -> Scope:
         other = Scope()
-        vars(other).update({name: held.copy() for name, held in vars(self).items()})
+        vars(other).update({name: copy.copy(held) for name, held in vars(self).items()})
         return other
 
     def define(self, head: str, body: Any) -> None:

@@ -22,6 +22,7 @@ from .document import Label, Line, Math, Part, Strong, claim, item, paragraph, s
 from .formulas import Printer, SourcePrinter, at_least, at_most, exact, formula, quoting, separated, words_in
 
 _RELATIONS = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "<": "<", ">": ">"}
+_RELATIONS |= {"notin": r"\notin", "implies": r"\implies", "iff": r"\iff", "follows": r"\impliedby"}
 
 
 def heading(status: str, *parts: Part) -> Line:

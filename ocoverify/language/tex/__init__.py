@@ -1,1 +1,0 @@
-"""The stages of reading LaTeX: tokens and macros, layout, grammar, names, meaning."""

@@ -1,0 +1,5 @@
+"""Reading formulas from LaTeX. What each letter is comes from all its uses, in a formula or a whole document."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,372 @@
+"""Cutting a display into statements: chains of relations, with their conditions and remarks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .commands import ORDERS
+from .parser import parse, with_bars_paired
+from .syntax import Node, Unreadable, joined, over, quoted
+
+COUNTERS = ("i", "j", "k", "l", "m", "n", "r", "s", "t", "tau", "ell")
+_PUNCTUATION = ("comma", "stop", "colon", "gap", "align")
+_UNSEEN = ("space", "label", "tag", "reference")
+_WORDS = {
+    "all": r"for ?(all|any|every|each)",
+    "for": r"for",
+    "exists": r"for some",
+    "if": r"if|when(ever)?|provided( that)?|as long as|so long as|assuming( that)?",
+    "where": r"where|with",
+    "and": r"and",
+    "so": r"(and )?(so|hence|thus|therefore|consequently|then)( that)?|i\.?e|that is|or equivalently",
+    "iff": r"iff|if and only if",
+    "subject to": r"s\.? ?t|subject to|such that",
+}
+_REASON = re.compile(r"(by|since|because|using|from|due to|as in|see|cf|follows|def|lemma|theorem|eq)", re.I)
+_QUALIFIER = re.compile(
+    r"\b(w\.?h\.?p|a\.[se]|w\.p|probab\w*|almost|if|for|when\w*|unless|only|except|even|odd|large|small|some"
+    r"|on|as|or|otherwise|expectation|approx\w*|assum\w*|false|wrong|not)\b",
+    re.I,
+)
+
+
+@dataclass
+class Side:
+    relation: str  # to the side before; "" for the first
+    atoms: list[Node]
+    note: str = ""  # what stood over the relation or at the end of the row
+
+    @cached_property
+    def tree(self) -> Node:
+        return parse(self.atoms)
+
+
+@dataclass(frozen=True)
+class Condition:
+    kind: str  # "all", "for", "if", "where", "exists" or "subject to"; "beside" if no word announces it
+    atoms: tuple[Node, ...]
+
+    @cached_property
+    def tree(self) -> Node:
+        return parse(self.atoms)
+
+
+@dataclass
+class Statement:
+    sides: list[Side]
+    connective: str = ""  # to the statement before: "and", "so", "implies", "iff" or "follows"
+    starts_row: bool = True
+    conditions: list[Condition] = field(default_factory=list)
+    asides: list[str] = field(default_factory=list)  # what stood beside it, is not read, and may qualify it
+    labels: list[str] = field(default_factory=list)
+    prose: list[Node] = field(default_factory=list)  # each \intertext just before it
+
+    @property
+    def whole(self) -> Node:
+        return joined("group", [atom for side in self.sides for atom in side.atoms])
+
+
+@dataclass
+class _Piece:
+    """Atoms or words between two separators."""
+
+    before: list[str]  # the kinds of the separators
+    atoms: list[Node]
+    word: Node | None = None
+
+    @property
+    def relations(self) -> list[int]:
+        return [n for n, atom, depth in _depths(self.atoms) if atom.kind == "relation" and not depth]
+
+    @property
+    def sides(self) -> list[list[Node]]:
+        cuts = [-1, *self.relations, len(self.atoms)]
+        return [self.atoms[a + 1 : b] for a, b in zip(cuts, cuts[1:], strict=False)]
+
+    def extend(self, other: _Piece, *between: Node) -> None:
+        self.atoms = [*self.atoms, *between, *other.atoms]
+
+
+def _depths(atoms: Sequence[Node]) -> Iterator[tuple[int, Node, int]]:
+    depth = 0
+    for position, atom in enumerate(atoms):
+        depth -= atom.kind == "close"
+        yield position, atom, depth
+        depth += atom.kind == "open"
+
+
+def _is_name(atoms: Sequence[Node]) -> bool:
+    return bool(atoms) and atoms[0].kind == "letter" and all(x.kind in ("sub", "sup", "prime") for x in atoms[1:])
+
+
+def _word_kind(atom: Node) -> str:
+    if atom.kind != "text" and atom.style not in ("text", "word", "bare"):
+        return ""
+    said = atom.text.lower().strip(" ,.;:()")
+    said = said if said == "and" else said.removeprefix("and ") if re.match("and (for|if|wh)", said) else said
+    return next((kind for kind, words in _WORDS.items() if re.fullmatch(words, said)), "")
+
+
+def _opened(atoms: Sequence[Node]) -> Iterator[Node]:
+    """Yield the atoms, with a system of relations in `cases` or an array set out as rows."""
+    seen = [atom for atom in atoms if atom.kind not in (*_UNSEEN, *_PUNCTUATION, "row", "open")]
+    for atom in atoms:
+        if atom.kind in ("cases", "array") and seen == [atom] and any(x.kind == "relation" for x in atom.parts):
+            yield from atom.parts
+        elif not (atom.kind == "open" and len(seen) == 1 and seen[0].kind == "array"):
+            yield atom
+
+
+def _rows(atoms: Sequence[Node]) -> list[list[Node]]:
+    """Return the rows. One that ends inside a bracket goes on."""
+    rows: list[list[Node]] = [[]]
+    for _, atom, depth in _depths(with_bars_paired(list(_opened(atoms)))):
+        if atom.kind == "intertext" and not depth:
+            rows += [[atom], []]
+        elif atom.kind == "row" and not depth:
+            rows.append([])
+        else:
+            rows[-1].append(atom)
+    return rows
+
+
+def _pieces(row: Sequence[Node]) -> list[_Piece]:
+    pieces = [_Piece([], [])]
+    is_quantified = False
+    for position, atom, depth in _depths(row):
+        current = pieces[-1]
+        is_free = not current.atoms and not current.word
+        is_remark = atom.style == "text" and is_free and "gap" in current.before and _ends_row(row, position)
+        is_word = atom.kind in ("text", "connective", "quantifier") or _word_kind(atom) or is_remark
+        if atom.kind == "space" and is_quantified and current.relations and len(current.sides[-1]):
+            pieces.append(_Piece(["gap"], []))
+        elif atom.kind in _UNSEEN:
+            continue
+        elif depth or not (is_word or atom.kind in _PUNCTUATION):
+            current.atoms.append(atom)
+        elif is_word:
+            is_quantified = atom.kind == "quantifier" and not any(piece.atoms for piece in pieces)
+            pieces[-1:] = [*[current] * (not is_free), _Piece(current.before * is_free, [], atom), _Piece([], [])]
+        elif is_free:
+            current.before.append(atom.kind)
+        else:
+            pieces.append(_Piece([atom.kind], []))
+    return _with_lists_joined([piece for piece in pieces if piece.atoms or piece.word])
+
+
+def _ends_row(row: Sequence[Node], position: int) -> bool:
+    return all(atom.kind in (*_UNSEEN, *_PUNCTUATION) for atom in row[position + 1 :])
+
+
+def _with_lists_joined(pieces: list[_Piece]) -> list[_Piece]:
+    """Return the pieces, with those joined that a comma, a colon or an `&` only seems to part."""
+    out: list[_Piece] = []
+    for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
+        last = out[-1] if out and out[-1].atoms and piece.atoms else None
+        if last and set(piece.before) <= {"align", "gap"} and _runs_on(last, piece, following):
+            last.extend(piece)
+        elif last and piece.before == ["comma"] and _is_one_list(last, piece, following):
+            last.extend(piece, Node("comma", "comma"))
+        elif last and piece.before == ["colon"] and any(x.is_a("relation", "to") for x in piece.atoms):
+            last.extend(piece, Node("relation", "maps"))
+        else:
+            out.append(piece)
+    return out
+
+
+def _runs_on(last: _Piece, piece: _Piece, following: _Piece | None) -> bool:
+    is_open = last.atoms[-1].kind in ("relation", "sign", "times") or not last.relations
+    if is_open or piece.atoms[0].kind in ("relation", "times"):
+        return True
+    is_left_side = following and following.atoms[:1] and following.atoms[0].kind == "relation"
+    return piece.atoms[0].kind == "sign" and not piece.relations and not is_left_side
+
+
+def _is_one_list(last: _Piece, piece: _Piece, following: _Piece | None) -> bool:
+    """Tell whether the comma is that of `x, y > 0`, of `0 <= a, b <= 1` or of `t = 1, ..., T`."""
+    if not piece.relations:
+        starts_list = _is_name(piece.atoms) and following and following.before == ["comma"] and following.relations
+        return not (last.relations and starts_list and last.atoms[-1].kind != "dots")
+    if not last.relations:
+        return _is_name(piece.sides[0]) or piece.atoms[0].kind == "dots"
+    first, second = last.atoms[last.relations[0]].text, piece.atoms[piece.relations[0]].text
+    is_between = len(last.relations) == len(piece.relations) == 1 and first[0] == second[0] == "<"
+    return is_between and not _is_name(last.sides[0]) and _is_name(last.sides[1]) and _is_name(piece.sides[0])
+
+
+def _subject(piece: _Piece) -> Node | None:
+    """Return the letter that a piece such as `t >= 2` or `x in V` is a range of."""
+    relations = {piece.atoms[n].text for n in piece.relations}
+    is_counted = relations == {"=="} and any(atom.kind == "dots" for atom in piece.atoms)
+    if not relations or not (is_counted or relations <= {*ORDERS, "in", "!="}):
+        return None
+    sides = piece.sides
+    names = [atom for atom in sides[len(sides) == 3] if atom.kind != "comma"]
+    return names[0] if names and all(atom.kind in ("letter", "prime") for atom in names) else None
+
+
+class _Layout:
+    def __init__(self) -> None:
+        self.statements: list[Statement] = []
+        self.connective = ""
+        self.leading: list[Condition] = []  # quantifiers in front of the next statement
+        self.prose: list[Node] = []
+        self.announced = ""  # the kind of condition that the last word announced
+        self.is_first = True  # no formula of this row is read yet
+
+    def row(self, atoms: list[Node]) -> None:
+        if atoms and atoms[0].kind == "intertext":
+            self.prose += atoms
+            return
+        self.is_first, self.announced = True, self.announced * (self.announced == "subject to")
+        pieces = _pieces(atoms)
+        for position, piece in enumerate(pieces):
+            if not (self.word(piece.word) if piece.word else self.formula(piece, atoms)):
+                self.remark(pieces[position:])
+                break
+        for atom in atoms if self.statements else ():
+            if atom.kind == "label":
+                self.statements[-1].labels.append(atom.text)
+            elif atom.kind == "tag":
+                self.statements[-1].sides[-1].note = _plain(atom.text)
+
+    def word(self, word: Node) -> bool:
+        """Take in a word, or return False if it starts a remark."""
+        kind = {"forall": "all"}.get(word.text, word.text) if word.kind in ("connective", "quantifier") else ""
+        kind = kind or _word_kind(word)
+        if kind in ("and", "so", "implies", "iff", "follows"):
+            if kind != "and" or not self.announced:
+                self.connective, self.announced = kind, ""
+        elif kind:
+            self.announced = kind
+        return bool(kind) or not word.text.strip(" .,;:()")
+
+    def remark(self, pieces: list[_Piece]) -> None:
+        atoms = [atom for piece in pieces for atom in piece.atoms or [piece.word] if atom]
+        text = _plain(str(joined("group", atoms)))
+        words = " ".join(atom.text for atom in atoms if atom.kind == "text" or atom.style == "text")
+        starts = [piece.atoms[0].kind for piece in pieces if piece.atoms and "gap" in piece.before]
+        if not self.statements or "relation" in starts or (self.is_first and any(x.relations for x in pieces)):
+            raise Unreadable(atoms[0].place, f"the words {quoted(words or text)} stand inside a formula")
+        statement = self.statements[-1]
+        statement.sides[-1].note = text
+        is_bracketed = atoms[0].text.startswith("(")
+        is_claim = any(piece.relations for piece in pieces) and not is_bracketed
+        if not _REASON.search(words) and (_QUALIFIER.search(words) or is_claim or not words):
+            statement.asides.append(text)
+
+    def formula(self, piece: _Piece, row: list[Node]) -> bool:
+        """Take in a formula, or return False if it starts a remark."""
+        last = self.statements[-1] if self.statements else None
+        if self.is_first and re.fullmatch(r"[(\[][^a-zA-Z]{1,4}[)\]]", str(joined("group", piece.atoms))) and any(x.kind == "connective" for x in row):
+            return True  # a mark that the text refers to
+        if self.announced:
+            is_leading = not last or bool(self.connective)
+            is_body = is_leading and self.leading and not _subject(piece) and piece.relations
+            if not is_body:
+                condition = Condition(self.announced, tuple(piece.atoms))
+                (self.leading if is_leading or last is None else last.conditions).append(condition)
+                return True
+            self.announced = ""
+        if last and not self.is_first and not self.connective:
+            return self.beside(piece, last)
+        if last and self.continues(piece, last, row):
+            self.add(last, piece)
+        else:
+            self.start(piece)
+        self.is_first = False
+        return True
+
+    def continues(self, piece: _Piece, last: Statement, row: list[Node]) -> bool:
+        first, end = piece.atoms[0], last.sides[-1].atoms[-1:]
+        if first.kind == "relation" or not end or end[0].kind in ("sign", "times"):
+            return True
+        if self.connective or self.prose:
+            return False
+        if len(last.sides) == 1 or not piece.relations:
+            return len(last.sides) == 1 or first.kind in ("sign", "times")
+        if first.is_a("sign", "-") and not any(atom.kind == "align" for atom in row):
+            raise Unreadable(first.place, "this row may go on with the one before or start anew; align it with &")
+        return first.kind == "times" or (first.kind == "sign" and (first.text == "+" or "align" in piece.before))
+
+    def beside(self, piece: _Piece, last: Statement) -> bool:
+        """Take in what follows a formula in its row, with no word between."""
+        inside = _Piece([], piece.atoms[1:-1])
+        if piece.atoms[0].is_a("open", "(") and not piece.relations and piece.atoms[-1].kind == "close":
+            if any(atom.kind == "text" or atom.style == "text" for atom in inside.atoms):
+                return False
+            if inside.relations or inside.atoms[:1] and inside.atoms[0].kind == "quantifier":
+                atoms = [atom for atom in inside.atoms if atom.kind != "quantifier"]
+                last.conditions.append(Condition("beside", tuple(atoms)))
+                return True
+            if len(inside.atoms) <= 1 or not any(x.kind in ("letter", "number") for x in inside.atoms):
+                return True  # a tag that was typed by hand
+        if not piece.relations:
+            if "align" in piece.before or any(atom.kind == "text" for atom in piece.atoms):
+                return False
+            raise Unreadable(
+                piece.atoms[0].place,
+                f"{quoted(joined('group', piece.atoms))} is ambiguous: a factor, or a remark; close the gap",
+            )
+        subject = _subject(piece)
+        chain = _Piece([], [x for side in last.sides for x in (Node("relation", side.relation), *side.atoms)][1:])
+        is_apart = subject and ("gap" in piece.before or "align" in piece.before or subject.text in COUNTERS)
+        if is_apart and not _subject(chain) and subject in last.whole.walk():
+            last.conditions.append(Condition("beside", tuple(piece.atoms)))
+        else:
+            self.connective = "and"
+            self.start(piece)
+        return True
+
+    def start(self, piece: _Piece) -> None:
+        statement = Statement([Side("", [])], self.connective, self.is_first, self.leading)
+        self.statements.append(statement)
+        self.leading = []
+        self.add(statement, piece)
+
+    def add(self, statement: Statement, piece: _Piece) -> None:
+        if self.prose and statement.sides[-1].atoms:
+            statement = Statement([Side("", statement.sides[-1].atoms)], "so")
+            self.statements.append(statement)
+        statement.prose += self.prose
+        self.connective, self.prose = "", []
+        first, *others = piece.sides
+        statement.sides[-1].atoms = [*statement.sides[-1].atoms, *first]
+        for position, atoms in zip(piece.relations, others, strict=True):
+            relation, last = piece.atoms[position], statement.sides[-1]
+            if not last.atoms and last.relation == relation.text:  # it was repeated after a break of the row
+                statement.sides.pop()
+            statement.sides.append(Side(relation.text, atoms, _plain(relation.style)))
+
+
+def _plain(latex: str) -> str:
+    text = " ".join(re.sub(r"\\(text[a-z]*|mbox|mathrm|color\{\w*\})|[{}$]", " ", latex).split())
+    return text[1:-1].strip() if re.fullmatch(r"\(.*\)", text) else text
+
+
+def statements_in(atoms: Sequence[Node]) -> list[Statement]:
+    """Return what a formula or a display states, in order. A lone expression is a statement of one side."""
+    layout = _Layout()
+    for row in _rows(atoms):
+        layout.row(row)
+    statements = layout.statements
+    if layout.leading:
+        last = layout.leading.pop()
+        if layout.leading and _Piece([], list(last.atoms)).relations:
+            layout.start(_Piece([], list(last.atoms)))
+        else:
+            statements.append(Statement([], conditions=[*layout.leading, last]))
+    for earlier, later in zip(statements[-2::-1], statements[:0:-1], strict=True):
+        if later.connective == "and" and not earlier.conditions:  # in `A and B for all t` they are A's too
+            earlier.conditions, earlier.asides = list(later.conditions), [*earlier.asides, *later.asides]
+    return statements
+
+
+def require_sides(statement: Statement) -> None:
+    """Raise `Unreadable` if a relation has nothing on one side."""
+    if not all(side.atoms for side in statement.sides):
+        whole = Node("group", span=over(statement.whole.parts))
+        raise Unreadable(whole.place, f"a side of a relation is missing beside {quoted(whole)}")

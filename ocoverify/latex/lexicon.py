@@ -1,0 +1,201 @@
+"""What a document shows about each letter. Evidence from the same proof outweighs that from further away."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..language.names import spelt_out
+from ..language.sorts import INT, PROP, REAL, VEC, Sort, result_of
+from .syntax import Node
+
+NUMBER, VECTOR, MATRIX, SET = "number", "vector", "matrix", "set"
+_KINDS = (MATRIX, SET, VECTOR, NUMBER)  # in the order in which they win a tie
+_LIKELY_KINDS = tuple(f"likely {kind}" for kind in _KINDS)
+ROUNDS = ("t", "k", "n", "s", "i", "j", "m", "tau")
+_SOMETIMES_REAL = ("t", "s", "r", "l", "tau", "ell")
+_OTHER_SPELLINGS = {"ell": ["l"], "lambda": ["lam"], "epsilon": ["eps"], "varepsilon": ["epsilon", "eps"]}
+_OTHER_SPELLINGS |= {"varphi": ["phi"]}
+Region = tuple[Hashable, ...]  # the parts of a document that hold a place, innermost first
+
+
+class Letter(NamedTuple):
+    """A name as it is printed, apart from the values of its indices."""
+
+    text: str  # with its marks, as in "x_hat", "x^star", "x'" or "x^()" for x^{(t)}
+    font: str = ""
+    indices: int = 0
+    is_applied: bool = False
+
+    @property
+    def stem(self) -> str:
+        return re.split(r"[_^'\[]", self.text)[0]
+
+    @property
+    def spelling(self) -> str:
+        """It is the name that the letter has in text, if no other letter has that."""
+        plain = re.sub(r"\^\(\)|\[\]|'", "", self.text).replace("^", "_")
+        return re.sub(r"[^A-Za-z0-9]+", "_", plain).strip("_") + "'" * self.text.count("'")
+
+
+def letter_of(node: Node) -> Letter:
+    """Return the letter of a name, or of the function that a call applies."""
+    name = node.parts[0] if node.kind == "call" else node
+    return Letter(name.text, name.style, len(name.parts), node.kind == "call")
+
+
+def likely(kind: str | None) -> str | None:
+    """Return the trait for a kind that only a neighbour suggests."""
+    return kind and f"likely {kind.removeprefix('likely ')}"
+
+
+def _likeliest(counts: Counter[str]) -> str | None:
+    if counts.get("said number"):
+        return NUMBER
+    for traits in (_KINDS, _LIKELY_KINDS):
+        if counts.get(best := max(traits, key=lambda trait: counts.get(trait, 0))):
+            return best.removeprefix("likely ")
+    return None
+
+
+@dataclass
+class Lexicon:
+    evidence: dict[Hashable, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    letters: dict[str, set[Letter]] = field(default_factory=lambda: defaultdict(set))  # by spelling
+    ranges: dict[Hashable, set[Node]] = field(default_factory=lambda: defaultdict(set))
+    sorts: dict[str, Sort] = field(default_factory=dict)  # of the names in text, which are declared or inferred
+    declared: dict[str, str] = field(default_factory=dict)
+    functions: set[str] = field(default_factory=set)
+    defined: set[str] = field(default_factory=set)
+
+    def at(self, region: Region = ()) -> View:
+        return View(self, (*region, None))
+
+    def copy(self) -> Lexicon:
+        other = Lexicon(sorts=dict(self.sorts), declared=dict(self.declared), functions=set(self.functions), defined=set(self.defined))
+        for name in ("evidence", "letters", "ranges"):
+            getattr(other, name).update({key: held.copy() for key, held in getattr(self, name).items()})
+        return other
+
+
+@dataclass(frozen=True)
+class View:
+    """The lexicon as it is seen from one place."""
+
+    lexicon: Lexicon
+    region: Region
+
+    def note(self, key: Hashable, trait: str, weight: int = 1) -> None:
+        for part in self.region:
+            self.lexicon.evidence[part, key][trait] += weight
+
+    def levels(self, key: Hashable) -> Iterator[Counter[str]]:
+        return filter(None, (self.lexicon.evidence.get((part, key)) for part in self.region))
+
+    def nearest(self, key: Hashable, *traits: str) -> list[str]:
+        """Return those of the traits that the nearest part with any of them shows, in the order given."""
+        for counts in self.levels(key):
+            if found := [trait for trait in traits or counts if counts.get(trait)]:
+                return found
+        return []
+
+    def has(self, key: Hashable, trait: str) -> bool:
+        return bool(self.nearest(key, trait))
+
+    def note_range(self, index: str, limits: Node) -> None:
+        for part in self.region:
+            self.lexicon.ranges[part, index].add(limits)
+
+    def usual_range(self, index: str) -> Node | None:
+        """Return the limits that an index has in every sum nearby, if they are the same in all."""
+        found = next(filter(None, (self.lexicon.ranges.get((part, index)) for part in self.region)), set())
+        return next(iter(found)) if len(found) == 1 else None
+
+    def in_text(self, spelling: str) -> str | None:
+        """Return the name in text that a letter stands for, as `lam` may for lambda."""
+        lexicon = self.lexicon
+        known = (*lexicon.sorts, *lexicon.declared, *lexicon.functions, *lexicon.defined)
+        others = [x for x in _OTHER_SPELLINGS.get(spelling, ()) if x in known and x not in lexicon.letters]
+        return next((name for name in known if spelt_out(name) == spelling), next(iter(others), None))
+
+    def sort_in_text(self, letter: Letter) -> Sort | None:
+        """Return what is left of the sort of its name in text, once it has its indices."""
+        sort = self.lexicon.sorts.get(self.in_text(letter.spelling) or "")
+        for _ in range(letter.indices):
+            sort = sort[1] if isinstance(sort, tuple) and sort[0] == INT else None
+        return None if isinstance(sort, tuple) and sort[0] == INT else sort
+
+    def is_integer(self, letter: Letter) -> bool:
+        if self.lexicon.declared.get(self.in_text(letter.spelling) or "") == INT or self.sort_in_text(letter) == INT:
+            return True
+        near = View(self.lexicon, self.region[:1]) if letter.text in _SOMETIMES_REAL else self
+        return near.nearest(letter, "said real", "integer", "real")[:1] == ["integer"]
+
+    def is_function(self, letter: Letter) -> bool | None:
+        """Tell whether brackets after a letter hold its argument, or return None if nothing shows that."""
+        if self.in_text(letter.spelling) in self.lexicon.functions:
+            return True
+        if (sort := self.sort_in_text(letter)) is not None:
+            return isinstance(sort, tuple) and sort[1] != PROP
+        if self.is_integer(letter):
+            return False
+        head = Letter(letter.text, letter.font, letter.indices)
+        found = self.nearest(head, "function", "value") or self.nearest(head[:2], "function", "value")
+        return found[0] == "function" if found else None
+
+    def kind(self, letter: Letter, *, is_coordinate: bool = False) -> str | None:
+        """Return what a letter stands for, or gives when it is applied. None means that nothing shows it."""
+        if letter.font == "bold":
+            return MATRIX if letter.stem[0].isupper() and not self.has(letter, VECTOR) else VECTOR
+        if declared := self._declared(letter):
+            return declared
+        is_of_a_vector = is_coordinate and self.whole_of(letter) is not None
+        key, evidence = (letter, "coordinate") if is_of_a_vector else letter, self.lexicon.evidence
+        for part in self.region:
+            own, family = evidence.get((part, key)), evidence.get((part, (letter.stem, letter.font)))
+            if own and (found := _likeliest(own)):
+                return found
+            if family and not letter.is_applied and not is_of_a_vector and not self.has(letter, NUMBER):
+                if (found := _likeliest(family)) in (VECTOR, MATRIX):
+                    return found
+        return NUMBER if self.sort_in_text(letter) in (REAL, INT) else None
+
+    def _declared(self, letter: Letter) -> str | None:
+        if any(other.font == "bold" for other in self.lexicon.letters.get(letter.spelling, ())):
+            return None
+        name, sort = self.in_text(letter.spelling) or "", self.sort_in_text(letter)
+        if sort == (VEC, VEC) and not letter.is_applied:
+            return MATRIX
+        if sort is not None and result_of(sort) == VEC:
+            return VECTOR
+        is_whole = self.whole_of(letter, by_letters=True) and self.has((letter, "coordinate"), "seen")
+        is_open = name not in self.lexicon.sorts and not is_whole
+        return {VEC: VECTOR, INT: NUMBER}.get(self.lexicon.declared.get(name, "")) if is_open else None
+
+    def whole_of(self, letter: Letter, *, by_letters: bool = False) -> Letter | None:
+        """Return the vector whose coordinate a letter may be, as x_i is of x and x_{t,i} of x_t."""
+        near = View(self.lexicon, self.region[: max(len(self.region) - 2, 1)])
+        if letter.font or not letter.indices or letter.is_applied or near.has(letter, "steps"):
+            return None
+        text = letter.text.removesuffix("[]").removesuffix("^()") if letter.indices > 1 else letter.text
+        for font in ("bold", ""):
+            whole = Letter(text.removesuffix("[]"), font, letter.indices - 1)
+            if near.has(whole, "seen") and (by_letters or self.kind(whole) == VECTOR):
+                return whole
+        return None
+
+    def kind_of_argument(self, letter: Letter, position: int) -> str | None:
+        """Return what a function takes, or with position -1 what a set holds."""
+        key = (letter._replace(is_applied=False), position)
+        levels = (*self.levels(key), *self.levels((key[0][:2], position)))
+        return next(filter(None, map(_likeliest, levels)), None)
+
+    def has_general_norm(self) -> bool:
+        """Tell whether a norm with no subscript may be another than the Euclidean one."""
+        return "Nd" in self.lexicon.sorts or self.nearest("norm", "general", "Euclidean")[:1] == ["general"]
+
+    def dimension(self) -> Node | None:
+        return self.usual_range("dimension")

@@ -1,0 +1,371 @@
+"""The formula or the statement that a grouped tree stands for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import sympy
+from sympy import Add, Eq, Lambda, Mul, Pow, Product, S, Sum
+
+from ..errors import InputError
+from ..language import nodes
+from ..language.functions import apply_builtin, builtin, refuse_well_known
+from ..language.nodes import Expr, Variable, applied, call, entry
+from ..language.parser import number
+from ..language.sorts import INT, PROP, REAL, VEC, Sort, curried
+from ..language.trees import bind, build, conjunction, negative, product, quotient, reciprocal
+from .kinds import Kinds, is_capital, may_be_coordinate
+from .lexicon import MATRIX, NUMBER, VECTOR, Letter, View, letter_of
+from .names import Names
+from .notation import Notation, Range, over_coordinates
+from .relations import Relations
+from .syntax import Node, OutOfScope, Unreadable, quoted
+
+_EULER = build(sympy.exp, S.One)
+_MARKS = {"'": "derivative", "^star": "conjugate"}
+
+
+def sort_of(kind: str | None) -> Sort:
+    return VEC if kind == VECTOR else REAL
+
+
+def without_scripts(name: Node) -> str:
+    """Return the LaTeX of a name without its indices."""
+    text = str(name)
+    for index in filter(None, map(str, name.parts)):
+        text = re.sub(rf"[_^]\{{?\(?{re.escape(index)}\)?(,|\}})?|,? ?{re.escape(index)}\}}$", "", text, count=1)
+    return text if text.count("{") == text.count("}") else re.split("[_^]", str(name))[0]
+
+
+class Meaning(Relations):
+    def __init__(self, view: View, names: Names, defined: frozenset[str] = frozenset()) -> None:
+        self.view, self.names, self.kinds = view, names, Kinds(view)
+        self.notation = Notation(view, names, defined)
+        self.doubts: list[str] = []
+
+    def value(self, node: Node) -> Expr:
+        """Return a number or a vector."""
+        if node.kind == "foreign":
+            raise OutOfScope(node.place, f"{quoted(node)} has {node.text}, which no claim can state yet")
+        if self.kinds.of(node) == MATRIX:
+            raise OutOfScope(node.place, f"{quoted(node)} is a matrix, and one can only be applied to a vector")
+        if (method := getattr(self, f"_{node.kind}", None)) is None:
+            raise Unreadable(node.place, f"{quoted(node)} stands where a number or a vector is expected")
+        return method(node)
+
+    def scalar(self, node: Node) -> Expr:
+        value = self.value(node)
+        if self.kinds.of(node) == VECTOR and node.text != "0":
+            raise OutOfScope(node.place, f"{quoted(node)} is a vector, and is used as a number")
+        return value
+
+    def vector(self, node: Node) -> Expr:
+        value = self.value(node)
+        if self.kinds.of(node) != VECTOR and node.text != "0":
+            raise Unreadable(node.place, f"{quoted(node)} is used as a vector here, and as a number nearby")
+        return value
+
+    def _number(self, node: Node) -> Expr:
+        if node.style == "bold" and node.text == "1":
+            return over_coordinates(nodes.unit)
+        if node.style and node.text != "0":
+            raise Unreadable(node.place, f"{quoted(node)} cannot be read; give it a letter as its name")
+        return -number(node.text[1:]) if node.text.startswith("-") else number(node.text)
+
+    def _infinity(self, node: Node) -> Expr:
+        raise OutOfScope(node.place, "infinity can be read only as the end of an interval")
+
+    def _subdifferential(self, node: Node) -> Expr:
+        raise OutOfScope(node.place, f"{quoted(node)} is a set, and stands inside a formula")
+
+    def _first(self, node: Node) -> Expr:
+        self.doubts.append(f"{quoted(node.parts[0])} was read as starting at 1")
+        if self.view.has(letter_of(node.parts[0]), "summed from 0"):
+            raise Unreadable(node.parts[0].place, f"{quoted(node.parts[0])} may start at 0 or at 1; write its first value")
+        return S.One
+
+    def _sum(self, node: Node) -> Expr:
+        terms = list(map(self.value, node.parts))
+        if {VECTOR, NUMBER} <= {self.kinds.of(part) for part in node.parts} or (
+            self.kinds.of(node) == VECTOR and any(not self.kinds.of(x) and x.text != "0" for x in node.parts)
+        ):
+            raise Unreadable(node.place, f"{quoted(node)} adds a number to a vector")
+        return build(Add, *terms)
+
+    def _minus(self, node: Node) -> Expr:
+        return negative(self.value(node.parts[0]))
+
+    def _fraction(self, node: Node) -> Expr:
+        return quotient(self.value(node.parts[0]), self.scalar(node.parts[1]))
+
+    def _binomial(self, node: Node) -> Expr:
+        return apply_builtin("binomial", *map(self.scalar, node.parts))
+
+    def _root(self, node: Node) -> Expr:
+        """An odd root has a value below 0 too, where a power has none."""
+        value, order = (*map(self.scalar, node.parts), S(2))[:2]
+        root = build(Pow, value, reciprocal(order))
+        if not (order.is_Integer and order % 2) or (value.is_Rational and value >= 0):
+            return root
+        below = negative(build(Pow, negative(value), reciprocal(order)))
+        return nodes.ite(build(sympy.Ge, value, S.Zero), root, below)
+
+    def _power(self, node: Node) -> Expr:
+        base, exponent = map(self.scalar, node.parts)
+        return build(sympy.exp, exponent) if base == _EULER else build(Pow, base, exponent)
+
+    def _transpose(self, node: Node) -> Expr:
+        if not node.text or self.kinds.of(node.parts[0]) == VECTOR:
+            raise OutOfScope(node.place, f"{quoted(node)} is a transpose that no vector follows")
+        return self._power(node.having(node.parts[0], Node("name", "T")))
+
+    def _apply(self, node: Node) -> Expr:
+        if node.text == "abs" and self.kinds.of(node.parts[0]) not in (NUMBER, None):
+            raise OutOfScope(node.place, f"{quoted(node)} may be a length, a size, or an operation on each coordinate")
+        try:
+            return apply_builtin(node.text, *map(self.scalar, node.parts))
+        except Unreadable:
+            raise
+        except InputError as error:
+            raise Unreadable(node.place, str(error)) from None
+
+    def _cases(self, node: Node) -> Expr:
+        tests = (S.true if test.kind == "otherwise" else self.statement(test) for test in node.parts[1::2])
+        return apply_builtin("piecewise", *map(sympy.Tuple, map(self.value, node.parts[::2]), tests))
+
+    def _inner(self, node: Node) -> Expr:
+        if self.kinds.common(node.parts) == NUMBER:
+            return build(Mul, *map(self.value, node.parts))
+        return nodes.inner(*map(self.vector, node.parts))
+
+    def _coordinate(self, node: Node) -> Expr:
+        return self.coordinate(self.vector(node.parts[0]), self.scalar(node.parts[1]))
+
+    def coordinate(self, vector: Expr, index: Expr) -> Expr:
+        self.use_coordinates(index)
+        return nodes.coord(vector, index)
+
+    def use_coordinates(self, index: Expr = None) -> None:
+        """Assume what naming a coordinate says: that there is one of that number, and how many there are."""
+        if (dimension := self.view.dimension()) is not None:
+            self.notation.assume(build(Eq, nodes.dim, self.scalar(dimension)))
+        if isinstance(index, Variable) and not self.notation.ranges_in(index):
+            self.notation.assume(Range(index, (S.One, nodes.dim)).membership)
+
+    def _norm(self, node: Node) -> Expr:
+        inside, *order = node.parts
+        if self.kinds.of(inside) == NUMBER and not order and not node.text and not self.view.has_general_norm():
+            return build(sympy.Abs, self.value(inside))
+        value = self.vector(inside)
+        if not order and node.text in ("", "star"):
+            return self.notation.norm(value, is_dual=bool(node.text))
+        if order and str(order[0]) == "2":
+            return nodes.norm(value)
+        if order and order[0].kind == "product" and [x.parts or (x,) for x in order[0].parts][1:] == [order[0].parts[:1]]:
+            return build(sympy.Abs, nodes.inner(self.vector(order[0].parts[0]), value))  # the matrix g g^T
+        if order and order[0].kind == "name" and self.kinds.of(order[0]) == MATRIX:
+            return build(Pow, nodes.inner(value, call(self.matrix(order[0]), value)), S.Half)
+        if node.text == "inf":
+            self.use_coordinates()
+            over = Range(Variable("_i", INT), (S.One, nodes.dim))
+            return self.notation.extremum(node, "max", over, build(sympy.Abs, nodes.coord(value, over.variable)))
+        if order and (order[0].is_a("name", "p", "q") or (order[0].kind == "number" and order[0].text != "0")):
+            self.use_coordinates()
+            return apply_builtin("norm", value, self.scalar(order[0]))
+        raise OutOfScope(node.place, f"the subscript of the norm {quoted(node)} cannot be read")
+
+    def _product(self, node: Node) -> Expr:
+        return self.multiplied(list(node.parts))
+
+    def multiplied(self, factors: list[Node]) -> Expr:
+        """Return a product. A transpose, a matrix, or the first of two vectors acts on the next vector."""
+        values = []
+        while factors:
+            factor = factors.pop(0)
+            kind, later = self.kinds.of(factor), [self.kinds.of(each) for each in factors]
+            count = later.index(VECTOR) + 1 if VECTOR in later else 0
+            if not count or factors[count - 1].kind == "transpose":
+                values.append(self.value(factor))
+                continue
+            operand = factors[:count]
+            if kind == VECTOR:
+                values.append(self.paired(factor, self.multiplied(operand)))
+            elif factor.kind == "name" and (kind == MATRIX or (kind is None and is_capital(factor))):
+                values.append(call(self.matrix(factor), self.multiplied(operand)))
+            elif kind is None and any(map(is_capital, factor.parts[:1] if factor.kind == "fraction" else factor.walk())):
+                raise OutOfScope(factor.place, f"{quoted(factor)} may be a matrix or a number")
+            else:
+                values.append(self.value(factor))
+                continue
+            del factors[:count]
+        return product(*values) if len(values) > 1 else values[0]
+
+    def paired(self, left: Node, right: Expr) -> Expr:
+        """Return the inner product that a vector makes with the next, whether or not it is transposed."""
+        if left.kind == "transpose":
+            left = left.parts[0]
+        elif left.kind == "name" and left.text.endswith("'") and not self.view.has(letter_of(left), VECTOR):
+            left = Node("name", left.text[:-1], left.parts, left.style, left.span._replace(end=left.span.end - 1))
+        else:
+            self.doubts.append(f"{quoted(left)} times a vector was read as an inner product")
+        if left.is_a("number", "1"):
+            self.use_coordinates()
+            return over_coordinates(lambda i: nodes.coord(right, i))
+        return nodes.inner(self.value(left), right)
+
+    def matrix(self, name: Node) -> Expr:
+        """Return a matrix as a function. Of a capital that may be a number, that can prove no more."""
+        head = self.head(name, (VEC, VEC))
+        self.doubt(head, "was read as any map of vectors; declare it a matrix or a number")
+        return head
+
+    def doubt(self, head: Expr, reason: str) -> None:
+        while isinstance(head, entry):
+            head = head.args[0]
+        self.names.doubts.setdefault(head.name, f"{quoted(self.names.written[head.name])} {reason}")
+
+    def head(self, name: Node, sort: Sort | None, *, is_applied: bool = False) -> Expr:
+        """Return a name with its indices. `sort` is what it has after them."""
+        letter = letter_of(name)._replace(is_applied=is_applied or isinstance(sort, tuple))
+        labels = set(re.split(r"[_^']", letter.text)[1:])
+        if bound := [x.variable for x in self.notation.enclosing if x.variable.name in labels]:
+            raise OutOfScope(name.place, f"{quoted(name)} depends on {self.names.written[bound[0].name]}, which is no integer")
+        indices = list(map(self.scalar, name.parts))
+        whole = sort and curried(*[INT] * len(indices), sort)
+        return applied(entry, self.names.of(letter, whole, without_scripts(name), self.view), *indices)
+
+    def _name(self, node: Node) -> Expr:
+        letter, kind, view = letter_of(node), self.kinds.of(node), self.view
+        is_own = view.has(letter, "defined") or view.in_text(letter.spelling)
+        if letter in (Letter("e"), Letter("pi")) and kind != VECTOR and not is_own:
+            return _EULER if letter.text == "e" else S.Pi
+        if letter == Letter("e", "bold", 1) and node.parts[0].is_a("name", "i", "j") and not is_own:
+            self.use_coordinates(index := self.scalar(node.parts[0]))
+            return nodes.unit(index)
+        if kind not in (VECTOR, NUMBER, None) or (kind is None and view.is_function(letter) and view.nearest(letter[:2], "function")):
+            raise OutOfScope(node.place, f"{quoted(node)} is a set or a function, and is used as a value")
+        whole = view.whole_of(letter) if kind != VECTOR else None
+        if whole and may_be_coordinate(node) and self.counts_coordinates(node.parts[-1]):
+            vector = Node("name", whole.text, node.parts[:-1], whole.font, node.span)
+            return self.coordinate(self.head(vector, VEC), self.scalar(node.parts[-1]))
+        value = self.head(node, INT if kind != VECTOR and view.is_integer(letter) else sort_of(kind))
+        if whole:
+            self.doubt(value, "was read as a sequence of its own, and may be the coordinates of a vector")
+        elif letter.text.endswith(("^plus", "_plus", "^minus", "_minus")) and not is_own:
+            self.doubt(value, "was read as a name of its own; write a positive part as [a]_+")
+        elif letter.text in ("e", "pi") or len(letter.text.split("_")[0]) > 1 and "\\" + letter.stem not in str(node) and not is_own:
+            self.doubt(value, "was read as a name of its own")
+        return value
+
+    def counts_coordinates(self, index: Node) -> bool:
+        """Tell whether an index is free, or runs no further than the dimension, as far as that is known."""
+        variable, dimension = self.scalar(index), self.view.dimension()
+        over = next((x for x in reversed(self.notation.enclosing) if x.variable == variable), None)
+        return over is None or dimension is None or over.limits[-1:] == (self.scalar(dimension),)
+
+    def function(self, name: Node, takes: Sequence[str | None] | None = None) -> Expr:
+        """Return a function that is named without arguments, or whose arguments are of these kinds."""
+        letter = letter_of(name)._replace(is_applied=True)
+        if takes is None:
+            count = int(next(iter(self.view.nearest((letter_of(name), "arguments"))), "0"))
+            takes = [self.view.kind_of_argument(letter, position) for position in range(count or 1)]
+            if not count and not takes[0]:
+                return self.head(name, None, is_applied=True)
+        return self.head(name, curried(*map(sort_of, takes), sort_of(self.view.kind(letter))))
+
+    def _call(self, node: Node) -> Expr:
+        name, *arguments = node.parts
+        values, letter = list(map(self.value, arguments)), letter_of(node)
+        takes = [self.kinds.of(x) or (self.view.kind_of_argument(letter, n) if x.text == "0" else None) for n, x in enumerate(arguments)]
+        is_own = self.view.has(letter, "defined") or self.view.in_text(letter.spelling)
+        if letter == Letter("Gamma", is_applied=True) and takes != [VECTOR] and len(values) == 1 and not is_own:
+            return build(sympy.gamma, *values)
+        if re.fullmatch("(D_)?KL", letter.text) and takes == [VECTOR] * 2 and not is_own:
+            self.use_coordinates()
+            return over_coordinates(lambda i: apply_builtin("rel_entr", *(nodes.coord(x, i) for x in values)))
+        stem, _, label = letter.text.partition("_")
+        if stem in ("B", "D") and len(values) == 2 and takes[0] == takes[1] and not is_own and (psi := self.generator(label)):
+            inner = self.function(psi, takes[:1])
+            return self.notation.bregman(letter_of(psi), self.names.written[inner.name], inner, values, sort_of(takes[0]))
+        head = self.function(name, takes)
+        value = applied(call, head, *values)
+        if mark := next((mark for mark in _MARKS if letter.text.endswith(mark)), ""):
+            self.doubt(head, f"was read as a function of its own; if it is the {_MARKS[mark]} of another, declare that")
+        elif len(letter.stem) > 1 and "\\" + letter.stem not in str(name) and not is_own:
+            if builtin(letter.stem) is None:
+                self.refuse_foreign(node, letter.stem)
+            self.doubt(head, "was read as any function")
+        return value
+
+    def refuse_foreign(self, node: Node, word: str) -> None:
+        try:
+            refuse_well_known(word, len(node.parts) - 1, is_indexed=False)
+        except InputError:
+            raise OutOfScope(node.place, f"the function {word} is not part of the claim language") from None
+
+    def generator(self, label: str) -> Node | None:
+        """Return the function that a divergence such as B_psi is named after."""
+        is_function = self.view.is_function(Letter(label)) if label.isalpha() else False
+        if is_function or (is_function is None and label in ("psi", "phi", "varphi", "Psi", "Phi")):
+            written = Node("name", label)
+            self.names.of(Letter(label, is_applied=True), None, "\\" * (len(label) > 1) + label, self.view)
+            return written
+        return None
+
+    def _gradient(self, node: Node) -> Expr:
+        name, *points = node.parts[0].parts
+        takes = [self.kinds.of(x) or (VECTOR if x.text == "0" else None) for x in points]
+        function, values = self.function(name, takes), list(map(self.value, points))
+        return self.notation.gradient(letter_of(name), without_scripts(name), function, values, [*map(sort_of, takes)])
+
+    def _projection(self, node: Node) -> Expr:
+        among, point = node.parts
+        if self.view.has_general_norm():
+            self.doubts.append(f"{quoted(node)} was read as the Euclidean projection")
+        kind = self.kinds.of(point)
+        return self.notation.projection(node, self.set(among, kind), self.value(point), sort_of(kind))
+
+    def _prox(self, node: Node) -> Expr:
+        subject, point = node.parts
+        scale = [Node("number", "1"), *subject.parts[:-1]] if subject.kind == "product" else [Node("number", "1")]
+        name = subject.parts[-1] if subject.kind == "product" else subject.parts[0] if subject.kind == "fraction" else subject
+        if name.kind != "name" or not self.view.is_function(letter_of(name)):
+            raise OutOfScope(node.place, f"the subscript of {quoted(node)} is no multiple of a known function")
+        y = Variable("y", sort_of(kind := self.kinds.of(point))).renewed()
+        penalty = product(*map(self.scalar, scale), call(self.function(name, [kind]), y))
+        penalty = quotient(penalty, self.scalar(subject.parts[1])) if subject.kind == "fraction" else penalty
+        return self.notation.prox(node, penalty, y, self.value(point))
+
+    def _big(self, node: Node) -> Expr:
+        if node.text.startswith("arg"):
+            raise OutOfScope(node.place, f"{quoted(node)} is a set of points, and stands inside a formula")
+        limits, filters = node.parts[0], []
+        while limits.kind == "filtered":
+            limits, test = limits.parts
+            filters.append(test)
+        over = self.range(limits if node.text in ("sum", "prod") else node.parts[0])
+        with self.notation.under(over):
+            body = self.value(node.parts[1]) if node.text == "sum" else self.scalar(node.parts[1])
+            tests = conjunction(*map(self.statement, filters))
+        if node.text not in ("sum", "prod"):
+            return self.notation.extremum(node, node.text, over, body)
+        if len(over.limits) != 2:
+            raise OutOfScope(node.place, f"the \\{node.text} over {quoted(limits)} needs its limits, as in \\{node.text}_{{t=1}}^T")
+        body = nodes.ite(tests, body, S(int(node.text == "prod"))) if filters else body
+        return bind(Sum if node.text == "sum" else Product, *over, body)
+
+    def set_named(self, name: Node, holds: str | None) -> Expr:
+        holds = holds or self.view.kind_of_argument(letter_of(name), -1)
+        sort = (INT if holds == "integer" else sort_of(holds), PROP) if holds else None
+        return self.head(name, sort, is_applied=True)
+
+    def objective(self, node: Node) -> tuple[Expr, tuple[Expr, ...]]:
+        """Return the function that an argmin minimises, and its set unless that is everything."""
+        over = self.range(node.parts[0])
+        with self.notation.under(over):
+            body = self.scalar(node.parts[1])
+        body = negative(body) if node.text == "argmax" else body
+        is_call = isinstance(body, call) and body.args[1] == over.variable and not body.args[0].has(over.variable)
+        limits = (bind(Lambda, over.variable, (), over.membership),) if len(over.limits) == 2 else over.limits
+        return body.args[0] if is_call else bind(Lambda, over.variable, (), body), limits

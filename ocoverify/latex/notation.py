@@ -1,0 +1,160 @@
+"""Notation that the basic language lacks. Each gets a name, and hypotheses that say what it names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import sympy
+from sympy import Add, Eq, Ge, Le, Mul, S, Sum
+
+from ..language import nodes, vocabulary
+from ..language.nodes import Expr, Variable, applied, call, entry, exists, forall
+from ..language.printing import to_text
+from ..language.sorts import INT, REAL, VEC, Sort, curried
+from ..language.trees import bind, build, free_symbols, negative, spine
+from .lexicon import Letter, View
+from .names import Extremum, Names
+from .syntax import Node, OutOfScope, quoted
+
+
+class Range(NamedTuple):
+    variable: Variable
+    limits: tuple[Expr, ...]  # none, a set, or the lowest and the highest integer
+
+    @property
+    def membership(self) -> Expr:
+        """It is the statement that the variable is in the range."""
+        if len(self.limits) == 2:
+            return nodes.all_of(build(Le, self.limits[0], self.variable), build(Le, self.variable, self.limits[1]))
+        return nodes.member(self.variable, *self.limits) if self.limits else S.true
+
+
+def variables_in(*exprs: Expr) -> dict[str, Variable]:
+    found = (symbol for expr in exprs for symbol in free_symbols(expr))
+    return {symbol.name: symbol for symbol in sorted(found, key=lambda x: x.name)}
+
+
+class Notation:
+    def __init__(self, view: View, names: Names, defined: frozenset[str]) -> None:
+        self.view, self.names = view, names
+        self.defined = defined  # the names that the user has defined, whatever they usually mean
+        self.enclosing: list[Range] = []
+        self.assumed: list[Expr] = []
+
+    @contextmanager
+    def under(self, over: Range) -> Iterator[None]:
+        self.enclosing.append(over)
+        try:
+            yield
+        finally:
+            self.enclosing.pop()
+
+    def ranges_in(self, expr: Expr) -> list[Range]:
+        """Return the enclosing ranges that a formula depends on, outermost first."""
+        names, ranges = set(variables_in(expr)), []
+        for over in reversed(self.enclosing):
+            if over.variable.name in names:
+                ranges.append(over)
+                names = (names - {over.variable.name}) | set(variables_in(*over.limits))
+        return ranges[::-1]
+
+    def assume(self, statement: Expr) -> None:
+        for over in reversed(self.ranges_in(statement)):
+            statement = bind(forall, *over, statement)
+        if statement not in self.assumed:
+            self.assumed.append(statement)
+
+    def gradient(self, letter: Letter, written: str, function: Expr, points: list[Expr], sorts: list[Sort]) -> Expr:
+        """Return grad_f at a point. With several arguments it is only a name."""
+        indices = [step.args[1] for step in spine(function)[1]]
+        own = letter._replace(text=f"grad_{letter.text}", is_applied=True)
+        head = self.names.of(own, curried(*[INT] * len(indices), *sorts, sorts[0]), rf"\nabla {written}", self.view)
+        value = applied(call, applied(entry, head, *indices), *points)
+        if len(points) > 1:
+            self.names.doubts[head.name] = f"{quoted(self.names.written[head.name])} was read as a function of its own"
+        elif head.name not in self.defined:
+            self.assume(vocabulary.gradient(value, function, *points))
+        return value
+
+    def norm(self, value: Expr, *, is_dual: bool) -> Expr:
+        """Return a norm with no subscript. It is Euclidean unless the document has another, N, and its dual, Nd."""
+        if not self.view.has_general_norm():
+            return nodes.norm(value)
+        primal, dual = self.norms()
+        return call(dual if is_dual else primal, value)
+
+    def norms(self) -> tuple[Variable, Variable]:
+        primal, dual = (
+            self.names.of(Letter(name, "norm", is_applied=True), (VEC, REAL), written, self.view)
+            for name, written in (("N", r"\|\cdot\|"), ("Nd", r"\|\cdot\|_*"))
+        )
+        if primal.name not in self.defined:
+            self.assume(vocabulary.is_norm(primal))
+        if dual.name not in self.defined:
+            self.assume(vocabulary.dual_norm(dual, primal))
+        return primal, dual
+
+    def named(self, stem: str, written: str, meaning: Expr, sort: Sort, *, is_numbered: bool = True) -> Expr:
+        """Return a name for something. It is a function of each round and each bound variable in that."""
+        bound = {over.variable.name for over in self.enclosing}
+        variables = variables_in(meaning).values()
+        rounds = [x for x in variables if x.sort == INT]
+        points = [x for x in variables if x.name in bound and x.sort != INT]
+        whole = curried(*[INT] * len(rounds), *(x.sort or REAL for x in points), sort)
+        key = stem, to_text(meaning), whole
+        name = self.names.fresh(key, stem, written, self.view.lexicon.sorts, is_numbered=is_numbered)
+        self.names.sorts[name] = whole
+        return applied(call, applied(entry, Variable(name, whole), *rounds), *points)
+
+    def projection(self, node: Node, among: Expr, point: Expr, sort: Sort) -> Expr:
+        written = str(node).partition("(")[0]
+        if isinstance(among, Variable):
+            head = self.names.of(Letter(f"Pi_{among.name}", is_applied=True), (sort, sort), written, self.view)
+        else:
+            head = self.named("Pi", written, among, (sort, sort))
+        value = call(head, point)
+        if spine(head)[0].name not in self.defined:
+            self.assume(vocabulary.projection(value, point, among))
+        return value
+
+    def prox(self, node: Node, penalty: Expr, y: Variable, point: Expr) -> Expr:
+        """Return the minimiser of a penalty at y plus half the squared distance from y to a point."""
+        assert y.sort is not None
+        head = self.named("prox", str(node).partition("(")[0], bind(sympy.Lambda, y, (), penalty), (y.sort, y.sort))
+        distance = build(sympy.Pow, nodes.magnitude(build(Add, y, negative(point))), S(2))
+        objective = bind(sympy.Lambda, y, (), build(Add, penalty, build(Mul, S.Half, distance)))
+        self.assume(vocabulary.minimizes(value := call(head, point), objective))
+        return value
+
+    def extremum(self, node: Node, kind: str, over: Range, body: Expr) -> Expr:
+        """Return a name such as sup_1. Its hypotheses take it to be finite, which a verdict must then justify."""
+        is_finite, is_upper = len(over.limits) == 2, kind in ("max", "sup")
+        stem = ("max" if is_upper else "min") if is_finite else ("sup" if is_upper else "inf")
+        value = self.named(stem, str(node), bind(forall, *over, body), REAL)
+        head, steps = spine(value)
+        if not is_finite and any(isinstance(step, call) for step in steps):
+            raise OutOfScope(node.place, f"{quoted(node)} depends on another bound variable")
+        self.names.extrema[head.name] = Extremum(is_upper, is_finite, not over.limits)
+        within = Le if is_upper else Ge
+        self.assume(bind(forall, *over, build(within, body, value)))
+        if is_finite:
+            attained = bind(exists, *over, build(Eq, body, value))
+            self.assume(attained if over.limits[1] == nodes.dim else nodes.implies(build(Le, *over.limits), attained))
+        else:
+            other = Variable("bound", REAL).renewed()
+            is_bound = bind(forall, *over, build(within, body, other))
+            self.assume(forall(nodes.implies(is_bound, build(within, value, other)), other))
+        return value
+
+    def bregman(self, letter: Letter, written: str, psi: Expr, points: list[Expr], sort: Sort) -> Expr:
+        x, y = points
+        linear = nodes.pairing(self.gradient(letter, written, psi, [y], [sort]), build(Add, x, negative(y)))
+        return build(Add, call(psi, x), negative(call(psi, y)), negative(linear))
+
+
+def over_coordinates(body: object, kind: type = Sum) -> Expr:
+    """Return a sum, or a statement, over all coordinates. `body` makes its term from the index."""
+    i = Variable("_i", INT).renewed()
+    return bind(kind, i, (S.One, nodes.dim), body(i))  # type: ignore[operator]

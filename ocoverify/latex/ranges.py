@@ -1,0 +1,180 @@
+"""Sets, and what a sum, an extremum or a quantifier ranges over."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from .commands import ORDERS
+from .layout import COUNTERS
+from .lexicon import View, letter_of
+from .syntax import Node, Unreadable, joined, quoted
+from .uses import bare, bracketed, is_counting, items_of, lone_letter, only_factor, script_of
+
+Group = Callable[[Node], Node]
+ONE = Node("number", "1")
+
+
+class NoRange(Unreadable):
+    def __init__(self, node: Node) -> None:
+        super().__init__(node.place, f"{quoted(node)} is no range such as t=1, 1 \\le t \\le T or x \\in V")
+
+
+def foreign(what: str, node: Node, *parts: Node) -> Node:
+    """Return a node for something that is understood, and that no claim can state."""
+    return Node("foreign", what, parts, span=node.span)
+
+
+def _is_dots(node: Node) -> bool:
+    return (bare(node) or node).kind == "dots"
+
+
+def _listed_range(items: Sequence[Node], group: Group) -> tuple[Node, ...] | None:
+    """Return the ends of `1, ..., T` or of `1, 2, ..., T`, or only the first of `1, 2, ...`."""
+    if len(items) > 2 and not _is_dots(items[1]):
+        first, second = str(items[0]), str(items[1])
+        if not (first.isdigit() and second == str(int(first) + 1)):
+            return None
+        rest = _listed_range(items[1:], group)
+        return rest and (group(items[0]), *rest[1:])
+    if len(items) in (2, 3) and _is_dots(items[1]):
+        return group(items[0]), *map(group, items[2:])
+    return None
+
+
+def set_of(tree: Node, group: Group, view: View) -> Node:
+    """Return the set that stands after `\\in`."""
+    parts = tree.parts if tree.kind == "product" else ()
+    base = parts[0].parts[0] if parts and parts[0].kind == "factor" else Node("")
+    size = script_of(parts[0], "sup") if base.kind else None
+    if base.is_a("letter", "Delta", "triangle") and not base.style:
+        return Node("simplex", span=tree.span)
+    if len(parts) != 1:
+        is_named = base.kind in ("big", "partial", "letter") and not any(x.kind == "times" for x in parts)
+        return group(tree) if is_named else foreign("this set", tree)
+    if base.is_a("letter", "R") and (base.style in ("board", "bold") or size):
+        return _reals(parts[0], size, group)
+    if base.is_a("letter", "N", "Z") and base.style == "board":
+        marks = "".join(str(script) for script in parts[0].parts[1:])
+        low = "1" if "*" in marks or ">" in marks or "1" in marks else "0" if base.text == "N" or marks else ""
+        return Node("integers", low, span=tree.span)
+    if base.is_a("letter", "S") and base.style in ("board", "bold") and size:
+        return Node("matrices", "with a property", span=tree.span)
+    if base.kind != "brackets":
+        return group(tree)
+    inside, items = base.parts[0], items_of(base.parts[0])
+    if base.text[0] in "([" and len(items) == 2:
+        interval = Node("interval", base.text, tuple(map(group, items)), span=base.span)
+        return Node("box", "", (interval, group(size)), span=tree.span) if size else interval
+    if size or len(parts[0].parts) > 1:
+        return foreign("this set", tree)
+    if base.text == "[[" and len(items) == 1:
+        return Node("counted", "", (ONE, group(inside)), span=tree.span)
+    if base.text == "{{" and (ends := _listed_range(items, group)):
+        return Node("counted", "", ends, span=tree.span)
+    if base.text == "{{" and inside.kind != "such that" and not any(map(_is_dots, items)):
+        return Node("finite", "", tuple(map(group, items)), span=tree.span)
+    return foreign("this set", tree)
+
+
+def _reals(factor: Node, size: Node | None, group: Group) -> Node:
+    others = [script for script in factor.parts[1:] if script.kind != "sup"]
+    marks = "".join(map(str, others)).replace(" ", "")
+    sign = ">" if marks.count("+") > 1 or ">" in marks else ">=" if "+" in marks or "ge" in marks else ""
+    if others and not sign:
+        return foreign("this set", factor)
+    if size is None:
+        return Node("reals", sign, span=factor.span)
+    if any(part.is_a("times", "times") for part in size.parts):
+        return Node("matrices", span=factor.span)
+    return Node("space", sign, (group(size),), span=factor.span)
+
+
+def _shifted(limit: Node, by: int) -> Node:
+    return joined("sum", [limit, ONE if by > 0 else Node("minus", "", (ONE,))]) if by else limit
+
+
+def ranges_in(under: Node, above: Node | None, group: Group, view: View, *, counts: bool) -> list[Node]:
+    """Return a range for each variable in `t=1` under `T`, `t=1,...,T`, `s < t`, `x, y in V` or `x`.
+
+    A range holds its variable, and then the ends of its integers, a set, or a condition. With `counts`
+    the variables are integers, as those of a sum are.
+    """
+    if under.kind == "such that":
+        *outer, last = ranges_in(under.parts[0], above, group, view, counts=counts)
+        return [*outer, replace(last, kind="filtered", parts=(last, group(under.parts[1])))]
+    found: list[Node] = []
+    waiting: list[Node] = []
+    items = list(items_of(under))
+    while items:
+        item = items.pop(0)
+        if item.kind != "relation":
+            waiting.append(item)
+            continue
+        if item.text == "==" and above is None:
+            item, items = item.having(item.parts[0], joined("list", [item.parts[1], *items])), []
+        elif len(item.parts) == 2 and items and items[0].kind == "relation" and not lone_letter(item.parts[0]):
+            item = joined("relation", [item.parts[0], joined("list", [item.parts[1], items[0].parts[0]]), items[0].parts[1]], f"{item.text} {items.pop(0).text}")
+        variables, kind, parts = _range(item, above if item.text == "==" else None, group, view, counts)
+        for variable in (*map(group, waiting), *variables):
+            if variable in [each.parts[0] for each in found]:
+                found[-1] = Node("filtered", "", (found[-1], group(item)))
+            else:
+                found.append(Node(kind, "", (variable, *parts), span=item.span))
+        waiting = []
+    found += [_unlimited(item, above, group, view, counts) for item in waiting]
+    for variable in map(variable_of, found):
+        if variable.kind != "name":
+            raise NoRange(under)
+    return found
+
+
+def variable_of(over: Node) -> Node:
+    return variable_of(over.parts[0]) if over.kind == "filtered" else over.parts[0]
+
+
+def _range(item: Node, above: Node | None, group: Group, view: View, counts: bool) -> tuple[list[Node], str, tuple[Node, ...]]:
+    relations, sides = item.text.split(), item.parts
+    subject = sides[len(sides) == 3 or (bare(sides[0]) or item).kind == "number"]
+    variables = [group(each) for each in items_of(subject)]
+    if relations == ["=="]:
+        ends = (group(sides[1]), group(above)) if above else _listed_range(items_of(sides[1]), group)
+        if ends:
+            return variables, "between" if len(ends) == 2 else "from", ends
+    elif relations == ["in"] and above is None:
+        among = set_of(sides[1], group, view)
+        if among.kind == "counted":
+            return variables, "between" if len(among.parts) == 2 else "from", among.parts
+        return variables, "among", (among,)
+    elif {*relations} <= {*ORDERS, "!="} and above is None:
+        is_whole = counts or (variables[0].kind == "name" and view.is_integer(letter_of(variables[0])))
+        if is_whole and {*relations} <= {"<", "<="} and subject is sides[-2]:
+            first = _shifted(group(sides[0]), relations[0] == "<") if len(sides) == 3 else Node("first", "", (variables[0],))
+            return variables, "between", (first, _shifted(group(sides[-1]), -(relations[-1] == "<")))
+        return variables, "satisfying", (group(item),)
+    raise NoRange(item)
+
+
+def _unlimited(item: Node, above: Node | None, group: Group, view: View, counts: bool) -> Node:
+    """Return the range of a bare variable. That of a sum has the limits that it has nearby."""
+    variable, index = group(item), lone_letter(item)
+    if above is not None:
+        return Node("between", "", (variable, Node("first", "", (variable,)), group(above)), span=item.span)
+    if counts and (usual := view.usual_range(index)):
+        return Node("between", "usual", (variable, *map(group, usual.parts)), span=item.span)
+    return Node("unlimited" if counts else "any", "", (variable,), span=item.span)
+
+
+def is_counter(tree: Node, view: View) -> bool:
+    """Tell whether the variable of a range is a letter that counts."""
+    first = items_of(tree)[0]
+    sides = first.parts if first.kind == "relation" else (first,)
+    subject = sides[len(sides) == 3]
+    return lone_letter(subject) in COUNTERS and is_counting(subject, view) and view.is_integer(letter_of(Node("name", lone_letter(subject))))
+
+
+def arguments_of(factor: Node | None, *shapes: str) -> Iterator[Node]:
+    """Yield what stands between the commas and bars in a factor's brackets."""
+    inside = bracketed(factor, *shapes)
+    for part in () if inside is None else inside.parts if inside.kind == "such that" else (inside,):
+        yield from items_of(part)

@@ -1,0 +1,179 @@
+"""The statements that relations make, and the sets and ranges in them."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import sympy
+from sympy import Eq, Ge, Lambda, Le, S
+
+from ..language import nodes, vocabulary
+from ..language.functions import finite_set, interval, is_whole
+from ..language.nodes import Expr, Variable, forall
+from ..language.sorts import INT, REAL, VEC
+from ..language.trees import bind, build, conjunction, substitute
+from .commands import ORDERS
+from .kinds import Kinds
+from .lexicon import NUMBER, VECTOR, View, letter_of
+from .names import Names
+from .notation import Notation, Range, over_coordinates
+from .syntax import Node, OutOfScope, Unreadable, quoted
+from .uses import items_of
+
+RELATIONS = {"==": Eq, "!=": sympy.Ne, "<=": Le, "<": sympy.Lt, ">=": Ge, ">": sympy.Gt}
+DEFINING = (":=", "=:", "<-")
+
+
+def related(left: Expr, relation: str, right: Expr) -> Expr:
+    return nodes.member(left, right) if relation == "in" else build(RELATIONS[relation], left, right)
+
+
+def is_argmin(node: Node) -> bool:
+    return node.is_a("big", "argmin", "argmax")
+
+
+class Relations:
+    """The part of `Meaning` that reads statements."""
+
+    view: View
+    names: Names
+    kinds: Kinds
+    notation: Notation
+    doubts: list[str]
+
+    def value(self, node: Node) -> Expr:
+        raise NotImplementedError
+
+    def scalar(self, node: Node) -> Expr:
+        raise NotImplementedError
+
+    def function(self, name: Node, takes: list[str | None] | None = None) -> Expr:
+        raise NotImplementedError
+
+    def set_named(self, name: Node, holds: str | None) -> Expr:
+        raise NotImplementedError
+
+    def objective(self, node: Node) -> tuple[Expr, tuple[Expr, ...]]:
+        raise NotImplementedError
+
+    def use_coordinates(self, index: Expr = None) -> None:
+        raise NotImplementedError
+
+    def statement(self, node: Node) -> Expr:
+        """Return what a relation, or a list of them, says."""
+        if node.kind == "list":
+            return conjunction(*map(self.statement, node.parts))
+        if node.kind != "relation":
+            self.value(node)
+            raise Unreadable(node.place, f"{quoted(node)} is not related to anything")
+        links = zip(pairwise(node.parts), node.text.split(), strict=True)
+        return conjunction(*(self.link(left, relation, right) for (left, right), relation in links))
+
+    def link(self, left: Node, relation: str, right: Node) -> Expr:
+        """Return the statement that two sides are so related."""
+        if "list" in (left.kind, right.kind) and relation in (*ORDERS, "in", "!="):
+            return conjunction(*(self.link(a, relation, b) for a in items_of(left) for b in items_of(right)))
+        if relation == "<-" and any(part == left for part in right.walk()):
+            raise OutOfScope(left.place, f"{quoted(left)} is overwritten, so it has two values")
+        relation = "==" if relation in DEFINING else relation
+        if relation == "==" and is_argmin(left) and is_argmin(right):
+            point = Variable("z", VEC if self.kinds.of(left) == VECTOR else REAL).renewed()
+            first, second = (self.inside(point, self.kinds.of(left), side) for side in (left, right))
+            return forall(nodes.all_of(nodes.implies(first, second), nodes.implies(second, first)), point)
+        if relation == "==" and (is_argmin(left) or is_argmin(right)):
+            left, relation, right = (right, "in", left) if is_argmin(left) else (left, "in", right)
+        if relation in ("in", "notin"):
+            statement = self.inside(self.value(left), self.kind_of_point(left), right)
+            return statement if relation == "in" else nodes.negation(statement)
+        if relation in ORDERS:
+            return related(self.scalar(left), relation, self.scalar(right))
+        if relation not in RELATIONS:
+            raise OutOfScope(right.place, f"the relation before {quoted(right)} is none of =, <, \\le, \\ne and \\in")
+        sides = self.value(left), self.value(right)
+        if len({self.kinds.of(x) == VECTOR for x in (left, right) if x.text != "0"}) > 1:
+            raise Unreadable(right.place, f"one of {quoted(left)} and {quoted(right)} is a vector, and one a number")
+        return related(sides[0], relation, sides[1])
+
+    def kind_of_point(self, node: Node) -> str | None:
+        is_integer = node.kind == "name" and self.kinds.of(node) != VECTOR and self.view.is_integer(letter_of(node))
+        return "integer" if is_integer else self.kinds.of(node) or (None if node.text == "0" else NUMBER)
+
+    def inside(self, point: Expr, kind: str | None, among: Node) -> Expr:
+        """Return the statement that a point of this kind is in a set."""
+        if is_argmin(among):
+            objective, limits = self.objective(among)
+            return vocabulary.minimizes(point, objective, *limits)
+        if among.kind == "subdifferential" and len(among.parts[0].parts) == 2:
+            name, at = among.parts[0].parts
+            return vocabulary.subgradient(point, self.function(name, [self.kinds.of(at)]), self.value(at))
+        if among.kind == "name":
+            return nodes.member(point, self.set_named(among, kind))
+        if kind and among.kind in ("space", "box", "simplex", "reals", "interval", "counted", "integers"):
+            if (kind == VECTOR) != (among.kind in ("space", "box", "simplex")):
+                raise Unreadable(among.place, f"what is in {quoted(among)} is used as a {kind} nearby")
+            return self.inside_usual(point, kind, among)
+        if among.kind == "finite":
+            return substitute(nodes.member(point, finite_set(*map(self.value, among.parts))), {})
+        raise OutOfScope(among.place, f"the set {quoted(among)} cannot be read; give it a letter as its name")
+
+    def inside_usual(self, point: Expr, kind: str, among: Node) -> Expr:
+        def signed(x: Expr) -> Expr:
+            return related(x, among.text, S.Zero) if among.text else S.true
+
+        if among.kind == "reals" or (among.kind == "space" and not among.text):
+            return signed(point)
+        if among.kind == "interval":
+            low, high = (None if "infinity" in [x.kind for x in end.walk()] else self.scalar(end) for end in among.parts)
+            return substitute(nodes.member(point, interval(low, high, among.text[0] == "(", among.text[1] == "(")), {})
+        if among.kind in ("integers", "counted"):
+            ends = [*map(self.scalar, among.parts)] or [S(int(low)) for low in among.text]
+            bounds = [build(Le, ends[0], point)] * 1 if ends else []
+            bounds += [build(Le, point, end) for end in ends[1:]]
+            return conjunction(S.true if kind == "integer" else is_whole(point), *bounds)
+        self.use_coordinates()
+        if among.kind == "simplex":
+            return vocabulary.in_simplex(point)
+        if among.kind == "space":
+            return over_coordinates(lambda i: signed(nodes.coord(point, i)), forall)
+        return over_coordinates(lambda i: self.inside(nodes.coord(point, i), NUMBER, among.parts[0]), forall)
+
+    def set(self, among: Node, kind: str | None) -> Expr:
+        """Return a set of points of this kind, as a name or as a test."""
+        if among.kind == "name":
+            return self.set_named(among, kind)
+        kind = kind or self.kinds.held_by(among) or NUMBER
+        point = Variable("_x", {VECTOR: VEC, "integer": INT}.get(kind, REAL)).renewed()
+        return bind(Lambda, point, (), self.inside(point, kind, among))
+
+    def range(self, over: Node) -> Range:
+        """Return the variable of a range, and its limits."""
+        if over.kind == "filtered":
+            outer = self.range(over.parts[0])
+            with self.notation.under(outer):
+                test = conjunction(outer.membership, self.statement(over.parts[1]))
+            return Range(outer.variable, (bind(Lambda, outer.variable, (), test),))
+        name, *limits = over.parts
+        variable = self.value(name)
+        if not isinstance(variable, Variable):
+            raise OutOfScope(name.place, f"{quoted(name)} cannot be bound, as it is no plain name")
+        if over.kind == "between":
+            if over.text == "usual":
+                self.doubts.append(f"{quoted(name)} was read as having the limits that it has nearby")
+            return Range(variable, tuple(map(self.scalar, limits)))
+        if over.kind == "unlimited":
+            return self.unlimited(name, variable)
+        if over.kind == "among" and limits[0].kind == "name":
+            return Range(variable, (self.set_named(limits[0], self.kind_of_point(name)),))
+        if over.kind == "among":
+            test = self.inside(variable, self.kind_of_point(name), limits[0])
+        elif over.kind == "from":
+            test = build(Ge, variable, self.scalar(limits[0]))
+        else:
+            test = conjunction(*map(self.statement, limits))
+        return Range(variable, () if test is S.true else (bind(Lambda, variable, (), test),))
+
+    def unlimited(self, name: Node, variable: Variable) -> Range:
+        """Return a range with unknown ends, which are the same wherever this index has no limits."""
+        self.doubts.append(f"{quoted(name)} has no limits, and was read as running over any finite range")
+        ends = (self.names.fresh((end, variable.name), f"{end}_{variable.name}".replace("'", ""), f"the {end} {name}", (), is_numbered=False) for end in ("first", "last"))
+        return Range(variable, tuple(Variable(end, INT) for end in ends))

@@ -1,0 +1,70 @@
+"""Going through all the formulas of a document, to learn what its letters are."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..errors import InputError
+from .declarations import Declaration, note_roles
+from .grouping import Grouping
+from .kinds import Kinds
+from .layout import Statement
+from .lexicon import Letter, View
+from .syntax import Node, joined
+from .uses import items_of, lone_letter, note_uses
+
+_PASSES = 3  # what one formula shows of a letter reaches the others in the next pass
+
+
+class Sighting(NamedTuple):
+    """A parsed formula, or a declaration with parsed slots, and the place from which it is seen."""
+
+    subject: Node | Declaration
+    view: View
+    is_claim: bool = False
+
+
+def trees_of(statement: Statement) -> list[Node]:
+    """Return the links and the conditions of a statement, as far as they can be parsed."""
+    sides: list[Node | None] = []
+    for side in statement.sides:
+        sides.append(None)
+        with suppress(InputError):
+            sides[-1] = side.tree
+    trees = [tree for tree in sides if tree] if len(sides) == 1 or None in sides else []
+    if not trees and sides and None not in sides:
+        relations = " ".join(side.relation for side in statement.sides[1:])
+        trees.append(joined("relation", filter(None, sides), relations))
+    for condition in statement.conditions:
+        with suppress(InputError):
+            trees.append(condition.tree)
+    return trees
+
+
+def grouped(declaration: Declaration, grouping: Grouping) -> Declaration:
+    slots = {slot: grouping.side("in" * (slot == "V"), node) for slot, node in declaration.slots.items()}
+    return declaration._replace(slots=slots)
+
+
+def survey(sightings: Sequence[Sighting]) -> None:
+    """Add to the lexicon all that these formulas show."""
+    for subject, view, is_claim in sightings:
+        if isinstance(subject, Node):
+            note_uses(subject, view)
+            first = subject.parts[0] if subject.kind == "relation" else subject
+            for letter in {*map(lone_letter, items_of(first))} & {"e", "pi"} if not is_claim else ():
+                view.note(Letter(letter), "defined")
+    for _ in range(_PASSES):
+        for subject, view, _ in sorted(sightings, key=lambda each: isinstance(each.subject, Node)):
+            with suppress(InputError):
+                _learn(subject, view)
+
+
+def _learn(subject: Node | Declaration, view: View) -> None:
+    kinds, grouping = Kinds(view), Grouping(view, is_tentative=True)
+    if isinstance(subject, Declaration):
+        note_roles(grouped(subject, grouping), kinds)
+    else:
+        kinds.expect(grouping.group(subject), None)

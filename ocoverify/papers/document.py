@@ -1,0 +1,214 @@
+"""A paper once its sentences are analysed and its letters are known."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from sympy import Eq
+
+from ..derivations.phrases import Draft, Phrasebook, blaming, unbound
+from ..derivations.reading import with_entries
+from ..errors import InputError
+from ..language.inference import with_sorts
+from ..language.nodes import Expr
+from ..language.printing import to_text
+from ..language.text import Scope, names_in
+from ..language.trees import build, substitute
+from ..latex.layout import Statement, statements_in
+from ..latex.lexicon import MATRIX, NUMBER, SET, VECTOR, Letter, View, letter_of
+from ..latex.grouping import Grouping
+from ..latex.reader import Link, Reader
+from ..latex.survey import Sighting, trees_of
+from ..latex.syntax import Node, Unreadable
+from ..tex import tree
+from ..tex.tree import Mark, Place
+from .facts import DEFINITION, EVERYWHERE, HYPOTHESIS, Context, Fact
+from .outline import RESULTS, Close, Display, Formula, Outline, Part, Sentence
+from .phrases import Phrase
+from .roles import Analysis, analysed, is_about_a_general_norm
+from .stating import Generaliser, Qualifiers, definition_key
+from .structure import with_proofs_linked, with_regions
+
+_KEYWORD = re.compile(r"(vectors?|integers?|functions?|forget|skip|assume|given)\b\s*:?(.*)", re.IGNORECASE)
+_NAMED = re.compile(r"([A-Za-z][\w-]*)\s*:(?!=)(.*)")
+_TRAITS = {"matrix": MATRIX, "vector": VECTOR, "set": SET, "number": "said number", "integer": "integer"}
+_LONG = 12  # sections, beyond which a document is a collection and has no one norm
+
+
+class Document:
+    def __init__(self, typeset: tree.Document, given: Mapping[str, Any], scope: Scope, functions: Any, macros: Any) -> None:
+        outline = Outline(typeset.nodes)
+        self.book = Phrasebook(scope, macros, functions)
+        self.lexicon, self.names = self.book.latex.lexicon, self.book.latex.names
+        self.notes = list(typeset.notes)
+        self.displays: list[Display] = []
+        self.events: list[tuple[Analysis | Part | Close | Mark, View]] = []
+        self.conclusions: dict[Part | None, Formula] = {}  # the last thing that each result states
+        self.drafts: dict[Mark, tuple[str, Draft]] = {}
+        self.assumed: set[Display] = set()
+        self.step_sizes: set[str] = set()
+        self.has_concluded = False  # the last of those is worded as a conclusion
+        self.pending = ""  # "skip" or "assume", for the next display
+        self.skipped_depth = 0  # of the included files that are skipped
+        start = Place(typeset.files[0] if typeset.files else None, 0)
+        for name, typed in given.items():
+            self.events.append((mark := Mark("comment", name, start), self.lexicon.at()))
+            self.draft(mark, name, typed)
+        opened: list[Part] = []
+        for event, region in with_regions(with_proofs_linked(outline.events)):
+            view = self.book.latex.view = self.lexicon.at(region)
+            if isinstance(event, Sentence):
+                self.sentence(analysis := analysed(event), view, opened)
+                self.events.append((analysis, view))
+                continue
+            opened += [event] if isinstance(event, Part) and event.kind != "section" else []
+            opened = opened[:-1] if isinstance(event, Close) else opened
+            if not isinstance(event, Mark) or self.mark(event):
+                self.events.append((event, view))
+        self.survey()
+
+    def survey(self) -> None:
+        self.book.survey([draft for _, draft in self.drafts.values() if not draft.is_latex], None)
+        sections = [event for event, _ in self.events if isinstance(event, Part) and event.kind == "section"]
+        if sum(part.level == min(x.level for x in sections) for part in sections) > _LONG:
+            for part in ("document", None):
+                self.lexicon.evidence.pop((part, "norm"), None)
+        for event, view in self.events if self.drafts else ():  # so that a comment's names are the paper's
+            for formula in _formulas(event):
+                with suppress(InputError):
+                    Reader(view, self.names).statements(formula.statements)
+
+    def after(self, position: int) -> object:
+        following = (event for event, _ in self.events[position + 1 : position + 4] if not isinstance(event, Mark))
+        return next(following, None)
+
+    def sentence(self, analysis: Analysis, view: View, opened: Sequence[Part]) -> None:
+        sightings = self.book.latex.sightings
+        for formula in _formulas(analysis):
+            sightings += [Sighting(x, view, formula.display is not None) for each in formula.statements for x in trees_of(each)]
+            if formula.display and formula.display not in self.displays[-1:]:
+                self.display(formula.display, formula.is_relation or not formula.statements)
+        for condition in analysis.conditions:
+            with suppress(InputError):
+                sightings.append(Sighting(condition.tree, view))
+        for phrase in analysis.phrases:
+            sightings += [Sighting(declaration, view) for declaration in phrase.declarations]
+            self.note_noun(phrase, view, analysis)
+        if (is_general := is_about_a_general_norm(analysis)) is not None:
+            view.note("norm", "general" if is_general else "Euclidean")
+        result = next((part for part in reversed(opened) if part.kind != "list"), None)
+        for mention in analysis.mentions if result and result.kind in RESULTS else ():
+            subject = mention.subject
+            is_aside = mention.role in ("where", "define", "if") and result in self.conclusions and (mention.is_trailing or self.has_concluded)
+            if isinstance(subject, Formula) and (subject.display or mention.role == "so") and not is_aside:
+                self.conclusions[result], self.has_concluded = subject, mention.role in ("so", "plain")
+
+    def note_noun(self, phrase: Phrase, view: View, analysis: Analysis) -> None:
+        for name in phrase.names if phrase.noun else ():
+            with suppress(InputError):
+                node = Grouping(view, is_tentative=True).group(name)
+                if node.kind not in ("name", "call"):
+                    continue
+                letter = letter_of(node)
+                if phrase.noun == "function":
+                    view.note(letter._replace(is_applied=False), "function")
+                    view.note(letter[:2], "function")
+                elif phrase.noun in _TRAITS and node.kind == "name":
+                    view.note(letter, _TRAITS[phrase.noun])
+                    view.note((letter.stem, letter.font), _TRAITS[phrase.noun].removeprefix("said "))
+                if phrase.noun == "number":
+                    view.note(letter[:2], "value")
+                    view.note(letter, "said real") if "real" in analysis.text else None
+                if phrase.is_step_size:
+                    self.step_sizes.add(letter.text)
+
+    def display(self, display: Display, states: bool) -> None:
+        pending, self.pending = self.pending, ""
+        display.is_skipped = pending == "skip" or self.skipped_depth > 0
+        self.assumed |= {display} if pending == "assume" else set()
+        self.displays += [display] * (not self.skipped_depth)
+
+    def is_assumed(self, display: Display) -> bool:
+        return display in self.assumed
+
+    def mark(self, mark: Mark) -> bool:
+        """Take in what a mark says of the displays, and tell whether the walk needs it."""
+        if mark.kind == "file" and (self.skipped_depth or self.pending == "skip"):
+            self.display(Display(mark.place, mark.place.line), True)
+            self.skipped_depth += 1
+        elif mark.kind == "end of file":
+            self.skipped_depth = max(self.skipped_depth - 1, 0)
+        elif mark.kind == "problem":
+            self.display(Display(mark.place, mark.place.line, Unreadable(mark.place, mark.text)), True)
+        if mark.kind != "comment":
+            return True
+        found = _KEYWORD.fullmatch(mark.text.strip())
+        keyword, rest = (found[1].lower().removesuffix("s"), found[2].strip()) if found else ("given", mark.text.strip())
+        if keyword == "function":
+            self.lexicon.functions.update(names_in(rest))
+        elif keyword in ("vector", "integer"):
+            self.book.scope.declare(**{f"{keyword}s": names_in(rest)})
+        elif keyword == "skip" or (keyword == "assume" and not rest):
+            self.pending = keyword
+        elif keyword != "forget" and rest:
+            self.draft(mark, *(named.groups() if (named := _NAMED.fullmatch(rest)) else (f"line{mark.place.line}", rest)))
+        return keyword == "forget" or mark in self.drafts
+
+    def draft(self, mark: Mark, name: str, typed: Any) -> None:
+        with blaming(f"{mark.place}" if mark.place.line else f"in the hypothesis {name}"):
+            self.drafts[mark] = name, self.book.draft(with_entries(typed.strip() if isinstance(typed, str) else typed))
+
+    def comment(self, mark: Mark, view: View, context: Context) -> tuple[list[Fact], list[str] | None]:
+        """Return the hypothesis that a comment gives, or the names of those to forget: all, if there are none."""
+        if mark not in self.drafts:
+            names = [name for name in names_in(mark.text.partition("orget")[2].lstrip(" :")) if name != "all"]
+            if missing := [name for name in names if not any(fact.name == name for fact in context.facts)]:
+                raise InputError(f"{mark.place}: there is no hypothesis named {missing[0]} to forget")
+            return [], names
+        (name, draft), book = self.drafts[mark], self.book
+        book.reader = Reader(view, self.names)
+        with blaming(f"{mark.place}" if mark.place.line else f"in the hypothesis {name}"):
+            said = draft.read(book)
+            statement, *notation = self.settled([build(Eq, *said.args) if draft.defines else said, *book.taken()])
+        is_definition = draft.defines or (isinstance(statement, Eq) and definition_key(statement) is not None)
+        general, notation = Generaliser(context, self.names, view).stated(statement, Qualifiers(notation=tuple(notation)), is_definition=is_definition)
+        kind, defines = (DEFINITION, definition_key(statement)) if is_definition else (HYPOTHESIS, None)
+        return [Fact(general, kind, mark.place, self.written(statement), tuple(notation), (), defines, statement, name=name, level=EVERYWHERE)], None
+
+    def statements(self, atoms: Sequence[Node]) -> list[Statement]:
+        return statements_in(atoms)
+
+    def settled(self, trees: Iterable[Expr]) -> tuple[Expr, ...]:
+        """Return formulas with every sort known. A name keeps its sort throughout the paper."""
+        trees = [substitute(each, {}) for each in trees]
+        known = _Known(self.names.sorts)
+        finished = with_sorts(trees, known, self.book.scope.declared) if trees else []
+        self.names.sorts.update(known)
+        return tuple(finished)
+
+    def settled_link(self, link: Link) -> Link:
+        left, right, claim = self.settled([link.left, link.right, link.claim])
+        return link._replace(left=left, right=right, claim=claim)
+
+    def written(self, statement: Expr) -> str:
+        return self.names.as_written(to_text(statement))
+
+
+class _Known(dict[str, Any]):
+    """The sorts of the paper's names, of which it holds only those that are new."""
+
+    def __init__(self, sorts: Mapping[str, Any]) -> None:
+        self.sorts = sorts
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return super().get(name) or self.sorts.get(name) or default
+
+    def __missing__(self, name: str) -> Any:
+        return self.sorts[name]
+
+
+def _formulas(event: object) -> list[Formula]:
+    return [x for x in event.sentence.items if isinstance(x, Formula)] if isinstance(event, Analysis) else []

@@ -1,0 +1,94 @@
+"""The facts that hold at a place in a paper, and how they end or give way to others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+
+from ..language.nodes import Expr
+from ..language.printing import to_text
+from ..language.trees import free_names
+from ..tex.tree import Place
+
+DEFINITION, HYPOTHESIS, DERIVED, NOTATION, CONVENTION = "definition", "hypothesis", "derived", "notation", "convention"
+EVERYWHERE = -2  # a level that no heading has
+now = count(1).__next__  # orders facts and unread text as the paper does
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    statement: Expr
+    kind: str
+    place: Place
+    written: str
+    notation: tuple[Expr, ...] = ()  # what its notation assumes
+    doubts: tuple[str, ...] = ()
+    defines: tuple[str, str] | None = None  # a name, and which of its entries
+    as_stated: Expr = None  # before it was read for every round
+    labels: tuple[str, ...] = ()  # those by which it can be cited
+    name: str = ""  # that of a comment's hypothesis
+    level: int = 1  # a heading of this level, or a higher one, ends it
+    is_displayed: bool = False
+    is_inner: bool = False  # it is one link of a longer chain
+    is_on_domain: bool = False  # it declares a function on the set where that is defined
+    source: object = None  # the step or the part that it comes from
+    serial: int = field(default_factory=now)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(free_names(self.statement))
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Text that may put a condition on some letters, or on all if it names none."""
+
+    stems: frozenset[str]
+    place: Place
+    serial: int = field(default_factory=now)
+
+
+@dataclass(frozen=True)
+class Context:
+    """All that holds at one place. It is a value, so that a part can go back to what held before it."""
+
+    facts: tuple[Fact, ...] = ()
+    unread: tuple[Unread, ...] = ()
+    introduced: tuple[tuple[str, int], ...] = ()  # each stem that was bound anew, and when
+    domains: tuple[tuple[str, object], ...] = ()  # the set on which each function is defined
+    time: int = 0  # when it was put aside for a proof
+    pins_rounds: bool = False  # an induction or the like is under way, so a fact about a_t is about one t
+
+    def keeping(self, test: Callable[[Fact], bool]) -> Context:
+        return replace(self, facts=tuple(filter(test, self.facts)))
+
+    def having(self, facts: Iterable[Fact]) -> Context:
+        return replace(self, facts=(*self.facts, *facts))
+
+    def adding(self, fact: Fact) -> Context:
+        """Return the context with a fact. A new definition ends the old one, and all that was derived since."""
+        old = next((x for x in self.facts if fact.defines and x.defines == fact.defines), None)
+        if old is None:
+            return self.having([fact])
+        if to_text(old.as_stated) == to_text(fact.as_stated):
+            return self.keeping(lambda x: x is not old).having([replace(fact, serial=old.serial)])
+        return self.keeping(lambda x: x is not old and not (x.kind == DERIVED and x.serial > old.serial)).having([fact])
+
+    def without(self, names: Iterable[str]) -> Context:
+        """Return the context in which these names are new, so that only definitions of others still use them."""
+        names = frozenset(names)
+        is_kept = lambda x: not x.names & names or x.name or (x.defines and x.defines[0] not in names)  # noqa: E731
+        return self.keeping(is_kept) if names else self
+
+    def depending_on(self, name: str) -> set[str]:
+        """Return the names that are defined, directly or not, by way of this one."""
+        found = {name}
+        for fact in self.facts:
+            if fact.defines and fact.names & found:
+                found.add(fact.defines[0])
+        return found - {name}
+
+    def noting(self, unread: Unread) -> Context:
+        return replace(self, unread=(*self.unread, unread))

@@ -1,0 +1,232 @@
+"""A document as a series of sentences, among the places where its parts open and close."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from ..errors import InputError
+from ..latex.layout import Side, Statement, statements_in
+from ..latex.lexer import atoms_of
+from ..latex.reader import units
+from ..latex.syntax import Node, Unreadable
+from ..tex import tree
+from ..tex.tree import Environment, Heading, Mark, Math, Place, Text, Token
+
+RESULTS = ("theorem", "lemma", "proposition", "corollary", "claim", "fact", "observation", "conjecture")
+_ABBREVIATIONS = re.compile(
+    r"\b(e\.g|i\.e|w\.r\.t|s\.t|w\.l\.o\.g|w\.h\.p|w\.p|a\.s|i\.i\.d|cf|resp|et al|eqs?|eqn|fig|thm|sec|lem|prop"
+    r"|alg|ch|def|ineq|vs|viz)\.",
+    re.I,
+)
+_WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|\d+(?:\.\d+)*|[.,;:?!()]")
+
+
+@dataclass(eq=False)
+class Display:
+    """A displayed formula, or a place where the document could not be read."""
+
+    place: Place
+    last_line: int
+    problem: Unreadable | None = None
+    is_skipped: bool = False
+
+
+@dataclass(eq=False)
+class Formula:
+    """Mathematics in a sentence: one statement, or several that arrows join."""
+
+    statements: list[Statement]  # none if it cannot be read
+    atoms: Sequence[Node]
+    place: Place
+    display: Display | None = None
+
+    @property
+    def is_relation(self) -> bool:
+        return any(len(statement.sides) > 1 for statement in self.statements)
+
+
+Item = str | Formula | Mark  # a word in lower case or a punctuation mark; a reference or a citation
+
+
+@dataclass(eq=False)
+class Part:
+    """A section or an environment."""
+
+    kind: str  # "section", or the kind of an environment
+    place: Place
+    level: int = 0  # of a section
+    title: list[Item] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    serial: int = field(default_factory=count().__next__)
+    proves: Part | None = None  # the result that a proof is of
+
+
+@dataclass(eq=False)
+class Sentence:
+    items: list[Item]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Close:
+    part: Part
+
+
+Event = Sentence | Part | Close | Mark
+
+
+class Outline:
+    def __init__(self, nodes: Iterable[tree.Node]) -> None:
+        self.events: list[Event] = []
+        self.displays: list[Display] = []
+        self.items: list[Item] = []  # of the sentence that is open
+        self.place = Place(None, 1)
+        self.parts: list[Part] = []
+        self.last_side: Side | None = None  # of the last display, which the next may go on from
+        self.is_broken = False  # a paragraph has ended, which ends the sentence unless a display goes on with it
+        self.read(nodes)
+        self.end_sentence()
+
+    def read(self, nodes: Iterable[tree.Node]) -> None:
+        for node in nodes:
+            if isinstance(node, Text):
+                self.text(node.text, node.place)
+            elif isinstance(node, Math):
+                self.math(node)
+            elif isinstance(node, Heading):
+                self.end_sentence()
+                self.events.append(Part("section", node.place, node.level, _items(node.title)))
+            elif isinstance(node, Environment):
+                self.environment(node)
+            else:
+                self.mark(node)
+
+    def add(self, item: Item, place: Place) -> None:
+        if self.is_broken and not (isinstance(item, Formula) and item.display and not self.ends_in_display()):
+            if not (self.ends_in_display() and item in ("where", "and", "for", "with", "since", "which")):
+                self.end_sentence()
+        self.is_broken = False
+        self.place = self.place if self.items else place
+        self.items.append(item)
+
+    def ends_in_display(self) -> bool:
+        last = [item for item in self.items[-2:] if item != ","][-1:]
+        return any(isinstance(item, Formula) and item.display is not None for item in last)
+
+    def end_sentence(self) -> None:
+        if self.items:
+            self.events.append(Sentence(self.items, self.place))
+        if self.is_broken:
+            self.events.append(Mark("paragraph", "", self.place))
+        self.items, self.is_broken = [], False
+
+    def text(self, text: str, place: Place) -> None:
+        for word in _WORD.findall(_ABBREVIATIONS.sub(lambda found: found[0].replace(".", ""), text)):
+            if word[0].isupper() and self.ends_in_display():
+                self.end_sentence()
+            if word in ".!":
+                self.end_sentence()
+            else:
+                self.add(word.lower(), place)
+            if word == "?":
+                self.end_sentence()
+
+    def mark(self, mark: Mark) -> None:
+        if mark.kind == "paragraph":
+            self.is_broken = True
+        elif mark.kind in ("reference", "citation"):
+            self.add(mark, mark.place)
+        elif mark.kind == "label" and self.parts:
+            self.parts[-1].labels.append(mark.text)
+        elif mark.kind == "command" and mark.text.lstrip("\\") == "proof":
+            self.end_sentence()
+            self.add("proof", mark.place)
+            self.end_sentence()
+        elif mark.kind in ("item", "comment", "problem", "file", "end of file"):
+            self.end_sentence()
+            self.events.append(mark)
+            if mark.kind == "comment":
+                self.last_side = None
+
+    def environment(self, node: Environment) -> None:
+        if node.kind == "footnote":  # it stands inside a sentence, and is no part of it
+            held, self.items = (self.items, self.place, self.is_broken), []
+        else:
+            self.end_sentence()
+        self.events.append(part := Part(node.kind, node.place, title=_items(node.title)))
+        self.parts.append(part)
+        self.read(node.children)
+        self.end_sentence()
+        self.events.append(Close(self.parts.pop()))
+        if node.kind == "footnote":
+            self.items, self.place, self.is_broken = held
+
+    def math(self, math: Math) -> None:
+        display = Display(math.place, math.last_line) if math.environment or math.fault else None
+        atoms: list[Node] = []
+        try:
+            if math.fault:
+                raise Unreadable(math.place, math.fault)
+            atoms = atoms_of(math.tokens)
+            statements = statements_in(atoms)
+        except InputError as error:
+            statements = []
+            if display:
+                display.problem = error if isinstance(error, Unreadable) else Unreadable(math.place, str(error))
+        if display:
+            self.displays.append(display)
+            self.go_on(statements)
+        for unit in units(statements) or [[]]:
+            for prose in unit[0].prose if unit else ():
+                self.intertext(prose.span.tokens[prose.span.start : prose.span.end])
+            if unit and unit[0].connective == "and" and self.items and isinstance(self.items[-1], Formula):
+                self.add("and", math.place)
+            elif unit and unit[0].connective in ("so", "implies"):
+                self.add("so" if display else "would", math.place)
+            own = [atom for statement in unit for atom in statement.whole.parts]
+            is_whole = not own or len(unit) == len(statements)
+            self.add(Formula(unit, _trimmed(atoms) if is_whole else own, own[0].place if own else math.place, display), math.place)
+        last = next((atom for atom in reversed(atoms) if atom.kind not in ("space", "gap", "label", "tag", "row")), None)
+        if last and last.kind == "stop":
+            self.end_sentence()
+        elif last and last.kind == "comma":
+            self.add(",", math.place)
+
+    def go_on(self, statements: list[Statement]) -> None:
+        """Give a display that starts with a relation the last side of the one before."""
+        first = statements[0].sides if statements else []
+        if len(first) > 1 and not first[0].atoms and self.last_side:
+            first[0] = Side("", self.last_side.atoms)
+            statements[0].connective = "so"
+        self.last_side = statements[-1].sides[-1] if statements and statements[-1].sides else None
+
+    def intertext(self, tokens: Sequence[Token]) -> None:
+        start, is_math = 0, False
+        for position, token in enumerate([*tokens, Token("$", self.place)]):
+            if token.text in ("$", r"\(", r"\)"):
+                run = tuple(tokens[start:position])
+                if run and is_math:
+                    self.math(Math(run, run[0].place, run[-1].place.line, ""))
+                elif run:
+                    for n, piece in enumerate(re.split(r"\\[A-Za-z]*ref\{([^{}]*)\}", "".join(x.text for x in run))):
+                        self.add(Mark("reference", piece, run[0].place), run[0].place) if n % 2 else self.text(re.sub(r"\\[A-Za-z]+", " ", piece), run[0].place)
+                start, is_math = position + 1, not is_math
+
+
+def _trimmed(atoms: list[Node]) -> list[Node]:
+    return _trimmed(atoms[:-1]) if atoms and atoms[-1].kind in ("stop", "comma", "colon", "space") else atoms
+
+
+def _items(nodes: Iterable[tree.Node]) -> list[Item]:
+    return [item for event in Outline(nodes).events if isinstance(event, Sentence) for item in event.items]
+
+
+def references(items: Iterable[Item]) -> list[str]:
+    return [item.text for item in items if isinstance(item, Mark) and item.kind == "reference"]
+
+
+def words(items: Iterable[Item]) -> str:
+    return " ".join(item for item in items if isinstance(item, str))

@@ -1,0 +1,171 @@
+"""Checking every display of a paper."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..derivations.deriving import assembled
+from ..derivations.outcome import Derivation
+from ..derivations.reading import named
+from ..derivations.setting import Setting
+from ..errors import InputError
+from ..kernel import rules
+from ..kernel.theorem import Theorem
+from ..language.printing import to_text
+from ..language.text import Scope
+from ..latex import chains
+from ..latex.syntax import OutOfScope
+from ..provers.checking import seconds
+from ..provers.logic import restated
+from ..tex.reading import read_file
+from .checking import Checker, Outcome, understood
+from .document import Document
+from .facts import DERIVED, Fact
+from .findings import WORST_FIRST, Finding, LinkFinding, Support
+from .outline import Display
+from .walk import Step, Walk
+
+_RANGE = re.compile(r"(?P<path>.+?)(?::(?P<first>\d+)(?:-(?P<last>\d+))?)?")
+
+
+class Paper:
+    """The findings of a file, one for each display, each made when it is first asked for. Truthy if all pass."""
+
+    def __init__(self, path: Path, document: Document, only: Sequence[str], timeout: float) -> None:
+        walk = Walk(document)
+        self.path, self.notes = path, document.notes
+        self.displays = [x for x in document.displays if not only or any(_covers(each, x) for each in only)]
+        self._document, self._steps = document, walk.steps
+        self._checker = Checker(document, walk.unread_anywhere, timeout)
+        self._outcomes: dict[Step, Outcome] = {}
+        self._findings: list[Finding] = []
+
+    def finding(self, position: int) -> Finding:
+        """Return the finding of a display. Those before it are checked first, as it may rest on them."""
+        while len(self._findings) <= position:
+            self._findings.append(self._checked(self.displays[len(self._findings)]))
+        return self._findings[position]
+
+    def _checked(self, display: Display) -> Finding:
+        path, line, steps = display.place.path or self.path, display.place.line, self._steps[display]
+        if display.is_skipped:
+            return Finding(path, line, "skipped")
+        if problem := display.problem:
+            return Finding(path, _within(display, problem.place.line), "unreadable", problem=problem.problem)
+        if not steps:
+            return Finding(path, line, "skipped", problem="it states no relation")
+        checked = [step for step in steps if step.link and step.role == "step"]
+        for step in checked:
+            self._outcomes[step] = self._checker.check(step)
+        derivation = self._derivation(checked) if checked else None
+        described = dict(zip(checked, derivation.steps, strict=True)) if derivation is not None else {}
+        links = tuple(self._link(step, described.get(step)) for step in steps)
+        worst = min(links, key=lambda link: WORST_FIRST.index(link.status))
+        line = line if worst.status in ("proved", "assumed", "skipped") else _within(display, worst.line)
+        said = worst.why[0] if worst.status in ("unreadable", "skipped") else ""
+        return Finding(path, line, worst.status, links, derivation, said)
+
+    def _link(self, step: Step, described: Any) -> LinkFinding:
+        line, link, names = step.place.line, step.link, self._document.names
+        if step.problem and not isinstance(step.problem, OutOfScope):
+            return LinkFinding(step.problem.place.line, "unreadable", "", why=(step.problem.problem,))
+        written, claim = (link.written, to_text(link.claim)) if link else ("", "")
+        if step.role == "goal":
+            return LinkFinding(line, "skipped", written, claim, ("it is stated as a goal",))
+        if step.role == "assumed" or step.problem:
+            why = (step.problem.problem,) if step.problem else ()
+            return LinkFinding(line, "assumed" if step.role == "assumed" else "unknown", written, claim, why)
+        outcome = self._outcomes[step]
+        support = tuple(map(self._support, outcome.facts if outcome.verdict else ()))
+        why = tuple(names.as_written(x) if outcome.verdict.status == "refuted" else x for x in described.findings)
+        return LinkFinding(line, outcome.verdict.status, written, claim, why, support, described.uses)
+
+    def _support(self, fact: Fact) -> Support:
+        sources = fact.source if isinstance(fact.source, tuple) else (fact.source,)
+        is_proved = all(x in self._outcomes and self._outcomes[x].verdict for x in sources if getattr(x, "role", "") != "assumed")
+        return Support(str(fact.place), fact.kind, fact.written, fact.kind == DERIVED and not is_proved)
+
+    def _derivation(self, steps: Sequence[Step]) -> Derivation:
+        """Return the steps of a display as one derivation, under all the facts that any of them is under."""
+        outcomes = [self._outcomes[step] for step in steps]
+        facts = {to_text(fact.statement): fact for outcome in outcomes for fact in outcome.facts}
+        runs: list[list[Step]] = []
+        for before, step in zip([None, *steps], steps, strict=False):
+            runs += [[]] * (step.starts_chain or not before or before.link.right != step.link.left)  # type: ignore[union-attr]
+            runs[-1].append(step)
+        reading = understood(list(facts.values()), self._document)
+        reading.chains.extend(chains.chain_of([step.link for step in run if step.link]) for run in runs)
+        setting, pending = Setting(list(reading.given.values()), []), iter(outcomes)
+        return assembled(reading, setting, lambda *_: ((each := next(pending)).verdict, each.theorem))
+
+    def __iter__(self) -> Iterator[Finding]:
+        return map(self.finding, range(len(self.displays)))
+
+    def __bool__(self) -> bool:
+        return all(finding.passes for finding in self)
+
+    def report(self) -> Iterator[str]:
+        """Yield a paragraph for each display as it is checked, and then the count."""
+        for finding in self:
+            yield f"{finding.id}: {finding}\n"
+        yield from self.notes
+        statuses = [finding.status for finding in self]
+        counts = [f"{statuses.count(status)} {status}" for status in WORST_FIRST if status in statuses]
+        yield f"{self.path}: {', '.join(counts) or 'no display in the lines asked for'}"
+
+    def __repr__(self) -> str:
+        return "\n".join(self.report())
+
+
+def _within(display: Display, line: int) -> int:
+    return min(max(line, display.place.line), display.last_line)
+
+
+def _covers(lines: str, display: Display) -> bool:
+    """Tell whether `FILE`, `FILE:LINE` or `FILE:FIRST-LAST` has a line of a display."""
+    found = _RANGE.fullmatch(lines)
+    assert found is not None
+    first, last = int(found["first"] or 0), int(found["last"] or found["first"] or 10**9)
+    is_near = first <= display.last_line and display.place.line <= last
+    return is_near and os.path.realpath(found["path"]) == os.path.realpath(display.place.path or "")
+
+
+def _checked_ranges(only: Any) -> list[str]:
+    ranges = [only] if isinstance(only, str) else list(only or ())
+    for lines in ranges:
+        found = _RANGE.fullmatch(lines) if isinstance(lines, str) else None
+        if not found or not os.path.isfile(found["path"]):
+            raise InputError(f"{lines} is not a file, FILE:LINE or FILE:FIRST-LAST")
+        if found["last"] and int(found["last"]) < int(found["first"]):
+            raise InputError(f"the lines of {lines} end before they start")
+    return ranges
+
+
+def derive_file(
+    path: str | os.PathLike[str],
+    given: Any = (),
+    vectors: Any = (),
+    integers: Any = (),
+    *,
+    macros: Any = None,
+    functions: Any = (),
+    timeout: float = 10,
+    only: Any = (),
+) -> Paper:
+    """Return the findings of a LaTeX file, a Markdown file or a notebook, one for each display.
+
+    Hypotheses and the sorts of names are read from the document. `given`, `vectors`, `integers` and
+    `functions` add to them, as `% ocoverify:` comments do. `macros` is a preamble, as text or as a `Path`,
+    and `timeout` the CPU seconds for each link. `only` lists ranges such as "proofs.tex:120-180" to check;
+    the rest of the document is still read.
+    """
+    timeout, ranges = seconds(timeout), _checked_ranges(only)
+    document = Document(read_file(path, macros), named(given), Scope(vectors, integers), functions, macros)
+    if all(display.is_skipped for display in document.displays):
+        raise InputError(f"{path} has no displayed equation or inequality to check")
+    return Paper(Path(path), document, ranges, timeout)

@@ -1,0 +1,178 @@
+"""Declarations in a paper's prose, such as "let f be convex and L-smooth", and the sorts that nouns give."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ..errors import InputError
+from ..latex.declarations import Declaration
+from ..latex.syntax import Node
+from ..latex.uses import bare, items_of, only_factor
+from .grammar import SORTS, any_of
+from .outline import Formula
+
+_F = r"[NS]\d+"
+_NAMES = rf"{_F}(?:(?: ,| and| , and) {_F}(?! (?:strongly|smooth|lipschitz|gradient|exp)))*"
+_CONSTANT = r"(?:N\d+|\d+)"
+_PROPERTY = {
+    "strongly convex": rf"(?:{_CONSTANT} )?strongly convex",
+    "smooth": rf"(?:{_CONSTANT} )?(?:(?:strongly |lipschitz )?smooth|gradient lipschitz)",
+    "Lipschitz": rf"(?:{_CONSTANT} )?lipschitz(?: continuous)?",
+    "exp-concave": rf"(?:{_CONSTANT} )?exp ?concave",
+    "convex": r"(?:strictly )?convex",
+    "concave": r"(?:strictly )?concave",
+    "positive definite": r"positive definite",
+    "positive semidefinite": r"positive semi ?definite|psd",
+    "symmetric": r"symmetric",
+    ">": r"(?:strictly )?positive",
+    ">=": r"non ?negative",
+    "": r"(?:twice )?(?:continuously )?differentiable|closed|proper|continuous|compact|non ?empty|bounded|open|fixed|given",
+    "idle": r"arbitrary|real|square|real valued|any",
+}
+_ADJECTIVE = any_of(*_PROPERTY.values())
+_ADJECTIVES = rf"{_ADJECTIVE}(?:(?: ,| and| , and)?(?: also)? {_ADJECTIVE})*"
+_NOUN = any_of(*SORTS.values())
+_ON = r"(?: (?:on|over|in) (?:the |a )?(?P<setlike>(?:closed |compact |convex )*)(?:set |domain )?(?P<V>N\d+)(?! norm))?"
+_NORM = r"(?: ,)?(?: (?:with respect to|wrt|in) (?:the |a |some )?(?P<norm>(?:norm )?N\d+(?: norm)?|euclidean norm|norm))?"
+_IS = r"(?:is|are|be|being|to be|denotes?)"
+_END = r"(?= |$)(?! (?:on|over|in|near|around|at|relative|with respect|wrt|along|outside|away|combination|hull|conjugate)\b)"
+_PATTERNS = [
+    (word, re.compile(rf"(?<!\S){pattern}{_END}"))
+    for word, pattern in (
+        ("gradient of", rf"(?:the )?gradients? of (?P<f>{_NAMES}) {_IS} (?P<c>{_CONSTANT}) lipschitz(?: continuous)?{_ON}{_NORM}"),
+        ("gradient of", rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?(?P<c>{_CONSTANT}) lipschitz (?:continuous )?gradients?{_ON}{_NORM}"),
+        ("diameter", rf"(?P<V>{_F}) has (?:a )?diameter (?:of )?(?:at most |bounded by )?(?P<c>N\d+)"),
+        ("subgradient", rf"(?P<g>{_F}) {_IS} (?:an?|the|any) sub ?gradient of (?P<f>N\d+) at (?P<x>N\d+)"),
+        ("gradient", rf"(?P<g>{_F}) {_IS} the gradient of (?P<f>N\d+) at (?P<x>N\d+)"),
+        ("projection", rf"(?P<x>{_F}) {_IS} (?:an?|the) (?:euclidean |orthogonal )?projection of (?P<z>N\d+) on ?(?:to)? (?P<V>N\d+)"),
+        ("minimiser", rf"(?P<x>{_F}) (?:minimi[sz]es|(?:,|{_IS}) (?:an?|the|any|one of the) (?:global |unique )?(?:minimi[sz]ers?|optimi[sz]er|minimum point) of) (?P<f>N\d+){_ON}"),
+        ("adjectives", rf"(?:the |each |every |all )?(?:{_NOUN} )?(?P<f>{_NAMES}) {_IS} (?:all |both |also )?(?:an? |any )?(?=\S)(?P<adjectives>{_ADJECTIVES})?(?: ?(?P<noun>{_NOUN}))?(?<! ){_ON}{_NORM}"),
+        ("adjectives", rf"(?:an? |the )?(?:(?P<adjectives>{_ADJECTIVES}) )?(?P<noun>{_NOUN}) (?P<f>{_NAMES}){_ON}{_NORM}"),
+        ("noun of", rf"(?:the )?(?P<adjectives>(?:N\d+ )?(?:strong convexity|smoothness|lipschitzness|lipschitz continuity)|convexity) of (?:the function )?(?P<f>N\d+){_ON}{_NORM}"),
+    )
+]
+_AS_ADJECTIVE = {"strong convexity": "strongly convex", "smoothness": "smooth", "convexity": "convex"}
+_AS_ADJECTIVE |= {"lipschitzness": "lipschitz", "lipschitz continuity": "lipschitz"}
+
+
+@dataclass
+class Phrase:
+    """What some words say of some names."""
+
+    names: list[Node]
+    formulas: list[Formula]  # those that it is made of
+    declarations: list[Declaration] = field(default_factory=list)
+    signs: list[str] = field(default_factory=list)  # ">" or ">=", for each name
+    noun: str = ""
+    is_step_size: bool = False
+    is_partial: bool = False  # it says more than was read
+    is_predicate: bool = False  # it has a verb, so it states something and does not only name
+
+
+def subject_of(formula: Formula) -> list[Node]:
+    """Return what a formula names: `x` for `x`, `x \\in V` or `x = 1`, and `f` for `f: V \\to R`."""
+    with suppress(InputError):
+        if len(formula.statements) == 1 and (sides := formula.statements[0].sides):
+            is_between = len(sides) == 3 and sides[1].relation in ("<", "<=")
+            return list(items_of(sides[is_between].tree))
+    return []
+
+
+def _number(digits: str) -> Node:
+    return Node("product", "", (Node("factor", "", (Node("number", digits),)),))
+
+
+class _Match:
+    def __init__(self, found: re.Match[str], formulas: Sequence[Formula]) -> None:
+        self.groups, self.formulas = {k: v for k, v in found.groupdict().items() if v}, formulas
+        self.phrase = Phrase([], [formulas[int(n)] for n in re.findall(r"[NS](\d+)", found[0])])
+        self.phrase.is_predicate = bool(re.search(rf" (?:{_IS}|has|have|minimi[sz]es) |ity of|ness of", found[0]))
+
+    def trees(self, text: str) -> list[Node]:
+        if text.isdigit():
+            return [_number(text)]
+        return [tree for n in re.findall(r"[NS](\d+)", text) for tree in subject_of(self.formulas[int(n)])]
+
+    def declare(self, word: str, **slots: Node) -> None:
+        if "V" in self.groups and "V" not in slots and (among := self.trees(self.groups["V"])):
+            slots["V"] = among[0]
+        norm = self.groups.get("norm", "")
+        said = "".join(map(str, self.trees(norm))).replace(" ", "")
+        is_euclidean = "euclidean" in norm or bool(re.search(r"_\{?2\}?$|^2$", said))
+        if re.search("_", said) and not is_euclidean and word not in ("convex", "concave"):
+            self.phrase.is_partial = True  # another norm, such as that of the largest coordinate
+        else:
+            self.phrase.declarations.append(Declaration(word, slots, is_euclidean))
+
+    def read(self, word: str) -> Phrase | None:
+        phrase, groups = self.phrase, self.groups
+        if word in ("adjectives", "noun of", "gradient of"):
+            phrase.names = self.trees(groups["f"])
+            said = groups.get("adjectives", "") if word != "gradient of" else f"{groups['c']} smooth"
+            for noun, adjective in _AS_ADJECTIVE.items():
+                said = said.replace(noun, adjective)
+            phrase.noun = next((x for x, nouns in SORTS.items() if re.fullmatch(nouns, groups.get("noun", ""))), "")
+            phrase.is_step_size = bool(re.match("step|learning", groups.get("noun", "")))
+            for name in phrase.names:
+                for adjective in _adjectives(said):
+                    self.describe(name, *adjective)
+            if "convex" in groups.get("setlike", "") and (among := self.trees(groups["V"])):
+                self.declare("convex set", V=among[0])
+            return phrase if phrase.names and (said or phrase.noun) else None
+        slots = {slot: self.trees(text) for slot, text in groups.items() if len(slot) == 1}
+        if any(len(trees) != 1 for trees in slots.values()):
+            return None
+        phrase.names = next(iter(slots.values()))
+        self.declare(word, **{slot: trees[0] for slot, trees in slots.items()})
+        return phrase
+
+    def describe(self, name: Node, word: str, text: str) -> None:
+        phrase, constant = self.phrase, self.trees(text.split()[0])
+        if name.kind == "product" and name.parts[0].parts[:1] and name.parts[0].parts[0].kind == "nabla":
+            name, word = name.having(*name.parts[1:]), "smooth" if word == "Lipschitz" and name.parts[1:] else ""
+        if word in (">", ">="):
+            phrase.signs += [word] * (word not in phrase.signs)
+        elif word in ("strongly convex", "smooth", "Lipschitz", "exp-concave") and len(constant) == 1:
+            self.declare(word, f=name, c=constant[0])
+        elif word == "convex" and (phrase.noun == "set" or (not phrase.noun and _looks_like_a_set(name))):
+            self.declare("convex set", V=name)
+        elif word in ("convex", "concave", "strongly convex"):
+            self.declare(word.removeprefix("strongly "), f=name)
+            phrase.is_partial |= text != word or word == "strongly convex"
+        elif word.startswith(("positive", "symmetric")):
+            self.declare(word, A=name)
+        elif word != "idle":
+            phrase.is_partial = True
+
+
+def _looks_like_a_set(name: Node) -> bool:
+    letter = bare(name) or ((factor := only_factor(name)) and factor.parts[0])
+    return bool(letter) and (letter.style == "script" or letter.text in ("Omega", "Theta", *"CKSVWX"))  # type: ignore[union-attr]
+
+
+def _adjectives(said: str) -> Iterator[tuple[str, str]]:
+    for found in re.finditer("|".join(f"({pattern})" for pattern in _PROPERTY.values()), said):
+        yield list(_PROPERTY)[(found.lastindex or 1) - 1], found[0]
+
+
+def with_phrases(text: str, formulas: Sequence[Formula]) -> tuple[str, list[Phrase]]:
+    """Return a sentence with `D0`, `D1`, ... in place of its phrases, and those phrases.
+
+    A relation in a phrase, as in "the vector x in V", stays in the sentence after it.
+    """
+    phrases: list[Phrase] = []
+    for word, pattern in _PATTERNS if re.search(_F, text) else ():
+
+        def replaced(found: re.Match[str], word: str = word) -> str:
+            if (phrase := _Match(found, formulas).read(word)) is None:
+                return found[0]
+            phrases.append(phrase)
+            cue = "stepsize " * (phrase.is_step_size and not phrase.is_predicate)
+            relations = [name for name in re.findall(_F, found[0]) if name[0] == "S"]
+            return " ".join([f"D{len(phrases) - 1}", *(cue + name.replace("S", "Z") for name in relations)])
+
+        text = pattern.sub(replaced, text)
+    return text.replace("Z", "S"), phrases

@@ -1,0 +1,153 @@
+"""The statement that a formula makes in its sentence: its conditions, and the values that it is claimed for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import sympy
+from sympy import Add, Eq, Lambda
+
+from ..derivations import conventions
+from ..derivations.conventions import parts_of
+from ..language import vocabulary
+from ..language.nodes import Expr, all_of, call, entry, forall, implies, sort_of
+from ..language.printing import to_text
+from ..language.sorts import INT
+from ..language.trees import bind, conjunction, flattened, free_names, free_symbols, opened, spine
+from ..latex.lexicon import View
+from ..latex.names import Names
+from .facts import DERIVED, Context
+
+_GENERIC = re.compile(r"[A-Za-z]+_*'*")  # a name that can stand for any point, unlike x_star
+
+
+@dataclass(frozen=True)
+class Qualifiers:
+    """What a sentence says around its formulas."""
+
+    variables: tuple[Expr, ...] = ()  # those that it is claimed for all values of
+    tests: tuple[Expr, ...] = ()  # their ranges, and its other conditions
+    notation: tuple[Expr, ...] = ()
+
+    def __add__(self, other: Qualifiers) -> Qualifiers:
+        return Qualifiers(*((*mine, *theirs) for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+def defined_by(statement: Expr) -> tuple[Expr, list[Expr]] | None:
+    """Return the name that stands alone on the left of an equation or the like, and its applications."""
+    kinds = (Eq, vocabulary.minimizes, vocabulary.projection, vocabulary.subgradient, vocabulary.gradient)
+    head, steps = spine(statement.args[0]) if isinstance(statement, kinds) else (None, [])
+    if head is None or not head.is_Symbol or head.name.startswith("grad_"):
+        return None
+    arguments = [step.args[1] for step in steps if isinstance(step, call)]
+    is_generic = all(x.is_Symbol and _GENERIC.fullmatch(x.name) for x in arguments)
+    is_circular = any(statement.args[0] in parts_of(other) for other in statement.args[1:])
+    return (head, steps) if is_generic and not is_circular else None
+
+
+def definition_key(statement: Expr) -> tuple[str, str] | None:
+    """Return a name that a statement may define, with its constant indices: x_0 is defined apart from x_t."""
+    if (found := defined_by(statement)) is None:
+        return None
+    head, steps = found
+    return head.name, " ".join(to_text(x.args[1]) for x in steps if isinstance(x, entry) and not free_symbols(x.args[1]))
+
+
+def _is_recursive(statement: Expr) -> bool:
+    found = defined_by(statement)
+    return found is not None and any(found[0] in free_symbols(other) for other in statement.args[1:])
+
+
+def is_update(statement: Expr) -> bool:
+    """Tell whether a statement gives the next entry of a sequence, as x_{t+1} = ... does."""
+    found = defined_by(statement)
+    indices = [step.args[1] for step in found[1] if isinstance(step, entry)] if found else []
+    return bool(indices) and (_is_recursive(statement) or any(isinstance(index, Add) for index in indices))
+
+
+class Generaliser:
+    """Decides for which values of its names a fact is read, where one value is not all that it says."""
+
+    def __init__(self, context: Context, names: Names, view: View) -> None:
+        self.context, self.names, self.view = context, names, view
+
+    def is_free_to_vary(self, variable: Expr, statement: Expr) -> bool:
+        """Tell whether no other name in a statement moves with the variable, as x^+ and G_x may with x."""
+        letter, others = self.names.letters.get(variable.name), free_names(statement) - {variable.name}
+        if self.context.depending_on(variable.name) & others:
+            return False
+        for name in others if letter else ():
+            other = self.names.letters.get(name)
+            is_step_from_it = other and other.stem == letter.stem and "plus" in other.text  # type: ignore[union-attr]
+            if other and (is_step_from_it or letter.text in re.split(r"[_^]", other.text)[1:]):  # type: ignore[union-attr]
+                return False
+        return True
+
+    def stated(self, statement: Expr, qualifiers: Qualifiers, *, is_definition: bool) -> tuple[Expr, list[Expr]]:
+        """Return a fact and what its notation assumes, each for all the values that the paper means."""
+        tests = [part for test in qualifiers.tests for part in flattened(test, all_of)]
+        whole = conjunction(statement, *tests)
+        points = [x for x in qualifiers.variables if sort_of(x) != INT and _is_argument(x, statement)]
+        rounds = [x for x in qualifiers.variables if sort_of(x) == INT and x in free_symbols(statement)]
+        if is_definition and (found := defined_by(statement)):
+            parameters = [step.args[1] for step in found[1] if step.args[1].is_Symbol]
+            used = set().union(*map(free_symbols, statement.args[1:]))
+            points += [x for x in parameters if x in used and sort_of(x) != INT]
+            rounds += [x for x in parameters if x in used and sort_of(x) == INT and not self.is_fixed(x)]
+        is_pinned = self.context.pins_rounds and not is_definition
+        rounds += [x for x in conventions.rounds_in(statement) if not is_pinned and not self.is_fixed(x)]
+        rounds = [x for x in dict.fromkeys(rounds) if not (is_definition and conventions.names_one_round(statement, x))]
+        points, rounds = ([x for x in dict.fromkeys(each) if self.is_free_to_vary(x, whole)] for each in (points, rounds))
+
+        def general(body: Expr, *, is_notation: bool = False) -> Expr:
+            bound = {*points, *rounds} & free_symbols(body)
+            guards = [x for x in tests if not is_notation or free_symbols(x) & bound]
+            bound = {*points, *rounds} & free_symbols(conjunction(body, *guards))
+            outer = [x for x in guards if not free_symbols(x) & {*points}]
+            inner = [x for x in guards if x not in outer]
+            body = implies(conjunction(*inner), body) if inner else body
+            for point in reversed([x for x in points if x in bound]):
+                body = bind(forall, point, (), body)
+            for index in reversed([x for x in rounds if x in bound]):
+                limits = [x for x in outer if index in free_symbols(x)]
+                outer = [x for x in outer if x not in limits]
+                first = 0 if self.starts_at_0(statement, index, limits) else 1
+                body = conventions.every_round(body, index, [*limits, *self.limits_on(index, qualifiers)], first)
+            return implies(conjunction(*outer), body) if outer else body
+
+        return general(statement), [general(fact, is_notation=True) for fact in qualifiers.notation]
+
+    def limits_on(self, index: Expr, qualifiers: Qualifiers) -> list[Expr]:
+        """Return what the context assumes of this one round, as `t >= t0` does."""
+        facts = (x for x in self.context.facts if index.name in x.names and x.kind != DERIVED)
+        facts = (x for x in facts if not x.defines or x.defines[0] == index.name)
+        return [] if index in qualifiers.variables else [fact.statement for fact in facts]
+
+    def is_fixed(self, index: Expr) -> bool:
+        """Tell whether a letter is one horizon, on which a parameter depends as in eta = 1/sqrt(t)."""
+        facts = (x for x in self.context.facts if x.defines and index.name in x.names)
+        return any(not conventions.is_indexed_by(fact.statement, index) for fact in facts)
+
+    def starts_at_0(self, statement: Expr, index: Expr, limits: Sequence[Expr]) -> bool:
+        if any(0 in limit.args and index in limit.args for limit in limits):
+            return True
+        entries = [x for x in parts_of(statement) if isinstance(x, entry) and index in free_symbols(x.args[1])]
+        letters = (self.names.letters.get(spine(x)[0].name) for x in entries)
+        is_seen = any(letter and self.view.has((letter.stem, letter.font), "starts at 0") for letter in letters)
+        looks_back = any(isinstance(x.args[1], Add) and any(y.is_negative for y in x.args[1].args) for x in entries)
+        return is_seen and not looks_back and not any(_needs_nonzero(statement, index))
+
+
+def _needs_nonzero(statement: Expr, index: Expr) -> Iterable[bool]:
+    for part in parts_of(statement):
+        is_partial = isinstance(part, sympy.log) or (type(part) is sympy.Pow and not part.exp.is_positive)
+        yield is_partial and any(x == index or (type(x) is sympy.Pow and x.base == index) for x in flattened(part.args[0], sympy.Mul))
+
+
+def _is_argument(variable: Expr, statement: Expr) -> bool:
+    """Tell whether a name is a point, and no parameter on which the other names may silently depend."""
+    is_parameter = sort_of(variable) == "real" and len(variable.name.rstrip("_'")) > 1
+    has_iterates = any(isinstance(part, entry) for part in parts_of(statement))
+    return variable in free_symbols(statement) and not isinstance(sort_of(variable), tuple) and not (is_parameter and has_iterates)

@@ -1,0 +1,69 @@
+"""Which result each proof is of, and the parts of the document that hold each sentence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+
+from ..latex.lexicon import Region
+from ..tex.tree import Mark
+from .outline import RESULTS, Close, Event, Part, Sentence, references, words
+
+_PROOF_OF = re.compile(r"^(the )?proof( (of|to|for)\b|$| :)")
+
+
+def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
+    """Return the events, with each proof knowing its result. One that only a heading opens gains a part."""
+    results = {label: x for x in events if isinstance(x, Part) and x.kind in RESULTS for label in x.labels}
+    out: list[Event] = []
+    last: Part | None = None  # the last result that has no proof yet
+    announced: Part | None = None  # the result that a heading or a sentence has just named
+    bare: Part | None = None  # the open proof that no environment holds
+    opened: list[Part] = []
+    for event in events:
+        is_section = isinstance(event, Part) and event.kind == "section"
+        if bare and not opened and isinstance(event, Part) and (is_section or event.kind in (*RESULTS, "proof", "definition")):
+            out.append(Close(bare))
+            bare = None
+        items = event.title if isinstance(event, Part) else event.items if isinstance(event, Sentence) else []
+        named = next((results[key] for key in references(items) if key in results), None)
+        out.append(event)
+        if isinstance(event, Part) and event.kind == "proof":
+            event.proves, announced = named or announced or last, None
+            event.proves = event.proves if named or not references(items) else None
+        elif not opened and isinstance(event, Part | Sentence) and _PROOF_OF.match(words(items)) and len(items) < 12:
+            if bare:
+                out.insert(-1, Close(bare))
+            bare = Part("proof", event.place, proves=named or (last if isinstance(event, Sentence) else None))
+            announced = bare.proves
+            out.insert(len(out) - isinstance(event, Sentence), bare)
+        elif is_section:
+            announced = None
+        if isinstance(event, Part) and not is_section:
+            opened.append(event)
+        elif isinstance(event, Close):
+            closed = opened.pop()
+            last = closed if closed.kind in RESULTS else None if closed.proves is last else last
+    return [*out, *[Close(bare)] * (bare is not None)]  # type: ignore[list-item]
+
+
+def with_regions(events: Sequence[Event]) -> Iterator[tuple[Event, Region]]:
+    """Yield each event with its block, its section and its chapter. A proof is in the block of its result."""
+    sections: list[Part] = []
+    blocks: list[Region] = []
+    of_results: dict[Part, Region] = {}
+    for event in events:
+        if isinstance(event, Part) and event.kind == "section" and event.level < 4:
+            sections = [*(part for part in sections if part.level < event.level), event]
+        outer: Region = (*(part.serial for part in reversed(sections)), "document")
+        current = blocks[-1] if blocks else outer
+        if isinstance(event, Part) and event.kind != "section":
+            is_block = event.kind not in ("list", "float", "footnote", "")
+            own: tuple[Hashable, ...] = (event.serial, *current) if is_block else current
+            blocks.append(of_results.setdefault(event.proves or event, own))
+        elif isinstance(event, Close):
+            blocks.pop()
+        elif isinstance(event, Mark | Sentence):
+            yield event, current
+            continue
+        yield event, blocks[-1] if blocks else outer
