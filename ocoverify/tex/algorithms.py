@@ -53,7 +53,12 @@ ALGORITHM2E = macro_table(
     ("ForEach lForEach", "s d() m m", _block("for each #3 do", "#4", "end for")),
     ("ForAll lForAll", "s d() m m", _block("for all #3 do", "#4", "end for")),
     ("While lWhile", "s d() m m", _block("while #3 do", "#4", "end while")),
-    ("Repeat lRepeat", "s d() m m", _block("repeat", "#4", "until #3")),
+    (
+        "Repeat lRepeat",
+        "s d() m g",
+        r"\IfValueTF{#4}{" + _block("repeat", "#4", "until #3") + r"}{\Loop{#3}}",
+    ),
+    ("Loop", "m", _block("repeat", "#1", "end")),
     ("If uIf lIf", "s d() m m", r"\item if #3 then\item #4\oco@endif"),
     ("ElseIf uElseIf lElseIf", "s d() m m", r"\item else if #3 then\item #4\oco@endif"),
     ("Else uElse lElse", "s d() m", _block("else", "#3", "end if")),

@@ -11,7 +11,7 @@ from .counters import accept_expanded, number_in, read_number
 from .definitions import unusable
 from .engine import UNKNOWN_CONDITIONAL, Engine, Primitive, Primitives
 from .lexing import END, spelled
-from .macros import FALSE, NO_VALUE, TRUE, Macro
+from .macros import FALSE, NO_VALUE, TRUE, Macro, Origin
 from .stream import Fault, Stream
 from .tree import Token
 from .vocabulary import DISPLAYS
@@ -40,11 +40,13 @@ def _is_odd(number: int | None) -> bool | None:
 
 
 def _identity(engine: Engine, text: str) -> object:
-    """What `\\ifx` compares comes back. An undefined command counts as `\\relax`, as after `\\csname`."""
+    """What `\\ifx` compares comes back, or None for a command that is not defined."""
     meaning = engine.meaning_of(text)
     if isinstance(meaning, Macro):
         return meaning.parameters, meaning.body
-    return meaning if engine.is_defined(text) else None
+    if isinstance(meaning, Primitive) or engine.is_defined(text):
+        return meaning
+    return engine.meanings[r"\relax"] if text == engine.built_name else None
 
 
 def _operand(engine: Engine, token: Token) -> str:
@@ -55,13 +57,18 @@ def _operand(engine: Engine, token: Token) -> str:
 
 
 def _ifx(engine: Engine, token: Token) -> bool:
-    first, second = (_identity(engine, _operand(engine, engine.take())) for _ in range(2))
+    texts = [_operand(engine, engine.take()) for _ in range(2)]
+    first, second = (_identity(engine, text) for text in texts)
+    engine.built_name = ""
+    if first is None and second is None and engine.in_math:
+        # In a formula, a command that we do not know is a package's symbol.
+        return texts[0] == texts[1] or "undefined" in "".join(texts).lower()
     return first == second
 
 
 def _if(engine: Engine, token: Token) -> bool:
     texts = (_operand(engine, engine.next_unexpandable()) for _ in range(2))
-    first, second = (text if len(text) == 1 else "\\" for text in texts)
+    first, second = (text if len(text) == 1 else r"\relax" for text in texts)
     if token.text == r"\ifcat":
         return first == second or (first.isalpha() and second.isalpha())
     return first == second
@@ -164,21 +171,20 @@ def _doubt(engine: Engine, token: Token, first: list[Token], second: list[Token]
     if engine.is_typesetting and _holds_mathematics(engine, both):
         engine.report(message, token.place)
         second = []
+    elif engine.origin is not Origin.STYLE and any(each.text in (r"\input", r"\usepackage") for each in both):
+        engine.note(message, token.place)
     solid = [each for each in both if each.text not in ("{", "*", " ")]
     for before, name in reversed(list(pairwise(solid))):
-        if (
-            _DEFINER.fullmatch(before.text)
-            and name.text[1:].isalpha()
-            and not _is_built_in(engine, name.text)
-        ):
+        if _DEFINER.fullmatch(before.text) and name.text[1:].isalpha() and not _is_layout(engine, name.text):
             engine.put_back([Token(r"\oco@doubt", token.place), name])
         elif switch := re.fullmatch(r"\\(.+)(?:true|false)", name.text):
             engine.put_back([Token(r"\oco@doubt", token.place), Token(r"\if" + switch[1], name.place)])
     engine.put_back(second)
 
 
-def _is_built_in(engine: Engine, name: str) -> bool:
-    return name in engine.reserved or isinstance(engine.meanings.get(name), Primitive)
+def _is_layout(engine: Engine, name: str) -> bool:
+    is_numbering = name.startswith(r"\the") and not name.startswith(r"\theta")
+    return is_numbering or name in engine.reserved or isinstance(engine.meanings.get(name), Primitive)
 
 
 def _holds_mathematics(engine: Engine, tokens: list[Token]) -> bool:

@@ -40,8 +40,9 @@ def _may_define(engine: Engine, definer: str, name: str) -> bool:
         return not engine.is_defined(name)
     # LaTeX refuses a second \newcommand, and goes on with the first.
     old = engine.meanings.get(name)
-    is_taken = isinstance(old, Macro) and old.origin is Origin.AUTHOR and not engine.is_mathjax
-    return not (is_taken and definer.lower().startswith(r"\new"))
+    is_taken = isinstance(old, Macro) and old.origin is engine.origin
+    is_sure = engine.origin in (Origin.AUTHOR, Origin.PREAMBLE) and not engine.is_mathjax
+    return not (is_taken and is_sure and definer.lower().startswith(r"\new"))
 
 
 @PRIMITIVES.add("global")

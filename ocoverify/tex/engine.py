@@ -17,7 +17,7 @@ from .stream import Fault, Stream
 from .tree import Mark, Place, Token
 from .vocabulary import STANDARD, STRUCTURAL
 
-MAX_EXPANDED = 10_000_000  # tokens that all the macros of a document may produce
+MAX_EXPANDED = 5_000_000  # tokens that all the macros of a document may produce
 MAX_EXPANDED_AT_ONCE = 200_000  # tokens that one command may produce
 MAX_NESTING = 100  # of files, of environments, and of expansions that wait for each other
 _MIN_ALLOWANCE = 20_000  # what is left of MAX_EXPANDED_AT_ONCE after several endless macros
@@ -81,6 +81,7 @@ class Engine(Stream):
         self.at_begin_document: list[tuple[Origin, list[Token]]] = []
         self.conditionals = 0  # how many are open
         self.is_global = False  # whether \global came before this definition
+        self.built_name = ""  # the last that \csname made
         self.is_mathjax = False  # there, every definition is global and replaces the last
         self.in_math = False
         self.in_preamble = False
@@ -244,18 +245,19 @@ class Engine(Stream):
 
     def define(self, name: str, meaning: Meaning | None, *, is_global: bool = False) -> None:
         """Give a command its meaning, unless that would replace structure by mere layout."""
-        if name[:1] == "\\" and not self._is_kept(name, meaning):
+        if name[:1] != "\\":
+            if self.origin is not Origin.STYLE and name != "~":
+                self.report(f"the definition of the character {name} is not followed", self.source.place())
+        elif not self._is_kept(name, meaning):
             self.assign(name, meaning, is_global=is_global)
         self.is_global = False
 
     def _is_kept(self, name: str, meaning: Meaning | None) -> bool:
         old = self.meanings.get(name)
-        is_own = (isinstance(old, Primitive) and old.name == name and old.kind != "register") or (
-            isinstance(old, Macro) and old.origin is Origin.BUILT_IN and "@" in name
-        )
+        is_own = isinstance(old, Primitive) and old.name == name and old.kind != "register"
         if self.origin is Origin.BUILT_IN or not (is_own or name in STRUCTURAL or name in self.reserved):
             return False
-        if name == r"\relax" or (self.origin is Origin.STYLE and (is_own or name in STRUCTURAL)):
+        if name == r"\relax" or (self.origin is Origin.STYLE and name in STRUCTURAL):
             return True
         if isinstance(meaning, Macro):
             return any(isinstance(part, str) and "@" in part[1:] for part in meaning.body)

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 OPENED = r"\oco@opened"  # follows the code with which an author's environment prints its heading
 _VERBATIM = frozenset(
-    ["verbatim", "Verbatim", "BVerbatim", "lstlisting", "minted", "comment", "alltt", "filecontents", "CCSXML", "pycode", "luacode"]
+    ("verbatim", "Verbatim", "BVerbatim", "lstlisting", "minted", "comment", "filecontents", "CCSXML")
 )
 _PICTURES = frozenset(
-    ["tikzpicture", "pgfpicture", "picture", "pspicture", "tikzcd", "circuitikz", "forest", "thebibliography"]
+    ("tikzpicture", "pgfpicture", "picture", "pspicture", "tikzcd", "circuitikz", "forest", "thebibliography")
 )
 # The kind of each, and the arguments that only lay it out.
 _KNOWN = {
@@ -61,7 +61,7 @@ def begin(typesetter: Typesetter, token: Token) -> None:
     ):
         _skip_verbatim(typesetter, token, name)
     elif not engine.is_typesetting:
-        pass
+        engine.enter(r"\begin")
     elif bare in DISPLAYS or name == "math":
         typesetter.formula(token, name)
     elif declared == SHOWN:
@@ -166,18 +166,9 @@ def _begin_authors(typesetter: Typesetter, token: Token, name: str, opening: Mac
     typesetter.open(Frame("environment" if kind else "transparent", name, token.place, kind))
     takes_body = any(parameter.kind == "body" for parameter in opening.parameters)
     if kind and not takes_body:
-        engine.put_back([Token(OPENED, token.place)])
-        if not opening.parameters and r"\@ifnextchar" in opening.body and (title := _title_after(typesetter)):
-            code = title
+        title = None if opening.parameters else engine.optional()
+        code += [Token(" ", token.place), *(title or []), Token(OPENED, token.place)]
     engine.put_back(code)
-
-
-def _title_after(typesetter: Typesetter) -> list[Token] | None:
-    """The optional argument comes back that the opening code would look for, were it not cut off."""
-    marker = typesetter.engine.take()
-    title = typesetter.engine.optional()
-    typesetter.engine.put_back([marker])
-    return title
 
 
 def _kind_printed(typesetter: Typesetter, name: str, code: list[Token]) -> str:
@@ -190,9 +181,10 @@ def _kind_printed(typesetter: Typesetter, name: str, code: list[Token]) -> str:
             or bare in (*DISPLAYS, "algorithm")
         ):
             return ""
-    if any(each.text[1:] in DISPLAYS or each.text == r"\[" for each in code):
+    called = [each.text[1:] for each in code if each.text[0] == "\\"]
+    if any(each in (*DISPLAYS, "[") or declared_kind(typesetter.engine, each) for each in called):
         return ""
-    if any(each.text == r"\proofname" for each in code):
+    if "proofname" in called:
         return "proof"
     headings = [word.lower() for word in words_in(code) if word[0].isupper()][:2]
     return next((KINDS[word] for word in (*headings, name.rstrip("*").lower()) if word in KINDS), "")
@@ -228,8 +220,10 @@ def end(typesetter: Typesetter, token: Token) -> None:
         typesetter.end_document()
         return
     if not engine.is_typesetting:
+        engine.leave(r"\begin")
         return
-    depth = next((depth for depth in range(len(frames) - 1, 0, -1) if frames[depth].name == name), None)
+    depths = reversed(range(typesetter.floor, len(frames)))
+    depth = next((depth for depth in depths if frames[depth].name == name), None)
     if depth is None:
         engine.note(rf"\end{{{name}}} ends nothing", token.place)
     elif token.text != END_ENVIRONMENT and _has_closing_code(typesetter, name):

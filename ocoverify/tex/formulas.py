@@ -8,7 +8,7 @@ from .macros import Macro, Origin, macro
 from .stream import Fault
 from .theorems import HIDDEN, declared_kind
 from .tree import Mark, Math, Token
-from .vocabulary import DISPLAYS, HEADING_LEVELS, TEXT_IN_MATH
+from .vocabulary import ARGUMENT_COUNTS, DISPLAYS, HEADING_LEVELS, TEXT_IN_MATH
 
 END_ENVIRONMENT = r"\oco@end"  # follows the closing code of an author's environment, with its name
 CLOSE = r"\oco@close"  # ends a title, a heading or a footnote
@@ -45,6 +45,7 @@ class Formula:
         self._last = start
         self._braces: list[tuple[bool, bool]] = []  # whether math was on outside, and whether it is shown
         self._inner: list[tuple[str, int]] = []  # open environments, and how many groups were open before
+        self._awaited: list[int] = []  # the depth of braces at which each second argument will come
         self._merged = ""  # a display that fills this one, as align does inside $$ in Markdown
         self._files = len(engine.files)
 
@@ -97,7 +98,7 @@ class Formula:
     def _accept(self, token: Token) -> bool:
         """Whether the formula is over comes back."""
         text, engine = token.text, self.engine
-        if len(text) == 1 and text not in "{}$ ":
+        if len(text) == 1 and text not in "{}$% ":
             self.tokens.append(token)
         elif text == END:
             if len(engine.files) <= self._files:
@@ -143,7 +144,22 @@ class Formula:
             engine.in_math = not engine.in_math
             token = Token("$", token.place)
         self.tokens.append(token)
+        if text in ARGUMENT_COUNTS:
+            self._brace_bare_macros(ARGUMENT_COUNTS[text])
         return False
+
+    def _brace_bare_macros(self, count: int) -> None:
+        """Keep an argument in one piece, as in `\\frac1\\total`, which is not 1 over its first token."""
+        engine = self.engine
+        if engine.peek_solid() == "{":
+            self._awaited += [len(self._braces)] * (count - 1)
+        elif engine.peek_solid() not in (END, "}"):
+            token = engine.take_solid()
+            if count > 1:
+                self._brace_bare_macros(count - 1)
+            meaning = engine.meanings.get(token.text)
+            is_whole = isinstance(meaning, Macro) and not meaning.parameters and len(meaning.body) > 1
+            engine.put_back(braced([token], token.place) if is_whole else [token])
 
     def _open_brace(self, token: Token) -> None:
         before = [each.text for each in self.tokens[-len(_SPACING_FIX) :]]
@@ -164,6 +180,9 @@ class Formula:
             while self.engine.leave(r"\left"):
                 pass
             self.engine.leave("{")
+            if self._awaited[-1:] == [len(self._braces)]:
+                self._awaited.pop()
+                self._brace_bare_macros(1)
         else:
             self._fail("{ is missing")
         if is_shown:

@@ -28,8 +28,9 @@ _HOLE = "\ue000"  # stands where a formula or a comment was
 _OPENER = re.compile(
     rf"\\begin\{{(?:{'|'.join(DISPLAYS)}|aligned|gathered|split|cases|array)\*?\}}|\\[\[(]|\\.|\$\$?|`+|<!--"
 )
+_TEXT_WITH_MATH = r"\{(?:[^{}$]*\$[^{}$]*\$[^{}$]*\})?"
 _INLINE = re.compile(
-    r"(?:[^$\\\n{]|\\.|\n(?![ \t]*\n)|\{(?:[^{}$]*\$[^{}$]*\$[^{}$]*\})?){1,2000}+\$(?![0-9])"
+    rf"`[^`\n]+`\$|(?:[^$`\\\n{{]|\\.|\n(?![ \t]*\n)|{_TEXT_WITH_MATH}|`(?=[`\w])){{1,2000}}+\$(?![0-9])"
 )
 _BLANK_LINE = re.compile(r"\n[ \t]*\n|\Z")
 _DIRECTIVE = re.compile(r"<!--\s*ocoverify\s*:(.*)-->", re.IGNORECASE | re.DOTALL)
@@ -46,7 +47,8 @@ class Page:
         self._found: dict[str, int] = {}  # where each closer was last found
         self._blank_lines = [found.start() for found in _BLANK_LINE.finditer(text)]
         self._spans = list(self._set_aside())
-        self._rows: list[int] = []  # the original row of each row that the parser sees
+        self._unread = dict.fromkeys(range(len(self._spans)))
+        self._rows = [0]  # the original row of each row that the parser sees
         self._row = 0
 
     def _row_of(self, position: int) -> int:
@@ -95,17 +97,23 @@ class Page:
         return 0
 
     def read(self) -> None:
-        pieces, position, self._rows = [], 0, [0]
+        pieces, position = [], 0
         for index, (start, end) in enumerate([*self._spans, (len(self.text),) * 2]):
             self._rows += range(self._row_of(position) + 1, self._row_of(start) + 1)
             pieces += [self.text[position:start], f"{_HOLE}{index}{_HOLE}" * (index < len(self._spans))]
             position = end
-        self._unread = dict.fromkeys(range(len(self._spans)))
         for element in _PARSER.parse("".join(pieces)):
             self._block(element)
         for index in self._unread:
-            place = self._place(self._row_of(self._spans[index][0]))
-            self.typesetter.engine.note("a formula in a link, an image or code is not read", place)
+            start = self._spans[index][0]
+            message, place = (
+                "a formula in a link, an image or code is not read",
+                self._place(self._row_of(start)),
+            )
+            if self.text.startswith(("$$", r"\begin", r"\["), start):
+                self.outline.add(Mark("problem", message, place))
+            else:
+                self.typesetter.engine.note(message, place)
 
     def _place(self, row: int | None = None) -> Place:
         return Place(self.path, self.lines[self._row if row is None else row])
@@ -170,9 +178,9 @@ class Page:
     def _typeset(self, text: str, row: int, column: int) -> None:
         last = len(self._starts) - 1
         lines = [self.lines[min(each, last)] for each in range(row, row + text.count("\n") + 1)]
-        depth = len(self.outline.frames)
+        self.typesetter.floor = len(self.outline.frames)
         self.typesetter.read(OpenFile(Source(text, self.path, lines, column), Origin.AUTHOR, ()))
-        self.typesetter.close_frames(depth)
+        self.typesetter.close_frames(self.typesetter.floor)
 
 
 class _Located(str):
@@ -203,7 +211,8 @@ def markdown_cells(text: str, path: Path) -> list[tuple[str, list[int]]]:
 
 
 def _joined(parts: list[Any], breaks: list[int]) -> tuple[str, list[int]]:
-    texts, lines = [], []
+    texts: list[str] = []
+    lines: list[int] = []
     for part in parts:
         line = bisect_left(breaks, part.position) + 1
         if not texts or texts[-1].endswith("\n"):

@@ -1,5 +1,7 @@
 """What the commands of prose print. None of this applies inside a formula."""
 
+import re
+
 from .macros import macro_table
 from .vocabulary import commands
 
@@ -11,9 +13,13 @@ ACCENTS = {
         strict=True,
     )
 }
-_WORDS = ["ss", "ß", "ae", "æ", "AE", "Æ", "oe", "œ", "OE", "Œ", "o", "ø", "O", "Ø", "aa", "å", "AA", "Å", "l", "ł", "L", "Ł", "i", "i", "j", "j", "S", "§", "P", "¶", "dag", "†", "ddag", "‡", "copyright", "©", "pounds", "£", "dots", "…", "ldots", "…", "textellipsis", "…", "textendash", "–", "textemdash", "—", "textbackslash", "\\", "textbar", "|", "textless", "<", "textgreater", ">", "textquoteleft", "'", "textquoteright", "'", "textquotedblleft", '"', "textquotedblright", '"', "textquotesingle", "'", "textunderscore", "_", "textbullet", "•", "textdegree", "°", "textasciitilde", "~", "slash", "/", "TeX", "TeX", "LaTeX", "LaTeX", "%", "%", "$", "$", "&", "&", "#", "#", "_", "_", "{", "{", "}", "}"]
+_WORDS = r"""ss ß ae æ AE Æ oe œ OE Œ o ø O Ø aa å AA Å l ł L Ł i i j j S § P ¶ dag † ddag ‡ copyright ©
+    pounds £ dots … ldots … textellipsis … textendash – textemdash — textbackslash \ textbar | textless <
+    textgreater > textquoteleft ' textquoteright ' textquotedblleft " textquotedblright " textquotesingle '
+    textunderscore _ textbullet • textdegree ° textasciitilde ~ slash / TeX TeX LaTeX LaTeX
+    % % $ $ & & # # _ _ { { } }"""
 CHARACTERS = {
-    **{"\\" + name: text for name, text in zip(_WORDS[::2], _WORDS[1::2], strict=True)},
+    **{"\\" + name: text for name, text in re.findall(r"(\S+) (\S+)", _WORDS)},
     **dict.fromkeys(commands(", ; : > quad qquad enspace thinspace hfill hfil newline nobreakspace"), " "),
     **dict.fromkeys(("\\ ", "~", r"\newblock", r"\and", r"\And", r"\AND"), " "),
 }
@@ -45,7 +51,8 @@ MARKUP = macro_table(
     (
         """vspace hspace addvspace enlargethispage includegraphics includepdf includesvg index glossary todo
         missingfigure marginpar marginnote color pagecolor rowcolor cellcolor phantom hphantom vphantom
-        bibliography bibliographystyle addbibresource nocite pagestyle thispagestyle pagenumbering title author
+        bibliography bibliographystyle addbibresource nocite pagestyle thispagestyle pagenumbering
+        title author icmltitle icmltitlerunning icmlkeywords urlstyle newgeometry algtext
         date thanks affiliation address email institute keywords cline hypersetup captionsetup graphicspath
         lstset tikzset pgfplotsset usetikzlibrary tikz theoremstyle linespread setstretch typeout message
         lstinputlisting verbatiminput sout markright chaptermark sectionmark pageref newlength setlist
@@ -55,7 +62,8 @@ MARKUP = macro_table(
     ),
     (
         """setlength addtolength settowidth rule fontsize markboth numberwithin counterwithin addtocontents
-        floatname pdfbookmark nomenclature PackageWarning PackageInfo ClassWarning PassOptionsToPackage""",
+        algblock algrenewtext floatname
+        pdfbookmark nomenclature PackageWarning PackageInfo ClassWarning PassOptionsToPackage""",
         "s o m m",
         "",
     ),
@@ -70,7 +78,8 @@ MARKUP = macro_table(
     ("twocolumn", "O{}", "#1"),
     ("enquote", "s m", '"#2"'),
     ("captionof", "s m", r"\caption"),
-    ("hyperref", "o", r"\IfValueT{#1}{\ref{#1}}"),
+    ("proof", "O{Proof}", "#1. "),
+    ("endproof", "", r"\par"),
     ("crefrange Crefrange", "s m m", r"\ref{#2}--\ref{#3}"),
     ("url nolinkurl lstinline", "o m", r"\verb"),
     ("mintinline", "o m m", r"\verb"),

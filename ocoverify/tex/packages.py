@@ -17,8 +17,8 @@ LATEX = r"""
 \let\ifxetex\iffalse \let\ifXeTeX\iffalse \let\ifluatex\iffalse \let\ifLuaTeX\iffalse
 \def\proofname{Proof}
 
-\def\newboolean#1{\expandafter\newif\csname if#1\endcsname} \def\setboolean#1#2{\lowercase{\def\oco@value{#2}}%
-  \csname#1\oco@value\endcsname}
+\def\newboolean#1{\expandafter\newif\csname if#1\endcsname}
+\def\setboolean#1#2{\lowercase{\def\oco@value{#2}}\csname#1\oco@value\endcsname}
 \def\provideboolean#1{\ifcsdef{if#1}{}{\newboolean{#1}}}
 \let\newbool\newboolean \let\providebool\provideboolean \let\setbool\setboolean
 \def\booltrue#1{\csname#1true\endcsname} \def\boolfalse#1{\csname#1false\endcsname}

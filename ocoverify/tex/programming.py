@@ -35,6 +35,7 @@ def _csname(engine: Engine, token: Token) -> None:
             engine.put_back([part])
             raise Fault(r"\endcsname is missing")
         name += part.text
+    engine.built_name = name
     engine.put_back([Token(name if name != "\\" else r"\relax", token.place)])
 
 

@@ -10,12 +10,13 @@ from ..errors import LimitError
 from . import environments
 from .algorithms import ALGORITHM2E, ALGORITHMIC
 from .engine import MAX_NESTING, Engine, OpenFile
-from .formulas import CLOSE, END_ENVIRONMENT, Formula
-from .lexing import END, NOWHERE, PARAGRAPH, spelled, split_at_commas
+from .formulas import CLOSE, END_ENVIRONMENT, Formula, named
+from .lexing import END, NOWHERE, PARAGRAPH, braced, spelled, split_at_commas
 from .macros import Macro
 from .markup import ACCENTS, CHARACTERS, LENGTHS, MARKUP
 from .outline import Frame, Outline
 from .stream import Fault
+from .theorems import declared_kind
 from .tree import Environment, Mark, Math, Node, Token
 from .vocabulary import CITATIONS, DISPLAYS, HEADING_LEVELS, REFERENCES
 
@@ -28,6 +29,7 @@ class Typesetter:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.outline = Outline(NOWHERE)
+        self.floor = 1  # how many frames TeX may not close: the root, and those of Markdown
 
     def read(self, file: OpenFile) -> None:
         self.engine.open(file)
@@ -35,7 +37,7 @@ class Typesetter:
 
     def read_to_end_of_file(self) -> None:
         engine = self.engine
-        depth, token = len(engine.files), Token(END, engine.source.place())
+        depth = len(engine.files)
         while len(engine.files) >= depth:
             if not engine.pending and (words := engine.source.take_words()):
                 if engine.is_typesetting:
@@ -90,6 +92,10 @@ class Typesetter:
             self.outline.write(CHARACTERS[text], token.place)
         elif text[1:] in DISPLAYS:
             self.formula(token, text[1:])
+        elif declared_kind(self.engine, text[1:]):
+            self.engine.put_back(named(r"\begin", text[1:], token))
+        elif text.startswith(r"\end") and declared_kind(self.engine, text[4:]):
+            self.engine.put_back(named(r"\end", text[4:], token))
         elif (text in LENGTHS or "@" in text or self.engine.peek() == "=") and self._skip_length():
             pass
         elif "@" not in text:
@@ -125,7 +131,7 @@ class Typesetter:
         if len(frames) > MAX_NESTING:
             if any(each.place != frame.place for each in frames[-MAX_NESTING // 2 :]):
                 raise LimitError(f"{frame.place}: environments are nested more than {MAX_NESTING} deep")
-            while len(frames) > 1 and frames[-1].place == frame.place:
+            while len(frames) > self.floor and frames[-1].place == frame.place:
                 self.close()
             raise self.engine.endless(Token("\\" + frame.name, frame.place))
         frame.groups = len(self.engine.groups)
@@ -217,23 +223,20 @@ def _heading(typesetter: Typesetter, token: Token) -> None:
     engine = typesetter.engine
     engine.accept("*")
     engine.optional()
-    _read_group(typesetter, Frame("heading", token.text[1:], token.place, level=HEADING_LEVELS[token.text]))
+    frame = Frame("heading", token.text[1:], token.place, level=HEADING_LEVELS[token.text])
+    typesetter.read_into(frame, engine.argument())
 
 
 def _aside(typesetter: Typesetter, token: Token) -> None:
     typesetter.engine.accept("*")
     typesetter.engine.optional()
     name = "caption" if "caption" in token.text else "footnote"
-    _read_group(typesetter, Frame("aside", name, token.place, "footnote"))
-
-
-def _read_group(typesetter: Typesetter, frame: Frame) -> None:
-    typesetter.read_into(frame, typesetter.engine.argument())
+    typesetter.read_into(Frame("aside", name, token.place, "footnote"), typesetter.engine.argument())
 
 
 def _close(typesetter: Typesetter, token: Token) -> None:
     frames = typesetter.outline.frames
-    for depth in range(len(frames) - 1, 0, -1):
+    for depth in reversed(range(typesetter.floor, len(frames))):
         if frames[depth].role in ("aside", "title", "heading"):
             typesetter.close_frames(depth + 1)
             typesetter.close()
@@ -254,6 +257,13 @@ def _keys(typesetter: Typesetter, token: Token) -> None:
         typesetter.outline.add(Mark(kind, spelled(keys), token.place))
 
 
+def _hyperref(typesetter: Typesetter, token: Token) -> None:
+    key, text = typesetter.engine.optional(), typesetter.engine.argument()
+    if key and not any(each.text in REFERENCES for each in text):
+        text += [Token(r"\ref", token.place), *braced(key, token.place)]
+    typesetter.engine.put_back(text)
+
+
 def _accent(typesetter: Typesetter, token: Token) -> None:
     letters = typesetter.engine.argument()
     base = spelled(letters).lstrip("\\")
@@ -268,6 +278,7 @@ _HANDLERS: dict[str, Callable[[Typesetter, Token], None]] = {
     PARAGRAPH: _paragraph,
     CLOSE: _close,
     r"\item": _item,
+    r"\hyperref": _hyperref,
     r"\begin": environments.begin,
     environments.OPENED: environments.opened,
     **dict.fromkeys((r"\end", END_ENVIRONMENT), environments.end),

@@ -21,9 +21,10 @@ from .markup import MARKUP
 from .packages import LATEX
 from .prose import Typesetter
 from .tree import Document, Mark, Token
+from .vocabulary import commands
 
 MAX_NOTEBOOK = 100_000_000  # characters, most of which are pictures
-_RESERVED = frozenset(MARKUP)
+_RESERVED = frozenset((*MARKUP, *algorithms.ALGORITHMIC, *algorithms.ALGORITHM2E, *commands("[ ] ( )")))
 
 
 class _Preamble(NamedTuple):
@@ -158,6 +159,7 @@ def _read_preamble(preamble: str | Path, checked: Path | None) -> _Preamble:
     is_style = isinstance(preamble, Path) and preamble.suffix in (".sty", ".cls")
     with suppress(including.ChapterReached):
         typesetter.read(OpenFile(source, Origin.STYLE if is_style else Origin.PREAMBLE, _folders(preamble)))
+    is_main = "document" in engine.meanings
     if engine.in_preamble and engine.at_begin_document:
         typesetter.read(OpenFile(Source(r"\begin{document}"), Origin.PREAMBLE, _folders(preamble)))
     problems = [
@@ -165,5 +167,5 @@ def _read_preamble(preamble: str | Path, checked: Path | None) -> _Preamble:
         for node in typesetter.outline.frames[0].nodes
         if isinstance(node, Mark) and node.kind == "problem"
     ]
-    is_main = engine.meanings.pop("document", None) is not None
+    engine.meanings.pop("document", None)
     return _Preamble(engine.meanings, (*engine.notes, *problems), tuple(engine.disk.read_paths), is_main)

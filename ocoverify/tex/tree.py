@@ -33,7 +33,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Math:
-    """A formula. Its tokens leave out what opens and closes it, and keep `\\label`, `\\tag`, `&` and `\\\\`."""
+    """A formula. Its tokens leave out its delimiters, and keep `\\label`, `\\tag`, `&` and `\\\\`."""
 
     tokens: tuple[Token, ...]
     place: Place  # of what opens it
@@ -66,9 +66,9 @@ class Heading:
 class Mark:
     """Something in the prose that is not words."""
 
-    # "paragraph", "item" (also a line of an algorithm or a cell of a table), "label", "reference", "citation",
-    # "comment" (the text after `% ocoverify:`), "file" and "end of file" (around an included file),
-    # "command" (one that is not known; the text of its arguments follows), or "problem" (what was not read).
+    # "paragraph", "item" (also a line of an algorithm or a cell of a table), "label", "reference",
+    # "citation", "comment" (the text after `% ocoverify:`), "file" and "end of file" (around an included
+    # file), "command" (an unknown one; the text of its arguments follows), or "problem" (what was not read).
     kind: str
     text: str
     place: Place

@@ -36,8 +36,19 @@ STRUCTURAL = (
     frozenset(HEADING_LEVELS)
     | REFERENCES
     | CITATIONS
-    | commands(r"begin end item label caption footnote par [ ] ( ) \ url href verb tag document enddocument")
+    | commands(r"begin end item label caption footnote par \ url href verb tag document enddocument")
 )
+# Each of these takes a bare macro as a whole argument, where `^` takes only the first token of its expansion.
+ARGUMENT_COUNTS = {
+    **dict.fromkeys(commands("frac dfrac tfrac cfrac binom dbinom tbinom overset underset stackrel"), 2),
+    **dict.fromkeys(
+        commands(
+            """hat bar tilde vec dot ddot check breve mathbf mathrm mathit mathsf mathtt mathcal mathbb
+            mathfrak mathscr boldsymbol pmb operatorname underline underbrace overbrace boxed pmod text"""
+        ),
+        1,
+    ),
+}
 STANDARD = TEXT_IN_MATH | commands(
     """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi
     rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma
