@@ -9,8 +9,9 @@ import sympy
 from ..errors import InputError, LimitError
 from ..language.trace import Combination, Minimiser, Start, Step, Subgradient, Trace
 from ..limits import tick
-from ..online.learner import check_learner, with_floats
+from ..online.learner import with_floats
 from .branches import watching_branches
+from .copying import Copies
 from .purity import random_states
 from .traced import (
     DisguisedDomain,
@@ -131,7 +132,7 @@ class _Rehearsal(Recorder):
 
     def complaint(self, action: str) -> str:
         return (
-            f"run again on numbers, the learner {action}. Its methods must be pure: "
+            f"run again, the learner {action}. Its methods must be pure: "
             "no randomness, no state outside `state`, no test of the type of a vector, a loss or V"
         )
 
@@ -175,15 +176,18 @@ def _run(learner: Any, x1: Any, V: Any, loss: type, rounds: Any) -> tuple[list[A
 
 def trace_learner(learner: Any, T: int, constrained: bool = True) -> Trace:
     """The steps of T rounds. A learner that is not made of the traceable steps raises InputError."""
-    check_learner(learner)
+    unused = Copies(learner)
+    first = unused()
     with watching_branches(trial := Tracer(constrained)):
-        _run(learner, trial.x1, TracedDomain(trial), TracedLoss, map(Round, range(1, min(T, 2) + 1)))
+        _run(first, trial.x1, TracedDomain(trial), TracedLoss, map(Round, range(1, min(T, 2) + 1)))
     tracer, rounds = Tracer(constrained), range(1, T + 1)
-    plays, generators = _run(learner, tracer.x1, TracedDomain(tracer), TracedLoss, map(Round, rounds))
+    plays, generators = _run(unused(), tracer.x1, TracedDomain(tracer), TracedLoss, map(Round, rounds))
     rehearsal = _Rehearsal(tracer)
+    if trial.steps != tracer.steps[: len(trial.steps)] or trial.calls != tracer.calls[: len(trial.calls)]:
+        rehearsal.refuse("takes other steps than in its first run")
     disguise()
     x1, V = rehearsal.values[0].copy(), DisguisedDomain(rehearsal)
-    if _run(with_floats(learner), x1, V, DisguisedLoss, rounds)[1] != generators:
+    if _run(with_floats(unused()), x1, V, DisguisedLoss, rounds)[1] != generators:
         rehearsal.refuse("draws other random numbers")
     if next(rehearsal.calls, None) is not None:
         rehearsal.refuse("asks fewer questions")

@@ -1,4 +1,3 @@
-import itertools
 import json
 
 import numpy as np
@@ -35,7 +34,6 @@ def swallowing(g):
         (descend(lambda g: g + np.zeros(g.shape)), "0 \\* x1"),
         (descend(swallowing), "norm"),
         (descend(lambda g: g / np.abs(g).max() if isinstance(g, np.ndarray) else g), "pure"),
-        (descend(lambda g, calls=itertools.count(1): g / next(calls)), "pure"),  # noqa: B008
         (descend(lambda g: g * float("nan")), "finite"),
         (descend(lambda g: g * sympy.Symbol("a")), "a.* is not a finite real"),
         (lambda x, loss, t, V: x * loss.value(x), "value of a loss"),

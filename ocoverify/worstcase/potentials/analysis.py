@@ -15,7 +15,8 @@ from ...kernel.verdict import unknown
 from ...limits import OutOfTime, seconds_left, tick, time_limit
 from ...online import inputs
 from ...provers.checking import seconds
-from ..purity import reachable
+from ..copying import Copies
+from ..purity import contents, reachable
 from . import claims
 from .proof import Certificate, least, shortened, verdict_of
 from .recurrence import read, with_leaders
@@ -66,8 +67,13 @@ def regret_bound(
         listed = horizons if hasattr(horizons, "__iter__") else [horizons]
         horizons = [inputs.count(horizon, "a horizon") for horizon in listed]  # type: ignore[union-attr]
     timeout = seconds(timeout)
-    reading = read(learner, constrained, ["G", "D", "mu", *map(str, setting.symbols())])
-    rehearse(learner, reading)
+    unused, before = Copies(learner), contents(learner)
+    reading = read(unused(), constrained, ["G", "D", "mu", *map(str, setting.symbols())])
+    rehearse(unused(), reading)
+    if contents(learner) != before:  # which its copies share, and which the reading may have used up
+        raise InputError(
+            "the learner has changed a global or an attribute of a class. Its methods must be pure"
+        )
     model = Model(with_leaders(reading.recurrence.mapped(without_minima)), setting)
     model = Model(model.recurrence, setting, claims.read_conditions(given, model))
     model.require_meaning()

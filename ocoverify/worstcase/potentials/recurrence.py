@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import sympy
 
 from ...errors import InputError, LimitError
-from ...online.learner import check_learner
 from ..branches import watching_branches
 from ..traced import Recorder, TracedDomain, TracedLoss, is_zero
 from . import states
@@ -186,7 +185,6 @@ class Reading(NamedTuple):
 
 def read(learner: Any, constrained: bool, taken: Iterable[str]) -> Reading:
     """`taken` are names that the recurrence must leave alone."""
-    check_learner(learner)
     recorder = _Namer(constrained, taken)
     with watching_branches(recorder), recorder.watching():
         reading = _Reader(learner, recorder).reading()

@@ -74,11 +74,11 @@ class _Rehearsal(Recorder):
         return isinstance(call, Query) and not self.losses[call.loss]
 
     def hidden(self, state: Any) -> list[Any]:
-        """All that the recurrence takes for constant, apart from the state's numbers and vectors."""
+        """All of the state that the recurrence takes for constant, apart from its numbers and vectors."""
         fixed = [
             path for path, x in self.reading.generic.items() if path not in self.moving and not is_number(x)
         ]
-        return contents(self.learner, *map(states.leaves(state).get, fixed))
+        return contents(*map(states.leaves(state).get, fixed))
 
     def draw(self, *names: str) -> None:
         self.values |= dict(zip(names, self.random.normal(size=(len(names), 2)), strict=True))
@@ -169,9 +169,11 @@ def rehearse(learner: Any, reading: Reading) -> None:
     with run.watching():
         state = run.start()
         before = run.hidden(state)
-        for run.t in range(1, 1 + rounds):
+        state = run.updated(state)
+        settled = contents(run.learner)  # by now it has filled any cache
+        for run.t in range(2, 1 + rounds):
             state = run.updated(state if run.t <= real else run.scrambled(state))
-        if run.hidden(state) != before:
+        if run.hidden(state) != before or contents(run.learner) != settled:
             run.refuse("has changed an object that it keeps, or draws from a generator or an iterator")
         for run.t in _LATE_ROUNDS:
             # Floats cannot hold every schedule this late, such as 0.5**t. A refusal still stands.
