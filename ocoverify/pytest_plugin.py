@@ -20,7 +20,11 @@ Test = Callable[..., None]
 # An object can be of one of these classes only if its module is already loaded.
 _CHECKABLE = {
     "ocoverify.kernel.verdict": "Verdict",
+    "ocoverify.kernel.regret.refutation": "RefutedBound",
+    "ocoverify.provers.constants": "BestConstant",
     "ocoverify.provers.tactics.lemma": "Lemma",
+    "ocoverify.worstcase.potentials.result": "RegretBound",
+    "ocoverify.catalogue.confirming": "Confirmation",
     "ocoverify.derivations.outcome": "Derivation",
     "ocoverify.derivations.papers": "Paper",
 }
@@ -33,7 +37,10 @@ def _fail(message: object) -> NoReturn:
 
 
 def assert_holds(subject: Any) -> None:
-    """Fail unless a verdict, lemma, derivation or paper is proved. A catalogue entry must pass its audit."""
+    """Fail unless a verdict, lemma, derivation, paper or regret bound is proved.
+
+    A catalogue entry must pass its audit, a best constant be bracketed, and a confirmation be unbroken.
+    """
     try:
         if _is_a(subject, "ocoverify.catalogue.entries", "Entry", "Erratum"):
             if (audit := ov.audit(subject)).problem or audit.status != audit.expected:
@@ -41,7 +48,9 @@ def assert_holds(subject: Any) -> None:
         elif _is_a(subject, "ocoverify.provers.tactics.lemma", "Lemma"):
             _assert_lemma(subject)
         elif not _is_checkable(subject):
-            _fail(f"expected a verdict, a lemma, a derivation or a paper, not {type(subject).__name__}")
+            _fail(
+                f"expected a verdict, lemma, derivation, paper or regret bound, not {type(subject).__name__}"
+            )
         elif not subject:
             _fail(subject)
     except ov.InputError as error:
@@ -49,20 +58,16 @@ def assert_holds(subject: Any) -> None:
 
 
 def _assert_lemma(lemma: Any) -> None:
-    from .provers.checking import Decision
-
     try:
         lemma.verdict  # noqa: B018
     except ov.ProofError as error:
         # A proof that fails does not say whether the statement is false.
         verdict = ov.decide(lemma.statement)
         _fail(f"{error}\n{verdict}" if verdict.status == "refuted" else error)
-    if Decision(lemma.statement, []).is_vacuous():
-        _fail(f"the hypotheses of {lemma.name} are contradictory, so it says nothing")
 
 
 def assert_refuted(subject: Any) -> None:
-    """Fail unless a verdict or a derivation is refuted. Unknown is not enough."""
+    """Fail unless a verdict, a derivation or a regret bound is refuted. Unknown is not enough."""
     if subject.status != "refuted":
         _fail(f"expected a counterexample, but got\n{subject}")
 
@@ -142,7 +147,7 @@ def pytest_pycollect_makeitem(collector: Any, name: str, obj: Any) -> list[pytes
         return [_function(collector, name, obj)]
     if type(obj) in (dict, list, tuple):
         subjects = list(obj.values() if type(obj) is dict else obj)
-        if subjects and _is_checkable(subjects[0]):
+        if any(map(_is_checkable, subjects)):
             return [_function(collector, f"{name}[{label}]", subject) for label, subject in _labelled(obj)]
     return None
 

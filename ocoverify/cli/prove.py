@@ -22,8 +22,8 @@ def _as_json(result: Any) -> str:
     from ..kernel.display import show
     from ..kernel.verdict import Verdict
 
-    if not isinstance(result, Verdict):  # a worst-case certificate
-        return json.dumps({"status": "verified", "statement": str(result)})
+    if not isinstance(result, Verdict):  # a worst case, or a bound that one refutes
+        return json.dumps({"status": "verified" if result else result.status, "statement": str(result)})
     values = result.counterexample
     return json.dumps(
         {

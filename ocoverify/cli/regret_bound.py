@@ -19,6 +19,7 @@ def _as_json(result: Any) -> str:
         {
             "status": result.status,
             "bound": None if result.bound is None else str(result.bound),
+            "claim": None if result.claim is None else str(result.claim),
             "potentials": [
                 {"bound": str(bound), "potential": to_text(phi)} for bound, phi in result.potentials
             ],
@@ -95,4 +96,7 @@ def regret_bound(
     elif save is not None:
         result.save(save)
     print(_as_json(result) if as_json else result.latex() if latex and result else result.explain())
+    if latex and result:
+        for note in result.notes:
+            typer.echo(note, err=True)
     raise typer.Exit({"proved": 0, "refuted": 1, "unknown": 3}[result.status])

@@ -21,25 +21,38 @@ from .theorem import RULES, Theorem
 from .verdict import Verdict, proved, refuted
 
 FORMAT, VERSION = "ocoverify", 1
+REFUTED_BOUND = "refuted-bound"
 MAX_BYTES, MAX_DIGITS = 256 * 2**20, 10**6
 _USUAL_MEMORY, _BYTES_PER_BYTE = 1.5e9, 16  # parsing a worst case takes about 10 times its size
 _FRACTION = re.compile("-?[0-9]+(/[0-9]+)?")
 
 
+class TermTable:
+    """Terms as the rows of a file, each after its parts."""
+
+    def __init__(self) -> None:
+        self.rows: list[list[Any]] = []
+        self._positions: dict[Term, int] = {}
+
+    def position(self, term: Term) -> int:
+        if term not in self._positions:
+            row: list[Any] = [term.op, [self.position(arg) for arg in term.args]]
+            if term.value is not None:
+                row += [str(term.value) if term.op == "number" else term.value, term.sort]
+            self._positions[term] = len(self.rows)
+            self.rows.append(row)
+        return self._positions[term]
+
+
+def write(path: str | os.PathLike[str], document: dict[str, Any]) -> None:
+    write_atomically(path, json.dumps(document, separators=(",", ":"), allow_nan=False) + "\n")
+
+
 def save(verdict: Verdict, path: str | os.PathLike[str]) -> None:
     assert verdict.theorem is not None
     steps = {theorem: position for position, theorem in enumerate(verdict.theorem.steps())}
-    positions: dict[Term, int] = {}
-    terms: list[list[Any]] = []
-
-    def position(term: Term) -> int:
-        if term not in positions:
-            entry: list[Any] = [term.op, [position(arg) for arg in term.args]]
-            if term.value is not None:
-                entry += [str(term.value) if term.op == "number" else term.value, term.sort]
-            positions[term] = len(terms)
-            terms.append(entry)
-        return positions[term]
+    table = TermTable()
+    position = table.position
 
     def encoded(argument: Any) -> Any:
         match argument:
@@ -59,9 +72,9 @@ def save(verdict: Verdict, path: str | os.PathLike[str]) -> None:
         "given": [position(hypothesis) for hypothesis in verdict.statement.given],
         "instance": [[position(x), position(value)] for x, value in verdict.instance.items()],
         "steps": [[step.rule, *encoded(step.arguments)] for step in steps],
-        "terms": terms,
+        "terms": table.rows,
     }
-    write_atomically(path, json.dumps(document, separators=(",", ":")) + "\n")
+    write(path, document)
 
 
 def _number(text: Any) -> fmpq:
@@ -71,8 +84,24 @@ def _number(text: Any) -> fmpq:
     return fmpq(text)
 
 
-def _replay(document: dict[str, Any]) -> Verdict:
+def _tuples(label: Any) -> Any:
+    return tuple(map(_tuples, label)) if isinstance(label, list) else label
+
+
+def terms_from(rows: list[Any]) -> list[Term]:
+    """The terms that the rows of a `TermTable` stand for."""
     terms: list[Term] = []
+    for op, positions, *label in rows:
+        tick()
+        args, (value, sort) = tuple(terms[i] for i in positions), _tuples(label) or (None, None)
+        # Reducing it could make a few bytes into a vast term, and `save` never writes one.
+        require(op != "apply" or args[0].op != "lambda", "a term applies a lambda")
+        terms.append(build(op, args, _number(value) if op == "number" else value, sort))
+    return terms
+
+
+def _replay(document: dict[str, Any]) -> Verdict:
+    terms = terms_from(document["terms"])
     steps: list[Theorem] = []
 
     def decoded(argument: Any) -> Any:
@@ -85,12 +114,6 @@ def _replay(document: dict[str, Any]) -> Verdict:
                 return _number(text)
         return tuple(map(decoded, argument)) if isinstance(argument, list) else argument
 
-    for op, positions, *label in document["terms"]:
-        tick()
-        args, (value, sort) = tuple(terms[i] for i in positions), decoded(label) or (None, None)
-        # Reducing it could make a few bytes into a vast term, and `save` never writes one.
-        require(op != "apply" or args[0].op != "lambda", "a term applies a lambda")
-        terms.append(build(op, args, _number(value) if op == "number" else value, sort))
     for name, *arguments in document["steps"]:
         require(name in RULES, f"there is no rule {name!r:.40}")
         try:
@@ -144,6 +167,10 @@ def verify(path: str | os.PathLike[str], timeout: float = 600, max_memory: float
                 from .regret import verify_document
 
                 return verify_document(document)
+            if document["kind"] == REFUTED_BOUND:
+                from .regret.refutation import verify_refutation
+
+                return verify_refutation(document)
             return _replay(document)
     except InputError as error:
         raise type(error)(f"{path} is rejected: {_plain(error)}") from None

@@ -22,6 +22,7 @@ WRITERS: dict[type, Callable[[Any, bool], list[Line]]] = {
     results.Confirmation: results.of_confirmation,
     results.WorstCase: results.of_worst_case,
     results.RegretBound: results.of_regret_bound,
+    results.RefutedBound: results.of_refuted_bound,
     results.Attack: results.of_attack,
 }
 

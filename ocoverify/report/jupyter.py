@@ -7,6 +7,7 @@ from typing import Any
 TYPESET = {
     "ocoverify.kernel.meaning": ["Statement"],
     "ocoverify.kernel.verdict": ["Verdict"],
+    "ocoverify.kernel.regret.refutation": ["RefutedBound"],
     "ocoverify.provers.constants": ["BestConstant"],
     "ocoverify.provers.tactics.lemma": ["Lemma"],
     "ocoverify.derivations.outcome": ["Derivation"],

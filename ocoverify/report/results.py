@@ -10,6 +10,9 @@ import sympy
 from ..adversaries.attacking import Attack
 from ..catalogue.confirming import Confirmation
 from ..errors import InputError
+from ..kernel.display import to_sympy
+from ..kernel.regret.problem import Problem
+from ..kernel.regret.refutation import RefutedBound
 from ..online.failures import SolverError
 from ..online.run import Run
 from ..worstcase.potentials.result import RegretBound
@@ -48,9 +51,13 @@ def of_confirmation(confirmation: Confirmation, proof: bool = False) -> list[Lin
     return lines
 
 
+def _class_of(problem: Problem) -> list[Line]:
+    rows = (line.partition(":") for line in str(problem).splitlines())
+    return [item(Label(f"{name}:"), text.replace("<=", "≤")) for name, _, text in rows]
+
+
 def _problem(worst: WorstCase) -> list[Line]:
-    rows = (line.partition(":") for line in str(worst.problem).splitlines())
-    lines = [item(Label(f"{name}:"), text.replace("<=", "≤")) for name, _, text in rows]
+    lines = _class_of(worst.problem)
     if (adversary := worst.adversary) is not None:
         kind = "linear" if adversary.linear else "convex"
         lines.append(item(Label("adversary:"), f" {kind} losses in dimension {adversary.dimension}"))
@@ -74,8 +81,8 @@ def of_worst_case(worst: WorstCase, proof: bool = False) -> list[Line]:
 
 def of_regret_bound(bound: RegretBound, proof: bool = False) -> list[Line]:
     lines = [heading(bound.status, "For every horizon and dimension:" if bound else "")]
-    if bound.bound is not None:
-        lines.append(claim(rf"{_REGRET}_T \le {formula(bound.bound)}"))
+    if (stated := bound.bound if bound else bound.claim) is not None:
+        lines.append(claim(rf"{_REGRET}_T \le {formula(stated)}"))
     if values := [f"{formula(sympy.Symbol(name))} = {formula(at)}" for name, at in bound.values.items()]:
         lines.append(paragraph("Tuned: " if bound else "It fails at ", Math(r",\; ".join(values)), "."))
     if bound.worst_case is not None:
@@ -94,6 +101,17 @@ def of_regret_bound(bound: RegretBound, proof: bool = False) -> list[Line]:
         )
         lines += section("Proof: by induction, with the potential", potentials)
     return lines + _notes(bound.notes) + trusted(bound.trusts)
+
+
+def of_refuted_bound(refuted: RefutedBound, proof: bool = False) -> list[Line]:
+    horizon, forced = Math(f"T = {refuted.horizon}"), Math(at_most(refuted.lower))
+    return [
+        heading(refuted.status),
+        claim(rf"{_REGRET}_T \le {formula(to_sympy(refuted.claim))}"),
+        paragraph("At ", horizon, " an adversary forces a regret of at least ", forced, "."),
+        *_class_of(refuted.bracket.problem),
+        *trusted(refuted.trusts),
+    ]
 
 
 def of_attack(attack: Attack, proof: bool = False) -> list[Line]:

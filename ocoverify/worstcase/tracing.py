@@ -1,6 +1,7 @@
 """From a learner to its trace, which a second run on numbers confirms."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from .traced import (
 )
 
 MAX_TRACE_SIZE = 1_000_000
+_OPENING = range(1, 9)
 _ROUNDING = 1e-12  # weights such as 1 - sigma and sigma add up to 1 only this nearly in floats
 
 
@@ -192,6 +194,14 @@ def trace_learner(learner: Any, T: int, constrained: bool = True) -> Trace:
     if next(rehearsal.calls, None) is not None:
         rehearsal.refuse("asks fewer questions")
     return Trace(tuple(tracer.steps), tuple(plays))
+
+
+def opening_of(learner: Any, constrained: bool) -> tuple[tuple[Step, ...], tuple[int, ...]]:
+    """The steps and plays of the first rounds, as far as they can be traced, for comparing two runs."""
+    tracer, plays = Tracer(constrained), list[int]()
+    with suppress(InputError):
+        plays, _ = _run(learner, tracer.x1, TracedDomain(tracer), TracedLoss, map(Round, _OPENING))
+    return tuple(tracer.steps), tuple(plays)
 
 
 def ignores_origin(trace: Trace) -> bool:

@@ -45,13 +45,14 @@ class Bracket:
     def __repr__(self) -> str:
         return f"Bracket(lower={self.lower!r}, upper={self.upper!r})"
 
-    def __str__(self) -> str:
-        claim = f"proved: {self.lower!r} <= worst-case regret <= {self.upper!r}"
+    def setting(self) -> list[str]:
+        """The lines that say which problems and which learner it is about, and what it trusts."""
         steps = ["  " + line for line in self.trace.lines()]
         ties = "learner (the adversary chooses subgradients and breaks ties):"
-        return "\n".join(
-            [str(self.problem), ties, *steps, "trusts: " + ", ".join(sorted(self.trusts)), claim]
-        )
+        return [str(self.problem), ties, *steps, "trusts: " + ", ".join(sorted(self.trusts))]
+
+    def __str__(self) -> str:
+        return "\n".join([*self.setting(), f"proved: {self.lower!r} <= worst-case regret <= {self.upper!r}"])
 
 
 def _rounded_up(value: arb) -> float:

@@ -16,7 +16,8 @@ from ...limits import OutOfTime, seconds_left, tick, time_limit
 from ...online import inputs
 from ...provers.checking import seconds
 from ..copying import Copies
-from ..purity import contents, reachable
+from ..purity import reachable
+from ..tracing import opening_of
 from . import claims
 from .proof import Certificate, least, shortened, verdict_of
 from .recurrence import read, with_leaders
@@ -25,7 +26,7 @@ from .result import RegretBound
 from .search import HORIZONS, Search, values_at
 from .setting import Model, Setting, term_of
 from .signs import Unproved
-from .symbolic import ROUND, parameter, scalar, without_minima
+from .symbolic import HORIZON, ROUND, parameter, scalar, without_minima
 
 _FAILURES = {
     "first": "The potential fails in the base case: after round 1 it could not be bounded.",
@@ -33,6 +34,10 @@ _FAILURES = {
     "last": "The potential fails at the end: it could not be bounded from below.",
 }
 _NOT_FOUND = "no quadratic potential was found in the time allowed, under the conditions given"
+_TRIVIAL = (
+    "Nothing better than a trivial bound was found: a learner that never moves has regret at most G D T. "
+    "This one's may be far smaller than the bound; ov.worst_case gives it for one horizon."
+)
 _ORIGIN = (
     "The learner's steps depend on where the origin is, and this bound holds wherever that is. "
     "start_norm=0 or start_norm=R may give a better one."
@@ -67,13 +72,12 @@ def regret_bound(
         listed = horizons if hasattr(horizons, "__iter__") else [horizons]
         horizons = [inputs.count(horizon, "a horizon") for horizon in listed]  # type: ignore[union-attr]
     timeout = seconds(timeout)
-    unused, before = Copies(learner), contents(learner)
+    unused = Copies(learner)
+    opening = opening_of(unused(), constrained)
     reading = read(unused(), constrained, ["G", "D", "mu", *map(str, setting.symbols())])
     rehearse(unused(), reading)
-    if contents(learner) != before:  # which its copies share, and which the reading may have used up
-        raise InputError(
-            "the learner has changed a global or an attribute of a class. Its methods must be pure"
-        )
+    if opening_of(unused(), constrained) != opening:  # the reading may have used up what its copies share
+        raise InputError("the learner has changed a global or its class. Its methods must be pure")
     model = Model(with_leaders(reading.recurrence.mapped(without_minima)), setting)
     model = Model(model.recurrence, setting, claims.read_conditions(given, model))
     model.require_meaning()
@@ -156,7 +160,15 @@ def _best(search: Search, found: Sequence[Certificate]) -> RegretBound:
     found = _longest_first(found)
     verdict = verdict_of(model, least([shortened(certificate) for certificate in found]))
     notes = [f"{failure} This bound pays for that with the diameter." for failure in _failure(search)]
+    notes += [_TRIVIAL] * all(map(_is_trivial, found))
     return RegretBound(model, verdict, None, found, notes=tuple(notes))
+
+
+def _is_trivial(certificate: Certificate) -> bool:
+    """Whether the bound owes nothing to the learner's steps, or is no better than one that does not."""
+    setting = certificate.ansatz.model.setting
+    excess = (certificate.bound - setting.G * setting.D * HORIZON).expand()
+    return not certificate.ansatz.has_potential or bool(excess.is_nonnegative)
 
 
 def _judged(
@@ -178,15 +190,13 @@ def _judged(
     reason = f"{best}, and no adversary was found that exceeds the claim."
     if not suspects:
         reason = f"{best}, and it could not be shown that the claim is never smaller."
-    result = _unknown(model, claim, " ".join([reason, *failure]))
     with time_limit(timeout / 3):
         refuted = claims.refutation(claim, suspects, learner, model)
-    if refuted is not None:
-        result = _unknown(model, claim, "")
-        return replace(
-            result, worst_case=refuted[0], values={str(k): x for k, x in refuted[1].items()}, notes=failure
-        )
-    return result
+    if refuted is None:
+        return _unknown(model, claim, " ".join([reason, *failure]))
+    verdict, worst, values = refuted
+    named = {str(symbol): value for symbol, value in values.items()}
+    return RegretBound(model, verdict, claim, worst_case=worst, values=named, notes=failure)
 
 
 def _tuned(result: RegretBound, name: Any, timeout: float) -> RegretBound:

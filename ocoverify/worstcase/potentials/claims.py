@@ -14,8 +14,8 @@ import sympy
 from ...errors import InputError
 from ...kernel.meaning import defined
 from ...kernel.normal import poly
-from ...kernel.regret.problem import ball
-from ...kernel.terms import INT, ONE, REAL, VEC, Term, substitute, subterms, var
+from ...kernel.regret.refutation import RefutedBound
+from ...kernel.terms import INT, ONE, REAL, VEC, KernelError, Term, substitute, subterms, var
 from ...kernel.theorem import Theorem
 from ...kernel.translate import to_term
 from ...language.text import Scope, listed, read_formula
@@ -161,8 +161,8 @@ def proof_of(claim: sympy.Expr, found: Sequence[Certificate], model: Model) -> T
 
 def refutation(
     claim: sympy.Expr, suspects: Sequence[Shortfall], learner: Any, model: Model
-) -> tuple[WorstCase, dict[sympy.Symbol, sympy.Expr]] | None:
-    """A worst case whose certified lower end is above the claim, and the values of T and the parameters."""
+) -> tuple[RefutedBound, WorstCase, dict[sympy.Symbol, sympy.Expr]] | None:
+    """The kernel's refutation, the worst case that it rests on, and the values of T and the parameters."""
     pending = [suspect for suspect in suspects if suspect.horizon <= _SHORT[-1]]
     tightness: dict[float, float] = {}  # the worst case over the bound found, where it was last solved
     with suppress(OutOfTime):
@@ -178,7 +178,9 @@ def refutation(
             is_given = learner is not None and recurrence == model.recurrence
             with suppress(InputError, SolverError):
                 worst = worst_case(learner if is_given else Replay(recurrence), horizon, **vars(setting))
-                if worst.instance is not None and ball(claim.xreplace(values).doit()) < worst.lower:
-                    return worst, values
+                parameters = {term_of(s): term_of(x) for s, x in values.items() if s != HORIZON}
+                with suppress(KernelError):
+                    bound = substitute(term_of(claim), parameters)
+                    return RefutedBound(bound, worst.bracket, worst.document()), worst, values
                 tightness[step] = worst.upper / known if known < math.inf else 1
     return None

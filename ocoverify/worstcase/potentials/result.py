@@ -13,12 +13,14 @@ import sympy
 from ...errors import InputError
 from ...kernel.display import to_sympy
 from ...kernel.meaning import Statement
+from ...kernel.regret.refutation import RefutedBound
 from ...kernel.verdict import Verdict
 from ..adversary import Adversary
 from ..result import WorstCase
 from . import wording
 from .proof import Certificate
-from .setting import Model
+from .setting import Model, term_of
+from .symbolic import scalar
 from .units import expression
 
 
@@ -27,9 +29,9 @@ class RegretBound:
     """A verdict on a learner's regret at every horizon T. Only a proved one is truthy."""
 
     model: Model
-    verdict: Verdict
-    """The kernel's. If the bound is refuted it stays unknown, and `worst_case` is what the kernel checked."""
+    verdict: Verdict | RefutedBound
     claim: sympy.Expr | None = None
+    """The bound that the user asked about, whatever became of it."""
     certificates: tuple[Certificate, ...] = ()
     worst_case: WorstCase | None = None
     values: Mapping[str, sympy.Expr] = field(default_factory=dict)
@@ -41,27 +43,29 @@ class RegretBound:
     def written_in(self, symbols: Mapping[sympy.Symbol, sympy.Symbol]) -> RegretBound:
         """With the user's own symbols, whatever they assume, so that `subs` finds them."""
         values = {name: value.xreplace(symbols) for name, value in self.values.items()}
-        return replace(self, values=values, symbols=symbols)
+        claim = None if self.claim is None else self.claim.xreplace(symbols)
+        return replace(self, claim=claim, values=values, symbols=symbols)
 
     @cached_property
     def bound(self) -> sympy.Expr | None:
-        """A formula in T: that of the kernel's theorem, or else the one claimed."""
-        bound = expression(self.statement.claim.args[1]) if self else self.claim
-        return None if bound is None else bound.xreplace(self.symbols)
+        """The formula in T of the kernel's theorem, or None if nothing was proved."""
+        return expression(self.statement.claim.args[1]).xreplace(self.symbols) if self else None
 
     def __bool__(self) -> bool:
         return self.status == "proved"
 
     @property
     def status(self) -> str:
-        return self.verdict.status if self.worst_case is None else "refuted"
+        return self.verdict.status
 
     @property
     def trusts(self) -> frozenset[str]:
-        return (self.worst_case or self.verdict).trusts
+        return self.verdict.trusts
 
     @property
     def statement(self) -> Statement:
+        if isinstance(self.verdict, RefutedBound):
+            return self.model.statement(term_of(scalar(self.claim)))
         return self.verdict.statement
 
     @property
@@ -97,8 +101,8 @@ class RegretBound:
         return self.retune(self, parameter)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a certificate that `ov.verify` rechecks: the theorem, or the worst case that refutes it."""
-        (self.worst_case or self.verdict).save(path)
+        """Write a certificate that `ov.verify` rechecks: the theorem, or the refutation."""
+        self.verdict.save(path)
 
     def explain(self) -> str:
         """The theorem with the learner's recurrence, followed by its proof."""
@@ -111,17 +115,18 @@ class RegretBound:
         return wording.paragraph(self.statement, self.certificates)
 
     def __repr__(self) -> str:
-        return f"RegretBound(status={self.status!r}, bound={self.bound})"
+        formula = f"bound={self.bound}" if self else f"claim={self.claim}"
+        return f"RegretBound(status={self.status!r}, {formula}{f', notes={self.notes}' * bool(self.notes)})"
 
     def __str__(self) -> str:
         if self.worst_case is None:
-            head = str(self.verdict) if self.bound is not None else f"unknown: {self.reason}"
+            head = str(self.verdict) if self or self.claim is not None else f"unknown: {self.reason}"
             tuning = [f"tuned: {symbol} = {value}" for symbol, value in self.values.items()]
             return "\n".join([head, *tuning, *self.notes])
-        assert self.bound is not None
+        assert self.claim is not None
         where = ", ".join(f"{symbol} = {value}" for symbol, value in self.values.items())
-        claimed = float(self.bound.subs({s: self.values[str(s)] for s in self.bound.free_symbols}))
+        claimed = float(self.claim.subs({s: self.values[str(s)] for s in self.claim.free_symbols}))
         head = f"at {where} it is {claimed:.7g}, and an adversary forces at least {self.worst_case.lower:.7g}"
         return "\n".join(
-            [f"refuted: regret <= {self.bound}", head, str(self.worst_case.problem), *self.notes]
+            [f"refuted: regret <= {self.claim}", head, str(self.worst_case.problem), *self.notes]
         )
