@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
@@ -73,11 +72,6 @@ class Twin:
 @dataclass(eq=False, frozen=True, kw_only=True)
 class _Listed(Lemma):
     title: str
-    home: str = field(init=False)  # the module that states it, as others may import it
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        vars(self).update(home=sys._getframe(2).f_globals.get("__name__", ""))
 
 
 @dataclass(eq=False, frozen=True, kw_only=True)
@@ -134,3 +128,7 @@ class Erratum(_Listed):
     @cached_property
     def verdict(self) -> Verdict:
         return self.witness.refutes(self)
+
+    @property
+    def _citable(self) -> Verdict:
+        return self.verdict

@@ -51,7 +51,7 @@ def prove(
 ) -> None:
     """Prove or refute a claim. Exits 0 if it is proved, 1 if refuted, 2 on bad input and 3 if unknown."""
     from ..derivations.claims import check
-    from ..kernel.certificate import verify
+    from ..provers.verifying import verify
 
     verdict = check(claim, given, vector, integer, timeout, [verify(path) for path in using or ()])
     print(_as_json(verdict) if as_json else verdict.explain())
@@ -68,8 +68,8 @@ def verify_file(
     timeout: Annotated[float, typer.Option(help="Seconds to allow.")] = 600,
     as_json: AsJson = False,
 ) -> None:
-    """Recheck a certificate with no search and show what it settles. Exits 0 if it checks, and 1 if not."""
-    from ..kernel.certificate import verify
+    """Recheck a certificate and show what it settles. Exits 0 if it checks, 1 if not, and 3 if unknown."""
+    from ..provers.verifying import verify
 
     try:
         result = verify(file, timeout)
@@ -80,3 +80,4 @@ def verify_file(
             typer.echo(f"error: {error}", err=True)
         raise typer.Exit(1) from None
     print(_as_json(result) if as_json else result)
+    raise typer.Exit(3 if result.status == "unknown" else 0)

@@ -152,11 +152,7 @@ def _document(content: bytes) -> dict[str, Any]:
 
 
 def verify(path: str | os.PathLike[str], timeout: float = 600, max_memory: float | None = None) -> Any:
-    """Recheck a saved certificate with no search, and return its verdict.
-
-    Print the result to see which statement the file settles. A file that does not check raises `InputError`.
-    `max_memory` is in bytes: by default 1.5 GB, or 16 times the file's size if that is more.
-    """
+    """Replay a saved certificate and return its verdict, which `ov.verify` goes on to examine."""
     try:
         content = _content(Path(path))
         usual = max(_USUAL_MEMORY, _BYTES_PER_BYTE * len(content))

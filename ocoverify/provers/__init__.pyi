@@ -7,3 +7,4 @@ from .tactics.lemma import Lemma as Lemma
 from .tactics.proof import Proof as Proof
 from .tactics.state import Fact as Fact
 from .tactics.steps import ProofError as ProofError
+from .verifying import verify as verify

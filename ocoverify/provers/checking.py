@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,6 +19,7 @@ from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict, proved, unknown
 from ..limits import OutOfTime, seconds_left, tick, time_limit
 from . import auto
+from .contradictions import derives_falsity, known_impossibility
 from .counterexamples.instances import require_statement, written_point
 from .counterexamples.search import Search
 from .counterexamples.undefined import domain_statements
@@ -52,6 +53,13 @@ def decide(statement: Statement, timeout: float = 10, using: Any = ()) -> Verdic
     facts = cited(using)
     with numbering_for(statement.goal()):
         return Decision(statement, facts).within(timeout)
+
+
+def unless_misleading(verdict: Verdict) -> Verdict:
+    """A proof that was made elsewhere, or `unknown` if `decide` would have withheld it."""
+    with numbering_for(verdict.statement.goal()), time_limit(math.inf, of_work=True):
+        decision = Decision(verdict.statement, [])
+        return decision.examined(verdict)
 
 
 def seconds(timeout: Any) -> float:
@@ -113,11 +121,29 @@ class Decision:
         try:
             with time_limit(seconds(timeout) + _GRACE):
                 with time_limit(min(timeout, max(seconds_left() - _GRACE, 0.8 * seconds_left()))):
+                    if self.impossibility:
+                        return unknown(self.statement, self.impossibility)
                     verdict = self.search()
-                verdict = unless_narrowed(verdict)
-                return unknown(self.statement, _VACUOUS) if verdict and self.is_vacuous() else verdict
+                return self.examined(verdict)
         except OutOfTime:
             return self.undecided(f"no proof and no counterexample was found within {timeout:g} s")
+
+    @cached_property
+    def impossibility(self) -> str | None:
+        """Why the hypotheses cannot hold together, if a lemma knows."""
+        with numbering_for(self.statement.claim):  # so that the searches run as they would without this
+            known = self.guarded(partial(known_impossibility, self.statement))
+        tick()
+        return known and f"{_VACUOUS}: {known}"
+
+    def examined(self, verdict: Verdict) -> Verdict:
+        """The verdict, or `unknown` if it is a proof that says less than it seems to."""
+        if verdict and self.impossibility:
+            return unknown(self.statement, self.impossibility)
+        verdict = unless_narrowed(verdict)
+        if verdict and self.statement.given and (derives_falsity(verdict) or self.is_vacuous()):
+            return unknown(self.statement, _VACUOUS)
+        return verdict
 
     def guarded(
         self, step: Callable[[], _Found | None], limit: float = math.inf, most_work: float = math.inf
@@ -189,6 +215,7 @@ class Decision:
         example = Search(Statement(FALSE, self.sufficient()))
         with time_limit(_VACUITY_SECONDS, of_work=True):
             for work, effort in ((0.02, auto.QUICK), (0.1, auto.NORMAL)):
+                tick()  # with no time to look, the proof is not reported
                 if self.guarded(partial(example.run, work), seconds_left() / 3) is not None:
                     break
                 if self.guarded(partial(self.contradiction, effort), 0.7 * seconds_left()):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice, product
 
 from ..kernel.normal import Poly, normal, poly
-from ..kernel.terms import INT, REAL, VEC, Term, cached, fits, subterms
-from .logic import bound_variable
+from ..kernel.terms import INT, REAL, VEC, Term, cached, fits, function, substitute, subterms
+from .logic import bound_variable, new_variable, replaced
 
 Slot = tuple[object, int]  # a function, and a position among its arguments
 _MAX_INSTANCES = 40
@@ -80,3 +80,26 @@ class Occurrences:
                 values = list(self._variables)
             choices.append([value for value in dict.fromkeys(values) if fits(value.sort, x.sort)])
         return islice(product(*choices), _MAX_INSTANCES)
+
+
+def matched(pattern: Term, formula: Term, values: Mapping[Term, Term]) -> dict[Term, Term] | None:
+    """`values` and more for the pattern's free variables, so that it says what the formula does, or None."""
+    found, opened = dict(values), set[Term]()
+
+    def visit(part: Term, term: Term) -> bool:
+        if part.op == "apply" and part.args[0] in pattern.free:
+            z = new_variable("z", part.args[0].sort[0])
+            part, term = part.args[0], function(z, replaced(term, part.args[1], z))
+        if part in pattern.free:
+            if fits(term.sort, part.sort) and opened.isdisjoint(term.free):
+                found.setdefault(part, term)
+            return part in found
+        if (part.op, len(part.args)) != (term.op, len(term.args)):
+            return False
+        if part.op == "lambda":
+            opened.add(x := new_variable("x", part.sort[0]))
+            return part.sort[0] == term.sort[0] and visit(part(x), term(x))
+        return all(map(visit, part.args, term.args))
+
+    is_alike = visit(pattern, formula) and normal(substitute(pattern, found)) is normal(formula)
+    return found if is_alike else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -18,6 +19,7 @@ from ...kernel.translate import to_statement
 from ...kernel.verdict import Verdict, proved
 from ...language.text import Scope, labelled
 from ...limits import time_limit
+from ..checking import unless_misleading
 from ..explain import narrate
 from ..logic import conjuncts
 from ..narrowing import unless_narrowed
@@ -56,17 +58,26 @@ class Lemma:
     integers: Any = ()
     define: Mapping[str, str] = field(default_factory=dict)  # abbreviations, such as {"B(a, b)": "..."}
     script: Script | None = None  # without one, a search uses all the hypotheses
+    home: str = field(init=False, repr=False)  # the module that states it, as others may import it
 
     def __post_init__(self) -> None:
         # The text is shown beside the verdict, so it must not change once that is known.
         vars(self).update(
             given=MappingProxyType(labelled(self.given)), define=MappingProxyType(dict(self.define))
         )
+        callers = (
+            frame
+            for frame, _ in traceback.walk_stack(sys._getframe())
+            if frame.f_locals.get("self") is not self
+        )
+        modules = (frame.f_globals.get("__name__", "") for frame in callers)
+        vars(self).update(home=next(name for name in modules if name != "dataclasses"))
 
     def proof(self, script: Script) -> Self:
         """Decorate the function `script(p, h)` that proves it, with `h` holding the hypotheses by name."""
         vars(self).update(script=script)
-        vars(self).pop("_proved", None)  # a notebook's cell may run again with another proof
+        for stale in ("_proved", "verdict"):  # a notebook's cell may run again with another proof
+            vars(self).pop(stale, None)
         return self
 
     @cached_property
@@ -90,9 +101,19 @@ class Lemma:
     def statement(self) -> Statement:
         return to_statement(self.expressions[0], self.expressions[1:])
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
-        """The proved verdict. A step that fails raises `ProofError`."""
+        """The proved verdict. A step that fails raises `ProofError`, as do hypotheses that cannot hold."""
+        # Our own statements never change, so the tests examine them, and not each check that cites one.
+        is_ours = self.home.partition(".")[0] == "ocoverify"
+        verdict = self._proved[0] if is_ours else unless_misleading(self._proved[0])
+        if not verdict:
+            raise ProofError(f"in {self.name}: {verdict.reason}")
+        return verdict
+
+    @property
+    def _citable(self) -> Verdict:
+        """A proof that cites it must show its hypotheses, so they need no examining."""
         return self._proved[0]
 
     @property

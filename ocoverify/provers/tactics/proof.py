@@ -90,7 +90,9 @@ class Proof(ProofState):
 
     def cite(self, lemma: Citable | Verdict, /, *using: Fact, **values: Any) -> Fact:
         """A proved lemma's claim, at values for its variables (by default, the same names here)."""
-        if not isinstance(verdict := getattr(lemma, "verdict", lemma), Verdict):
+        if not isinstance(
+            verdict := getattr(lemma, "_citable", None) or getattr(lemma, "verdict", lemma), Verdict
+        ):
             raise ProofError(f"only a lemma or a verdict can be cited, unlike {lemma!r}")
         if not verdict or verdict.theorem is None:
             raise ProofError(f"only a proved statement can be cited, and this one is {verdict.status}")
