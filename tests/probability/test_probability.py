@@ -150,3 +150,16 @@ def test_what_is_not_a_law_is_refused(laws):
 def test_too_many_outcomes_are_refused():
     with pytest.raises(LimitError, match="100,000 outcomes"):
         ov.Draws([COIN] * 17)
+
+
+def _bounded_below(script):
+    given = {"space": "expectation(E, L)", "low": "forall(f(y) >= c, y)"}
+    return ov.Lemma("low", "forall(f(x(w)) >= c, w) and E(Lambda(w, c)) == c", given=given, script=script)
+
+
+def test_a_fact_about_all_numbers_is_not_only_about_the_outcome():
+    def script(p, h):
+        space = Averaging(p, h.space)
+        p.conclude(space.always("f(x(w)) >= c", h.low), space.linear({}, "c"))
+
+    assert _bounded_below(script).verdict.status == "proved"

@@ -1,5 +1,7 @@
 """Written proofs, and the basic search behind their steps."""
 
+from fractions import Fraction
+
 import pytest
 from flint import fmpq
 from hypothesis import given
@@ -166,3 +168,16 @@ def test_a_slip_in_a_proof_is_explained(script, message):
 def test_a_lemma_with_contradictory_hypotheses_fails_as_a_test():
     with pytest.raises(pytest.fail.Exception, match="contradictory"):
         assert_holds(lemma("a > 1", given=["a > 0", "a < 0"]))
+
+
+def test_the_values_in_an_error_meet_every_hypothesis():
+    def failure(step):
+        lemma = ov.Lemma(
+            "l", "x > 0", given=["x*y + x*z > 7", "y + z == 1"], script=lambda p, h: p.have(step)
+        )
+        with pytest.raises(ov.ProofError) as error:
+            lemma.verdict  # noqa: B018
+        return str(error.value)
+
+    assert "needs more than the facts" in (true := failure("x > 7")) and "as at" not in true
+    assert 7 < Fraction(failure("x > 9").rpartition("as at x = ")[2]) <= 9

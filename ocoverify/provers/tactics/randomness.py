@@ -36,10 +36,10 @@ class Averaging:
         return f"{self.E}({self.variable(X)})"
 
     def always(self, statement: str, *using: Fact) -> Fact:
-        """The statement holds at every outcome. Facts about every outcome are taken at the one in hand."""
+        """The statement holds at every outcome. Facts about all points are also taken at the one in hand."""
         sort = self.p.term(self.E).sort[0][0]
         with self.p.show(f"forall({statement}, {self.outcome}: {spell(sort)})") as fact:
-            self.p.conclude(*(each.at(self.outcome) if _is_over(each, sort) else each for each in using))
+            self.p.conclude(*(each.at(self.outcome) for each in using if _is_over(each, sort)), *using)
         return fact
 
     def linear(self, weights: Weights, constant: str = "0") -> Fact:

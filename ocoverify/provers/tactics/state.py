@@ -205,7 +205,7 @@ class ProofState:
         if (known := self._known(goal)) is not None:
             return known
         if goal.op != "and":
-            return justified([*self._side_conditions(), *more, *chosen], goal)
+            return justified([*self._side_conditions(), *more, *chosen], goal, self._everything)
         parts: list[Theorem] = []
         for part in goal.args:
             parts.append(self._prove(part, using, [*more, *parts]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...errors import InputError
 from ...kernel.display import show
@@ -10,6 +10,7 @@ from ...kernel.meaning import Statement
 from ...kernel.normal import normal, poly
 from ...kernel.terms import INT, REAL, Term, cached
 from ...kernel.theorem import Theorem
+from ...kernel.verdict import Verdict
 from ...limits import OutOfTime, tick, time_limit
 from .. import auto
 from ..counterexamples.instances import written_point
@@ -51,18 +52,28 @@ def _search(facts: Sequence[Theorem], goal: Term) -> Theorem | None:
     return quickly(facts, goal) or auto.prove(facts, goal, auto.NORMAL)
 
 
-def _counterexample(facts: Sequence[Theorem], goal: Term) -> str:
-    """Words for values at which the step does not follow, if a short search finds some."""
-    statement = Statement(goal, tuple(fact.conclusion for fact in facts))
-    if (found := Search(statement).run(_REFUTING_WORK)) is None:
+def _refuted(facts: Sequence[Theorem], goal: Term) -> Verdict | None:
+    return Search(Statement(goal, tuple(dict.fromkeys(fact.conclusion for fact in facts)))).run(
+        _REFUTING_WORK
+    )
+
+
+def _counterexample(facts: Sequence[Theorem], others: Sequence[Theorem], goal: Term) -> str:
+    """Words for values that meet all that is known and break the step, if a short search finds some."""
+    if (found := _refuted(facts, goal)) is None:
         return ""
+    if others and (found := _refuted([*facts, *others], goal)) is None:
+        return ". It needs more than the facts that it was given: if others imply it, pass them"
     names = {x.value for x in goal.free}
     point = written_point({name: x for name, x in (found.counterexample or {}).items() if name in names})
     return f". It does not follow from the facts given{', as at ' * bool(point)}{point}"
 
 
-def justified(facts: Sequence[Theorem], goal: Term) -> Theorem:
-    """Prove a step, never on z3's word, or raise `ProofError` naming the part that fails."""
+def justified(facts: Sequence[Theorem], goal: Term, known: Callable[[], Sequence[Theorem]] = list) -> Theorem:
+    """Prove a step, never on z3's word, or raise `ProofError` naming the part that fails.
+
+    `known` gives all the facts in scope, which the values in that error must meet.
+    """
 
     def or_fail(facts: Sequence[Theorem], part: Term) -> Theorem:
         try:
@@ -72,7 +83,8 @@ def justified(facts: Sequence[Theorem], goal: Term) -> Theorem:
             tick()
             theorem = None
         if theorem is None:
-            raise ProofError(f"no proof was found for the step {show(part)}{_counterexample(facts, part)}")
+            why = _counterexample(facts, [fact for fact in known() if fact not in facts], part)
+            raise ProofError(f"no proof was found for the step {show(part)}{why}")
         return theorem
 
     theorem = decomposed([part for fact in facts for part in conjuncts(fact)], goal, or_fail)
