@@ -1,5 +1,6 @@
 """z3 as a last resort. The kernel asks it directly, so that no certificate can put words in its mouth."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -42,7 +43,11 @@ def z3_proves(formula: Term) -> bool:
     solver = z3.SolverFor("QF_NRA", ctx=context)
     solver.set("timeout", max(1, int(1000 * min(seconds_left(), MAX_SECONDS))))
     solver.add(z3.Not(translated(normal(formula))))
-    answer = solver.check()
-    if answer == z3.unknown and "keyboard" in solver.reason_unknown():
-        raise KeyboardInterrupt  # z3 takes Ctrl-C for itself
-    return bool(answer == z3.unsat)
+    # z3 would take over Ctrl-C and hand it back unable to end a blocking read. So it works in a thread of
+    # its own, while this one waits where Python can interrupt it.
+    solver.set("ctrl_c", False)
+    with ThreadPoolExecutor(1) as worker:
+        try:
+            return bool(worker.submit(solver.check).result() == z3.unsat)
+        finally:
+            context.interrupt()

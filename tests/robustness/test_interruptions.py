@@ -122,3 +122,33 @@ ov.sweep(cell, jobs=2, k=[1, 2, 3, 4])
             with suppress(psutil.NoSuchProcess):
                 process.kill()
     assert len(workers) == 2 and not alive
+
+
+_INTERRUPTED = """
+import os, signal, threading, time
+import ocoverify as ov
+from ocoverify.kernel.oracle import z3_proves
+from ocoverify.kernel.translate import to_statement
+signal.signal(signal.SIGINT, signal.default_int_handler)
+z3_proves(to_statement(*ov.read_claim("x**2 >= 0")).goal())
+hard = to_statement(*ov.read_claim("{}", {!r})).goal()
+def insist():
+    while True:
+        time.sleep(0.2)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+try:
+    threading.Thread(target=insist, daemon=True).start()
+    {}
+except KeyboardInterrupt:
+    os._exit(7)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+@pytest.mark.parametrize("waiting", ["os.read(os.pipe()[0], 1)", "z3_proves(hard)"])
+def test_ctrl_c_works_after_and_during_a_call_of_z3(waiting):
+    polynomial = " + ".join(
+        f"a{i}**6*a{(i + 1) % 9}**2 - a{i}**5*a{(i + 1) % 9}**2*a{(i + 2) % 9}" for i in range(9)
+    )
+    program = _INTERRUPTED.format(f"{polynomial} >= -1", [f"a{i} > 0" for i in range(9)], waiting)
+    assert subprocess.run([sys.executable, "-c", program], timeout=50).returncode == 7
