@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import sympy
@@ -29,9 +30,10 @@ _SETS = {INT: r"\mathbb{Z}", REAL: r"\mathbb{R}", VEC: r"\mathbb{R}^{\dim}", PRO
 
 
 def _escaped(word: str) -> str:
-    return "".join(
+    plain = "".join(
         rf"\{GREEK[c]} " if c in GREEK else r"\_" if c == "_" else c if c.isalnum() else "?" for c in word
     )
+    return re.sub("[₀-₉]+", lambda digits: f"{{}}_{{{unicodedata.normalize('NFKC', digits[0])}}}", plain)
 
 
 def _fenced(left: str, text: str, right: str) -> str:

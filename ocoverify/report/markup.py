@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from xml.etree.ElementTree import tostring
 
 from ..language.names import GREEK
+from .characters import in_latex
 
 _PIECE = 70  # characters of LaTeX, after which a formula may wrap
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
@@ -45,11 +47,13 @@ def markdown_formula(latex: str, large: bool) -> str:
 
 
 def latex_text(text: str) -> str:
-    return text.translate(str.maketrans(_IN_LATEX))
+    escaped = unicodedata.normalize("NFC", text).translate(str.maketrans(_IN_LATEX))
+    return "".join(c if c.isascii() else in_latex(c) for c in escaped)
 
 
 def latex_formula(latex: str, large: bool) -> str:
-    return "$" + r"\displaystyle " * large + latex + "$"
+    spelt = "".join(c if c.isascii() else rf"\text{{{latex_text(c)}}}" for c in latex)
+    return "$" + r"\displaystyle " * large + spelt + "$"
 
 
 @lru_cache(maxsize=4096)

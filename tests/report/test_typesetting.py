@@ -74,7 +74,7 @@ def test_a_shortened_bracket_still_holds_the_certified_one():
 
 
 def test_a_best_constant_is_rounded_outward():
-    best = ov.BestConstant("c", Fraction(1, 3), Fraction(1, 6), None, None)
+    best = ov.BestConstant("c", Fraction(1, 3), Fraction(1, 6), None, None, True)
     assert "[0.16666666, 0.33333334]" in ov.export_latex(best)
 
 
@@ -123,3 +123,24 @@ print(shell.display_formatter.format(ov.check("x**2 >= 0"))[0]["text/markdown"])
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert r"x^{2} \ge 0" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("x ∈ ℝ", r"x \ensuremath{\in} \ensuremath{\mathbb{R}}"),
+        ("Cesàro–Hölder", r"Ces\`{a}ro--H\"{o}lder"),
+        ("x²", r"x\ensuremath{{}^{\text{2}}}"),
+        ("中", "{[}U+4E2D{]}"),
+    ],
+)
+def test_latex_spells_out_what_is_not_ascii(text, latex):
+    assert latex in ov.export_latex(ov.Lemma(text, "x**2 >= 0"))
+
+
+def test_a_subscript_in_a_name_is_typeset():
+    verdict = ov.check("x₁**2 + a₁₂[t]**2 >= 0", integers="t")
+    assert r"\mathit{x{}_{1}}^{2} + \mathit{a{}_{12}}_{t}^{2}" in ov.export_latex(verdict)
+    assert "<msub>" in ov.typeset(ov.check("x₁**2 >= 0")).html()
+    assert ov.export_latex(verdict).isascii() and ov.export_latex(sympy.Symbol("é") + 1).isascii()
+    assert ov.regret_bound(ov.OGD(sympy.Symbol("η₁"))).latex().isascii()
