@@ -12,18 +12,21 @@ from typing import Any
 from ..errors import InputError
 from ..kernel.meaning import Statement, defined, true
 from ..kernel.normal import normal
-from ..kernel.terms import FALSE, INT, REAL, TRUE, Term, number, substitute
+from ..kernel.terms import FALSE, INT, REAL, TRUE, Term, all_of, implies, number, substitute
 from ..kernel.translate import to_statement
 from ..kernel.verdict import Verdict
 from ..language.text import read_claim
 from ..limits import OutOfTime, seconds_left, tick, time_limit
+from . import auto
 from .checking import citations, decide, seconds
+from .counterexamples.confirming import Demonstration
 from .counterexamples.rationals import simplest_between
 from .counterexamples.search import Search
 
 _NEAR_PROBES = ("1", "2", "1/2", "10", "1/10", "1000", "1/1000", "0", "-1", "-1000")
 _PROBES = [*map(Fraction, (*_NEAR_PROBES, "1e6", "-1e6", "1e12", "-1e12"))]
 _LOOK = 0.1  # seconds of searching, after which a value is worth trying to prove
+_BEYOND_SECONDS = 1.0
 _STREAK = 4  # refutations in a row, after which the hopeful value may well be the best one
 _MARGINS = (1e-2, 1e-1, 1.0)  # how far from the last refuted value a first proof is sought
 
@@ -32,8 +35,8 @@ _MARGINS = (1e-2, 1e-1, 1.0)  # how far from the last refuted value a first proo
 class BestConstant:
     """The claim is proved with the constant at `holds`, and refuted with it at `fails`.
 
-    If the claim only gets weaker as the constant moves from `fails` to `holds` and beyond, the best constant
-    lies between `lower` and `upper`. An end that was not found is None, and then the bracket is false.
+    If `is_best`, the claim was shown to fail at every value past `fails` too, so the best constant lies
+    between `lower` and `upper`. An end that was not found is None, and then the bracket is false.
     """
 
     name: str
@@ -41,6 +44,16 @@ class BestConstant:
     fails: Fraction | None
     proved: Verdict | None
     refuted: Verdict | None
+    is_best: bool
+
+    @property
+    def subject(self) -> str:
+        """Words for what the bracket is known to hold."""
+        return (
+            f"a threshold of {self.name}, perhaps not the best value,"
+            if self and not self.is_best
+            else f"the best {self.name}"
+        )
 
     def __bool__(self) -> bool:
         return self.holds is not None and self.fails is not None
@@ -59,7 +72,7 @@ class BestConstant:
         lines = [
             f"{word} for no value" if at is None else f"{word} at {self.name} = {at}" for word, at in ends
         ]
-        return "\n  ".join([f"the best {self.name} {'is ' * bool(self)}{head}", *lines])
+        return "\n  ".join([f"{self.subject} {'is ' * bool(self)}{head}", *lines])
 
 
 class _Bracketing:
@@ -152,6 +165,18 @@ class _Bracketing:
             if (self.holds - value) * (value - self.fails) > 0 and not self.is_proved(value):
                 return
 
+    def fails_beyond(self) -> bool:
+        """Whether the counterexample at `fails` is one at every value further from `holds` too."""
+        if self.holds is None or self.fails is None:
+            return False
+        refuted, c, edge = self.refutations[self.fails], self.constant, number(self.fails)
+        allowed = [true(h) for h in self.statement.given if h.free <= {c}]
+        others = [true(h) for h in self.statement.given if not h.free <= {c}]
+        beyond = all_of(c <= edge if self.fails < self.holds else c >= edge, *allowed)
+        shown = Demonstration(refuted.dimension or 0, (), auto.NORMAL)
+        parts = (substitute(part, refuted.instance) for part in (*others, ~true(self.statement.claim)))
+        return all(shown(implies(beyond, part) if c in part.free else part) for part in parts)
+
     def run(self) -> None:
         far = self.crossing()
         while far is not None:
@@ -188,6 +213,9 @@ def best_constant(
     search = _Bracketing(statement, numbers[name], tolerance, citations(using))
     with suppress(OutOfTime), time_limit(seconds(timeout)):
         search.run()
+    is_best = False
+    with suppress(OutOfTime), time_limit(_BEYOND_SECONDS), auto.surviving_crashes():
+        is_best = search.fails_beyond()
     holds, fails = search.holds, search.fails
     return BestConstant(
         name,
@@ -195,4 +223,5 @@ def best_constant(
         fails,
         None if holds is None else search.proofs[holds],
         None if fails is None else search.refutations[fails],
+        is_best,
     )

@@ -102,6 +102,8 @@ def of_best_constant(best: BestConstant, proof: bool = False) -> list[Line]:
     if not best:
         return [heading("unknown", f"The best {best.name} is not bracketed."), *lines]
     bracket = f"[{at_most(best.lower)}, {at_least(best.upper)}]"
+    if not best.is_best:
+        return [paragraph(Strong("Threshold."), f" Here {best.subject} lies in ", Math(bracket), "."), *lines]
     return [paragraph(Strong("Best constant."), f" {best.name} lies in ", Math(bracket), "."), *lines]
 
 

@@ -1,5 +1,6 @@
 """A regret bound that is refuted, unknown or trivial says so in every place where it can be read."""
 
+import dataclasses
 import json
 
 import pytest
@@ -108,3 +109,8 @@ def test_a_trivial_bound_says_that_nothing_better_was_found(learner, is_trivial)
     assert result and (result.bound == T) == is_trivial
     for text in (str(result), repr(result), ov.typeset(result).markdown()):
         assert ("Nothing better" in text) == is_trivial
+
+
+def test_a_refutation_cannot_be_given_other_numbers(refuted):
+    with pytest.raises(ov.InputError, match="a term and a bracket"):
+        dataclasses.replace(refuted.verdict, bracket=refuted.worst_case)

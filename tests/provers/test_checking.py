@@ -156,3 +156,24 @@ def test_a_claim_false_for_every_constant_has_no_bracket():
 def test_the_constant_must_be_in_the_claim():
     with pytest.raises(ov.InputError, match="which are: c, x"):
         ov.best_constant("x <= c", "k")
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "is_best"),
+    [
+        ("(a + b)**2 <= c*(a**2 + b**2)", {}, True),
+        ("norm(a + b)**2 <= c*(norm(a)**2 + norm(b)**2)", {"vectors": "a b"}, True),
+        ("log(1 + x) >= x - c*x**2", {"given": "x >= 0"}, True),
+        ("2*a*b <= a**2/c + b**2", {"given": "c > 0"}, True),
+        (
+            "Sum(a[t], (t, 1, T)) <= c*T",
+            {"given": ["forall(a[t] <= 3, (t, 1, T))", "T >= 1"], "integers": "T"},
+            True,
+        ),
+        ("(c - 1)*(c - 5)*x**2 >= 0", {}, False),
+    ],
+)
+def test_a_constant_is_called_best_only_if_no_value_past_it_works(claim, options, is_best):
+    best = ov.best_constant(claim, "c", tolerance=1e-2, **options)
+    assert best and best.is_best == is_best == repr(best).startswith("the best c is in")
+    assert ("Best constant" in ov.export_latex(best)) == is_best
