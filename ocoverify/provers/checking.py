@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
@@ -213,9 +214,10 @@ class Decision:
         if not self.statement.given or self.guarded(self.refutation.met_the_hypotheses):
             return False
         example = Search(Statement(FALSE, self.sufficient()))
-        with time_limit(_VACUITY_SECONDS, of_work=True):
-            for work, effort in ((0.02, auto.QUICK), (0.1, auto.NORMAL)):
-                tick()  # with no time to look, the proof is not reported
+        end = time.thread_time() + _VACUITY_SECONDS
+        for work, effort in ((0.02, auto.QUICK), (0.1, auto.NORMAL)):
+            tick()  # if the timeout leaves no time for the quick look, the proof is not reported
+            with time_limit(end - time.thread_time(), of_work=True):
                 if self.guarded(partial(example.run, work), seconds_left() / 3) is not None:
                     break
                 if self.guarded(partial(self.contradiction, effort), 0.7 * seconds_left()):

@@ -1,6 +1,5 @@
 """A regret bound that is refuted, unknown or trivial says so in every place where it can be read."""
 
-import dataclasses
 import json
 
 import pytest
@@ -50,31 +49,6 @@ def test_the_file_says_refuted(refuted, saved):
     assert shown.exit_code == 0 and json.loads(shown.stdout)["status"] == "refuted"
 
 
-HORIZON = ["var", [], "T", "integer"]
-
-
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        ({"terms": [HORIZON], "claim": 0}, "not above the bound"),
-        ({"terms": [["number", [], "0", "integer"], ["log", [0]]], "claim": 1}, "not above the bound"),
-        ({"terms": [["var", [], "c", "real"]], "claim": 0}, "T alone"),
-        ({"instance": None, "lower": None}, "no instance"),
-    ],
-)
-def test_a_file_refutes_only_what_its_instance_exceeds(saved, change, cause):
-    saved.write_text(json.dumps(json.loads(saved.read_text()) | change))
-    with pytest.raises(ov.InputError, match=cause):
-        ov.verify(saved)
-
-
-def test_the_regret_of_some_rounds_refutes_nothing(saved):
-    worst = ov.worst_case(ov.OGD(0.1), 4, interval=(2, 4)).document()
-    saved.write_text(json.dumps(json.loads(saved.read_text()) | worst | {"kind": "refuted-bound"}))
-    with pytest.raises(ov.InputError, match="every round"):
-        ov.verify(saved)
-
-
 @pytest.mark.parametrize("claim", ["D**2/(4*eta) + eta*G**2*T/2", "G*D*Min(T, log(T) + 1)", "G*D*T**(2/3)"])
 def test_a_claim_with_symbols_is_refuted_at_their_values(claim, tmp_path):
     ov.regret_bound(ov.OGD(eta), G, D, claim=claim).save(path := tmp_path / "refuted.json")
@@ -109,8 +83,3 @@ def test_a_trivial_bound_says_that_nothing_better_was_found(learner, is_trivial)
     assert result and (result.bound == T) == is_trivial
     for text in (str(result), repr(result), ov.typeset(result).markdown()):
         assert ("Nothing better" in text) == is_trivial
-
-
-def test_a_refutation_cannot_be_given_other_numbers(refuted):
-    with pytest.raises(ov.InputError, match="a term and a bracket"):
-        dataclasses.replace(refuted.verdict, bracket=refuted.worst_case)

@@ -11,7 +11,8 @@ from ocoverify.cli import build_app
 from ocoverify.kernel.translate import to_statement
 from ocoverify.kernel.verdict import proved
 from ocoverify.lemmas.convexity import squares_in_order
-from ocoverify.provers import auto
+from ocoverify.limits import OutOfTime, time_limit
+from ocoverify.provers import auto, checking
 from ocoverify.provers.checking import Decision, unless_misleading
 from ocoverify.provers.tactics.impossible import IMPOSSIBILITIES
 
@@ -140,3 +141,14 @@ def test_hypotheses_that_can_hold_raise_no_alarm(given):
 def test_the_lemmas_are_proved_and_pass_the_guards(sort):
     for each in IMPOSSIBILITIES[sort]:
         assert unless_misleading(each.lemma.verdict) and not each.lemma.verdict.trusts
+
+
+def test_a_search_that_uses_all_its_time_has_found_no_contradiction(monkeypatch):
+    monkeypatch.setattr(checking, "_VACUITY_SECONDS", 0)
+    assert ov.Lemma("l", "x > 0", given=["x > 1"]).verdict.status == "proved"
+
+
+def test_a_proof_is_not_reported_with_no_time_to_examine_it():
+    decision = Decision(to_statement(*ov.read_claim("x > 5", CONTRADICTORY)), [])
+    with pytest.raises(OutOfTime), time_limit(-1):
+        decision.is_vacuous()
