@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .tactics.lemma import Lemma
 
 _key = attrgetter("key")
-_SECONDS, _WORK = 1.0, 0.05  # for one side condition, and for finding a round in every range
+_SECONDS, _WORK = 2.0, 0.05  # of CPU time: for one side condition, and for finding a round in every range
 
 
 def derives_falsity(verdict: Verdict) -> bool:
@@ -140,7 +140,9 @@ def _is_denied(
 
 
 def _proved(facts: Sequence[Theorem], goal: Term, effort: int = auto.NORMAL) -> Theorem | None:
-    return auto.within(_SECONDS, partial(auto.prove, facts, goal, effort))
+    # Facts about other names only slow the search for a property of the Euclidean norm.
+    relevant = facts if goal.free else [fact for fact in facts if not fact.conclusion.free]
+    return auto.within(_SECONDS, partial(auto.prove, relevant, goal, effort))
 
 
 def _unit_length() -> list[Theorem]:
