@@ -68,16 +68,21 @@ def _unless_it_exists(decision: DeclaredDecision, understood: Understood, timeou
     used = [setting.given[n] for n in setting.uses(decision.theorem)]
     for name in sorted(doubtful & _names(claim).union(*map(_names, used))):
         written, extremum = understood.names.written[name], understood.extrema[name]
-        about = [h for h in setting.given if name in _names(h)]
+        about = sorted((h for h in setting.given if name in _names(h)), key=_is_leastness)
         others = Setting([x for x, h in zip(setting.exprs, setting.given, strict=False) if h not in about], setting.cited)
         parts = [part for part in (claim.args if claim.op == "and" else [claim]) if name in _names(part)]
         side = 1 if extremum.is_upper else -1
         is_strict = any(x.op == "lt" and all(doubtful & _names(y) for y in x.args) for x in subterms(claim))
         if not parts or is_strict or not all(_allows_infinity(x, name, side, about[0], others, timeout) for x in parts):
             yield f"it holds if `{written}` is finite, which is not shown; give a bound on it"
-        elif about[1] in used and not extremum.has_points and not _has_a_point(about[0], others, timeout):
+        elif any(map(_is_leastness, set(about) & set(used))) and not extremum.has_points and not _has_a_point(about[0], others, timeout):
             if not all(_helps(x, name, -side, others, timeout) for x in parts):
                 yield f"it holds if `{written}` is over a set that is not empty, which is not shown"
+
+
+def _is_leastness(hypothesis: Term) -> bool:
+    """Tell whether a hypothesis is the one that says of a supremum that no other bound is less."""
+    return any(part.op == "implies" and part.args[0].op == "forall" for part in subterms(hypothesis))
 
 
 def _has_a_point(bounds: Term, others: Setting, timeout: float) -> bool:

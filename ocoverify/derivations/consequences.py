@@ -19,7 +19,7 @@ from ..kernel.terms import (
 )
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
-from ..lemmas import convexity, dual_norms, jensen, norms, optimality
+from ..lemmas import convexity, dual_norms, gradients, jensen, norms, optimality
 from ..provers import auto
 from ..provers.logic import applied, conjuncts, instance, new_variable
 from ..provers.matching import Occurrences
@@ -57,6 +57,25 @@ def _first_order(frame: Frame) -> Facts:
             yield frame.cite(convexity.above_subgradient, **at | strong, u=u)
         for lipschitz in _each(frame, "lipschitz", at["f"]):
             yield frame.cite(convexity.subgradient_bounded, **at | lipschitz)
+
+
+def _gradient_bounds(frame: Frame) -> Facts:
+    """The lemmas ask for the whole space and its usual norm, so they apply only to such declarations."""
+    for at in _each(frame, "gradient"):
+        f, tangent = at["f"], {"d": at["g"], "x": at["x"]}
+        for lipschitz in _each(frame, "lipschitz", f):
+            yield frame.cite(gradients.gradient_bounded, **lipschitz, **tangent)
+        for smooth in _each(frame, "smooth", f):
+            for least in _each(frame, "minimizes", f):
+                yield frame.cite(gradients.gradient_below_gap, **smooth, **tangent, u=least["x"])
+            for other in _each(frame, "gradient", f) if _each(frame, "convex", f) else ():
+                if _is_in_sight(frame, at["g"], other["g"]):
+                    yield frame.cite(gradients.cocoercivity, **smooth, **tangent, e=other["g"], y=other["x"])
+
+
+def _is_in_sight(frame: Frame, first: Term, second: Term) -> bool:
+    """Tell whether two gradients differ, and the focus has one of them."""
+    return normal(first) is not normal(second) and bool({normal(first), normal(second)} & {*frame.names(first.sort)})
 
 
 def _others(points: Sequence[Term], x: Term) -> list[Term]:
@@ -221,6 +240,7 @@ def _opened(frame: Frame, theorem: Theorem, values: Sequence[Term]) -> Theorem |
 
 _RULES: tuple[Callable[[Frame], Facts], ...] = (
     _first_order,
+    _gradient_bounds,
     _chords,
     _means,
     _projections,

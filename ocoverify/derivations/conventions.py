@@ -113,5 +113,5 @@ def positive(name: Expr, facts: Sequence[Expr]) -> Expr | None:
         return None
     if not isinstance(name, entry):
         return build(Gt, name, S.Zero)
-    t = nodes.symbol("t", INT)
+    t = nodes.symbol("s" if head.name == "t" else "t", INT)
     return every_round(build(Gt, entry(head, t), S.Zero), t, []) if name.args[0] == head else None

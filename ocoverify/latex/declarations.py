@@ -110,7 +110,7 @@ def declared(declaration: Declaration, meaning: Meaning) -> Expr:
             slots[slot] = meaning.value(node)
     if "V" in nodes:
         slots["V"] = meaning.set(nodes["V"], kind)
-    if "N" not in slots and ", N)" in MEANINGS[word] and view.has_general_norm() and kind != NUMBER and not declaration.is_euclidean:
+    if "N" not in slots and ", N)" in MEANINGS[word] and kind != NUMBER and not declaration.is_euclidean and view.declares_general_norm():
         slots["N"] = meaning.notation.norms()[0]
     if word == "differentiable":
         name, y = _head(nodes["f"]), Variable("y", sort_of(kind or VECTOR))

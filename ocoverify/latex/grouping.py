@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..language.trees import Budget
 from .commands import EXTREMA, FOREIGN_FUNCTIONS
-from .lexicon import NUMBER, SET, VECTOR, Letter, View, letter_of
+from .lexicon import ROUNDS, SET, VECTOR, Letter, View, letter_of
 from .marks import marked
 from .operators import Operators, Parts
 from .ranges import ONE, arguments_of, foreign, set_of
@@ -30,6 +30,7 @@ class Grouping(Operators):
         self.view, self.budget = view, Budget()
         self.is_tentative = is_tentative  # it is only to learn from, so an open question is no error
         self.doubts: list[str] = []  # why a counterexample to this reading may be none to what was meant
+        self.is_alone = False  # the factor that is being read is a whole term
         self.later: Parts = deque()  # the terms after the one that is being read
 
     def group(self, tree: Node) -> Node:
@@ -65,6 +66,7 @@ class Grouping(Operators):
         while terms:
             term = terms.popleft()
             inside = term.parts[0] if term.kind == "minus" else term
+            self.is_alone = len(inside.parts) == 1
             value = self.product(deque(inside.parts)) if inside.kind == "product" else inside
             found.append(Node("minus", "", (value,), span=over([term, value])) if term.kind == "minus" else value)
         self.later = outer
@@ -166,6 +168,10 @@ class Grouping(Operators):
             value = Node("inner", "", pair, span=base.span) if is_plain else foreign("this inner product", factor)
         elif base.text in _BRACKETS:
             value = Node("apply", _BRACKETS[base.text], (self.group(inside),), span=base.span)
+        elif base.text == "[[" and lone_letter(inside) in ROUNDS:
+            value = foreign("an entry in square brackets", base)
+        elif base.text == "((" and (bare(inside) or base).kind == "number" and self.is_alone and not scripts:
+            value = foreign("the number of an equation", base)
         elif inside.kind in ("list", "such that", "empty", "relation") or base.text[0] != base.text[1]:
             value = foreign("a set or a list", base)
         else:

@@ -89,6 +89,8 @@ class Kinds:
         elif shape == "product":
             self.product(parts, kind)
         elif shape == "relation":
+            if [x.text for x in parts[::2]] == ["0", "1"] and parts[1].kind == "name" and "==" not in node.text:
+                self.view.note(letter_of(parts[1]), "said real")
             for left, relation, right in zip(parts, node.text.split(), parts[1:], strict=False):
                 self.relation(left, relation, right)
         elif shape == "fraction":
@@ -138,6 +140,9 @@ class Kinds:
     def big(self, node: Node, kind: str | None) -> None:
         over, body = node.parts
         self.range(over)
+        if over.kind == "between" and over.parts[1].is_a("number", "0", "1"):
+            for name in (x for x in body.walk() if x.kind == "name" and over.parts[0] in x.parts):
+                self.view.note((letter_of(name).stem, name.style), f"summed from {over.parts[1].text}")
         if node.text.endswith("min") and over.kind == "among" and over.parts[1].kind != "space":
             self.view.note("minima", "constrained")
         self.expect(body, kind if node.text == "sum" else NUMBER)
@@ -171,8 +176,6 @@ class Kinds:
             if found := self.of(argument):
                 view.note((letter._replace(is_applied=False), position), found)
                 view.note((letter[:2], position), found)
-        if node.kind == "call":
-            view.note((letter._replace(is_applied=False), "arguments"), str(len(node.parts) - 1))
 
     def count(self, index: Node) -> None:
         """Note that the names in an index or a limit are integers."""
@@ -226,6 +229,7 @@ class Kinds:
         value, *order = node.parts
         is_of_matrix = self.of(value) == MATRIX or node.text in ("op", "F") or [*map(str, order)] == ["F"]
         self.expect(value, likely(MATRIX) if is_of_matrix else VECTOR)
+        self.view.note("norm", "subscript 2" if [*map(str, order)] == ["2"] else "plain" if not order else "other")
         if node.text == "star" and not is_of_matrix:
             self.view.note("norm", "general")
         for each in order:
@@ -277,7 +281,8 @@ class Kinds:
         for each in point.parts if point.kind == "list" else (point,):
             self.expect(each, held if among.kind in _HOLDS else likely(held))
             if each.kind == "name" and among.kind in ("integers", "counted", "reals", "interval"):
-                self.view.note(letter_of(each), "integer" if among.kind in ("integers", "counted") else "real")
+                is_fraction = among.kind == "interval" and [x.text for x in among.parts] == ["0", "1"]
+                self.view.note(letter_of(each), "said real" if is_fraction else "real" if among.kind in ("reals", "interval") else "integer")
             if among.kind == "name" and (found := self.of(each)):
                 self.view.note((letter_of(among), -1), found)
         if among.kind in ("space", "box"):
@@ -285,7 +290,7 @@ class Kinds:
             self.count(among.parts[-1])
         if among.kind == "counted":
             if point.kind == "name" and among.parts[0].is_a("number", "0"):
-                self.view.note(letter_of(point), "summed from 0")
+                self.view.note(letter_of(point), "from 0")
             for end in among.parts:
                 self.count(end)
         elif among.kind in ("big", "subdifferential", "finite", "interval"):
@@ -306,8 +311,6 @@ class Kinds:
             self.range(variable)
             self.each(limits, None)
         elif over.kind in ("between", "from", "unlimited"):
-            if limits and limits[0].is_a("number", "0"):
-                self.view.note(letter_of(variable), "summed from 0")
             for each in (variable, *limits):
                 if each.kind != "first":
                     self.count(each)

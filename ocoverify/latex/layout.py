@@ -61,7 +61,6 @@ class Statement:
     starts_row: bool = True
     conditions: list[Condition] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)  # what stood beside it, is not read, and may qualify it
-    labels: list[str] = field(default_factory=list)
     prose: list[Node] = field(default_factory=list)  # each \intertext just before it
 
     @property
@@ -227,10 +226,8 @@ class _Layout:
             if not (self.word(piece.word) if piece.word else self.formula(piece, atoms)):
                 self.remark(pieces[position:])
                 break
-        for atom in atoms if self.statements else ():
-            if atom.kind == "label":
-                self.statements[-1].labels.append(atom.text)
-            elif atom.kind == "tag":
+        for atom in atoms:
+            if atom.kind == "tag" and self.statements:
                 self.statements[-1].sides[-1].note = _plain(atom.text)
 
     def word(self, word: Node) -> bool:

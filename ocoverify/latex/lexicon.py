@@ -88,6 +88,11 @@ class View:
     lexicon: Lexicon
     region: Region
 
+    @property
+    def nearby(self) -> View:
+        """It sees only as far as the end of the outermost section, if there is one."""
+        return View(self.lexicon, self.region[:-2] or self.region)
+
     def note(self, key: Hashable, trait: str, weight: int = 1) -> None:
         for part in self.region:
             self.lexicon.evidence[part, key][trait] += weight
@@ -134,6 +139,10 @@ class View:
         near = View(self.lexicon, self.region[:1]) if letter.text in _SOMETIMES_REAL else self
         return near.nearest(letter, "said real", "integer", "real")[:1] == ["integer"]
 
+    def is_fraction(self, letter: Letter) -> bool:
+        """Tell whether a letter is said to be a real number here, so that it is no index even in a subscript."""
+        return View(self.lexicon, self.region[:1]).nearest(letter, "bound integer", "said real") == ["said real"]
+
     def is_function(self, letter: Letter) -> bool | None:
         """Tell whether brackets after a letter hold its argument, or return None if nothing shows that."""
         if self.in_text(letter.spelling) in self.lexicon.functions:
@@ -177,7 +186,7 @@ class View:
 
     def whole_of(self, letter: Letter, *, by_letters: bool = False) -> Letter | None:
         """Return the vector whose coordinate a letter may be, as x_i is of x and x_{t,i} of x_t."""
-        near = View(self.lexicon, self.region[: max(len(self.region) - 2, 1)])
+        near = self.nearby
         if letter.font or not letter.indices or letter.is_applied or near.has(letter, "steps"):
             return None
         text = letter.text.removesuffix("[]").removesuffix("^()") if letter.indices > 1 else letter.text
@@ -196,6 +205,11 @@ class View:
     def has_general_norm(self) -> bool:
         """Tell whether a norm with no subscript may be another than the Euclidean one."""
         return "Nd" in self.lexicon.sorts or self.nearest("norm", "general", "Euclidean")[:1] == ["general"]
+
+    def declares_general_norm(self) -> bool:
+        """Tell whether a declaration that names no norm is about a general one: not if all norms nearby are 2."""
+        near = View(self.lexicon, self.region[:1] if len(self.region) > 1 else ())
+        return self.has_general_norm() and near.nearest("norm", "subscript 2", "plain", "general") != ["subscript 2"]
 
     def dimension(self) -> Node | None:
         return self.usual_range("dimension")

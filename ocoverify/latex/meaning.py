@@ -43,6 +43,7 @@ class Meaning(Relations):
         self.view, self.names, self.kinds = view, names, Kinds(view)
         self.notation = Notation(view, names, defined)
         self.doubts: list[str] = []
+        self.summand = Node("")  # of the sum or the extremum whose range is being read
 
     def value(self, node: Node) -> Expr:
         """Return a number or a vector."""
@@ -80,10 +81,14 @@ class Meaning(Relations):
         raise OutOfScope(node.place, f"{quoted(node)} is a set, and stands inside a formula")
 
     def _first(self, node: Node) -> Expr:
-        self.doubts.append(f"{quoted(node.parts[0])} was read as starting at 1")
-        if self.view.has(letter_of(node.parts[0]), "summed from 0"):
-            raise Unreadable(node.parts[0].place, f"{quoted(node.parts[0])} may start at 0 or at 1; write its first value")
-        return S.One
+        """Return where an index starts if only its end is written: where the sequences that it indexes do."""
+        index, near = node.parts[0], self.view.nearby
+        self.doubts.append(f"the first value of {quoted(index)} is not written")
+        keys = [(letter_of(x).stem, x.style) for x in self.summand.walk() if x.kind == "name" and index in x.parts]
+        starts = {start for start in "01" for key in keys if near.has(key, f"summed from {start}")}
+        if len(starts) > 1 or (not starts and near.has(letter_of(index), "from 0")):
+            raise Unreadable(index.place, f"{quoted(index)} may start at 0 or at 1; write its first value")
+        return S.Zero if starts == {"0"} or (not starts and any(near.has(key, "starts at 0") for key in keys)) else S.One
 
     def _sum(self, node: Node) -> Expr:
         terms = list(map(self.value, node.parts))
@@ -268,9 +273,8 @@ class Meaning(Relations):
         """Return a function that is named without arguments, or whose arguments are of these kinds."""
         letter = letter_of(name)._replace(is_applied=True)
         if takes is None:
-            count = int(next(iter(self.view.nearest((letter_of(name), "arguments"))), "0"))
-            takes = [self.view.kind_of_argument(letter, position) for position in range(count or 1)]
-            if not count and not takes[0]:
+            takes = [self.view.kind_of_argument(letter, 0)]
+            if not takes[0] and not self.view.has(letter, "seen"):
                 return self.head(name, None, is_applied=True)
         return self.head(name, curried(*map(sort_of, takes), sort_of(self.view.kind(letter))))
 
@@ -340,7 +344,7 @@ class Meaning(Relations):
     def _big(self, node: Node) -> Expr:
         if node.text.startswith("arg"):
             raise OutOfScope(node.place, f"{quoted(node)} is a set of points, and stands inside a formula")
-        limits, filters = node.parts[0], []
+        limits, filters, self.summand = node.parts[0], [], node.parts[1]
         while limits.kind == "filtered":
             limits, test = limits.parts
             filters.append(test)
@@ -365,6 +369,8 @@ class Meaning(Relations):
         over = self.range(node.parts[0])
         with self.notation.under(over):
             body = self.scalar(node.parts[1])
+        if not body.has(over.variable):
+            raise Unreadable(node.place, f"what {quoted(node)} is taken over does not occur in its objective")
         body = negative(body) if node.text == "argmax" else body
         is_call = isinstance(body, call) and body.args[1] == over.variable and not body.args[0].has(over.variable)
         limits = (bind(Lambda, over.variable, (), over.membership),) if len(over.limits) == 2 else over.limits

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -149,16 +150,19 @@ class Reader:
                 f"{quoted(statement.asides[0])} may be a condition and cannot be read here; "
                 "write \\text{if } or \\forall after a statement, or \\text{(by ...)} for a remark",
             )
-        conditions = self.conditions(statement.conditions)
-        enclosing = self.meaning.notation.enclosing
-        enclosing += (ranges := [each for each in conditions if isinstance(each, Range)])
-        try:
-            require_relation(statement)
-            links = (self.links(statement, position) for position in range(1, len(statement.sides)))
-            body = conjunction(*(link.claim for each in links for link in each))
-        finally:
-            del enclosing[len(enclosing) - len(ranges) :]
-        return under(conditions, body)
+        require_relation(statement)
+        with self.within(statement.conditions) as conditions:
+            links = [self.links(statement, position) for position in range(1, len(statement.sides))]
+        return under(conditions, conjunction(*(link.claim for each in links for link in each)))
+
+    @contextmanager
+    def within(self, conditions: Iterable[Condition]) -> Iterator[list[Range | Expr]]:
+        """Yield what conditions say. What notation assumes meanwhile is assumed throughout their ranges."""
+        read = self.conditions(conditions)
+        with ExitStack() as stack:
+            for over in (each for each in read if isinstance(each, Range)):
+                stack.enter_context(self.meaning.notation.under(over))
+            yield read
 
     def statements(self, statements: Sequence[Statement]) -> Expr:
         """Return all that a formula says. `A \\implies B` does not say A."""

@@ -21,6 +21,7 @@ from .syntax import Node, OutOfScope, Unreadable, quoted
 from .uses import items_of
 
 RELATIONS = {"==": Eq, "!=": sympy.Ne, "<=": Le, "<": sympy.Lt, ">=": Ge, ">": sympy.Gt}
+USUAL_FUNCTIONS = ("f", "F", "g", "h", "phi", "varphi", "psi", "Phi", "Psi", "ell")
 DEFINING = (":=", "=:", "<-")
 
 
@@ -89,10 +90,27 @@ class Relations:
             return related(self.scalar(left), relation, self.scalar(right))
         if relation not in RELATIONS:
             raise OutOfScope(right.place, f"the relation before {quoted(right)} is none of =, <, \\le, \\ne and \\in")
+        if left.kind == "name" and relation == "==" and self.is_function(left) and right.kind in ("sum", "name"):
+            return self.pointwise(left, right)
         sides = self.value(left), self.value(right)
         if len({self.kinds.of(x) == VECTOR for x in (left, right) if x.text != "0"}) > 1:
             raise Unreadable(right.place, f"one of {quoted(left)} and {quoted(right)} is a vector, and one a number")
         return related(sides[0], relation, sides[1])
+
+    def is_function(self, name: Node) -> bool:
+        letter = letter_of(name)
+        is_applied = self.view.has(letter._replace(is_applied=True), "seen")
+        return name.kind == "name" and is_applied and letter.stem in USUAL_FUNCTIONS and self.kinds.of(name) != VECTOR
+
+    def pointwise(self, left: Node, right: Node) -> Expr:
+        """Return an equation between functions, such as f = g + h, as one between their values."""
+        terms = right.parts if right.kind == "sum" else (right,)
+        if not all(map(self.is_function, terms)):
+            raise OutOfScope(left.place, f"{quoted(left)} is a function, and is used as a value")
+        kind = self.view.kind_of_argument(letter_of(left), 0)
+        x = Variable("x", VEC if kind == VECTOR else REAL).renewed()
+        value, *values = (nodes.call(self.function(name, [kind]), x) for name in (left, *terms))
+        return forall(build(Eq, value, build(sympy.Add, *values) if values[1:] else values[0]), x)
 
     def kind_of_point(self, node: Node) -> str | None:
         is_integer = node.kind == "name" and self.kinds.of(node) != VECTOR and self.view.is_integer(letter_of(node))
@@ -123,6 +141,8 @@ class Relations:
         if among.kind == "reals" or (among.kind == "space" and not among.text):
             return signed(point)
         if among.kind == "interval":
+            if kind == "integer" and [end.text for end in among.parts] == ["0", "1"]:
+                raise Unreadable(among.place, f"what is in {quoted(among)} is also an index nearby")
             low, high = (None if "infinity" in [x.kind for x in end.walk()] else self.scalar(end) for end in among.parts)
             return substitute(nodes.member(point, interval(low, high, among.text[0] == "(", among.text[1] == "(")), {})
         if among.kind in ("integers", "counted"):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from .layout import COUNTERS
 from .lexicon import Letter, View
 from .syntax import Node
@@ -53,6 +55,16 @@ def letters_in(node: Node) -> set[str]:
     return {Letter(part.text).stem for part in node.walk() if part.kind in ("letter", "name")}
 
 
+def plain_letters(nodes: Sequence[Node]) -> frozenset[str]:
+    """Return the letters that stand with no script among some atoms or trees."""
+    found = set()
+    for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+        if node.kind == "letter" and not (following and following.kind in ("sub", "sup", "prime", "suplabel", "sublabel")):
+            found.add(node.text)
+        found |= plain_letters(node.parts)
+    return frozenset(found)
+
+
 def is_counting(node: Node, view: View, *, needs_letter: bool = False) -> bool:
     """Tell whether a formula is made of whole numbers and of letters that count, as `t - 1` is."""
     if node.kind in ("sum", "minus", "product"):
@@ -66,6 +78,8 @@ def is_counting(node: Node, view: View, *, needs_letter: bool = False) -> bool:
     if base.is_a("brackets", "((") and not scripts:
         return is_counting(base.parts[0], view)
     if base.kind != "letter" or font_of(base) or any(script.kind == "sup" for script in scripts):
+        return False
+    if view.is_fraction(Letter(base.text)):
         return False
     if view.has(Letter(base.text), "bound integer") or view.is_integer(Letter(base.text)):
         return True
@@ -112,6 +126,8 @@ def _note(node: Node, view: View) -> None:
     for part in node.parts:
         if part.kind != "sub":
             _note(part, view)
+        elif part.parts[0].kind == "sum" and (index := lone_letter(part.parts[0].parts[0])) in COUNTERS:
+            view.note(Letter(index), "bound integer")  # as the t of x_{t+1} is
 
 
 def _neighbours(product: Node) -> list[tuple[Node | None, Node, Node | None]]:

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 from ..derivations.caveats import decided
 from ..derivations.deciding import DeclaredDecision
 from ..derivations.reading import Understood
 from ..derivations.setting import Setting
-from ..errors import InputError
 from ..kernel.meaning import true
-from ..kernel.normal import normal
-from ..kernel.terms import Term
+from ..kernel.terms import PROP, Term, subterms
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict, unknown
+from ..language.nodes import Expr
 from ..language.printing import to_text
 from ..language.trees import free_names
 from ..limits import OutOfTime, seconds_left, time_limit
@@ -29,6 +28,7 @@ from .premises import Premises
 from .walk import Step
 
 _MOST_FOR_A_COUNTEREXAMPLE = 30  # facts, all of which it must meet
+_GLANCE = 0.04  # of the timeout, for one quick search
 
 
 @dataclass
@@ -40,12 +40,48 @@ class Outcome:
     theorem: Theorem | None = None
 
 
-class _Found(DeclaredDecision):
-    """A decision whose proof is known, so that only the guards on a proof are left."""
+class _Attempt(DeclaredDecision):
+    """A claim under one choice of facts."""
 
-    def __init__(self, claim: Term, setting: Setting, theorem: Theorem) -> None:
-        super().__init__(claim, setting)
-        self.theorem = theorem
+    def __init__(self, claim: Expr, chosen: list[Fact]) -> None:
+        setting = Setting([fact.statement for fact in chosen], [])
+        super().__init__(setting.term(claim), setting)
+        self.chosen = chosen
+
+    @cached_property
+    def instances(self) -> list[Theorem]:
+        """They are the facts at the rounds and points of the claim, also where those cancel out of it."""
+        claim = self.statement.claim
+        values = [x for x in subterms(claim) if x.op == "apply" and x.sort != PROP and not isinstance(x.sort, tuple)]
+        return self.setting.frame([claim, *(x for x in values if not x.loose)], []).ground_facts()
+
+    def at_its_points(self, effort: int) -> None:
+        self.theorem = auto.prove(self.instances, true(self.statement.claim), effort)
+
+    def at_further_points(self, effort: int) -> None:
+        """Search with the facts also at the points that their first instances bring in."""
+        focus = [self.statement.claim, *(x.conclusion for x in self.instances if x.conclusion.op == "eq")]
+        facts = self.setting.frame(focus, self.instances).ground_facts()
+        if len(facts) > len(self.instances):
+            self.theorem = auto.prove(facts, true(self.statement.claim), effort)
+
+    def in_general(self, effort: int) -> None:
+        self.supplied = [*self.setting.consequences(self.statement.claim), *self.instances]
+        self.prove(effort)
+
+    @property
+    def has_rounds(self) -> bool:
+        """It is whether the claim sums or quantifies, so that facts at its own points may not be enough."""
+        return any(part.op in ("sum", "product", "forall", "exists") for part in subterms(self.statement.claim))
+
+    def outcome(self) -> Outcome | None:
+        """Return its proof, if it has one, which has not passed the guards yet."""
+        used = [self.chosen[n] for n in self.setting.uses(self.theorem)] if self.theorem else []
+        return self.theorem and Outcome(unknown(self.statement, ""), used, self.theorem)
+
+
+class _Found(_Attempt):
+    """A claim whose proof is known, so that only the guards on a proof are left."""
 
     def search(self) -> Verdict:
         assert self.theorem is not None
@@ -71,82 +107,66 @@ class Checker:
         self.refuted: set[object] = set()  # the steps that are, which a later counterexample need not meet
 
     def check(self, step: Step) -> Outcome:
-        assert step.link is not None
-        claim = step.link.claim
+        """Return the verdict on a step."""
+        claim = step.claim
         said = to_text(claim)
         # To repeat a step is not to prove it.
-        facts = [x for x in step.context.facts if not (isinstance(x.source, Step | tuple) and x.kind == DERIVED and x.is_displayed and to_text(x.as_stated) == said)]
+        facts = [x for x in step.context.facts if not (x.is_step and to_text(x.as_stated) == said)]
         premises = Premises(step, facts, self.document)
-        everything = premises.connected()
-        doubt = next(self.doubts(step, everything), "")
-        found = None
+        everything = [fact for fact in premises.connected() if fact.source not in self.refuted]
+        doubt, found = next(self.doubts(step, everything), ""), None
         with time_limit(self.timeout, of_work=True), suppress(OutOfTime):
-            choices = list(premises.choices())
-            found = self.proof(step, choices, auto.QUICK, 0.5 if doubt else 0.25)
-            found = found or (None if doubt else self.counterexample(step, [x for x in everything if x.source not in self.refuted]))
-            found = found or self.proof(step, choices[:: max(len(choices) - 2, 1)], auto.NORMAL, 1)
-        if found:
-            self.refuted |= {step} if found.verdict.status == "refuted" else set()
-            with time_limit(math.inf, of_work=True):
-                return self.guarded(step, found.facts, found.theorem) if found.theorem else found
-        reason = "no proof was found from the facts that were read" + f", and {doubt}" * bool(doubt)
-        return Outcome(unknown(Setting([], []).statement(Setting([], []).term(claim)), reason))
+            found = next(filter(None, self.searches(claim, premises, None if doubt else everything)), None)
+        if found is None:
+            reason = "no proof was found from the facts that were read" + f"; {doubt}" * bool(doubt)
+            return Outcome(unknown(_Attempt(claim, []).statement, reason))
+        self.refuted |= {step} if found.verdict.status == "refuted" else set()
+        with time_limit(math.inf, of_work=True):
+            return self.guarded(step, found.facts, found.theorem) if found.theorem else found
 
-    def proof(self, step: Step, choices: Sequence[list[Fact]], effort: int, share: float) -> Outcome | None:
-        assert step.link is not None
-        with time_limit(share * seconds_left()), suppress(OutOfTime):
-            for position, facts in enumerate(choices):
-                try:
-                    setting = Setting([fact.statement for fact in facts], [])
-                    decision = DeclaredDecision(setting.term(step.link.claim), setting)
-                except InputError:
-                    continue
-                with numbering_for(decision.statement.goal()):
-                    limit = seconds_left() / (len(choices) - position) * (1 if position == len(choices) - 1 else 1.5)
-                    decision.guarded(partial(_search, decision, effort), limit)
-                if decision.theorem is not None:
-                    return _proved(decision, facts)
-        return None
+    def searches(self, claim: Expr, premises: Premises, everything: list[Fact] | None) -> Iterator[Outcome | None]:
+        """Yield what each search finds, the cheapest first. A counterexample must meet `everything`."""
+        attempts, glance = [], _GLANCE * self.timeout
+        for chosen in premises.choices():
+            attempts.append(attempt := _Attempt(claim, chosen))
+            yield _tried(attempt, attempt.at_its_points, auto.QUICK, glance)
+        for attempt in attempts[1:]:
+            yield _tried(attempt, attempt.at_further_points, auto.QUICK, glance)
+        for attempt in attempts if attempts[0].has_rounds else attempts[-1:]:
+            yield _tried(attempt, attempt.in_general, auto.QUICK, 2 * glance)
+        if everything is not None:
+            attempt = _Attempt(claim, everything)
+            verdict = decided(attempt, understood(everything, self.document), seconds_left() / 2)
+            yield Outcome(verdict, everything) if verdict.status == "refuted" else attempt.outcome()
+        for position, attempt in enumerate(attempts[:4]):
+            search = attempt.in_general if attempt.has_rounds else attempt.at_its_points
+            yield _tried(attempt, search, auto.NORMAL, seconds_left() / (len(attempts[:4]) - position))
 
     def guarded(self, step: Step, used: list[Fact], theorem: Theorem) -> Outcome:
         """Return the outcome of a proof, unless its facts contradict each other or it takes too much for granted."""
-        assert step.link is not None
-        setting = Setting([fact.statement for fact in used], [])
-        verdict = decided(_Found(setting.term(step.link.claim), setting, theorem), understood(used, self.document), self.timeout)
+        extrema, stated = self.document.names.extrema.keys(), [fact.statement for fact in used]
+        bounds = (x for x in step.notation if free_names(x) & extrema and x not in stated)
+        found = _Found(step.claim, [*used, *(Fact(x, NOTATION, step.place, "") for x in bounds)])
+        found.theorem = theorem
+        verdict = decided(found, understood(found.chosen, self.document), self.timeout)
         return Outcome(verdict, used, theorem if verdict else None)
-
-    def counterexample(self, step: Step, facts: list[Fact]) -> Outcome | None:
-        assert step.link is not None
-        with suppress(InputError):
-            setting = Setting([fact.statement for fact in facts], [])
-            decision = DeclaredDecision(setting.term(step.link.claim), setting)
-            verdict = decided(decision, understood(facts, self.document), seconds_left() / 2)
-            return _proved(decision, facts) if verdict else Outcome(verdict, facts) if verdict.status == "refuted" else None
-        return None
 
     def doubts(self, step: Step, facts: Sequence[Fact]) -> Iterator[str]:
         """Yield why a counterexample that meets all the facts might still be none to the paper."""
-        assert step.link is not None
         letters, context = self.document.names.letters, step.context
-        names = free_names(step.link.claim).union(*(fact.names for fact in facts))
+        names = free_names(step.claim).union(*(fact.names for fact in facts))
         introduced = dict(context.introduced)
         for stem in sorted({letters[name].stem for name in names if name in letters}):
             since = introduced.get(stem, 0)
-            for unread in (*context.unread, *self.unread * (not since)):
-                if unread.serial > since and (stem in unread.stems or not unread.stems):
-                    yield f"the text at {unread.place} was not all read, so no counterexample would count"
-        yield from step.doubts
+            for unread in (*context.unread, *(() if since else self.unread)):
+                if unread.serial > since and (stem in unread.plain or stem in unread.stems or not unread.stems):
+                    yield f"a counterexample would not count, as the text at {unread.place} may bear on it"
+        yield from (f"a counterexample would not count, as {doubt}" for doubt in step.doubts)
         if len(facts) > _MOST_FOR_A_COUNTEREXAMPLE:
             yield "too many facts bear on it for a counterexample to be sought"
 
 
-def _search(decision: DeclaredDecision, effort: int) -> Verdict | None:
-    decision.supplied = decision.setting.consequences(decision.statement.claim)
-    return decision.prove(effort)
-
-
-def _proved(decision: DeclaredDecision, facts: Sequence[Fact]) -> Outcome:
-    """Return a proof that has not passed the guards yet."""
-    assert decision.theorem is not None
-    used = [facts[n] for n in decision.setting.uses(decision.theorem)]
-    return Outcome(unknown(decision.statement, ""), used, decision.theorem)
+def _tried(attempt: _Attempt, search: Callable[[int], None], effort: int, seconds: float) -> Outcome | None:
+    with numbering_for(attempt.statement.goal()):
+        attempt.guarded(partial(search, effort), seconds)
+    return attempt.outcome()

@@ -25,9 +25,10 @@ from ..latex.survey import Sighting, trees_of
 from ..latex.syntax import Node, Unreadable
 from ..tex import tree
 from ..tex.tree import Mark, Place
+from . import grammar
 from .facts import DEFINITION, EVERYWHERE, HYPOTHESIS, Context, Fact
 from .outline import RESULTS, Close, Display, Formula, Outline, Part, Sentence
-from .phrases import Phrase
+from .phrases import Phrase, subject_of
 from .roles import Analysis, analysed, is_about_a_general_norm
 from .stating import Generaliser, Qualifiers, definition_key
 from .structure import with_proofs_linked, with_regions
@@ -49,7 +50,6 @@ class Document:
         self.conclusions: dict[Part | None, Formula] = {}  # the last thing that each result states
         self.drafts: dict[Mark, tuple[str, Draft]] = {}
         self.assumed: set[Display] = set()
-        self.step_sizes: set[str] = set()
         self.has_concluded = False  # the last of those is worded as a conclusion
         self.pending = ""  # "skip" or "assume", for the next display
         self.skipped_depth = 0  # of the included files that are skipped
@@ -91,12 +91,18 @@ class Document:
             sightings += [Sighting(x, view, formula.display is not None) for each in formula.statements for x in trees_of(each)]
             if formula.display and formula.display not in self.displays[-1:]:
                 self.display(formula.display, formula.is_relation or not formula.statements)
-        for condition in analysis.conditions:
+        for condition in (*analysis.conditions, *(x for each in analysis.mentions for x in each.conditions)):
             with suppress(InputError):
                 sightings.append(Sighting(condition.tree, view))
         for phrase in analysis.phrases:
             sightings += [Sighting(declaration, view) for declaration in phrase.declarations]
             self.note_noun(phrase, view, analysis)
+        formulas = _formulas(analysis)
+        for found in grammar.POSITIVE.finditer(analysis.text):
+            for name in subject_of(formulas[int(found[found.lastindex or 1])]):
+                with suppress(InputError):
+                    if (node := Grouping(view, is_tentative=True).group(name)).kind == "name":
+                        view.note(letter_of(node), "positive")
         if (is_general := is_about_a_general_norm(analysis)) is not None:
             view.note("norm", "general" if is_general else "Euclidean")
         result = next((part for part in reversed(opened) if part.kind != "list"), None)
@@ -122,8 +128,6 @@ class Document:
                 if phrase.noun == "number":
                     view.note(letter[:2], "value")
                     view.note(letter, "said real") if "real" in analysis.text else None
-                if phrase.is_step_size:
-                    self.step_sizes.add(letter.text)
 
     def display(self, display: Display, states: bool) -> None:
         pending, self.pending = self.pending, ""

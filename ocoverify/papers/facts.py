@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 
-from ..language.nodes import Expr
+from sympy import Sum, preorder_traversal
+
+from ..errors import InputError
+from ..kernel.translate import to_statement
+from ..language.nodes import Expr, call, entry, inner, norm
 from ..language.printing import to_text
 from ..language.trees import free_names
 from ..tex.tree import Place
@@ -15,6 +20,12 @@ from ..tex.tree import Place
 DEFINITION, HYPOTHESIS, DERIVED, NOTATION, CONVENTION = "definition", "hypothesis", "derived", "notation", "convention"
 EVERYWHERE = -2  # a level that no heading has
 now = count(1).__next__  # orders facts and unread text as the paper does
+
+
+def shapes_of(expr: Expr) -> frozenset[str]:
+    """Return the entries, values and norms in a formula without their indices, by which two are seen to be alike."""
+    parts = (part for part in preorder_traversal(expr) if isinstance(part, call | entry | norm | inner | Sum))
+    return frozenset(re.sub(r"\[[^][]*\]", "", to_text(part)) for part in parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +41,8 @@ class Fact:
     labels: tuple[str, ...] = ()  # those by which it can be cited
     name: str = ""  # that of a comment's hypothesis
     level: int = 1  # a heading of this level, or a higher one, ends it
-    is_displayed: bool = False
+    is_choice: bool = False  # it gives a value to a name that was in use, as "with n = 1" does
+    is_step: bool = False  # it is derived in a display, and is no result
     is_inner: bool = False  # it is one link of a longer chain
     is_on_domain: bool = False  # it declares a function on the set where that is defined
     source: object = None  # the step or the part that it comes from
@@ -40,6 +52,19 @@ class Fact:
     def names(self) -> frozenset[str]:
         return frozenset(free_names(self.statement))
 
+    @cached_property
+    def shapes(self) -> frozenset[str]:
+        return shapes_of(self.as_stated)
+
+    @cached_property
+    def is_usable(self) -> bool:
+        """It is whether the kernel can state the fact, which it cannot if its sorts do not fit."""
+        try:
+            to_statement(self.statement, self.notation)
+        except InputError:
+            return False
+        return True
+
 
 @dataclass(frozen=True)
 class Unread:
@@ -47,6 +72,8 @@ class Unread:
 
     stems: frozenset[str]
     place: Place
+    plain: frozenset[str] = frozenset()  # those of the letters that stand with no script
+    is_read: bool = False  # it is a condition that was read, but may reach past its sentence
     serial: int = field(default_factory=now)
 
 

@@ -24,7 +24,7 @@ CUES = {
         r"(?:want|wish|like|need|hope|aim|have|going|try|trying|suffices|enough|sufficient|remains|left|seek) to \w+",
         r"(?:will|shall|now|first|next|must|us) (?:show|prove|establish|verify|argue)",
         r"we (?:show|prove|claim|require|want|need)|^to (?:show|prove|establish|verify|see|get|obtain)|to (?:ensure|make)",
-        r"goal|aim|objective is|task|claim that|equivalent to|equivalently|reduces to|amounts to",
+        r"(?:^|(?<=^and ))(?:show|prove|verify)|goals?|aim|objective is|task|claim that|equivalent to|equivalently|reduces to|amounts to",
     ),
     "each": words(r"for (?:all|any|every|each|arbitrary)|(?:given|fix|consider|take|pick) (?:any|an arbitrary|arbitrary)"),
     "if": words(r"if|whenever|when|provided|as long as|so long as|in the case(?: that| where| when| of)?"),
@@ -39,21 +39,25 @@ CUES = {
     "since": words(r"since|because|as(?= [SD])|due to|using|uses?|used|the facts?|by(?= [SD])|recall(?:ing)?|not(?:e|ing|ice)|observ(?:e|ing)"),
     "so": words(
         r"then|hence|thus|therefore|so|consequently|whence|finally|moreover|furthermore|similarly|clearly|indeed"
-        r"|implies|imply(?:ing)?|gives?|giving|yields?|yielding|shows?|follows?|holds?|leads? to|means|ensures?"
+        r"|implies|imply(?:ing)?|gives?|giving|yields?|yielding|shows|follows?|holds?|leads? to|means|ensures?"
         r"|guarantees?|becomes?|proves?|(?:we|one) (?:\w+ )?(?:have|has|get|gets|obtains?|see|find|conclude|deduce|arrive"
-        r"|know|derive|showed|proved)|(?:gets?|obtains?|conclude|find|show|see)(?= [:,]? ?(?:that )?S)|ie|that is|in particular"
+        r"|know|derive|showed|proved)|(?:gets?|obtains?|conclude|find|to show|see)(?= [:,]? ?(?:that )?S)|ie|that is|in particular"
     ),
     "satisfies": words(r"satisf(?:y|ies)|achieves?|attains?|obeys?|enjoys?|(?:is|are) (?:upper |lower )?bounded"),
     "for": words("for"),
 }
 # With one of these, a sentence does not plainly say that its formulas hold.
 HEDGES = words(
-    r"not|no|never|neither|nor|cannot|\w+n't|fails?|false|wrong|unless|except|violat\w+|contradict\w*|would|could|might"
-    r"|may(?! (?:also |thus |now )?(?:write|use|apply|conclude))|should|whether|\?|probability|whp|wp|event|either|or"
-    r"|refers?|exists?|there (?:is|are)|some|only|iff|ideally|naive\w*|instead|eg|example|instance|such as|called|call|says?|said"
-    r"|until|while|approximately|roughly|asymptotically|eventually|enough|sufficiently|expectation(?= [,:]? ?S)"
-    r"|otherwise(?= *$)|conjecture\w*|unlike|although|though|tempting|infinitely|at least one|at most one"
+    r"would|could|might|may(?! (?:also |thus |now )?(?:write|use|apply|conclude))|should|whether|\?|probability|whp|wp|event"
+    r"|either|exists?|there (?:is|are)|iff|only if|unless|except|ideally|naive\w*|eg|example|instance|such as|until|while"
+    r"|approximately|roughly|asymptotically|eventually|enough|sufficiently|in expectation|conjecture\w*|tempting|infinitely"
+    r"|at (?:least|most) one|contradict\w*|says?|said|called"
 )
+# These do so only in their clause, up to one of `RESUMES`.
+CLAUSE_HEDGES = words(
+    r"not|no|never|neither|nor|cannot|\w+n't|fails?|false|wrong|violat\w+|or|some|only|instead|call|refers?|unlike|although|though"
+)
+RESUMES = words(r"so|hence|thus|therefore|but|which|where|since|because")
 # Unread, one of these may be a condition on any name.
 PROPERTIES = words(
     r"positive|negative|non ?\w+|bounded|convex\w*|concav\w+|smooth\w*|lipschitz\w*|monoton\w+|increasing|decreasing|large"
@@ -74,6 +78,12 @@ CASES_END = words(r"(?:both|either|all|any|each|the|two) cases?|combin\w+ (?:the
 INDUCTION = words(r"induct\w+|contradiction|contrary|smallest|largest|first (?:time|round|index)|last (?:time|round|index)")
 JUSTIFIES = words(r"^(?:indeed|to (?:see|prove|show|verify) (?:this|it|that|R)|proof|this (?:follows|holds|is) (?:from|because|since)|in fact)")
 AS_IN = words(r"as in (?:\w+ )?R|(?:assumptions|conditions|hypotheses|setting|set ?up) (?:of|as|in) (?:\w+ )?R")
+# A name that is a step size or a modulus, which by convention is positive.
+POSITIVE = words(
+    r"N(\d+) (?:individually |uniformly |gradient )?(?:smooth\w*|strong\w* convex\w*|lipschitz\w*|exp ?concav\w+)",
+    r"(?:step ?sizes?|learning rates?|(?:lipschitz|smoothness|convexity) (?:constant|parameter|modulus)) [NS](\d+)",
+    r"[NS](\d+) (?:is|be|are|denotes?) (?:the|a) (?:\w+ )?(?:step ?sizes?|learning rates?|(?:lipschitz|smoothness) constant)",
+)
 THROUGHOUT = words(r"throughout|in what follows|from now on|henceforth|this (?:paper|work|note|thesis)|rest of|we always")
 SETTING = words(r"introduction|settings?|set ?up|prelim\w+|notations?|background|assumptions?|problem|model|formulation|framework|definitions?")
 GENERAL_NORM = words(r"dual norms?|(?:arbitrary|general|some|any|given|generic) norms?|(?:respect to|wrt|be|is|and) (?:a|the) norm|(?:respect to|wrt) N\d+ norm")

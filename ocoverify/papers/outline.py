@@ -32,6 +32,8 @@ class Display:
     last_line: int
     problem: Unreadable | None = None
     is_skipped: bool = False
+    labels: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()  # in its tags and remarks
 
 
 @dataclass(eq=False)
@@ -179,6 +181,8 @@ class Outline:
         if display:
             self.displays.append(display)
             self.go_on(statements)
+            latex = "".join(token.text for token in math.tokens)
+            display.labels, display.references = (tuple(re.findall(rf"\\{x}\*?\{{(.*?)\}}", latex)) for x in ("label", r"\w*ref"))
         for unit in units(statements) or [[]]:
             for prose in unit[0].prose if unit else ():
                 self.intertext(prose.span.tokens[prose.span.start : prose.span.end])

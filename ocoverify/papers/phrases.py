@@ -38,18 +38,21 @@ _NOUN = any_of(*SORTS.values())
 _ON = r"(?: (?:on|over|in) (?:the |a )?(?P<setlike>(?:closed |compact |convex )*)(?:set |domain )?(?P<V>N\d+)(?! norm))?"
 _NORM = r"(?: ,)?(?: (?:with respect to|wrt|in) (?:the |a |some )?(?P<norm>(?:norm )?N\d+(?: norm)?|euclidean norm|norm))?"
 _IS = r"(?:is|are|be|being|to be|denotes?)"
+_WITH = r"(?:(?: ,)? with (?:a |the )?(?:lipschitz |smoothness |strong convexity )?(?:constant|parameter|modulus) (?:of )?(?P<c>[NS]\d+))?"
 _END = r"(?= |$)(?! (?:on|over|in|near|around|at|relative|with respect|wrt|along|outside|away|combination|hull|conjugate)\b)"
 _PATTERNS = [
     (word, re.compile(rf"(?<!\S){pattern}{_END}"))
     for word, pattern in (
         ("gradient of", rf"(?:the )?gradients? of (?P<f>{_NAMES}) {_IS} (?P<c>{_CONSTANT}) lipschitz(?: continuous)?{_ON}{_NORM}"),
         ("gradient of", rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?(?P<c>{_CONSTANT}) lipschitz (?:continuous )?gradients?{_ON}{_NORM}"),
+        ("gradient of", rf"(?P<c>N\d+) {_IS} the lipschitz constant (?:of|for) the gradient of (?:the function )?(?P<f>N\d+)"),
+        ("gradient of", rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?lipschitz (?:continuous )?gradients? with (?:lipschitz )?constant (?P<c>{_F})"),
         ("diameter", rf"(?P<V>{_F}) has (?:a )?diameter (?:of )?(?:at most |bounded by )?(?P<c>N\d+)"),
         ("subgradient", rf"(?P<g>{_F}) {_IS} (?:an?|the|any) sub ?gradient of (?P<f>N\d+) at (?P<x>N\d+)"),
         ("gradient", rf"(?P<g>{_F}) {_IS} the gradient of (?P<f>N\d+) at (?P<x>N\d+)"),
         ("projection", rf"(?P<x>{_F}) {_IS} (?:an?|the) (?:euclidean |orthogonal )?projection of (?P<z>N\d+) on ?(?:to)? (?P<V>N\d+)"),
         ("minimiser", rf"(?P<x>{_F}) (?:minimi[sz]es|(?:,|{_IS}) (?:an?|the|any|one of the) (?:global |unique )?(?:minimi[sz]ers?|optimi[sz]er|minimum point) of) (?P<f>N\d+){_ON}"),
-        ("adjectives", rf"(?:the |each |every |all )?(?:{_NOUN} )?(?P<f>{_NAMES}) {_IS} (?:all |both |also )?(?:an? |any )?(?=\S)(?P<adjectives>{_ADJECTIVES})?(?: ?(?P<noun>{_NOUN}))?(?<! ){_ON}{_NORM}"),
+        ("adjectives", rf"(?:the |each |every |all )?(?:{_NOUN} )?(?P<f>{_NAMES}) {_IS} (?:all |both |also )?(?:an? |any |the )?(?=\S)(?P<adjectives>{_ADJECTIVES})?(?: ?(?P<noun>{_NOUN}))?(?<! ){_ON}{_WITH}{_NORM}"),
         ("adjectives", rf"(?:an? |the )?(?:(?P<adjectives>{_ADJECTIVES}) )?(?P<noun>{_NOUN}) (?P<f>{_NAMES}){_ON}{_NORM}"),
         ("noun of", rf"(?:the )?(?P<adjectives>(?:N\d+ )?(?:strong convexity|smoothness|lipschitzness|lipschitz continuity)|convexity) of (?:the function )?(?P<f>N\d+){_ON}{_NORM}"),
     )
@@ -130,7 +133,7 @@ class _Match:
         return phrase
 
     def describe(self, name: Node, word: str, text: str) -> None:
-        phrase, constant = self.phrase, self.trees(text.split()[0])
+        phrase, constant = self.phrase, self.trees(text.split()[0]) or self.trees(self.groups.get("c", ""))
         if name.kind == "product" and name.parts[0].parts[:1] and name.parts[0].parts[0].kind == "nabla":
             name, word = name.having(*name.parts[1:]), "smooth" if word == "Lipschitz" and name.parts[1:] else ""
         if word in (">", ">="):

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import sympy
 
 
 from ..derivations import conventions
 from ..derivations.conventions import parts_of
-from ..language.nodes import Expr, Notion, call, entry, member, sort_of
-from ..language.sorts import INT, REAL
-from ..language.trees import free_names, free_symbols, spine
+from ..language.nodes import Expr, Notion, call, entry, forall, member, sort_of
+from ..language.sorts import INT, PROP, REAL
+from ..language.trees import BINDERS, bind, free_names, free_symbols, opened, spine
+from ..language.vocabulary import gradient
+from ..latex.lexicon import View
 from .document import Document
-from .facts import CONVENTION, DEFINITION, DERIVED, HYPOTHESIS, NOTATION, Fact
+from .facts import CONVENTION, DEFINITION, DERIVED, HYPOTHESIS, NOTATION, Fact, shapes_of
+from .stating import definition_key
 from .walk import Step
 
 _MOST_DERIVED = (3, 8)  # earlier results in the second and the third choice
+_MOST_COVERING = 7
 _MOST = 16  # definitions, and hypotheses, in one choice
 
 
@@ -39,6 +43,13 @@ class Premises:
         self.step, self.claim, self.facts, self.document = step, step.link.claim, facts, document
         counts = Counter(name for fact in facts for name in fact.names)
         self.weight = {name: 1 / math.log(2 + count) for name, count in counts.items()}
+        self.definitions: dict[str, list[Fact]] = {}
+        for fact in facts:
+            if fact.defines:
+                self.definitions.setdefault(fact.defines[0], []).append(fact)
+        for fact in facts:  # where there is no definition, the first equation for a name serves as one
+            if not fact.is_inner and (key := definition_key(fact.as_stated)):
+                self.definitions.setdefault(key[0], [fact])
         self.own = frozenset(free_names(self.claim).union(*map(free_names, step.notation)))
 
     def choices(self) -> Iterator[list[Fact]]:
@@ -48,7 +59,9 @@ class Premises:
         for chosen in (
             self.side_conditions(self.own),
             self.setting([]),
-            *(self.setting(ranked[:count]) for count in (1, *_MOST_DERIVED)),
+            self.setting(ranked[:1]),
+            self.setting(self.covering()),
+            *(self.setting(ranked[:count]) for count in _MOST_DERIVED),
         ):
             if set(chosen) != last:
                 last = set(chosen)
@@ -71,7 +84,7 @@ class Premises:
         names = self.own.union(*(fact.names for fact in derived if not isinstance(fact.statement, Notion)))
         definitions: list[Fact] = []
         for _ in range(2):
-            definitions = [x for x in self.facts if x.defines and x.defines[0] in names][-_MOST:]
+            definitions = [x for name, each in self.definitions.items() if name in names for x in each][-_MOST:]
             names = names.union(*(fact.names.union(*map(free_names, fact.notation)) for fact in definitions))
         declared = [x for x in self.facts if x.kind != DEFINITION and isinstance(x.as_stated, Notion) and x.as_stated is x.statement]
         declared += [x for x in self.facts if x.kind == HYPOTHESIS and x.as_stated.has(Notion) and x not in declared]
@@ -89,11 +102,11 @@ class Premises:
         """Return the earlier results, the likeliest first: those that are cited, alike, or just before."""
         derived = [x for x in self.facts if x.kind == DERIVED and not isinstance(x.statement, Notion)]
         near = self.own.union(*(x.names for x in self.facts if x.defines and x.defines[0] in self.own))
-        terms = _terms(self.claim)
+        terms = shapes_of(self.claim)
 
         def score(position: int) -> float:
             fact = derived[position]
-            own = _terms(fact.as_stated)
+            own = fact.shapes
             is_cited, age = bool(set(fact.labels) & set(self.step.cited)), len(derived) - position
             is_whole = not fact.is_inner
             return 1.5 * is_cited + self.share(fact, near) + 2 * len(own & terms) / (len(own | terms) or 1) + 1 / math.sqrt(age) + 0.3 * is_whole
@@ -101,15 +114,32 @@ class Premises:
         order = sorted(range(len(derived)), key=score, reverse=True)
         return [derived[position] for position in order if self.share(derived[position], near) > 0]
 
+    def covering(self) -> list[Fact]:
+        """Return facts that lead to the claim, each chosen for the terms that those before it leave open."""
+        candidates = [x for x in self.facts if x.shapes and not x.is_inner and not isinstance(x.as_stated, Notion)]
+        counts = Counter(shape for fact in candidates for shape in fact.shapes)
+        unmatched, chosen = set(shapes_of(self.claim)), list[Fact]()
+
+        def gain(fact: Fact) -> float:
+            rarity = {shape: 1 / math.log(1 + counts[shape]) for shape in fact.shapes}
+            met = sum(rarity[shape] for shape in fact.shapes & unmatched)
+            return met * (1.5 if set(fact.labels) & set(self.step.cited) else 1) - (sum(rarity.values()) - met) / 2
+
+        while len(chosen) < _MOST_COVERING and (others := [x for x in candidates if x.shapes & unmatched]):
+            chosen.append(best := max(reversed(others), key=gain))
+            candidates.remove(best)
+            unmatched |= best.shapes
+        return chosen
+
     def completed(self, facts: Sequence[Fact]) -> list[Fact]:
         """Return the facts, and after them what the notation assumes and the conventions that apply."""
-        step, written = self.step, self.document.written
+        step, written, facts = self.step, self.document.written, [fact for fact in facts if fact.is_usable]
         notation = dict.fromkeys([*step.notation, *(each for fact in facts for each in fact.notation), *self.domains()])
         exprs = [self.claim, *(fact.statement for fact in facts)]
         stated = [fact.statement for fact in self.facts if fact.kind != DERIVED]
         names = set().union(*map(free_names, exprs))
         positives = [x for fact in self.facts for x in (*conventions.moduli(fact.as_stated), *conventions.step_sizes(fact.as_stated))]
-        positives += [x for each in exprs for x in parts_of(each) if self.is_step_size(x)]
+        positives += [x for each in exprs for x in parts_of(each) if self.is_positive(x)]
         positives = [x for x in dict.fromkeys(positives) if spine(x)[0].name in names]
         usual = [*conventions.horizons(exprs, stated), *conventions.first_rounds([self.claim], stated)]
         usual += [x for name in positives if (x := conventions.positive(name, stated)) is not None]
@@ -119,24 +149,28 @@ class Premises:
             *(Fact(x, CONVENTION, step.place, written(x), as_stated=x) for x in dict.fromkeys(usual)),
         ]
 
-    def is_step_size(self, part: Expr) -> bool:
+    def is_positive(self, part: Expr) -> bool:
+        """Tell whether a name is a step size or a modulus, as the paper says somewhere or as eta is."""
         head = part.args[0] if isinstance(part, entry) else part
         letter = self.document.names.letters.get(head.name) if head.is_Symbol else None
-        is_number = letter is not None and sort_of(head) == ((INT, REAL) if head is not part else REAL)
-        return is_number and letter.text in ("eta", *self.document.step_sizes)  # type: ignore[union-attr]
+        if letter is None or sort_of(head) != ((INT, REAL) if head is not part else REAL):
+            return False
+        view = self.step.view
+        return letter.stem == "eta" or view.nearby.has(letter, "positive")
 
     def domains(self) -> list[Expr]:
         """Return that each point at which the claim takes a function is in the set where that is defined."""
         sets = {}
-        for said in (fact.as_stated for fact in self.facts if fact.is_on_domain):
-            among = [x for x in said.args[1:] if x.is_Symbol and isinstance(sort_of(x), tuple) and sort_of(x)[1] == "statement"]
+        for said in (fact.as_stated for fact in self.facts if fact.is_on_domain and isinstance(fact.as_stated, Notion)):
+            among = [x for x in said.args[1:] if x.is_Symbol and isinstance(sort_of(x), tuple) and sort_of(x)[1] == PROP]
             sets |= {said.args[0]: among[0]} if among else {}
-        free = free_symbols(self.claim)
-        calls = (x for each in (self.claim, *self.step.notation) for x in parts_of(each))
-        points = [(x.args[0], x.args[1]) if isinstance(x, call) else x.args[1:3] for x in calls if isinstance(x, call) or type(x).__name__ == "gradient"]
-        return [member(point, sets[f]) for f, point in points if f in sets and free_symbols(point) <= free]
+        return [fact for each in (self.claim, *self.step.notation) for fact in _in_domains(each, sets)] if sets else []
 
 
-def _terms(expr: Expr) -> set[Expr]:
-    """Return the applications, norms and inner products in a formula, by which two are seen to be alike."""
-    return {part for part in parts_of(expr) if type(part).__name__ in ("call", "norm", "inner", "entry", "Sum")}
+def _in_domains(expr: Expr, sets: Mapping[Expr, Expr]) -> list[Expr]:
+    if isinstance(expr, BINDERS):
+        variable, limits, body = opened(expr)
+        inside = _in_domains(body, sets) if len(limits) == 2 else []
+        return [bind(forall, variable, limits, x) if variable in free_symbols(x) else x for x in inside]
+    f, point = expr.args[:2] if isinstance(expr, call) else expr.args[1:] if isinstance(expr, gradient) else (None, None)
+    return [*([member(point, sets[f])] if f in sets else []), *(x for arg in expr.args for x in _in_domains(arg, sets))]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ..latex.layout import Condition
 from ..tex.tree import Mark
 from . import grammar
-from .grammar import CUES, FILLER, HEDGES, PROPERTIES, SEQUEL
+from .grammar import CLAUSE_HEDGES, CUES, FILLER, HEDGES, PROPERTIES, RESUMES, SEQUEL
 from .outline import Formula, Sentence, references
 from .phrases import Phrase, subject_of, with_phrases
 
@@ -25,6 +25,7 @@ class Mention:
     subject: Formula | Phrase
     role: str
     is_trailing: bool = False  # it comes after the main formula, and is said of that
+    conditions: list[Condition] = field(default_factory=list)  # ranges that are its own, and not the sentence's
 
 
 @dataclass
@@ -71,11 +72,21 @@ class _Reading:
         self.hedged_from: int | None = None
         self.clause_start = 0  # the first mention of the aside that is open
         self.has_main = False
+        self.resumed, self.is_clause_hedged = 0, False  # the first mention of the clause that is open
+        self.previous = ""
+        self.qualified: Mention | None = None  # the hypothesis that a "for all" stands just after
         self.is_concluding = False  # a "then" has passed
 
     def run(self) -> Analysis:
         for position, (cue, token) in enumerate(self.tokens):
             following = self.tokens[position + 1][1].split()[0] if position + 1 < len(self.tokens) else ""
+            ahead = " ".join(text for _, text in self.tokens[position : position + 3])
+            if RESUMES.match(ahead):
+                self.end_hedged_clause()
+            if HEDGES.match(ahead) or (token == "for" and following == "some"):
+                self.hedge()
+            self.is_clause_hedged |= bool(CLAUSE_HEDGES.match(ahead))
+            self.previous = self.tokens[position - 1][1] if position else ""
             if cue:
                 self.cue(cue, token)
             elif re.fullmatch(r"[SND]\d+", token):
@@ -83,6 +94,7 @@ class _Reading:
             else:
                 self.word(token, following)
         self.close_condition()
+        self.end_hedged_clause()
         analysis, unknown = self.analysis, " ".join(self.every_unknown)
         for mention in analysis.mentions[self.hedged_from :] if self.hedged_from is not None else ():
             mention.role = mention.role if mention.role in ("if", "goal") else "none"
@@ -91,8 +103,16 @@ class _Reading:
         return analysis
 
     def hedge(self) -> None:
+        """Doubt the whole sentence or, in an aside after its main formula, the rest of it."""
         start = self.clause_start if self.role in _ASIDE and self.has_main else 0
         self.hedged_from = start if self.hedged_from is None else min(start, self.hedged_from)
+
+    def end_hedged_clause(self) -> None:
+        for mention in self.analysis.mentions[self.resumed :] if self.is_clause_hedged else ():
+            mention.role = mention.role if mention.role in ("if", "goal") else "none"
+        if self.is_clause_hedged and any(mention.role == "if" for mention in self.analysis.mentions[self.resumed :]):
+            self.hedged_from = 0
+        self.resumed, self.is_clause_hedged = len(self.analysis.mentions), False
 
     def close_condition(self) -> None:
         """A condition whose words were not read makes the sentence's claims conditional on something unknown."""
@@ -107,6 +127,12 @@ class _Reading:
         if cue == "satisfies" and self.role in ("assume", "define", "if", "goal") and not self.is_concluding:
             return
         cue = "so" if cue == "satisfies" else cue
+        if self.role == "define" and token in ("as", "by"):
+            return
+        if cue in ("each", "for"):
+            last = self.analysis.mentions[-1:]
+            is_after_hypothesis = last and last[0].role in ("if", "assume", "define", "where") and re.fullmatch(r"[SD]\d+", self.previous)
+            self.qualified = last[0] if is_after_hypothesis else self.qualified if self.role in ("each", "for") else None
         self.is_concluding |= token == "then"
         if self.role == "if" and self.is_open and cue == "define":  # "if we choose"
             return
@@ -124,8 +150,6 @@ class _Reading:
         self.role, self.unknown, self.is_open = "none" if is_substitution else cue, [], cue == "if"
 
     def word(self, token: str, following: str) -> None:
-        if HEDGES.search(f"{token} {following}") and HEDGES.search(f"{token} {following}").start() == 0:  # type: ignore[union-attr]
-            self.hedge()
         if token in (",", ";", ":") and (self.role in ("each", "for", "if", "since", "none", "goal") or following not in ("and", "with")):
             is_list = token == "," and following[:1] in ("N", "D") and self.role != "since"
             if not is_list and not (self.role in ("assume", "define", "where") and following[:1] == "S"):
@@ -151,7 +175,7 @@ class _Reading:
         if self.role in ("each", "for") and not is_display:
             if self.quantified(subject):
                 return
-            self.role = self.outer if self.outer != "plain" else "so"
+            self.role = self.role if self.role not in ("each", "for") else self.outer if self.outer != "plain" else "so"
         if isinstance(subject, Formula) and token[0] == "N":
             analysis.loose.append(subject)
             self.unknown.append("N")
@@ -184,10 +208,14 @@ class _Reading:
     def quantified(self, subject: Formula | Phrase) -> bool:
         """Take in what follows "for all" or "for", unless it is the statement that is quantified."""
         analysis, kind = self.analysis, "all" if self.role == "each" else "for"
+        conditions = self.qualified.conditions if self.qualified else analysis.conditions
+        if self.qualified and conditions and self.previous == "and" and isinstance(subject, Formula) and len(subject_of(subject)) == 1 and subject.is_relation:
+            self.role = self.qualified.role
+            return False
         if isinstance(subject, Phrase):
             analysis.mentions.append(Mention(subject, "if", self.has_main))
             names = [x for x in subject.formulas if not x.is_relation and subject_of(x)[:1] and subject_of(x)[0] in subject.names]
-            analysis.conditions += [Condition(kind, tuple(formula.atoms)) for formula in names]
+            conditions += [Condition(kind, tuple(formula.atoms)) for formula in names]
             return True
         statement = subject.statements[0] if len(subject.statements) == 1 else None
         if statement is None or not statement.sides:
@@ -199,7 +227,7 @@ class _Reading:
         if not subject.is_relation and not (is_range and kind == "all"):
             analysis.loose.append(subject)
         elif is_range and all(side.relation != "==" or any(x.kind == "dots" for x in side.atoms) for side in statement.sides):
-            analysis.conditions.append(Condition(kind, tuple(subject.atoms)))
+            conditions.append(Condition(kind, tuple(subject.atoms)))
         else:
             analysis.mentions.append(Mention(subject, "if", self.has_main))
         self.unknown = []

@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..language.nodes import Expr, forall, implies, sort_of
 from ..language.sorts import INT
 from ..language.trees import bind, conjunction, free_names, free_symbols
+from ..latex.names import Names
 from ..latex.syntax import Node
 from ..latex.uses import letters_in
 from ..tex.tree import Mark
@@ -19,7 +20,7 @@ from .outline import RESULTS, Formula, Part, references, words
 from .roles import Analysis
 
 _LASTING = ("assumption", "definition", "algorithm", "float", "")  # their facts hold after them
-_CHAPTER, _SECTION = 0, 1
+_CHAPTER, _SECTION, _SUBSECTION, _PARAGRAPH = 0, 1, 2, 6
 
 
 @dataclass
@@ -35,6 +36,7 @@ class _Frame:
     case: int | None = None  # the serial from which facts belong to the case that is open
     is_case_assumed: bool = False
     item: Context | None = None  # what held where an item of a list began
+    overwritten: set[str] = field(default_factory=set)  # the names that an algorithm changes
     tests: int = 0  # how many "if" of an algorithm are open
 
 
@@ -51,6 +53,8 @@ class Scopes:
         self.settings: dict[Part, Context] = {}  # in which each result is stated
         self.comments: tuple[Fact, ...] = ()
         self.labelled: dict[str, list[Fact]] = {}
+        self.section_start = self.recent = 0  # the latter is when the passage that leads up to here began
+        self.is_new_paragraph = True
         self.is_setting = True  # the section sets the scene for the whole paper
 
     @property
@@ -78,14 +82,18 @@ class Scopes:
         if part.kind == "section":
             self.section(part)
             return
+        if part.kind == "algorithm" and self.kind == "algorithm":
+            part.kind = ""
         self.frames.append(_Frame(part, self.context))
         if part.proves in self.settings:
             own = self.settings[part.proves]
             later = [x for x in self.context.facts if x.serial > own.time and x.source is not part.proves]
             lemmas = [x for x in later if isinstance(x.source, Part) and x.source.kind in RESULTS]
             self.context = self.with_comments(own.having(lemmas))
+            self.recent = min(self.recent, own.time)
 
     def section(self, part: Part) -> None:
+        self.section_start = self.recent = now()
         if part.level <= _SECTION:
             self.is_setting = bool(grammar.SETTING.search(words(part.title)))
         self.end_case()
@@ -100,6 +108,7 @@ class Scopes:
         if part.kind in ("list", "float", ""):
             return
         self.context = self.with_comments(frame.before)
+        self.recent = now() if self.part is None and part.kind not in RESULTS else self.recent
         if part.kind in RESULTS:
             self.settings[part] = replace(inside.keeping(lambda x: x.kind != DERIVED or x not in new), time=now())
             self.context = self.context.having(self.exported(frame, inside, new))
@@ -113,7 +122,7 @@ class Scopes:
         """Yield a result's conclusions under its hypotheses, if all of those were read."""
         part = frame.part
         assert part is not None
-        if len(inside.unread) > len(frame.before.unread) or part.kind == "conjecture":
+        if any(x.serial > frame.start and not x.is_read for x in inside.unread) or part.kind == "conjecture":
             return
         premises = [fact for fact in new if fact.kind != DERIVED]
         for conclusion in frame.conclusions:
@@ -132,7 +141,7 @@ class Scopes:
 
             statement = implies(conjunction(*outer), general(conclusion.statement)) if outer else general(conclusion.statement)
             notation = (*map(general, conclusion.notation), *(x for fact in premises for x in fact.notation if not free_names(x) & moving))
-            yield replace(conclusion, statement=statement, notation=notation, labels=(*conclusion.labels, *part.labels), level=EVERYWHERE, source=part, serial=now())
+            yield replace(conclusion, statement=statement, notation=notation, labels=(*conclusion.labels, *part.labels), level=EVERYWHERE, source=part, serial=now(), is_step=False)
 
     def mark(self, mark: Mark) -> None:
         frame = self.frames[-1]
@@ -144,12 +153,16 @@ class Scopes:
                 if any(fact.kind == HYPOTHESIS and fact not in kept for fact in self.context.facts) and self.kind == "proof":
                     self.context = self.context.keeping(lambda fact: fact in kept)
             frame.item = self.context
-        elif mark.kind == "paragraph" and not self.frame.is_case_assumed and self.kind != "proof":
+        elif mark.kind == "paragraph" and self.part is None:
             self.end_case()
+            self.is_new_paragraph = True
+            self.context = self.context.keeping(lambda fact: fact.level < _PARAGRAPH)
 
     def before(self, analysis: Analysis) -> None:
         """End the case that is open if the sentence starts another, and see whether it starts an induction."""
         frame = self.frame
+        if self.part is None and self.is_new_paragraph:
+            self.recent, self.is_new_paragraph = now(), False
         roles = {mention.role for mention in analysis.mentions}
         is_other, is_supposed = analysis.says(grammar.OTHERWISE), "assume" in roles and self.kind == "proof"
         is_tested = any(mention.role == "if" and _is_a_case(mention.subject) for mention in analysis.mentions)
@@ -191,27 +204,40 @@ class Scopes:
         frame.case, frame.is_case_assumed = None, False
 
     def add(self, fact: Fact, role: str, analysis: Analysis, *, is_goal: bool = False) -> None:
-        if self.frame.tests or self.kind in ("footnote", "table", "abstract") or (is_goal and fact.kind == DERIVED):
+        if self.frame.tests or fact.names & self.frame.overwritten or self.kind in ("footnote", "table", "abstract") or (is_goal and fact.kind == DERIVED):
             self.note(Unread(frozenset(), fact.place))
             return
         is_lasting = fact.kind != DERIVED and (self.is_setting or analysis.says(grammar.THROUGHOUT))
         level = EVERYWHERE if is_lasting else _CHAPTER if fact.kind == DEFINITION else _SECTION
+        if fact.is_choice and not analysis.says(grammar.THROUGHOUT):
+            level = _SUBSECTION if free_symbols(fact.as_stated.args[1]) else _PARAGRAPH
         fact = replace(fact, level=level)
         if self.is_stating and fact.kind == DERIVED and role != "since":
             self.frame.conclusions.append(fact)
         self.context = self.context.adding(fact)
 
-    def suppose(self, facts: Iterable[Fact], variables: Sequence[Expr], stems: Iterable[str]) -> None:
-        """Add the conditions under which a result is stated. They hold in its proof too."""
+    def quantify(self, variables: Sequence[Expr], stems: Iterable[str]) -> None:
+        """Let a result be stated for all values of these variables."""
         self.frame.variables += variables
         self.introduce([x.name for x in variables if sort_of(x) != INT], stems)
-        self.context = self.context.having(facts)
+
+    def is_unheard_of(self, name: str, names: Names) -> bool:
+        """Tell whether nothing that holds here, and no unread text of this section, has a name in it."""
+        stem = names.letters[name].stem if name in names.letters else name
+        is_unread = any(stem in x.stems for x in self.context.unread if x.serial > self.section_start)
+        return not is_unread and not any(name in fact.names for fact in self.context.facts)
 
     def introduce(self, names: Iterable[str], stems: Iterable[str]) -> None:
         outer, names = self.frame.before.facts, set(names)
         kept = self.context.without(names).facts
         context = self.context.keeping(lambda fact: fact not in outer or fact in kept)
         self.context = replace(context, introduced=(*context.introduced, *((stem, self.frame.start) for stem in stems)))
+
+    def overwrite(self, name: str) -> None:
+        """Drop what an algorithm has said of a name that it changes."""
+        self.frame.overwritten.add(name)
+        self.context = self.context.keeping(lambda x: x.serial < self.frame.start or name not in x.names)
+        self.note(Unread(frozenset(), self.frame.part.place))  # type: ignore[union-attr]
 
     def note(self, unread: Unread) -> None:
         self.context = self.context.noting(unread)

@@ -14,7 +14,7 @@ from ..derivations.conventions import parts_of
 from ..language import vocabulary
 from ..language.nodes import Expr, all_of, call, entry, forall, implies, sort_of
 from ..language.printing import to_text
-from ..language.sorts import INT
+from ..language.sorts import INT, VEC
 from ..language.trees import bind, conjunction, flattened, free_names, free_symbols, opened, spine
 from ..latex.lexicon import View
 from ..latex.names import Names
@@ -28,7 +28,8 @@ class Qualifiers:
     """What a sentence says around its formulas."""
 
     variables: tuple[Expr, ...] = ()  # those that it is claimed for all values of
-    tests: tuple[Expr, ...] = ()  # their ranges, and its other conditions
+    ranges: tuple[Expr, ...] = ()  # of those, and of other names after "for"
+    tests: tuple[Expr, ...] = ()  # its other conditions
     notation: tuple[Expr, ...] = ()
 
     def __add__(self, other: Qualifiers) -> Qualifiers:
@@ -60,6 +61,13 @@ def _is_recursive(statement: Expr) -> bool:
     return found is not None and any(found[0] in free_symbols(other) for other in statement.args[1:])
 
 
+def is_assignment(statement: Expr) -> bool:
+    """Tell whether an equation in an algorithm holds only for a moment, as `t = 0` and `x = x - g` do."""
+    if not isinstance(statement, Eq) or not spine(left := statement.args[0])[0].is_Symbol:
+        return False
+    return (left.is_Symbol and sort_of(left) == INT and left.name[0].islower()) or left in parts_of(statement.args[1])
+
+
 def is_update(statement: Expr) -> bool:
     """Tell whether a statement gives the next entry of a sequence, as x_{t+1} = ... does."""
     found = defined_by(statement)
@@ -85,9 +93,23 @@ class Generaliser:
                 return False
         return True
 
+    def arbitrary(self, statement: Expr, qualifiers: Qualifiers, since: int) -> tuple[Expr, ...]:
+        """Return the points in a derived fact of which nothing is assumed, so that it holds for all of them."""
+        spoken = set().union(*map(free_names, (*qualifiers.tests, *qualifiers.ranges)))
+        spoken = spoken.union(*(fact.names for fact in self.context.facts if fact.kind != DERIVED or fact.serial > since))
+        unread = [x for x in self.context.unread if x.serial > since]
+        letters = frozenset().union(*(each.plain for each in unread))
+        points = (x for x in free_symbols(statement) if sort_of(x) == VEC and x.name not in spoken)
+        is_plain = lambda x: (y := self.names.letters.get(x.name)) and len(y.text) == 1 and y.text not in letters  # noqa: E731
+        is_an_argument = lambda x: any(isinstance(y, call) and y.args[1] == x for y in parts_of(statement))  # noqa: E731
+        is_vague = any(not each.stems for each in unread)
+        return () if is_vague else tuple(sorted((x for x in points if is_plain(x) and is_an_argument(x)), key=str))
+
     def stated(self, statement: Expr, qualifiers: Qualifiers, *, is_definition: bool) -> tuple[Expr, list[Expr]]:
         """Return a fact and what its notation assumes, each for all the values that the paper means."""
-        tests = [part for test in qualifiers.tests for part in flattened(test, all_of)]
+        others = {*qualifiers.variables} - free_symbols(conjunction(statement, *qualifiers.tests))
+        tests = [*(x for x in qualifiers.ranges if not free_symbols(x) & others), *qualifiers.tests]
+        tests = [part for test in tests for part in flattened(test, all_of)]
         whole = conjunction(statement, *tests)
         points = [x for x in qualifiers.variables if sort_of(x) != INT and _is_argument(x, statement)]
         rounds = [x for x in qualifiers.variables if sort_of(x) == INT and x in free_symbols(statement)]
@@ -97,7 +119,9 @@ class Generaliser:
             points += [x for x in parameters if x in used and sort_of(x) != INT]
             rounds += [x for x in parameters if x in used and sort_of(x) == INT and not self.is_fixed(x)]
         is_pinned = self.context.pins_rounds and not is_definition
-        rounds += [x for x in conventions.rounds_in(statement) if not is_pinned and not self.is_fixed(x)]
+        unsaid = [x for x in conventions.rounds_in(statement) if x not in rounds]
+        is_pinned |= len(unsaid) > 1 and not any({*unsaid} <= free_symbols(x) for x in parts_of(statement) if isinstance(x, entry))
+        rounds += [x for x in unsaid if not is_pinned and not self.is_fixed(x)]
         rounds = [x for x in dict.fromkeys(rounds) if not (is_definition and conventions.names_one_round(statement, x))]
         points, rounds = ([x for x in dict.fromkeys(each) if self.is_free_to_vary(x, whole)] for each in (points, rounds))
 

@@ -7,19 +7,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from sympy import S
+from sympy import Eq, S
 
 from ..errors import InputError
-from ..language.nodes import Expr, Notion, member
+from ..kernel.translate import to_statement
+from ..language.nodes import Expr, Notion, all_of, member
 from ..language.plain import Adoption
-from ..language.trees import conjunction, free_names, free_symbols, spine
+from ..language.trees import conjunction, flattened, free_names, free_symbols, spine
 from ..latex.layout import Condition, Statement
 from ..latex.lexicon import Letter, View
 from ..latex.notation import Range
-from ..latex.reader import Link, Reader
+from ..latex.reader import Link, Reader, under
 from ..latex.relations import DEFINING, related
 from ..latex.syntax import Node, OutOfScope, Unreadable
-from ..latex.uses import letters_in
+from ..latex.uses import letters_in, plain_letters
 from ..tex.tree import Mark, Place
 from . import grammar
 from .document import Document
@@ -28,7 +29,7 @@ from .outline import RESULTS, Close, Display, Formula, Part, Sentence, reference
 from .phrases import Phrase
 from .roles import Analysis, Mention
 from .scopes import Scopes
-from .stating import Generaliser, Qualifiers, defined_by, definition_key, is_update
+from .stating import Generaliser, Qualifiers, defined_by, definition_key, is_assignment, is_update
 
 _ASSUMING = ("assume", "define", "where")
 
@@ -47,6 +48,11 @@ class Step:
     cited: tuple[str, ...] = ()
     view: View | None = None
     starts_chain: bool = True
+
+    @property
+    def claim(self) -> Expr:
+        assert self.link is not None
+        return self.link.claim
 
 
 class Walk:
@@ -75,7 +81,8 @@ class Walk:
         self.scopes.obey(*self.document.comment(mark, self.view, self.scopes.context))
 
     def unread(self, nodes: Iterable[Node], place: Place) -> None:
-        unread = Unread(frozenset().union(*map(letters_in, nodes)), place)
+        nodes = list(nodes)
+        unread = Unread(frozenset().union(*map(letters_in, nodes)), place, plain_letters(nodes))
         self.scopes.note(unread)
         self.unread_anywhere += [unread] * bool(unread.stems)
 
@@ -89,7 +96,7 @@ class Walk:
             self.unread([], place)
         for formula in analysis.loose:
             self.unread(formula.atoms, formula.place) if formula.atoms else None
-        mentions = [Mention(x.subject, self.role_of(x, analysis), x.is_trailing) for x in analysis.mentions]
+        mentions = [replace(x, role=self.role_of(x, analysis)) for x in analysis.mentions]
         try:
             qualifiers, doubts = self.qualifiers(analysis.conditions, [x for x in mentions if x.role == "if"])
         except InputError:
@@ -99,13 +106,24 @@ class Walk:
         if analysis.is_vague or analysis.is_wordy or self.is_explained():
             doubts.append("the words around it may give a reason or a condition that was not read")
         if scopes.is_stating and any(x.role in ("so", "plain") for x in mentions):
-            scopes.suppose(self.as_facts(qualifiers, place), qualifiers.variables, self.stems(qualifiers.variables))
+            self.suppose(qualifiers, place, analysis)
             qualifiers = Qualifiers()
         for mention in sorted(mentions, key=lambda x: not (x.is_trailing and x.role in ("where", "since"))):
+            try:
+                own, role = qualifiers + self.qualifiers(mention.conditions)[0], mention.role
+            except InputError:
+                own, role = qualifiers, "none"
             if isinstance(mention.subject, Phrase):
-                self.phrase(mention.subject, mention.role, qualifiers, analysis)
+                self.phrase(mention.subject, role, own, analysis)
             else:
-                self.formula(mention.subject, mention.role, qualifiers, analysis, doubts)
+                self.formula(mention.subject, role, own, analysis, doubts)
+
+    def suppose(self, qualifiers: Qualifiers, place: Place, analysis: Analysis) -> None:
+        """Add the conditions under which a result is stated. They hold in its proof too."""
+        self.scopes.quantify(qualifiers.variables, self.stems(qualifiers.variables))
+        for said in (part for each in (*qualifiers.ranges, *qualifiers.tests) for part in flattened(each, all_of)):
+            kind, notation = DEFINITION if is_update(said) else HYPOTHESIS, Qualifiers(notation=qualifiers.notation)
+            self.scopes.add(self.fact(said, kind, place, self.document.written(said), notation, ()), "assume", analysis)
 
     def is_explained(self) -> bool:
         """Tell whether the next sentence comments on this one, so that it may say what its letters are."""
@@ -136,17 +154,22 @@ class Walk:
                 is_bound = isinstance(each, Range) and (condition.kind == "all" or len(each.limits) == 2 or each.variable.sort == "integer")
                 variables += [each.variable] if is_bound else []  # type: ignore[union-attr]
                 said.append(each.membership if isinstance(each, Range) else each)
-        for subject in (mention.subject for mention in tests):
-            said += self.said_by(subject, reader) if isinstance(subject, Phrase) else [reader.statements(subject.statements)]
+        ranges = len(said)
+        for mention in tests:
+            subject = mention.subject
+            with reader.within(mention.conditions) as own:
+                parts = self.said_by(subject, reader) if isinstance(subject, Phrase) else [reader.statements(subject.statements)]
+            said += [under(own, part) for part in parts]
             if isinstance(subject, Phrase) and subject.is_partial and not self.scopes.is_stating:
                 raise InputError("a condition is read only in part")
         assumed, doubts = reader.taken()
         settle = self.document.settled
-        return Qualifiers(settle(variables), tuple(x for x in settle(said) if x is not S.true), settle(assumed)), doubts
+        ranged, tested = (tuple(x for x in settle(each) if x is not S.true) for each in (said[:ranges], said[ranges:]))
+        return Qualifiers(settle(variables), ranged, tested, settle(assumed)), doubts
 
     def as_facts(self, qualifiers: Qualifiers, place: Place) -> list[Fact]:
         written = self.document.written
-        return [Fact(x, HYPOTHESIS, place, written(x), qualifiers.notation, as_stated=x) for x in qualifiers.tests]
+        return [Fact(x, HYPOTHESIS, place, written(x), qualifiers.notation, as_stated=x) for x in (*qualifiers.ranges, *qualifiers.tests)]
 
     def said_by(self, phrase: Phrase, reader: Reader) -> list[Expr]:
         said = [related(reader.value(name), sign, S.Zero) for name in phrase.names for sign in phrase.signs]
@@ -157,6 +180,8 @@ class Walk:
                 if domain is None and declaration.word == "minimiser" and self.view.has("minima", "constrained"):
                     raise InputError("it is not said over which set")
                 slots |= {"V": domain} if domain else {}
+            if declaration.word == "Lipschitz" and slots.get("V") == self.scopes.domain_of(slots["f"]):
+                slots.pop("V", None)  # it extends from its domain to the whole space, with the same constant
             said.append(reader.declaration(declaration._replace(slots=slots)))
         return said
 
@@ -193,17 +218,22 @@ class Walk:
 
     def fact(self, statement: Expr, kind: str, place: Place, written: str, qualifiers: Qualifiers, doubts: Iterable[str], **more: object) -> Fact:
         generaliser = Generaliser(self.scopes.context, self.document.names, self.view)
+        if kind == DERIVED:
+            qualifiers += Qualifiers(variables=generaliser.arbitrary(statement, qualifiers, self.scopes.recent))
         general, notation = generaliser.stated(statement, qualifiers, is_definition=kind == DEFINITION)
-        self.seen |= free_names(statement)
         defines = definition_key(statement) if kind == DEFINITION else None
-        return Fact(general, kind, place, written, tuple(notation), tuple(doubts), defines, statement, **more)  # type: ignore[arg-type]
+        is_choice = defines is not None and defines[0] in self.seen and statement.args[0].is_Symbol and isinstance(statement, Eq)
+        self.seen |= free_names(statement)
+        return Fact(general, kind, place, written, tuple(notation), tuple(doubts), defines, statement, is_choice=is_choice, **more)  # type: ignore[arg-type]
 
     def formula(self, formula: Formula, role: str, outer: Qualifiers, analysis: Analysis, doubts: list[str]) -> None:
         display, scopes = formula.display, self.scopes
         scopes.note_signature(formula)
         if not formula.is_relation or (role in ("none", "goal") and not display) or (role == "if" and not display):
-            if role != "if":
-                self.unread(formula.atoms, formula.place) if formula.atoms else self.unread([], formula.place)
+            if role == "if":
+                scopes.note(Unread(frozenset(["?"]), formula.place, plain_letters(formula.atoms), is_read=True))
+            else:
+                self.unread(formula.atoms, formula.place)
             if display and not formula.is_relation:
                 self.steps[display] += self.unrelated(formula)
             return
@@ -218,17 +248,17 @@ class Walk:
             own, more, role = Qualifiers(), ["a condition beside it was not read"], role if role in (*_ASSUMING, "if") and display else "none"
             statement.asides.append("")
         if scopes.is_stating and role in ("so", "plain") and own.variables:
-            scopes.suppose(self.as_facts(own, formula.place), own.variables, self.stems(own.variables))
+            self.suppose(own, formula.place, analysis)
             own = Qualifiers()
         qualifiers, is_fact = outer + own, role not in ("none", "goal", "if") and not statement.asides
         if role in _ASSUMING and not display and not qualifiers.variables:
             self.introduce_bounded(formula, role)
-        labels = tuple(label for each in formula.statements for label in each.labels)
+        labels = display.labels if display else ()
         links: list[Step] = []
         for step, is_marked in self.read(formula):
             steps.append(step)
             step.doubts += [*doubts, *more, *["its sentence does not plainly assert it"] * (role == "none")]
-            step.cited, step.view = (*analysis.references, *(x.text for x in formula.atoms if x.kind == "reference")), self.view
+            step.cited, step.view = (*analysis.references, *(display.references if display else ())), self.view
             claim = step.link.claim if step.link else None
             is_definition = claim is not None and (is_marked or (not links and self.defines(claim, role, len(statement.sides))))
             is_assumed = is_definition or role == "if" or (role in _ASSUMING and not (links and links[0].role == "assumed" and role == "define" and definition_key(links[0].link.claim if links[0].link else S.true)))
@@ -242,14 +272,16 @@ class Walk:
                 self.unread(formula.atoms, formula.place)
                 continue
             kind = DEFINITION if is_definition and definition_key(claim) else HYPOTHESIS if is_assumed else DERIVED
-            if scopes.kind != "definition" or kind == DEFINITION:
+            if scopes.kind == "algorithm" and is_assignment(claim):
+                scopes.overwrite(spine(claim.args[0])[0].name)
+            elif scopes.kind != "definition" or kind == DEFINITION:
                 with_notation = qualifiers + Qualifiers(notation=step.notation)
-                fact = self.fact(claim, kind, step.place, step.link.written, with_notation, step.doubts[: len(step.doubts) - len(doubts) - len(more)], labels=labels, source=step, is_displayed=bool(display), is_inner=len(statement.sides) > 2)
+                fact = self.fact(claim, kind, step.place, step.link.written, with_notation, step.doubts[: len(step.doubts) - len(doubts) - len(more)], labels=labels, source=step, is_step=bool(display) and kind == DERIVED, is_inner=len(statement.sides) > 2)
                 scopes.add(fact, role, analysis, is_goal=self.is_justified_later())
         if is_fact and scopes.kind != "definition" and not (display and display.is_skipped):
             for ends, step in self.ends(links):
                 notation = Qualifiers(notation=tuple(x for each in links for x in each.notation))
-                fact = self.fact(ends, DERIVED, step.place, self.document.written(ends), qualifiers + notation, (), labels=labels, source=tuple(links), is_displayed=bool(display))
+                fact = self.fact(ends, DERIVED, step.place, self.document.written(ends), qualifiers + notation, (), labels=labels, source=tuple(links), is_step=bool(display))
                 scopes.add(fact, role, analysis, is_goal=self.is_justified_later())
         if display:
             self.steps[display] += steps
@@ -288,6 +320,8 @@ class Walk:
             return is_new or is_update(claim)
         if self.scopes.is_stating and role != "none":
             return False
+        if sides > 2 and self.scopes.is_unheard_of(key[0], self.document.names):
+            return True
         return role in ("plain", "none") and (key[0] not in self.seen or (sides == 2 and self.scopes.kind != "proof" and (is_new or is_update(claim))))
 
     def read(self, formula: Formula) -> Iterator[tuple[Step, bool]]:
@@ -301,6 +335,7 @@ class Walk:
                 assumed, doubts = reader.taken()
                 assumed = settle(assumed)
                 links = [self.document.settled_link(link) for link in links]
+                to_statement(conjunction(*(link.claim for link in links)), assumed) if formula.display else None
             except InputError as error:
                 problem = error if isinstance(error, Unreadable) else Unreadable(place, self.document.names.as_written(str(error)))
                 reader.taken()
