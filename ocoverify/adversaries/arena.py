@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import InputError, LimitError
 from ..limits import tick
 from ..online import inputs
+from ..online.copies import private_copy
 from ..online.domain import Domain
 from ..online.learner import Learner, with_floats
 from ..online.losses import Loss, linear_loss, quadratic_loss
@@ -99,8 +100,8 @@ class Arena:
 
     @property
     def opponent(self) -> Any:
-        """The learner as an adversary meets it, to whom each loss is a gradient."""
-        return with_floats(Bent(self.learner, self.mu) if self.mu else self.learner)
+        """An unused copy of the learner as an adversary meets it, to whom each loss is a gradient."""
+        return with_floats(private_copy(Bent(self.learner, self.mu) if self.mu else self.learner))
 
     def play(self, losses: Any) -> Any:
         """The run on one sequence, or the runs on a batch of them."""
@@ -150,9 +151,9 @@ class Duel:
         self.arena, self._learner = arena, arena.opponent
         self._state = self._learner.start(arena.x1.copy(), arena.V)
         self.losses: list[Any] = []
+        self.x = self._predicted()
 
-    @property
-    def x(self) -> np.ndarray:
+    def _predicted(self) -> np.ndarray:
         t = len(self.losses) + 1
         x = as_point(self._learner.predict(self._state), self.arena.d, t)
         check_finite(x[None], "the learner's point", t)
@@ -164,3 +165,4 @@ class Duel:
         seen = loss if isinstance(loss, Loss) else linear_loss(loss.copy())
         with np.errstate(all="ignore"):
             self._state = self._learner.update(self._state, seen, len(self.losses), self.arena.V)
+            self.x = self._predicted()

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..online.copies import private_copy
 from ..online.run import Run
 from ..online.steps import step_size
 
@@ -39,7 +40,7 @@ class Reading:
 
     def __init__(self, run: Run, values: Mapping[str, Any]) -> None:
         self.__dict__.update(values)
-        self.run = run
+        self.run = replace(run, learner=private_copy(run.learner))
 
     def __getattr__(self, name: str) -> Any:
         value = getattr(self.run.learner, name, None)

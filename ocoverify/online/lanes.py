@@ -12,6 +12,10 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 _FOUR_OPERATIONS = (np.add, np.subtract, np.multiply, np.divide)
+_GROWING: dict[Any, Callable[..., Any]] = {
+    **{ufunc: ufunc for ufunc in (np.add, np.subtract, np.multiply, np.power)},
+    np.left_shift: lambda a, b: a * 2**b,
+}
 _PRODUCTS: dict[Any, str] = {(1, 1): "i,i,", (2, 1): "ij,j,i", (1, 2): "i,ij,j", (2, 2): "ij,jk,ik"}
 
 
@@ -25,7 +29,7 @@ class Lanes:
     def __init__(self, size: int) -> None:
         self.size = size
         self.active: np.ndarray | None = None  # None: all of them
-        self.has_branched = False
+        self.holds_python_numbers = False  # Whether some batched number stands for a bool, int or float.
         self.loops = 0  # Calls that had to be made once for each sequence, which are the costly ones.
 
     def branch(self, condition: np.ndarray) -> bool:
@@ -54,9 +58,28 @@ def _arithmetic(ufunc: np.ufunc, reflected: bool = False) -> Callable[..., Any]:
         elif not isinstance(other, float | int):
             return ufunc(other, self) if reflected else ufunc(self, other)
         operands = (other, self.stacked) if reflected else (self.stacked, other)
-        return Batched(ufunc(*operands, order="F"), self.lanes)
+        result = Batched(ufunc(*operands, order="F"), self.lanes)
+        return result if self.ndim else _as_in_python(ufunc, operands, result)
 
     return method
+
+
+def _as_in_python(ufunc: np.ufunc, operands: Any, result: "Batched") -> "Batched":
+    """The result, unless Python's own numbers, which never wrap and raise where NumPy warns, might differ."""
+    lanes, kind = result.lanes, result.dtype.kind
+    if not lanes.holds_python_numbers:
+        return result
+    if kind == "b":
+        agrees = np.array(ufunc not in (np.add, np.invert))
+    elif kind == "f":
+        agrees = np.isfinite(result.stacked)
+    elif ufunc in _GROWING:
+        agrees = np.abs(_GROWING[ufunc](*(np.asarray(operand, float) for operand in operands))) < 2**53
+    else:
+        agrees = np.array(ufunc not in (np.floor_divide, np.remainder) or np.all(operands[1]))
+    if not (agrees if lanes.active is None else agrees | ~lanes.active).all():
+        raise CannotBatch
+    return result
 
 
 def _in_place(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -135,7 +158,7 @@ class Batched(NDArrayOperatorsMixin):
         raise CannotBatch
 
     __array__ = __float__ = __int__ = __index__ = __complex__ = __round__ = _refuse
-    __hash__ = __setitem__ = __format__ = __str__ = __reduce_ex__ = _refuse
+    __hash__ = __setitem__ = __format__ = __str__ = __repr__ = __reduce_ex__ = _refuse
     __add__, __sub__, __mul__, __truediv__ = map(_arithmetic, _FOUR_OPERATIONS)
     __radd__, __rsub__, __rmul__, __rtruediv__ = map(partial(_arithmetic, reflected=True), _FOUR_OPERATIONS)
     __iadd__, __isub__, __imul__, __itruediv__, __ipow__ = map(_in_place, (*_FOUR_OPERATIONS, np.power))
@@ -144,15 +167,28 @@ class Batched(NDArrayOperatorsMixin):
     any, all = _method(np.any), _method(np.all)
 
 
+def read_only(value: Any) -> Any:
+    """A view of an array through which it cannot be changed, or any other value as it is."""
+    if isinstance(value, np.ndarray):
+        value = value.view()
+        value.flags.writeable = False
+    return value
+
+
 def per_sequence(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-    """Call the function once for each active sequence. Every faster rule must keep this meaning."""
+    """Call the function once for each active sequence. Every faster rule must keep this meaning.
+
+    Its arrays are read-only, so one that works in place, as `np.clip(g, -1, 1, g)` does, raises an error.
+    """
     found: list[Batched] = []
 
     def pick(value: Any, lane: Any) -> Any:
         if isinstance(value, Batched):
             found[:] = [value]
-            return value.stacked[lane].copy()
-        return type(value)(pick(item, lane) for item in value) if type(value) in (tuple, list) else value
+            return read_only(value.stacked[lane].copy())
+        if type(value) in (tuple, list):
+            return type(value)(pick(item, lane) for item in value)
+        return read_only(value)
 
     pick((arguments, list(options.values())), 0)
     lanes = found[0].lanes
@@ -160,6 +196,8 @@ def per_sequence(function: Callable[..., Any], *arguments: Any, **options: Any) 
     active = np.arange(lanes.size) if lanes.active is None else np.flatnonzero(lanes.active)
     results = [function(*pick(arguments, i), **{k: pick(v, i) for k, v in options.items()}) for i in active]
     if not all(isinstance(result, np.ndarray | np.generic | float) for result in results):
+        raise CannotBatch
+    if len({np.asarray(result).dtype for result in results}) > 1:
         raise CannotBatch
     values = np.stack(results)
     # Waiting sequences get a neighbour's value, which is never used.
@@ -186,8 +224,15 @@ def _elementwise(function: Callable[..., np.ndarray], *operands: Any) -> Batched
         arrays.append(operand)
     if isinstance(function, np.ufunc):
         # With the batch axis contiguous, NumPy's inner loops are long however small the dimension is.
-        return example.like(function(*arrays, order="F"))
+        result = example.like(function(*arrays, order="F"))
+        return result if rank else _as_in_python(function, arrays, result)
     return example.like(function(*arrays))
+
+
+def row_products(A: Any, B: Any) -> np.ndarray:
+    """The products of matching rows, each rounded as `a @ b` is, so that a tie falls the same way."""
+    rows = np.ascontiguousarray(A)
+    return np.vecdot(rows, rows if B is A else np.ascontiguousarray(B))
 
 
 def _product(function: Callable[..., Any], *operands: Any, **options: Any) -> Any:
@@ -203,12 +248,20 @@ def _product(function: Callable[..., Any], *operands: Any, **options: Any) -> An
     left, right, out = subscripts.split(",")
     example = next(operand for operand in operands if isinstance(operand, Batched))
     arrays = [operand.stacked if isinstance(operand, Batched) else operand for operand in operands]
+    if any(map(np.iscomplexobj, arrays)):
+        return per_sequence(function, *operands)
+    if function is not np.outer and np.shape(operands[0])[-1] != np.shape(operands[1])[0]:
+        raise CannotBatch  # einsum would stretch an axis of length 1.
+    if subscripts == "i,i,":
+        return example.like(row_products(*arrays))
     return example.like(np.einsum(f"...{left},...{right}->...{out}", *arrays, order="F"))
 
 
 def _reduce(function: Callable[..., Any], array: Any, axis: Any = None, *rest: Any, **options: Any) -> Any:
     if rest or set(options) - {"keepdims"} or not isinstance(array, Batched):
         return None
+    if function in _SUMS:  # NumPy adds in another order along an axis that is not contiguous.
+        array = array.like(np.ascontiguousarray(array.stacked))
     if axis is None and array.ndim == 1:
         axis = 0
     if type(axis) is int and -array.ndim <= axis < array.ndim:
@@ -219,10 +272,13 @@ def _reduce(function: Callable[..., Any], array: Any, axis: Any = None, *rest: A
 
 
 def _norm(x: Batched, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
+    if x.dtype != float:
+        return None
     if x.ndim == 1 and ord in (None, 2) and axis is None and not keepdims:
-        return x.like(np.sqrt(np.einsum("bi,bi->b", x.stacked, x.stacked, dtype=float)))
+        return x.like(np.sqrt(row_products(x.stacked, x.stacked)))
     if x.ndim == 1 or type(axis) is int:
-        return _reduce(partial(np.linalg.norm, ord=ord), x, axis, keepdims=keepdims)
+        rows = x.like(np.ascontiguousarray(x.stacked))
+        return _reduce(partial(np.linalg.norm, ord=ord), rows, axis, keepdims=keepdims)
     return None
 
 
@@ -234,7 +290,8 @@ def _unchanged_shape(function: Callable[..., Any], array: Batched, *rest: Any, *
     return None if rest or set(options) - {"dtype"} else array.like(function(array.stacked, **options))
 
 
-_REDUCTIONS = (np.sum, np.mean, np.prod, np.max, np.min, np.amax, np.amin, np.any, np.all, np.std, np.var)
+_SUMS = (np.sum, np.mean, np.std, np.var)
+_REDUCTIONS = (*_SUMS, np.prod, np.max, np.min, np.amax, np.amin, np.any, np.all)
 _RULES: dict[Any, Callable[..., Any]] = {
     np.linalg.norm: _norm,
     np.ndim: lambda array: array.ndim,

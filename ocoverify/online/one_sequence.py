@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from ..errors import InputError
 from ..limits import tick
 from . import inputs
+from .copies import private_copy
 from .domain import Domain
 from .learner import Learner, with_floats
 from .losses import CustomLoss, LinearLoss, Loss, LossSum, linear_loss, total
@@ -49,7 +50,7 @@ def play_one(
 
 class _Player:
     def __init__(self, learner: Learner, V: Domain, x1: np.ndarray, keep_states: bool) -> None:
-        self.learner, self.V, self.rounds = with_floats(learner), V, 0
+        self.learner, self.V, self.rounds = with_floats(private_copy(learner)), V, 0
         self.state = self.learner.start(x1.copy(), V)
         self.states = [snapshot(self.state)] if keep_states else None
 
@@ -58,24 +59,23 @@ class _Player:
         iterates = np.empty((len(block), d))
         if isinstance(block, np.ndarray):
             gradients = block.copy()
-            self._advance(map(linear_loss, gradients), iterates)
+            self._advance(map(linear_loss, gradients), iterates, None)
             check_finite(iterates, "the learner's point", first)
             values = np.einsum("ti,ti->t", gradients, iterates)
             check_finite(values, "the loss", first)
             return History(iterates, gradients, values, LinearLosses(gradients))
         gradients, values = np.empty_like(iterates), np.empty(len(block))
 
-        def measured() -> Iterator[Loss]:
+        def measure(row: int, loss: Loss) -> None:
             """Each loss is measured before the learner sees it, so that a bad one is named as the cause."""
-            for row, loss in enumerate(block):
-                x = as_point(self.learner.predict(self.state), d, first + row)
-                gradients[row], values[row] = _measure(loss, x, first + row)
-                yield loss
+            gradients[row], values[row] = _measure(loss, iterates[row].copy(), first + row)
 
-        self._advance(measured(), iterates)
+        self._advance(block, iterates, measure)
         return History(iterates, gradients, values, block)
 
-    def _advance(self, losses: Iterable[Loss], iterates: np.ndarray) -> None:
+    def _advance(
+        self, losses: Iterable[Loss], iterates: np.ndarray, measure: Callable[[int, Loss], None] | None
+    ) -> None:
         predict, update, V, states = self.learner.predict, self.learner.update, self.V, self.states
         first, shape = self.rounds + 1, (V.dimension,)
         for row, loss in enumerate(losses):
@@ -83,6 +83,8 @@ class _Player:
             iterates[row] = (
                 x if type(x) is np.ndarray and x.shape == shape else as_point(x, shape[0], first + row)
             )
+            if measure:
+                measure(row, loss)
             self.state = update(self.state, loss, first + row, V)
             if states is not None:
                 states.append(snapshot(self.state))

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...limits import OutOfTime, tick
+from ...online.copies import is_frozen, private_copy
 from ...online.domain import Domain
 from ...online.lanes import Batched, CannotBatch, Lanes
 from ...online.learner import Learner
+from ...online.lockstep import Lockstep, map_arrays, state_of
 from ...online.losses import linear_loss
-from ...online.many_sequences import map_arrays, on_every_path, predicted, state_of
 from ...online.one_sequence import as_point, snapshot
 
 
@@ -31,7 +32,6 @@ class Meter:
 
 @dataclass(frozen=True, eq=False)
 class Crowd(ABC):
-    learner: Learner
     V: Domain
     meter: Meter
     t: int
@@ -71,6 +71,7 @@ class Crowd(ABC):
 class Together(Crowd):
     """One state whose arrays carry every copy."""
 
+    lockstep: Lockstep
     state: Any
     lanes: Lanes
 
@@ -79,14 +80,15 @@ class Together(Crowd):
         self.meter.spent += self.meter.per_round + self.meter.per_copy * len(gradients)
         loss = linear_loss(Batched(np.array(gradients, order="F"), self.lanes))
         try:
-            state = on_every_path(self.lanes, self.learner.update, self.state, loss, self.t, self.V)
-            points = predicted(self.learner, state, self.lanes, self.V.dimension)
+            state = self.lockstep.update(self.state, loss, self.t, self.lanes)
+            points = self.lockstep.points(state, self.lanes)
         except OutOfTime:
             raise
         except (CannotBatch, Exception):
             states = [state_of(self.state, i) for i in range(self.lanes.size)]
-            return Apart(self.learner, self.V, self.meter, self.t, self.points, states).step(gradients)
-        return Together(self.learner, self.V, self.meter, self.t + 1, points, state, self.lanes)
+            learners = [self.lockstep.learner] * len(states)
+            return Apart(self.V, self.meter, self.t, self.points, learners, states).step(gradients)
+        return Together(self.V, self.meter, self.t + 1, points, self.lockstep, state, self.lanes)
 
     def take(self, copies: np.ndarray) -> Crowd:
         lanes = Lanes(len(copies))
@@ -95,7 +97,7 @@ class Together(Crowd):
             return Batched(value.stacked[copies], lanes) if type(value) is Batched else value
 
         state = map_arrays(taken, self.state)
-        return Together(self.learner, self.V, self.meter, self.t, self.points[copies], state, lanes)
+        return Together(self.V, self.meter, self.t, self.points[copies], self.lockstep, state, lanes)
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -114,32 +116,38 @@ _FAILED = object()
 
 @dataclass(frozen=True, eq=False)
 class Apart(Crowd):
-    """A state for each copy, for code that cannot run on a batch."""
+    """A learner and a state for each copy, for code that cannot run on a batch."""
 
+    learners: list[Learner]
     states: list[Any]
     in_place: bool = True
-    """Whether an update may change the state that it is given, which copies share."""
+    """Whether an update may change its learner or the state that it is given, which copies share."""
 
     def step(self, gradients: np.ndarray) -> Crowd:
         self.meter.spent += self.meter.per_lone_copy * len(gradients)
         states, points = [_FAILED] * len(gradients), np.full(gradients.shape, np.nan)
+        learners = list(self.learners)
+        may_change = self.in_place and not is_frozen(learners[0])
         for i, (state, g) in enumerate(zip(self.states, np.array(gradients), strict=True)):
             tick()
             if state is _FAILED:
                 continue
             try:
                 own = snapshot(state) if self.in_place else state
-                state = self.learner.update(own, linear_loss(g), self.t, self.V)
-                points[i] = as_point(self.learner.predict(state), len(g), self.t + 1)
+                if may_change:
+                    learners[i] = private_copy(learners[i])
+                state = learners[i].update(own, linear_loss(g), self.t, self.V)
+                points[i] = as_point(learners[i].predict(state), len(g), self.t + 1)
                 states[i] = state
             except OutOfTime:
                 raise
             except Exception as error:
                 self.meter.failure = self.meter.failure or f"{type(error).__name__}: {error}"
-        return Apart(self.learner, self.V, self.meter, self.t + 1, points, states, self.in_place)
+        return Apart(self.V, self.meter, self.t + 1, points, learners, states, self.in_place)
 
     def take(self, copies: np.ndarray) -> Crowd:
-        return replace(self, points=self.points[copies], states=[self.states[i] for i in copies])
+        learners, states = [self.learners[i] for i in copies], [self.states[i] for i in copies]
+        return replace(self, points=self.points[copies], learners=learners, states=states)
 
     @cached_property
     def numbers(self) -> np.ndarray:

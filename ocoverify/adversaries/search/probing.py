@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...online.lanes import CannotBatch, Lanes
+from ...online.lockstep import Lockstep
 from ...online.one_sequence import as_point
 from ...online.shapes import Hull
 from ..adapters import ObjectLearner
@@ -19,13 +20,15 @@ def first_copy(arena: Arena, rng: np.random.Generator) -> tuple[Crowd, int | Non
     learner, meter = arena.opponent, Meter()
     state = learner.start(arena.x1.copy(), arena.V)
     point = np.array(as_point(learner.predict(state), arena.d, 1))[None]
-    alone = Apart(learner, arena.V, meter, 1, point, [state], not isinstance(arena.learner, ObjectLearner))
-    batched = Together(learner, arena.V, meter, 1, point, state, Lanes(1))
+    alone = Apart(arena.V, meter, 1, point, [learner], [state], not isinstance(arena.learner, ObjectLearner))
     rounds = arena.legal.middle + arena.legal.swing(
         rng.normal(size=(min(arena.T, _ROUNDS), _COPIES, arena.d))
     )
     apart = _after(alone, rounds)
     try:
+        lockstep, lanes = Lockstep(arena.opponent, arena.V, arena.x1), Lanes(1)
+        first = lockstep.first_state
+        batched = Together(arena.V, meter, 1, lockstep.points(first, lanes), lockstep, first, lanes)
         together = _after(batched, rounds)
     except CannotBatch:
         together = apart
