@@ -32,6 +32,10 @@ def run_file(
     decimal: Annotated[
         str | None, typer.Option(help="The decimal mark, . or , if the file is ambiguous.")
     ] = None,
+    header: Annotated[
+        bool | None,
+        typer.Option("--header/--no-header", help="Whether a first row such as 0,1,2 heads the columns."),
+    ] = None,
     domain: games.DomainSpec = None,
     start: games.Start = None,
     radius: games.Radius = None,
@@ -48,7 +52,7 @@ def run_file(
     from ..adversaries.claims import Claim, excess
     from ..adversaries.files.sequences import load_sequence
     from ..adversaries.legal import Legal
-    from ..online.shapes import row_norms
+    from ..online.lengths import row_norms
 
     claim, measure = None if bound is None else Claim(bound), games.read_measure(dynamic, adaptive, radius)
     sequence = load_sequence(
@@ -59,6 +63,7 @@ def run_file(
         positive=positive,
         skip=skip or (),
         decimal=decimal,
+        header=header,
     )
     T, d = sequence.T, sequence.dimension
     size = games.number(G) if G else float(row_norms(sequence.rows[:, :d]).max()) or 1.0
@@ -70,6 +75,7 @@ def run_file(
         "T": T,
         "dimension": d,
         "loss": sequence.loss,
+        "passed_over": sequence.passed_over,
         "total_loss": run.total_loss,
         "regret": measured.regret,
         "theorem": _theorem_report(run, measured, measure, timeout),
@@ -81,11 +87,19 @@ def run_file(
         value = claim.at(run, measured, legal)
         report["claim"] = {"bound": value, "holds": excess(run, measured.regret, value) <= 0}
     heading = f"{run.learner!r} on {V!r}: {T} rounds of {sequence.loss} losses"
+    if lines := sequence.passed_over:
+        heading += (
+            f"\npassed over as titles, totals or comments: line{'s' * (len(lines) > 1)} {_listed(lines)}"
+        )
     regret = f"{measure}: {measured.regret:.6g}{against}"
     print(json.dumps(report) if as_json else "\n".join([heading, regret, *_verdicts(report, bound)]))
     raise typer.Exit(
         int(any(part and part["holds"] is False for part in (report["theorem"], report["claim"])))
     )
+
+
+def _listed(lines: tuple[int, ...]) -> str:
+    return ", ".join(map(str, lines[:10])) + (f" and {len(lines) - 10} more" if len(lines) > 10 else "")
 
 
 def _measured(run: Any, measure: Any, is_linear: bool) -> tuple[Any, str]:
@@ -108,7 +122,7 @@ def _measured(run: Any, measure: Any, is_linear: bool) -> tuple[Any, str]:
 
 def _theorem_report(run: Any, measured: Any, measure: Any, timeout: float) -> dict[str, Any]:
     """The catalogue's own statement, evaluated on the run. `holds` is None unless that settles something."""
-    from ..limits import OutOfTime
+    from ..limits import OutOfTime, time_limit
 
     name = getattr(run.learner, "theorem", None)
     report = {"id": name, "bound": None, "holds": None}
@@ -121,28 +135,25 @@ def _theorem_report(run: Any, measured: Any, measure: Any, timeout: float) -> di
     if not isinstance(entry, Entry):
         return report | {"reason": f"the catalogue has no theorem {name}"}
     try:
-        result, is_complete = _confirmed(
-            entry.confirming(run, **_comparator_for(entry, run, measured)), timeout
-        )
+        with time_limit(timeout):
+            result = entry.confirm(run, **_comparator_for(entry, run, measured))
         bounds = [
             larger
             for _, smaller, larger in result.last_sides
             if math.isclose(smaller, measured.regret, rel_tol=1e-6, abs_tol=1e-6)
         ]
     except OutOfTime:
-        return report | {"reason": f"{name} could not be evaluated in {timeout:g} seconds; raise --timeout"}
+        return report | {
+            "reason": f"{name} could not be checked on this run in {timeout:g} seconds; raise --timeout"
+        }
     except (ValueError, TypeError, LookupError) as error:
         return report | {"reason": f"{name} does not fit this run: {error}"}
     if result.broken == "hypothesis":
         return report | {"reason": f"this run is outside the theorem. {result}"}
-    unchecked = f"its hypotheses could not all be checked in {timeout:g} seconds; raise --timeout"
     if not result:
-        failure = str(result) if is_complete else f"the conclusion of {name} fails, and {unchecked}"
-        return report | {"holds": False if is_complete else None, "reason": failure}
+        return report | {"holds": False, "reason": str(result)}
     if not bounds:
         return report | {"reason": f"{name} holds on this run, but is not an upper bound on this {measure}"}
-    if not is_complete:
-        return report | {"bound": min(bounds), "reason": f"The regret is below it, but {unchecked}"}
     return report | {
         "bound": min(bounds),
         "holds": True,
@@ -155,18 +166,6 @@ def _comparator_for(entry: Any, run: Any, measured: Any) -> dict[str, Any]:
     is_path = any(x.value == "u" and isinstance(x.sort, tuple) for x in entry.statement.variables)
     fits = measured.window == (1, run.T) and is_path == (measured.comparator.ndim == 2)
     return {"u": measured.comparator} if fits else {}
-
-
-def _confirmed(confirming: Any, timeout: float) -> tuple[Any, bool]:
-    """The whole statement's confirmation, or only its conclusion's if the hypotheses take too long."""
-    from ..limits import OutOfTime, time_limit
-
-    try:
-        with time_limit(timeout):
-            return confirming.result(), True
-    except OutOfTime:
-        with time_limit(timeout):
-            return confirming.conclusion(), False
 
 
 def _verdicts(report: dict[str, Any], formula: str | None) -> list[str]:

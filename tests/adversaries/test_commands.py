@@ -5,7 +5,9 @@ import pytest
 from typer.testing import CliRunner
 
 import ocoverify as ov
+from ocoverify.catalogue.confirming import Confirming
 from ocoverify.cli import build_app
+from ocoverify.limits import OutOfTime
 
 QUICK = ["--effort", "0.02", "--no-program"]
 
@@ -86,3 +88,23 @@ def test_the_domain_suits_the_learner(table):
 def test_bad_options(options, message):
     with pytest.raises(ov.InputError, match=message):
         command("attack", "FTL", "-T", 5, *options)
+
+
+def test_a_numbered_header_is_asked_about_and_a_total_is_named(tmp_path):
+    (tmp_path / "a.csv").write_text("day,2020,2021\n1-Jan,0.5,0\n2-Jan,0.25,1\nTotal,0.75,1\n")
+    words = ["run", "OptimisticOGD", tmp_path / "a.csv", "-p", "eta=0.1"]
+    with pytest.raises(ov.InputError, match="--header"):
+        command(*words)
+    output = command(*words, "--header").output
+    assert "2 rounds" in output
+    assert "line 4" in output
+
+
+def test_no_bound_is_reported_whose_hypotheses_were_not_checked(table, monkeypatch):
+    def too_slow(self):
+        raise OutOfTime
+
+    monkeypatch.setattr(Confirming, "broken_hypothesis", too_slow)
+    theorem = json.loads(command("run", "OGD", table, "-p", "eta=0.5", "--json").output)["theorem"]
+    assert (theorem["bound"], theorem["holds"]) == (None, None)
+    assert "--timeout" in theorem["reason"]

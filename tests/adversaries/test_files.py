@@ -103,6 +103,7 @@ def test_a_saved_file_survives_a_spreadsheet(load):
         "My losses\nYear,2024\n\n,,\na,b,\n0.5,−1,\n\n1234.5,2.5E-1,\nTotal,-0.75\n",
         "Round\ta\tb\n1\t0.5\t-1\n2\t1 234.5\t1/4\nSource: a test\n",
         ",0,1\n0,0.5,-1\n1,1234.5,0.25\n",
+        'Q1 2024,"Sales\n2024"\n0.5,-1\n1234.5,0.25\n',
         "# a b\n5.0e-01   -1.0e+00\n1.2345e+03  2.5e-01\n",
         "Date, a, b\n2024-01-01, 0.5, -1\n2024-01-02, 1234.5, 0.25\n",
     ],
@@ -138,6 +139,57 @@ def test_a_table_as_people_save_it(load, text):
 def test_what_is_unclear_is_named(load, text, message):
     with pytest.raises(ov.InputError, match=message):
         load(text)
+
+
+DATED = "date,a,b\n" + "".join(f"2024-01-0{day},0.{day},{day}.5\n" for day in range(1, 8))
+NOTED = "a,b,notes\n" + "0.5,1,fine\n" * 10
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (NOTED + '0.5,1,"odd\n' + "0.5,1,fine\n" * 89, "line 12 opens a quote"),
+        (NOTED + '0.5,1,"odd\n0.5,1,fine\n0.5,1,a 12"\n0.5,1,fine\n', "line 12 opens a quote"),
+        (NOTED + '0.5,1,"odd\n' + "0.5,1,fine\n" * 20_000, "line 12.*opens a quote"),
+        (DATED + "2024-01-08,0.8,\n2024-01-09,0.9,\n", "line 9, column 'b': the cell is empty"),
+        (DATED + "2024-01-08,,\n", "line 9, column 'a': the cell is empty"),
+        ("date,a\nJan 1,0.5\nJan 2,0.25\nJan 3,\n", "line 4, column 'a': the cell is empty"),
+        (DATED.replace("0.1,1.5", "0.1,"), "line 2, column 'b': the cell is empty"),
+        (DATED.replace("0.1,1.5", ","), "line 2, column 'a': the cell is empty"),
+        (DATED.replace("0.1,1.5", "-,-"), "line 2, column 'a'"),
+        (DATED + "Total recall,0.1,0.2\n", "line 9.*sums or means"),
+        (DATED + '"2024-01-08,0.8,8.5', "line 9"),
+        (DATED + '"2024-01-08,0.8,8.5\n2024-01-09",0.9,9.5', "line 9 opens a quote"),
+        (DATED + "2024-01-08;0.8;8.5\n", "line 9"),
+        (DATED + "#8,0.8,8.5\n", "line 9 may be a comment"),
+        ("0,1,2\n1,0,0\n0,1,1\n", "line 1.*--header"),
+        ("1,2,3\n0.5,0,0\n0,1,1\n", "line 1.*--header"),
+        ("2020,2021,2022\n0.5,0.1,0.2\n3,1,2\n", "line 1.*--header"),
+        ("Sales\n2022,2020\n5,1\n3,1\n", "line 2.*--header"),
+        ("0\n0.5\n0.25\n", "line 1.*--header"),
+        (DATED.replace("a,b", "0.1,0.5"), "line 1.*--header"),
+    ],
+    ids=lambda value: value[-24:],
+)
+def test_no_round_is_lost_or_made_up(load, text, message):
+    with pytest.raises(ov.InputError, match=message):
+        load(text)
+
+
+def test_a_row_of_numbers_is_a_header_or_a_round_as_told(load):
+    assert load("0,1,2\n5,6,4\n", header=True).rows.tolist() == [[5, 6, 4]]
+    assert load("0,1,2\n5,6,4\n", header=False).rows.tolist() == [[0, 1, 2], [5, 6, 4]]
+    assert load(DATED.replace("a,b", "2020,2021"), header=True).rows.shape == (7, 2)
+    assert load("1,2\n3,4\n").T == 2
+
+
+def test_lines_with_numbers_that_are_no_rounds_are_listed(load):
+    sequence = load(f"Year,2024\n{DATED}# 2024-01-08,1,1\nTotal,2.8,31.5\nMean,0.4,4.5\nSource: a test,,\n")
+    assert (sequence.T, sequence.passed_over) == (7, (1, 10, 11, 12))
+
+
+def test_a_note_may_span_lines(load):
+    assert load(NOTED + '0.5,1,"see below,\nand page 12"\n0.5,1,\n').T == 12
 
 
 def test_options_settle_it(load):

@@ -6,7 +6,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,8 @@ class LossSequence:
     domain: Domain | None = None
     x1: np.ndarray | None = None
     loss: str = "linear"
+    passed_over: tuple[int, ...] = ()
+    """The lines of the file that hold numbers but are no rounds: titles, totals and comments."""
 
     def __post_init__(self) -> None:
         if self.loss not in KINDS:
@@ -167,29 +169,33 @@ def load_sequence(
     positive: str | None = None,
     skip: Sequence[str] = (),
     decimal: str | None = None,
+    header: bool | None = None,
 ) -> LossSequence:
     """Read a saved sequence, or your own table with one round a row.
 
     `domain`, a set or a function of the dimension such as `Ball`, replaces the file's.
     For your own table, `loss` says what the rows are. `label` names the label column, `positive` the label
-    that counts as +1, and `skip` the columns to leave out. `decimal` settles numbers such as 1,234.
+    that counts as +1, and `skip` the columns to leave out. `decimal` settles numbers such as 1,234, and
+    `header` whether a first row of numbers heads the columns.
     """
     loss = loss and str(loss).lower()
     skip = [skip] if isinstance(skip, str | int) else skip or []
     try:
         if _is_npz(path):
-            if skip or (label, positive, decimal) != (None, None, None):
+            if skip or (label, positive, decimal, header) != (None, None, None, None):
                 raise InputError(
-                    "--label, --positive, --skip and --decimal apply to a table, not to a .npz file"
+                    "--label, --positive, --skip, --decimal and --header apply to a table, not to a .npz file"
                 )
             settings = _read_archive(path)
             kind, rows = _kind(settings, loss), settings["rows"]
+            passed_over: tuple[int, ...] = ()
         else:
-            table = read_table(path, decimal)
+            table = read_table(path, decimal, header)
             settings = _table_settings(table)
             kind = _kind(settings, loss) if settings else loss or column_roles.default_loss(table, label)
             rows = column_roles.rows_of(table, kind, label, positive, skip)
-        sequence = LossSequence(rows, loss=kind)
+            passed_over = () if settings else tuple(row.line for row in table.passed_over)
+        sequence = LossSequence(rows, loss=kind, passed_over=passed_over)
         if "rounds" in settings and _number(settings, "rounds") != sequence.T:
             raise InputError(
                 f"it says that it has {_number(settings, 'rounds'):g} rounds, but has {sequence.T}. "
@@ -197,10 +203,10 @@ def load_sequence(
             )
         x1 = np.ravel(settings["start"]) if "start" in settings else None
         if domain is None:
-            return LossSequence(rows, _saved_domain(settings, kind, sequence.dimension), x1, kind)
+            return replace(sequence, domain=_saved_domain(settings, kind, sequence.dimension), x1=x1)
         V = domain(sequence.dimension) if callable(domain) else domain
-        sequence = LossSequence(rows, V, x1, kind)
-        return sequence if x1 is None or V.contains(x1) else LossSequence(rows, V, None, kind)
+        sequence = replace(sequence, domain=V, x1=x1)
+        return sequence if x1 is None or V.contains(x1) else replace(sequence, x1=None)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except InputError as error:

@@ -1,11 +1,10 @@
-"""Finding the table in a CSV file: its separator, its header, and its rows among titles and footers."""
+"""Reading a CSV file as a table: its separator, its decimal mark, and its cells as numbers."""
 
 import csv
 import io
 import math
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,23 +16,11 @@ import numpy as np
 
 from ...errors import InputError, LimitError
 from .cells import decimal_mark, is_ambiguous, is_missing, is_numeric, value
+from .layout import SAMPLE, Layout, Row
 
 LARGEST_FILE = 200_000_000
-_SAMPLE = 200  # Rows from which the layout is learnt.
 _PLAIN = str.maketrans({"−": "-", "–": "-", "\u200b": "", "\ufeff": ""})
-_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\b", re.IGNORECASE)
-_UNITS = re.compile(r"[-%]?|[(\[].*[)\]]")
-_GARBLED = re.compile(r"(?!\d+\.\d+\.\d+\b)\W{0,2}\d+[.,;\t|]-?\d")  # Such as $1.50 or 1.5;2, but no date.
 _SPLIT_NUMBER = re.compile(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?")
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def lead(self) -> str:
-        return next(filter(None, self.cells))
 
 
 class Remark(NamedTuple):
@@ -52,6 +39,8 @@ class Table:
     remarks: list[Remark]
     decimal: str | None
     """None if the file does not show which mark it uses."""
+    passed_over: list[Row]
+    """The titles, totals and comments that hold numbers."""
 
     def title(self, column: int) -> str:
         return repr(self.names[column]) if self.names[column] else str(column + 1)
@@ -85,23 +74,24 @@ class Table:
         return number
 
 
-def read_table(path: str | os.PathLike[str], decimal: str | None = None) -> Table:
+def read_table(path: str | os.PathLike[str], decimal: str | None = None, header: bool | None = None) -> Table:
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be . or , and not {decimal!r}")
     if Path(path).stat().st_size > LARGEST_FILE:
         raise LimitError(f"a table may have at most {LARGEST_FILE // 10**6} MB")
     try:
         text = Path(path).read_text(encoding="utf-8-sig")
-        text = text if text.isascii() else text.translate(_PLAIN)
-        separator = _separator(text, decimal)
-        rows, remarks = _without_remarks(_rows(text, separator), separator)
     except UnicodeDecodeError:
         raise InputError('it is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8"') from None
-    except csv.Error as error:
-        raise InputError(f"it is not a CSV file: {error}") from None
+    text = text if text.isascii() else text.translate(_PLAIN)
+    separator = _separator(text, decimal)
+    rows, comments = _without_comments(_rows(text, separator), separator)
+    remarks = list(map(_remark, comments))
     if rows and "# format" in rows[0].cells[1:]:
         raise InputError(f"line {rows[0].line}: settings such as `# format` must stay in the first column")
-    names, body = _header_and_body(rows, remarks)
+    layout = Layout(rows, header)
+    names, body = _squared(_names(layout, remarks), layout.rounds, layout.width)
+    _check_comments(comments, layout)
     if separator == "," and decimal is None and not any(names):
         _check_not_one_column(body, titled=body[0] is not rows[0])
     cells = chain.from_iterable([*(row.cells for row in body), *(remark.cells for remark in remarks)])
@@ -109,37 +99,78 @@ def read_table(path: str | os.PathLike[str], decimal: str | None = None) -> Tabl
     mark = decimal or decimal_mark(cells)
     if mark is None and separator != ";" and not any("," in cell for row in body for cell in row.cells):
         mark = "."
-    return Table(names, body, remarks, mark)
+    return Table(
+        names, body, remarks, mark, sorted(row for row in layout.rest + comments if row.holds_numbers)
+    )
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
     """The rows that hold anything, without the empty cells at their end."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    for raw in reader:
-        cells = list(map(str.strip, raw))
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells and not (reader.line_num == 1 and cells[0].lower().startswith("sep=")):
-            yield Row(reader.line_num, cells)
+    line = 1
+    try:
+        for raw in reader:
+            if reader.line_num > line:
+                _check_quoted_lines(raw, line, separator)
+            cells = list(map(str.strip, raw))
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells and not (line == 1 and cells[0].lower().startswith("sep=")):
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line} is not CSV, or opens a quote that is not closed: {error}") from None
 
 
-def _without_remarks(everything: Iterator[Row], separator: str) -> tuple[list[Row], list[Remark]]:
-    rows, remarks = [], []
+def _check_quoted_lines(cells: list[str], line: int, separator: str) -> None:
+    """A quoted cell may span lines, but one that holds rows of numbers has lost its closing quote."""
+    for cell in cells:
+        first, *later = (text.split(separator) for text in cell.split("\n"))
+        rows = [pieces for pieces in later if len(pieces) > 1] + [first] * (len(first) >= max(2, len(cells)))
+        if later and any(is_numeric(piece.strip(' "')) for pieces in rows for piece in pieces):
+            raise InputError(
+                f"line {line} opens a quote that is not closed on it, and takes in rows of numbers. "
+                "Close or delete the quote"
+            )
+
+
+def _without_comments(everything: Iterator[Row], separator: str) -> tuple[list[Row], list[Row]]:
+    rows: list[Row] = []
+    comments: list[Row] = []
     for row in everything:
         first, is_heading = row.cells[0], row.cells[0] == "#" and len(row.cells) > 1 and separator != " "
-        if not first.startswith("#") or is_missing(first) or is_heading:
-            rows.append(row)
-        elif first == "#" and len(row.cells) > 1:
-            remarks.append(Remark(row.cells[1].lower(), row.cells[2:], row.line))
-        else:
-            remarks.append(Remark(first[1:].strip().lower(), row.cells[1:], row.line))
-    return rows, remarks
+        (rows if not first.startswith("#") or is_missing(first) or is_heading else comments).append(row)
+    return rows, comments
+
+
+def _remark(comment: Row) -> Remark:
+    first, *cells = comment.cells
+    key, *cells = cells if first == "#" and cells else (first[1:].strip(), *cells)
+    return Remark(key.lower(), cells, comment.line)
+
+
+def _check_comments(comments: list[Row], layout: Layout) -> None:
+    for line, cells in comments:
+        is_name = 0 not in layout.numeric and re.match(r"#\S", cells[0])
+        if is_name and any(is_numeric(cell) for i, cell in enumerate(cells) if i in layout.numeric):
+            raise InputError(
+                f"line {line} may be a comment, or a round named {cells[0]!r}: "
+                "put a space after the #, or take the # away"
+            )
+
+
+def _names(layout: Layout, remarks: list[Remark]) -> list[str]:
+    """The headings. NumPy's `savetxt` writes them as a comment."""
+    if layout.header:
+        return layout.header.cells
+    above = [[r.key, *r.cells] for r in remarks if r.line < layout.rounds[0].line]
+    return next((names for names in reversed(above) if len(names) == layout.width), [])
 
 
 def _separator(text: str, decimal: str | None) -> str:
     """The first that splits most lines with digits. A comma may be a decimal mark, so it comes last."""
     candidates = (line.strip("\n") for line in io.StringIO(text) if not line.lstrip('"').startswith("#"))
-    lines = list(islice((line for line in candidates if re.search(r"\d", line)), _SAMPLE))
+    lines = list(islice((line for line in candidates if re.search(r"\d", line)), SAMPLE))
 
     def most(test: Callable[[str], Any]) -> bool:
         return 2 * sum(bool(test(line)) for line in lines) > len(lines)
@@ -161,61 +192,6 @@ def _is_whole_cell(cell: str) -> bool:
     return "," not in (cell[0], cell[-1]) and not (
         math.isnan(value(cell, ".")) and math.isnan(value(cell, ","))
     )
-
-
-def _header_and_body(rows: list[Row], remarks: list[Remark]) -> tuple[list[str], list[Row]]:
-    sample = [row.cells for row in rows[:_SAMPLE] if any(map(is_numeric, row.cells))]
-    if not sample:
-        raise InputError("it holds no rows of numbers")
-    width = Counter(map(len, reversed(sample))).most_common(1)[0][0]
-    counts = Counter(i for cells in sample for i, cell in enumerate(cells) if is_numeric(cell))
-    numeric = {i for i, count in counts.items() if 2 * count >= len(sample)} or set(counts)
-
-    def filled(row: Row) -> int:
-        return sum(is_numeric(cell) or is_missing(cell) for i, cell in enumerate(row.cells) if i in numeric)
-
-    def is_caption(row: Row) -> bool:
-        """A title or a note. A row of data with a fault in it is not one, and is reported later."""
-        if _GARBLED.match(row.lead) and not re.search(r"[^\W\d]{3}", " ".join(row.cells)):
-            return False
-        return not filled(row) or (
-            len(row.cells) < width and not is_numeric(row.lead) and not is_missing(row.lead)
-        )
-
-    most = max(map(filled, rows[:_SAMPLE]))
-    start = next(i for i, row in enumerate(rows) if filled(row) == most)
-    while start and not is_caption(rows[start - 1]):
-        start -= 1
-    above, body = [row.cells for row in rows[:start]], rows[start:]
-    leads = Counter(row.lead for row in body if _SUMMARY.match(row.lead))  # One that recurs is a class label.
-    while len(body) > 1 and (
-        leads[body[-1].lead] == 1 or (len(body[-1].cells) < width and is_caption(body[-1]))
-    ):
-        body.pop()
-    headers = [
-        cells for cells in above if len(cells) >= min(2, width) and not all(map(_UNITS.fullmatch, cells))
-    ]
-    headers = headers or [
-        [r.key, *r.cells] for r in remarks if len(r.cells) + 1 == width and r.line < body[0].line
-    ]
-    names = headers[-1] if headers else _numbered_header(body)
-    return _squared(names, [row for row in body if row.cells != names or filled(row)], width)
-
-
-def _numbered_header(body: list[Row]) -> list[str]:
-    """pandas heads unnamed columns 0, 1, 2, which only an empty corner tells from a round."""
-    first = body[0].cells
-    labels = first[not first[0] :]
-    if len(body) < 2 or len(first) < 2 or labels != [str(i) for i in range(len(labels))]:
-        return []
-    if not first[0]:
-        return body.pop(0).cells
-    if all(not cell.lstrip("-").isdigit() for row in body[1:_SAMPLE] for cell in row.cells):
-        raise InputError(
-            f"line {body[0].line} may number the columns or be the first round: "
-            "delete it, or put a header of names above it"
-        )
-    return []
 
 
 def _squared(names: list[str], body: list[Row], width: int) -> tuple[list[str], list[Row]]:
