@@ -15,7 +15,7 @@ from ..online.one_sequence import as_point
 
 
 def from_function(step: Callable[..., Any], *, project: bool = True) -> Learner:
-    """A learner from `step(x, g)` or `step(x, g, t)`, which returns the next point and remembers nothing."""
+    """A learner from `step(x, g)` or `step(x, g, t)`, which returns the next point."""
     for arguments in (2, 3):
         try:
             inspect.signature(step).bind(*range(arguments))

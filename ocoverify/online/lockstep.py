@@ -119,13 +119,15 @@ def _select(lanes: Lanes, old: Any, new: Any) -> Any:
         return old
     if not isinstance(old, _NUMBERS) or not isinstance(new, _NUMBERS) or np.shape(old) != np.shape(new):
         raise CannotBatch
+    assert lanes.active is not None
+    if type(old) is type(new) is Batched and old.dtype == new.dtype:
+        return old.like(np.where(lanes.active[(slice(None),) + (None,) * old.ndim], new.stacked, old.stacked))
     kinds = {value.dtype if type(value) is Batched else np.asarray(value).dtype for value in (old, new)}
     if len(kinds) > 1 and kinds != {np.dtype(int), np.dtype(float)}:
         raise CannotBatch
     if not isinstance(old, Batched) and not isinstance(new, Batched) and np.array_equal(old, new):
         return old
     lanes.holds_python_numbers |= not {type(old), type(new)}.isdisjoint((bool, int, float))
-    assert lanes.active is not None
     return np.where(Batched(lanes.active, lanes), new, old)
 
 

@@ -53,6 +53,41 @@ def test_the_bold_step_is_in_the_regret():
     assert CALLS["play"](BoldOnce()) == pytest.approx(39.4)
 
 
+class Wired(BoldOnce):
+    """Its helpers were bound to it when it was made."""
+
+    def __init__(self):
+        self.past = []
+        self.remember, self.rate = self.past.append, lambda: 10 if len(self.past) == 1 else 0.1
+
+    def update(self, state, loss, t, V):
+        self.remember(t)
+        return V.project(state - self.rate() * loss.subgradient(state))
+
+
+def closing_over_a_flag():
+    first = True
+
+    def step(x, g):
+        nonlocal first
+        eta, first = 10 if first else 0.1, False
+        return x - eta * g
+
+    return ov.from_function(step)
+
+
+def closing_over_a_list():
+    rates = [10]
+    return ov.OGD(lambda t: rates.pop() if rates else 0.1)
+
+
+@pytest.mark.parametrize("name", ["play", "batch", "attack"])
+@pytest.mark.parametrize("make", [Wired, closing_over_a_flag, closing_over_a_list])
+def test_what_its_functions_close_over_is_part_of_a_learner(make, name):
+    learner, call = make(), CALLS[name]
+    assert [call(learner), call(learner)] == pytest.approx([call(PURE)] * 2, rel=1e-3)
+
+
 class Halving:
     rate = 2.0
 

@@ -296,11 +296,14 @@ def test_states_of_a_users_own_classes_are_vectorised():
     assert_equal_to_single_runs(Scaled(0.5), ov.Ball(8))
 
 
-def test_an_abandoned_batch_leaves_nothing_in_a_list_outside_the_learner():
-    seen = []
-    batch = ov.play(Transformed(lambda g: seen.append(g) or g), G, ov.Ball(8))
+SEEN = []
+
+
+def test_an_abandoned_batch_leaves_nothing_in_a_global_list():
+    SEEN.clear()
+    batch = ov.play(Transformed(lambda g: SEEN.append(g) or g), G, ov.Ball(8))
     assert not batch.vectorised
-    assert np.array_equal(seen, G[:, 10:].reshape(-1, 8))
+    assert np.array_equal(SEEN, G[:, 10:].reshape(-1, 8))
 
 
 def test_sequences_do_not_share_their_draws_from_a_global_generator():
