@@ -13,10 +13,11 @@ from ..online import inputs
 from ..online.copies import private_copy
 from ..online.domain import Domain
 from ..online.learner import Learner, with_floats
+from ..online.lengths import row_norms
 from ..online.losses import Loss, linear_loss, quadratic_loss
 from ..online.one_sequence import as_point, check_finite
 from ..online.playing import checked_start, play
-from ..online.shapes import Ball, Box, Hull, Reals, Simplex, row_norms
+from ..online.shapes import Ball, Box, Hull, Reals, Simplex
 from .legal import Legal
 
 LARGEST_SEQUENCE = 10_000_000  # T times the dimension

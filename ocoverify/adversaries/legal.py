@@ -9,7 +9,8 @@ import numpy as np
 from ..errors import InputError
 from ..online import inputs
 from ..online.domain import Domain
-from ..online.shapes import Simplex, row_norms
+from ..online.lengths import row_norms
+from ..online.shapes import Simplex
 
 _NORMS = {"2": "2", "2.0": "2", "inf": "inf", "experts": "experts"}
 
@@ -74,9 +75,14 @@ class Legal:
     def strictly(self, gradients: np.ndarray) -> np.ndarray:
         """`clip`, with no norm left above G by rounding."""
         result = self.clip(gradients) + 0.0
-        while self.euclidean and (over := np.linalg.norm(result, axis=-1) > self.G).any():
+        while self.euclidean and (over := self._norms(result) > self.G).any():
             result[over] *= math.nextafter(1, 0)
         return result
+
+    def _norms(self, gradients: np.ndarray) -> np.ndarray:
+        """What `np.linalg.norm` gives, in a unit that rounds alike and in which it cannot overflow."""
+        scale = 2.0 ** math.frexp(self.G)[1]
+        return scale * np.linalg.norm(gradients / scale, axis=-1)
 
     def __str__(self) -> str:
         if self.norm == "experts":

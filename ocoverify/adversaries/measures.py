@@ -10,9 +10,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..online import inputs
+from ..online.lengths import row_norms
 from ..online.losses import total
 from ..online.run import Run
-from ..online.shapes import row_norms
 from .arena import Arena, comparator_set
 
 

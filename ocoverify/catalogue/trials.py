@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..online.copies import private_copy
+from ..online.lengths import row_norms
 from ..online.run import Run
 from ..online.steps import step_size
 
@@ -67,7 +68,7 @@ class Reading:
 
     @cached_property
     def G(self) -> float:
-        return self.get("G", float(np.linalg.norm(self.g, axis=1).max()) or 1.0)
+        return self.get("G", float(row_norms(self.g).max()) or 1.0)
 
     @cached_property
     def x(self) -> np.ndarray:
@@ -88,7 +89,7 @@ class Reading:
         if np.isfinite(self.run.domain.diameter):
             return self.run.best_comparator
         total = self.g.sum(axis=0)
-        return self.run.domain.project(self.run.x1 - total / (np.linalg.norm(total) or 1))
+        return self.run.domain.project(self.run.x1 - total / (row_norms(total) or 1))
 
     @cached_property
     def eta(self) -> float:

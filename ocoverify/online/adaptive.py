@@ -10,13 +10,14 @@ from ..errors import InputError
 from . import inputs
 from .inputs import Array
 from .learner import PointLearner
+from .lengths import length
 from .shapes import Box
 from .steps import StepSize, check_step_size, step_size
 
 
-def _reciprocal(values: Array) -> Array:
-    """1 / values, and 0 at 0: there is no step while every gradient has been 0."""
-    return (values > 0) / (values + (values == 0))
+def _over(top: Array, root: Array) -> Array:
+    """top / root, and 0 where the root is 0: there is no step while every gradient has been 0."""
+    return top * (root > 0) / (root + (root == 0))
 
 
 def _diameter(learner: Any, V: Any) -> float:
@@ -27,9 +28,14 @@ def _diameter(learner: Any, V: Any) -> float:
 
 class AdaGradState(NamedTuple):
     x: Array
-    squares: Array
+    root: Array
+    """The root of the sum of the squared gradients. The sum itself would be 0 for gradients of 1e-170."""
     eta: Array
     """The step size of the last update."""
+
+    @property
+    def squares(self) -> Array:
+        return self.root**2
 
 
 @dataclass(frozen=True)
@@ -48,9 +54,9 @@ class AdaGradNorm(PointLearner):
 
     def update(self, state: AdaGradState, loss: Any, t: Any, V: Any) -> AdaGradState:
         g = loss.subgradient(state.x)
-        squares = state.squares + g @ g
-        eta = _diameter(self, V) * _reciprocal(np.sqrt(2 * squares))
-        return AdaGradState(V.project(state.x - eta * g), squares, eta)
+        root = np.hypot(state.root, length(g))
+        eta = _over(_diameter(self, V) / math.sqrt(2), root)
+        return AdaGradState(V.project(state.x - eta * g), root, eta)
 
 
 @dataclass(frozen=True)
@@ -65,19 +71,27 @@ class AdaGrad(AdaGradNorm):
 
     def update(self, state: AdaGradState, loss: Any, t: Any, V: Any) -> AdaGradState:
         g = loss.subgradient(state.x)
-        squares = state.squares + g * g
-        root = np.sqrt(2 * squares)
-        eta = (V.sides if self.D is None and isinstance(V, Box) else _diameter(self, V)) * _reciprocal(root)
-        return AdaGradState(V.project_in(root, state.x - eta * g), squares, eta)
+        root = np.hypot(state.root, g)
+        sides = V.sides if self.D is None and isinstance(V, Box) else _diameter(self, V)
+        eta = _over(sides / math.sqrt(2), root)
+        return AdaGradState(V.project_in(root, state.x - eta * g), root, eta)
 
 
 class AdamState(NamedTuple):
     x: Array
     m: Array
-    v: Array
-    v_hat: Array
-    """What the last update divided by, before the root: v itself, or in AMSGrad its running maximum."""
+    root_v: Array
+    root_v_hat: Array
+    """What the last update divided by: the root of v, or in AMSGrad its running maximum."""
     eta: Array
+
+    @property
+    def v(self) -> Array:
+        return self.root_v**2
+
+    @property
+    def v_hat(self) -> Array:
+        return self.root_v_hat**2
 
 
 @dataclass(frozen=True)
@@ -109,17 +123,18 @@ class Adam(PointLearner):
     def update(self, state: AdamState, loss: Any, t: Any, V: Any) -> AdamState:
         g = loss.subgradient(state.x)
         m = self.b1 * state.m + (1 - self.b1) * g
-        v = self.b2 * state.v + (1 - self.b2) * (g * g)
-        v_hat = self._second_moment(state.v_hat, v)
-        rate, root = step_size(self.alpha, t) / (t**0.5 if self.decay else 1), np.sqrt(v_hat)
+        root_v = np.hypot(math.sqrt(self.b2) * state.root_v, math.sqrt(1 - self.b2) * g)
+        root = root_v_hat = self._divisor(state.root_v_hat, root_v)
+        rate = step_size(self.alpha, t) / (t**0.5 if self.decay else 1)
         if self.bias_correction:
             rate, root = rate / (1 - self.b1**t), root / (1 - self.b2**t) ** 0.5
         root = root + self.eps
-        eta = rate * _reciprocal(root)
-        return AdamState(V.project_in(root, state.x - eta * m), m, v, v_hat, eta)
+        # Through a long run of zero gradients the root decays until eta overflows, but m decays with it.
+        x = V.project_in(root, state.x - rate * _over(m, root))
+        return AdamState(x, m, root_v, root_v_hat, _over(rate, root))
 
-    def _second_moment(self, previous: Array, v: Array) -> Array:
-        return v
+    def _divisor(self, previous: Array, root_v: Array) -> Array:
+        return root_v
 
 
 @dataclass(frozen=True)
@@ -128,5 +143,5 @@ class AMSGrad(Adam):
 
     theorem = "amsgrad-regret"
 
-    def _second_moment(self, previous: Array, v: Array) -> Array:
-        return np.maximum(previous, v)
+    def _divisor(self, previous: Array, root_v: Array) -> Array:
+        return np.maximum(previous, root_v)

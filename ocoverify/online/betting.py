@@ -10,6 +10,7 @@ from . import inputs
 from .inputs import Array
 from .leaders import LazyFTRL
 from .learner import Learner, PointLearner, check_learner
+from .lengths import length as norm
 from .losses import linear_loss
 from .shapes import Ball, Reals
 
@@ -17,11 +18,9 @@ _LARGEST_WEALTH = 1e300
 
 
 def check_gradient_bound(g: Array, G: float, t: int) -> None:
-    if g @ g > G * G * (1 + 1e-9):
+    if norm(g) > G * (1 + 5e-10):
         size = f"a coin outside [-{G:g}, {G:g}]" if len(g) == 1 else f"a gradient of norm above G = {G:g}"
-        raise InputError(
-            f"round {t} has {size}: its size is {np.linalg.norm(g):.6g}. Scale the losses or raise G"
-        )
+        raise InputError(f"round {t} has {size}: its size is {norm(g):.6g}. Scale the losses or raise G")
 
 
 def check_unconstrained(learner: Learner, V: Any) -> None:

@@ -1,9 +1,9 @@
 """A set's constraints in conic form: cvxpy compiles them once, and each step only swaps the objective."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import clarabel
 import cvxpy as cp
@@ -23,6 +23,8 @@ _ATTEMPTS: tuple[dict[str, Any], ...] = (
     {},
     {"max_step_fraction": 0.8, "equilibrate_enable": False},
 )
+Result = TypeVar("Result")
+_LARGEST_MULTIPLE = 1e4
 _LARGEST_RESIDUAL = 1e-5  # relative, and far above the tolerances asked for
 
 
@@ -79,19 +81,69 @@ def _compile(problem: Any) -> tuple[Any, Any, Any]:
         raise InputError(
             "cvxpy cannot tell that the loss, regularizer and constraints are convex (DCP rules)"
         )
+    if problem.is_mixed_integer() or _has_finite_set(problem):
+        raise InputError("a set or function with integer or boolean variables, or a FiniteSet, is not convex")
     return problem.get_problem_data(cp.CLARABEL, solver_opts={})
+
+
+def _has_finite_set(problem: Any) -> bool:
+    """cvxpy calls it convex, and then relaxes it, or inside an indicator or a partial problem drops it."""
+    seen, waiting = {}, [problem]
+    while waiting:
+        if isinstance(node := waiting.pop(), cp.FiniteSet):
+            return True
+        if id(node) not in seen:
+            seen[id(node)] = node
+            waiting += node if isinstance(node, list) else node.args
+    return False
+
+
+def _in_fitting_units(
+    attempt: Callable[[np.ndarray], tuple[Result, np.ndarray]], guesses: Iterator[np.ndarray]
+) -> Result:
+    """What `attempt` returns in units that suit its answer, which it also gives as multiples of them.
+
+    Constants that are nearly 0, as in a ball whose centre is 1e-13, suggest units far below the set's size.
+    The solver then fails, or stops on its way to a point that it sees as huge.
+    """
+    failure = None
+    for units in guesses:
+        try:
+            result, multiples = attempt(units)
+            for _ in range(4):
+                if (size := np.abs(multiples).max()) < _LARGEST_MULTIPLE:
+                    break
+                result, multiples = attempt(units := scaling.rounded(units * size))
+        except (InputError, SolverError) as error:
+            failure = failure or error
+            continue
+        # In units that are too large, an empty set passes for the point 0.
+        if type(failure) is not InputError or np.abs(multiples).max() > 1 / _LARGEST_MULTIPLE:
+            return result
+    assert failure is not None
+    raise failure
 
 
 def solve(problem: Any, x: Any, precise: bool = True) -> np.ndarray:
     """The value of x at the optimum of a cvxpy problem that is solved only once."""
     data, chain, inverse = _compile(problem)
     cones, groups = _cones(data["dims"])
-    A, b, units = scaling.balanced(sparse.csc_array(data["A"]), data["b"], groups)
-    q, columns = data["c"] * units, sparse.diags_array(units)
-    P = sparse.triu(columns @ data["P"] @ columns, format="csc") if "P" in data else 0 * columns.tocsc()
-    size = max(np.abs(q).max(), np.abs(P.data).max(initial=0.0)) or 1.0
-    answer = _optimum(P / size, q / size, A, b, cones, precise)
-    problem.unpack_results(_InUnits(answer, units), chain, inverse)
+    matrix = sparse.csc_array(data["A"])
+    first = scaling.balanced(matrix, data["b"], groups)
+
+    def attempt(known: np.ndarray) -> tuple[_InUnits, np.ndarray]:
+        A, b, units = first if known is first[2] else scaling.balanced(matrix, data["b"], groups, known)
+        q, columns = data["c"] * units, sparse.diags_array(units)
+        P = sparse.triu(columns @ data["P"] @ columns, format="csc") if "P" in data else 0 * columns.tocsc()
+        size = max(np.abs(q).max(), np.abs(P.data).max(initial=0.0)) or 1.0
+        answer = _optimum(P / size, q / size, A, b, cones, precise)
+        return _InUnits(answer, units), np.array(answer.x)
+
+    def guesses() -> Iterator[np.ndarray]:
+        yield first[2]
+        yield scaling.largest_unit(matrix, data["b"]) * np.ones(matrix.shape[1])
+
+    problem.unpack_results(_in_fitting_units(attempt, guesses()), chain, inverse)
     return np.array(x.value, dtype=float)
 
 
@@ -125,6 +177,7 @@ class ConicForm:
         rows = np.arange(len(self.b))
         is_sign = (np.bincount(self.A.indices, minlength=len(rows)) == 1) & (self.b == 0)
         self._walls = np.flatnonzero(~is_sign & (rows < dims.zero + dims.nonneg + sum(dims.soc)))
+        self._equations, self._flat = rows < dims.zero, rows < dims.zero + dims.nonneg
         self._balanced = lru_cache(maxsize=8)(
             lambda known: scaling.balanced(self.A, self.b, self.groups, np.array(known))
         )
@@ -142,12 +195,19 @@ class ConicForm:
 
         `sizes` is a guess at how large each coordinate of x is.
         """
-        try:
-            return self._minimise(curvature, linear, slopes, offsets, scaling.rounded(sizes))
-        except (InputError, SolverError):
-            if (scaling.rounded(sizes) == (extents := scaling.rounded(self.extents[: len(sizes)]))).all():
-                raise
-            return self._minimise(curvature, linear, slopes, offsets, extents)
+
+        def attempt(units: np.ndarray) -> tuple[Optimum, np.ndarray]:
+            optimum = self._minimise(curvature, linear, slopes, offsets, units)
+            return optimum, optimum.x / units
+
+        def guesses() -> Iterator[np.ndarray]:
+            yield (first := scaling.rounded(sizes))
+            extents = scaling.rounded(self.extents[: len(sizes)])
+            for units in (extents, np.full(len(sizes), scaling.largest_unit(self.A, self.b))):
+                if (units != first).any():
+                    yield units
+
+        return _in_fitting_units(attempt, guesses())
 
     def _minimise(
         self, curvature: Any, linear: np.ndarray, slopes: np.ndarray, offsets: np.ndarray, known: np.ndarray
@@ -165,8 +225,34 @@ class ConicForm:
             b = np.concatenate([b, -offsets / size, np.zeros(kinks)])
             cones = [*cones, clarabel.NonnegativeConeT(2 * kinks)]
         q = np.concatenate([linear / size, np.zeros(self.size - len(linear)), np.ones(kinks)])
-        answer, walls = _optimum(_upper_triangle(curvature / size, len(q)), q, A, b, cones), self._walls
-        return Optimum(known * answer.x[:d], lambda: size / known * (np.take(answer.z, walls) @ A[walls, :d]))
+        P, walls = _upper_triangle(curvature / size, len(q)), self._walls
+        answer = _optimum(P, q, A, b, cones)
+        x, z = (answer.x, answer.z) if kinks else self._relieved(P, q, A, b, answer)
+        return Optimum(known * x[:d], lambda: size / known * (np.take(z, walls) @ A[walls, :d]))
+
+    def _relieved(self, P: Any, q: np.ndarray, A: Any, b: np.ndarray, answer: Any) -> tuple[Any, Any]:
+        """The point and its multipliers, solved again where the linear part drowns the curvature.
+
+        Most of such a pull only presses the point against flat walls. Taking that away leaves the minimiser
+        where it is, provided that it still touches them, and lets the solver see the rest.
+        """
+        bend = np.abs(P.data).max(initial=0.0)
+        size, taken = 1.0, np.zeros(len(b))
+        while 0 < bend < 1e-4 * size:
+            z = np.array(answer.z)
+            is_firm = self._flat & (z > 1e-5) & (np.array(answer.s) < 1e-8)
+            more = taken + size * z * np.where(self._equations, 1.0, 0.999 * is_firm)
+            rest = q + _times(more, A)
+            if (smaller := max(np.abs(rest).max(), bend)) > size / 10:
+                break
+            try:
+                again = _optimum(P / smaller, rest / smaller, A, b, self.cones)
+            except (SolverError, InputError):
+                break
+            if (np.array(again.s)[more != 0] > 1e-7).any():
+                break
+            answer, size, taken = again, smaller, more
+        return answer.x, answer.z if size == 1 else taken + size * np.array(answer.z)
 
 
 def _upper_triangle(curvature: np.ndarray, size: int) -> Any:

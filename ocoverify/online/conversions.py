@@ -9,6 +9,7 @@ from . import inputs
 from .betting import check_unconstrained
 from .inputs import Array
 from .learner import Learner, PointLearner, check_learner
+from .lengths import length
 from .losses import linear_loss
 from .shapes import Ball
 
@@ -57,7 +58,7 @@ class NormalisedGradient(OnlineToBatch):
 
     def update(self, state: AveragedState, loss: Any, t: Any, V: Any) -> AveragedState:
         g = loss.subgradient(state.x)
-        norm = np.linalg.norm(g)
+        norm = length(g)
         if norm == 0:
             return state._replace(average=state.x, weight=np.inf)
         return self._advance(state, linear_loss(g / norm), 1 / norm, t, V)

@@ -11,6 +11,7 @@ from . import inputs
 from .domain import Domain
 from .failures import Unbounded
 from .inputs import Array
+from .lengths import length
 
 
 class ConvexSet(Domain):
@@ -31,7 +32,7 @@ class ConvexSet(Domain):
         self.dimension = self._x.size
         self._check_constraints()
         self._parameters = self._present_parameters()
-        self.project(np.zeros(self.dimension))  # An empty set is refused here.
+        self.project(self.origin)  # An empty set is refused here.
         if diameter is not None:
             self.diameter = inputs.positive(diameter, "the diameter")
         if centre is not None:
@@ -49,9 +50,6 @@ class ConvexSet(Domain):
                 raise InputError(f"{constraint!r} is not a cvxpy constraint")
             if not constraint.is_dcp():
                 raise InputError(f"cvxpy cannot tell that {constraint} is convex (DCP rules)")
-        problem = cp.Problem(cp.Minimize(0 * cp.sum(self._x)), self._constraints)
-        if problem.is_mixed_integer():
-            raise InputError("a set with integer or boolean variables is not convex")
         used = {variable.id for constraint in self._constraints for variable in constraint.variables()}
         if used and self._x.id not in used:
             raise InputError("the constraints do not mention the set's variable")
@@ -82,6 +80,12 @@ class ConvexSet(Domain):
         return result
 
     @cached_property
+    def origin(self) -> np.ndarray:
+        from .programs import middle_if_far
+
+        return middle_if_far(self)
+
+    @cached_property
     def _bounds(self) -> np.ndarray:
         """The lower and upper corner of the bounding box."""
 
@@ -96,7 +100,7 @@ class ConvexSet(Domain):
 
     @cached_property
     def diameter(self) -> float:  # type: ignore[override]
-        return float(np.linalg.norm(self._bounds[1] - self._bounds[0]))
+        return length(self._bounds[1] - self._bounds[0])
 
     @cached_property
     def centre(self) -> np.ndarray:  # type: ignore[override]

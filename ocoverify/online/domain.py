@@ -10,6 +10,7 @@ from ..errors import InputError
 from . import inputs, iterative, quadratics
 from .inputs import Array
 from .lanes import Batched, per_sequence
+from .lengths import row_norms
 from .losses import Loss, LossSum, add_curvatures, apply, total
 from .regularizers import Entropy, Euclidean, Regularizer
 from .stacks import Kinks, Logistics, Squares, multiplied_out
@@ -17,6 +18,7 @@ from .stacks import Kinks, Logistics, Squares, multiplied_out
 _FLOAT = np.dtype(float)
 _LARGEST_DENSE_NEWTON = 300
 _WORST_CONDITION = 1e9  # of a matrix whose minimiser is still trusted
+FAR = 1e3  # A point this many times a problem's size from 0 costs a solver digits.
 _NO_LOSS = LossSum()
 
 
@@ -56,12 +58,13 @@ class Domain(ABC):
         return np.einsum("...i,...i->...", direction, self.argmin_linear(direction))
 
     def contains(self, x: Any, tolerance: float = 1e-7) -> bool:
-        """Whether x is in the set, up to a distance of tolerance * (1 + |x|)."""
+        """Whether x is in the set, up to rounding and a distance of tolerance * (1 + |x - origin|)."""
         point = np.atleast_1d(inputs.floats(x, "the point"))
         if not np.isfinite(point).all():
             return False
-        distance = np.linalg.norm(self.project(point) - point, axis=-1)
-        return bool((distance <= tolerance * (1 + np.linalg.norm(point, axis=-1))).all())
+        distance = row_norms(self.project(point) - point)
+        allowed = tolerance * (1 + row_norms(point - self.origin)) + min(tolerance, 1e-14) * row_norms(point)
+        return bool((distance <= allowed).all())
 
     def argmin(
         self,
@@ -107,6 +110,8 @@ class Domain(ABC):
         if isinstance(A, Batched) or isinstance(b, Batched):
             return per_sequence(self.argmin_quadratic, A, b)
         A, b = self._checked_matrix(A), self._checked(b, "the linear part")
+        if not 1e-100 < (size := abs(A.max() if A.ndim == 1 else A.trace())) < 1e100 and size:
+            A, b = A / size, b / size  # The methods square these numbers.
         x = self._direct_quadratic(A, b)
         return self._solve(LossSum(np.diag(A) if A.ndim == 1 else A, b)) if x is None else x
 
@@ -116,6 +121,12 @@ class Domain(ABC):
         if (self.project(y) == y).all():
             return y.copy()
         return self.argmin_quadratic(A, -(A * y if A.ndim == 1 else A @ y))
+
+    @cached_property
+    def origin(self) -> np.ndarray:
+        """The point from which a solver measures: 0, or one near the set if that is small and far from 0."""
+        offset = np.abs(self.centre).max()
+        return self.centre if offset and offset > 30 * self.diameter else np.zeros(self.dimension)
 
     @cached_property
     def compiled(self) -> dict[Any, Any]:

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -71,7 +72,7 @@ def logistic_newton(V: "Domain", objective: LossSum, x: np.ndarray) -> np.ndarra
         """The quadratic model is exact to second order in the change of the margins."""
         return np.abs(signed @ (target - point)).max() <= 1e-6
 
-    return _newton(objective.value, derivatives, V.argmin_quadratic, settled, x)
+    return _newton(objective.anchored_at(x).value, derivatives, V.argmin_quadratic, settled, x)
 
 
 def mirror_newton(
@@ -110,15 +111,27 @@ def by_subgradients(V: "Domain", objective: LossSum, x: np.ndarray) -> np.ndarra
     with np.errstate(all="ignore"):
         if not math.isfinite(objective.value(x)) or not np.isfinite(objective.subgradient(x)).all():
             raise InputError(f"the loss or regularizer is not finite at the point {x} of the domain")
-        x, settled = _spectral_gradient(V, objective, x)
-        return x if settled else _cutting_planes(V, objective, x)
+        reach = min(V.diameter, 1 + float(np.linalg.norm(x)))
+        x = _within(V, objective, x, reach)
+        # The accuracy is a share of the reach, which far from 0 may be far above the size of the problem.
+        with suppress(SolverError, Unbounded):
+            while reach > 100:
+                x = _within(V, objective, x, reach := max(1.0, reach / 1e3))
+        return x
 
 
-def _spectral_gradient(V: "Domain", objective: LossSum, x: np.ndarray) -> tuple[np.ndarray, bool]:
+def _within(V: "Domain", objective: LossSum, x: np.ndarray, reach: float) -> np.ndarray:
+    """The minimiser, for a guess at how far from x it is."""
+    x, settled = _spectral_gradient(V, objective.anchored_at(x), x, reach)
+    return x if settled else _cutting_planes(V, objective.anchored_at(x), x, reach)
+
+
+def _spectral_gradient(
+    V: "Domain", objective: LossSum, x: np.ndarray, reach: float
+) -> tuple[np.ndarray, bool]:
     """Barzilai-Borwein steps. A point is settled if a projected step at the first rate does not move it."""
     gradient = objective.subgradient(x)
     recent = deque([objective.value(x)], maxlen=10)
-    reach = min(V.diameter, 1 + float(np.linalg.norm(x)))
     rate = first_rate = reach / max(float(np.linalg.norm(gradient)), 1e-300)
     for _ in range(500):
         tick()
@@ -143,13 +156,13 @@ def _spectral_gradient(V: "Domain", objective: LossSum, x: np.ndarray) -> tuple[
     return x, False
 
 
-def _cutting_planes(V: "Domain", objective: LossSum, best: np.ndarray) -> np.ndarray:
+def _cutting_planes(V: "Domain", objective: LossSum, best: np.ndarray, wide: float) -> np.ndarray:
     """Kelley's method in a trust region. It ends when the cuts leave nothing better in a wide region."""
     from .programs import lowest_cut
 
     lowest = objective.value(best)
     points, values, slopes = [best], [lowest], [objective.subgradient(best)]
-    reach = wide = min(V.diameter, 1 + float(np.linalg.norm(best)))
+    reach = wide
     tolerance = 1e-8 * max(abs(lowest), np.linalg.norm(slopes[0]) * wide)
     for _ in range(200 + 40 * len(best)):
         cuts = np.array(slopes)

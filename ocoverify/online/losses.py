@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -61,7 +61,10 @@ class Loss(ABC):
     def __mul__(self, factor: Any) -> "Loss":
         scale, parts = inputs.nonnegative(factor, "the factor of a loss"), self.as_sum()
         terms = tuple((scale * weight, term) for weight, term in parts.terms) if scale else ()
-        return LossSum(scale * parts.curvature, scale * parts.linear, scale * parts.constant, terms)
+        near = parts.anchor and Anchor(
+            parts.anchor.point, scale * parts.anchor.slope, scale * parts.anchor.value
+        )
+        return LossSum(scale * parts.curvature, scale * parts.linear, scale * parts.constant, terms, near)
 
     __rmul__ = __mul__
 
@@ -93,6 +96,14 @@ def add_curvatures(a: Array, b: Array) -> Array:
     return matrix
 
 
+class Anchor(NamedTuple):
+    """A quadratic's gradient and value at a point."""
+
+    point: Array
+    slope: Array
+    value: Array
+
+
 @dataclass(eq=False)
 class LossSum(Loss):
     """x' curvature x / 2 + <linear, x> + constant + the weighted terms. A linear part of 0.0 is absent."""
@@ -101,6 +112,8 @@ class LossSum(Loss):
     linear: Array = 0.0
     constant: float = 0.0
     terms: tuple[tuple[float, Loss], ...] = ()
+    anchor: Anchor | None = None
+    """The quadratic part again, about its centre. Far from 0, the three parts above cancel in floats."""
 
     def __post_init__(self) -> None:
         if getattr(self.linear, "ndim", 0):
@@ -108,13 +121,23 @@ class LossSum(Loss):
         elif self.terms:
             self.dimension = self.terms[0][1].dimension
 
+    def quadratic_at(self, x: Array) -> Anchor:
+        """The gradient and the value at x of all but the terms."""
+        point, slope, value = self.anchor or (0.0, self.linear, self.constant)
+        offset = x - point
+        bend = apply(self.curvature, offset)
+        return Anchor(x, bend + slope, (bend / 2 + slope) @ offset + value)
+
+    def anchored_at(self, x: Array) -> "LossSum":
+        """The same function but for a constant, such that its values near x keep their digits."""
+        anchor = self.quadratic_at(x)
+        return replace(self, constant=self.constant - anchor.value, anchor=anchor._replace(value=0.0))
+
     def value(self, x: Array) -> float:
-        quadratic = (apply(self.curvature, x) / 2 + self.linear) @ x + self.constant
-        return quadratic + sum(weight * term.value(x) for weight, term in self.terms)
+        return self.quadratic_at(x).value + sum(weight * term.value(x) for weight, term in self.terms)
 
     def subgradient(self, x: Array) -> Array:
-        slope = apply(self.curvature, x) + self.linear
-        return slope + sum(weight * term.subgradient(x) for weight, term in self.terms)
+        return self.quadratic_at(x).slope + sum(weight * term.subgradient(x) for weight, term in self.terms)
 
     def expression(self, x: Any) -> Any:
         import cvxpy as cp
@@ -122,11 +145,13 @@ class LossSum(Loss):
         pieces = [term.expression(x) for _, term in self.terms]
         if any(piece is None for piece in pieces):
             return None
-        result = (self.linear + np.zeros(x.size)) @ x + self.constant
+        point, slope, value = self.anchor or (0.0, self.linear, self.constant)
+        offset = x - point if self.anchor else x
+        result = (slope + np.zeros(x.size)) @ offset + value
         if np.ndim(self.curvature):
-            result += cp.sum_squares(square_root(self.curvature) @ x) / 2
+            result += cp.sum_squares(square_root(self.curvature) @ offset) / 2
         elif self.curvature:
-            result += self.curvature / 2 * cp.sum_squares(x)
+            result += self.curvature / 2 * cp.sum_squares(offset)
         if pieces:
             result += np.array([weight for weight, _ in self.terms]) @ cp.hstack(pieces)
         return result
@@ -148,13 +173,30 @@ def total(losses: Iterable[Loss]) -> LossSum:
         kinds.setdefault(type(loss), []).append(loss)
     curvature, linear, constant = 0.0, 0.0, 0.0
     terms: list[tuple[float, Loss]] = []
-    for kind, alike in kinds.items():
-        for parts in kind.parts_of(alike):
-            curvature = add_curvatures(curvature, parts.curvature)
-            linear = linear + parts.linear
-            constant = constant + parts.constant
-            terms += parts.terms
-    return LossSum(curvature, linear, constant, _stacked(terms) if len(terms) > 1 else tuple(terms))
+    summands = [parts for kind, alike in kinds.items() for parts in kind.parts_of(alike)]
+    for parts in summands:
+        curvature = add_curvatures(curvature, parts.curvature)
+        linear = linear + parts.linear
+        constant = constant + parts.constant
+        terms += parts.terms
+    stacked = _stacked(terms) if len(terms) > 1 else tuple(terms)
+    return LossSum(curvature, linear, constant, stacked, _joint_anchor(summands, curvature))
+
+
+def _joint_anchor(summands: list[LossSum], curvature: Array) -> Anchor | None:
+    """The sum's anchor, at the mean of the summands' anchors weighted by their curvatures."""
+    anchored = [(parts.curvature, parts.anchor) for parts in summands if parts.anchor]
+    if not anchored:
+        return None
+    point = anchored[0][1].point
+    if len(anchored) > 1:
+        pull = sum(apply(mu, anchor.point - point) for mu, anchor in anchored[1:])
+        if getattr(curvature, "ndim", 0):
+            point = point + np.linalg.pinv(curvature, hermitian=True) @ pull
+        elif curvature:
+            point = point + pull / curvature
+    _, slopes, values = zip(*(parts.quadratic_at(point) for parts in summands), strict=True)
+    return Anchor(point, sum(slopes[1:], slopes[0]), sum(values))
 
 
 def _stacked(terms: list[tuple[float, Loss]]) -> tuple[tuple[float, Loss], ...]:
@@ -220,7 +262,23 @@ class QuadraticLoss(Loss):
 
     def as_sum(self) -> LossSum:
         pull = apply(self.mu, self.centre)
-        return LossSum(self.mu, self.linear - pull, self.constant + pull @ self.centre / 2)
+        anchor = Anchor(self.centre, self.linear, self.linear @ self.centre + self.constant)
+        return LossSum(self.mu, self.linear - pull, self.constant + pull @ self.centre / 2, (), anchor)
+
+    @classmethod
+    def parts_of(cls, losses: Sequence[Any]) -> list[LossSum]:
+        if len(losses) < 4 or not all(type(loss.mu) is float and loss.mu for loss in losses):
+            return super().parts_of(losses)
+        mus, centres = np.array([loss.mu for loss in losses]), np.array([loss.centre for loss in losses])
+        mean = centres[0] + mus @ (centres - centres[0]) / mus.sum()
+        offsets = mean - centres
+        # The mean is rounded, so the offsets do not quite cancel.
+        residue, spread = mus @ offsets, mus @ np.einsum("ti,ti->t", offsets, offsets) / 2
+        mu = float(mus.sum())
+        linear, constant = np.sum([loss.linear for loss in losses], axis=0), sum(f.constant for f in losses)
+        anchor = Anchor(mean, linear + residue, linear @ mean + constant + spread)
+        slope = linear - mus @ centres
+        return [LossSum(mu, slope, constant + spread + mu * (mean @ mean) / 2, (), anchor)]
 
 
 def quadratic_loss(centre: Array, mu: float) -> QuadraticLoss:

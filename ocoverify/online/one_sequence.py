@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -35,7 +36,7 @@ def play_one(
             total_loss += rounds.losses.sum()
             linear = isinstance(block, np.ndarray)
             parts = total([quadratic, *([linear_loss(rounds.gradients.sum(axis=0))] if linear else block)])
-            quadratic = LossSum(parts.curvature, parts.linear, parts.constant)
+            quadratic = replace(parts, terms=())
             terms += parts.terms
             if keep_iterates:
                 kept.append(rounds)

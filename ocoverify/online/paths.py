@@ -1,14 +1,17 @@
 """Comparators that move."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 from . import inputs
-from .domain import Domain
-from .losses import Loss
+from .domain import FAR, Domain
+from .failures import Unbounded
+from .lengths import row_norms
+from .losses import Loss, total
 
 
 def path_length(points: Any) -> float:
@@ -16,7 +19,7 @@ def path_length(points: Any) -> float:
     path = inputs.finite(points, "the path")
     if path.ndim not in (1, 2) or not len(path):
         raise InputError(f"a path must have shape (T, d), not {path.shape}")
-    return float(np.linalg.norm(np.diff(path.reshape(len(path), -1), axis=0), axis=1).sum())
+    return float(row_norms(np.diff(path.reshape(len(path), -1), axis=0)).sum())
 
 
 def best_path(V: Domain, losses: Sequence[Loss], budget: float) -> np.ndarray:
@@ -26,10 +29,15 @@ def best_path(V: Domain, losses: Sequence[Loss], budget: float) -> np.ndarray:
     from .conic import solve
     from .programs import path_loss
 
-    U = cp.Variable((len(losses), V.dimension))
-    constraints = [*V.constraints(U), cp.sum(cp.norm(U[1:] - U[:-1], axis=1)) <= budget]
-    path = solve(cp.Problem(cp.Minimize(path_loss(losses, U)), constraints), U, precise=False)
-    path = V.project(path)
+    origin = V.origin
+    if not origin.any() and np.abs(V.centre).max() + V.diameter > FAR:
+        with suppress(Unbounded):  # On a large set, it is the losses that say where the path lies.
+            origin = V.argmin(total(losses))
+    offsets = cp.Variable((len(losses), V.dimension))
+    U = offsets + np.broadcast_to(origin, offsets.shape)
+    constraints = [*V.constraints(U), cp.sum(cp.norm(offsets[1:] - offsets[:-1], axis=1)) <= budget]
+    problem = cp.Problem(cp.Minimize(path_loss(losses, U)), constraints)
+    path = V.project(origin + solve(problem, offsets, precise=False))
     # The solver may overspend by its tolerance. Shrinking towards the mean stays in V.
     length, middle = path_length(path), path.mean(axis=0)
     return path if length <= budget else middle + (path - middle) * (budget / length * (1 - 1e-12))

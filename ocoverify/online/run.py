@@ -120,12 +120,14 @@ class Run:
         """The total loss less that of the comparator, by default the best point of the domain."""
         u = self._comparator(comparator)
         if self.history is None or isinstance(self.loss_functions, LinearLosses):
-            return float(self.total_loss - self.loss_sum.value(u))
-        return float((self.losses - self._losses_at(u)).sum())
+            regret = float(self.total_loss - self.loss_sum.value(u))
+            if self.history is None or abs(regret) > 1e-4 * abs(self.total_loss):
+                return regret
+        return float(self._regrets_against(u).sum())
 
     def regret_curve(self, comparator: Any = None) -> np.ndarray:
         """The regret after each round, against one fixed comparator."""
-        return np.cumsum(self.losses - self._losses_at(self._comparator(comparator)))
+        return np.cumsum(self._regrets_against(self._comparator(comparator)))
 
     def dynamic_regret(self, comparators: Any = None, *, budget: float | None = None) -> float:
         """The regret against one comparator a round: those given, or the best path within the budget."""
@@ -135,7 +137,7 @@ class Run:
         path = path[:, None] if path.ndim == 1 else path
         if path.shape != self.iterates.shape:
             raise InputError(f"the comparators must have shape {self.iterates.shape}, not {path.shape}")
-        return float((self.losses - self._losses_at(path)).sum())
+        return float(self._regrets_against(path).sum())
 
     def best_path(self, budget: float) -> np.ndarray:
         """The comparators u_1 .. u_T with the least total loss whose path length is within the budget."""
@@ -166,39 +168,37 @@ class Run:
         return float(self._window_regrets(np.array([first - 1]), np.array([last]))[0])
 
     @cached_property
-    def _prefix_sums(self) -> tuple[np.ndarray, np.ndarray | None]:
-        """Of the losses suffered, and of the gradients if all losses are linear, when constants cancel."""
-        functions, gradients = self.loss_functions, self.gradients
-        if not isinstance(functions, LinearLosses) and not all(type(f) is LinearLoss for f in functions):
-            return np.append(0, self.losses.cumsum()), None
-        suffered = np.einsum("ti,ti->t", gradients, self.iterates)
-        return np.append(0, suffered.cumsum()), np.vstack([0 * gradients[0], gradients.cumsum(axis=0)])
+    def _is_linear(self) -> bool:
+        functions = self.loss_functions
+        return isinstance(functions, LinearLosses) or all(type(f) is LinearLoss for f in functions)
+
+    @cached_property
+    def _linear_sums(self) -> tuple[windows.RangeSums, windows.RangeSums]:
+        """The sums of the losses suffered, without their constants, and of the gradients."""
+        suffered = np.einsum("ti,ti->t", self.gradients, self.iterates)
+        return windows.RangeSums(suffered), windows.RangeSums(self.gradients)
 
     def _window_regrets(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-        suffered, gradients = self._prefix_sums
-        if gradients is not None:
-            least = self.domain.min_linear(gradients[stops] - gradients[starts])
-        else:
-            least = np.array([self._least(self.loss_functions[a:b]) for a, b in np.broadcast(starts, stops)])
-        return suffered[stops] - suffered[starts] - least
+        if not self._is_linear:
+            return np.array([self._window_regret(slice(a, b)) for a, b in np.broadcast(starts, stops)])
+        suffered, gradients = (sums.between(starts, stops) for sums in self._linear_sums)
+        return suffered - self.domain.min_linear(gradients)
 
-    def _least(self, losses: Sequence[Loss]) -> float:
-        whole = total(losses)
-        u = self.domain.argmin(whole)
-        # Multiplied out, quadratics with a distant centre are large terms that nearly cancel.
-        return whole.value(u) if abs(whole.constant) < 1e6 else sum(loss.value(u) for loss in losses)
+    def _window_regret(self, rounds: slice) -> float:
+        whole = total(self.loss_functions[rounds])
+        return self.losses[rounds].sum() - whole.value(self.domain.argmin(whole))
 
     def _comparator(self, comparator: Any) -> np.ndarray:
         if comparator is None:
             return self.best_comparator
         return inputs.vector(comparator, "the comparator", self.domain.dimension)
 
-    def _losses_at(self, points: np.ndarray) -> np.ndarray:
-        """Each round's loss at one point, or at that round's row of `points`."""
-        rows = np.broadcast_to(points, self.iterates.shape)
-        if isinstance(self.loss_functions, LinearLosses):
-            return np.einsum("ti,ti->t", self.gradients, rows)
-        return np.array([loss.value(u) for loss, u in zip(self.loss_functions, rows, strict=True)])
+    def _regrets_against(self, points: np.ndarray) -> np.ndarray:
+        """Each round's loss, less its value at one point or at that round's row of `points`."""
+        if self._is_linear:
+            return np.einsum("ti,ti->t", self.gradients, self.iterates - points)
+        pairs = zip(self.loss_functions, np.broadcast_to(points, self.iterates.shape), strict=True)
+        return self.losses - np.array([loss.value(u) for loss, u in pairs])
 
     def __repr__(self) -> str:
         return f"Run({self.learner!r} on {self.domain!r}, T={self.T}, total loss {self.total_loss:.6g})"

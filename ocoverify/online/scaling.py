@@ -19,6 +19,15 @@ def rounded(sizes: np.ndarray) -> np.ndarray:
     return 2.0 ** (_STEP * np.round(np.log2(np.where(sizes < np.inf, sizes, 1.0)) / _STEP))
 
 
+def largest_unit(A: Any, b: np.ndarray) -> float:
+    """The unit of z that the largest constant of b - Az suggests."""
+    entries = sparse.coo_array(A)
+    steepest = np.zeros(len(b))
+    np.maximum.at(steepest, entries.row, np.abs(entries.data))
+    largest = (np.abs(b) / np.where(steepest > 0, steepest, 1)).max(initial=0.0)
+    return float(rounded(np.array(largest or 1.0)))
+
+
 def balanced(
     A: Any, b: np.ndarray, groups: np.ndarray, known: np.ndarray = _NO_UNITS
 ) -> tuple[Any, np.ndarray, np.ndarray]:

@@ -13,16 +13,12 @@ from . import inputs, quadratics
 from .domain import Domain
 from .failures import Unbounded
 from .inputs import Array
+from .lengths import LARGE, SMALL, length, row_lengths, row_norms
 from .losses import LossSum
 from .regularizers import Entropy, Regularizer, softmax
 from .stacks import Kinks, Logistics, Squares
 
 _LARGEST_WALLED = 100  # Each wall is a dense row, and may take a step of its own.
-
-
-def row_norms(Y: np.ndarray) -> np.ndarray:
-    norms = np.sqrt(np.einsum("...i,...i->...", Y, Y))
-    return norms if norms.max(initial=0) < math.inf else np.hypot.reduce(Y, axis=-1, initial=0.0)
 
 
 def _gradient_step(V: Domain, A: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -135,20 +131,22 @@ class Ball(_Round):
     def _project(self, y: np.ndarray, /) -> np.ndarray:
         offset = y - self.centre if self._shifted else y
         norm = math.sqrt(offset.dot(offset))
+        if not SMALL < norm < LARGE:
+            norm = length(offset)
         if norm <= self.radius:
             return y.copy()
-        offset = offset * (self.radius / (norm if norm < math.inf else row_norms(offset)))
+        offset = offset * (self.radius / norm)
         return offset + self.centre if self._shifted else offset
 
     def _project_rows(self, Y: np.ndarray, /) -> np.ndarray:
         offsets = Y - self.centre if self._shifted else Y
-        shrink = (self.radius / np.maximum(row_norms(offsets), self.radius))[..., None]
+        shrink = (self.radius / np.maximum(row_lengths(offsets), self.radius))[..., None]
         return np.where(shrink < 1, offsets * shrink + self.centre, Y) if self._shifted else Y * shrink
 
     _tidy = _project
 
     def _argmin_linear_rows(self, directions: np.ndarray) -> np.ndarray:
-        norms = row_norms(directions)[..., None]
+        norms = row_lengths(directions)[..., None]
         return self.centre - self.radius * (directions / np.where(norms > 0, norms, 1))
 
     def _direct_quadratic(self, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
@@ -199,7 +197,7 @@ class Box(_Polytope):
             raise InputError("the box is empty: a lower bound is above its upper bound")
         self.sides = self.upper - self.lower
         self.centre = (self.lower + self.upper) / 2
-        self.diameter = float(np.linalg.norm(self.sides))
+        self.diameter = length(self.sides)
 
     def constraints(self, X: Any) -> list[Any]:
         return [np.broadcast_to(self.lower, X.shape) <= X, np.broadcast_to(self.upper, X.shape) >= X]
@@ -300,7 +298,9 @@ class Hull(Domain):
         import cvxpy as cp
 
         weights = cp.Variable((X.shape[0], len(self.vertices)))
-        return [weights >= 0, cp.sum(weights, axis=1) == 1, weights @ self.vertices == X]
+        middle = np.broadcast_to(self.origin, X.shape)
+        offsets = weights @ (self.vertices - self.origin)
+        return [weights >= 0, cp.sum(weights, axis=1) == 1, offsets == X - middle]
 
     def min_linear(self, direction: Array) -> Array:
         return (direction @ self.vertices.T).min(axis=-1)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .inputs import Array
+from .lengths import row_norms
 from .losses import LossSum, Stack, add_curvatures
 
 
@@ -26,7 +27,7 @@ class Kinks(Stack):
     @classmethod
     def of(cls, slopes: np.ndarray, offsets: np.ndarray, lower: float, upper: float) -> "Kinks":
         """With each slope brought to a length near 1, by a power of two so that no kink moves."""
-        scale = np.ldexp(1.0, np.frexp(np.sqrt(np.einsum("ij,ij->i", slopes, slopes)))[1])
+        scale = np.ldexp(1.0, np.frexp(row_norms(slopes))[1])
         return cls(slopes / scale[:, None], offsets / scale, lower * scale, upper * scale)
 
     @classmethod

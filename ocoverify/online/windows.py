@@ -21,6 +21,25 @@ class Window(NamedTuple):
     last: int
 
 
+class RangeSums:
+    """Sums of consecutive rows, in which small rows keep their digits after a huge one."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        zero = np.zeros_like(rows[:1])
+        self.sums = np.concatenate([zero, rows.cumsum(axis=0)])
+        # Knuth's two-sum gives exactly what each addition rounded away.
+        before, after = self.sums[:-1], self.sums[1:]
+        added = after - before
+        lost = (before - (after - added)) + (rows - added)
+        worst_loss, size = (np.abs(part).reshape(len(rows), -1).max(axis=1) for part in (lost, rows))
+        self.lost = np.concatenate([zero, lost.cumsum(axis=0)]) if (worst_loss > 1e-7 * size).any() else None
+
+    def between(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """The sums of the rows [start, stop)."""
+        sums = self.sums[stops] - self.sums[starts]
+        return sums if self.lost is None else sums + (self.lost[stops] - self.lost[starts])
+
+
 def worst_window(regrets: WindowRegrets, T: int) -> Window:
     """Regret is subadditive, since the parts of a window may each choose their own comparator.
 

@@ -142,3 +142,127 @@ def test_a_subclass_with_its_own_value_is_minimised_as_itself():
             return super().subgradient(x) + x
 
     assert ov.play(ov.FTL(), [Ridge([1], 4)] * 2, ov.Reals(1)).best_comparator == pytest.approx([2])
+
+
+FAR = 1e8 * np.array([1, -2, 0.5])
+QUADRATICS = {
+    "round": lambda centre, t: ov.QuadraticLoss(centre, 1 + t % 3),
+    "matrix": lambda centre, t: ov.QuadraticLoss(centre, np.eye(3)[t % 3] + (t % 5 == 0)),
+    "scaled sum": lambda centre, t: 3 * ov.QuadraticLoss(centre) + ov.QuadraticLoss(centre + 1),
+    "square": lambda centre, t: ov.SquareLoss(np.eye(3)[t % 3], centre[t % 3]),
+}
+
+
+@pytest.mark.parametrize("keep_iterates", [True, False])
+@pytest.mark.parametrize("loss_at", QUADRATICS.values(), ids=QUADRATICS)
+def test_regret_on_quadratics_far_from_the_origin(loss_at, keep_iterates):
+    def regret(shift, keep):
+        losses = [loss_at(shift + centre, t) for t, centre in enumerate(np.tile(FEATURES, (10, 1)))]
+        return ov.play(ov.OGD(0.05), losses, ov.Reals(3), shift, keep_iterates=keep).regret()
+
+    assert regret(FAR, keep_iterates) == pytest.approx(regret(0 * FAR, True), rel=1e-6)
+
+
+@pytest.mark.parametrize("loss_at", [lambda c: ov.QuadraticLoss([c]), lambda c: [c * abs(c)]])
+def test_a_window_after_a_huge_round(loss_at):
+    huge, small = (
+        ov.play(ov.from_function(lambda x, g: x), map(loss_at, [first, *FEATURES[:, 0]]), ov.Box(1), [-1])
+        for first in (1e9, 1.0)
+    )
+    assert huge.window_regret(2, 31) == pytest.approx(small.window_regret(2, 31))
+
+
+def test_a_huge_round_or_constant_without_regret_hides_nothing():
+    still = ov.from_function(lambda x, g: x)
+    assert ov.play(still, [[1e18, 0], [0, 3]], ov.Box(2), [-1, 0]).regret() == 3
+    assert ov.play(still, [ov.LinearLoss([3], 1e18)], ov.Box(1)).regret() == 3
+
+
+SCALE_FREE = {
+    "AdaGrad": lambda G: ov.AdaGrad(),
+    "AdaGradNorm": lambda G: ov.AdaGradNorm(),
+    "Adam": lambda G: ov.Adam(0.5),
+    "AMSGrad": lambda G: ov.AMSGrad(0.5),
+    "NormalisedGradient": lambda G: ov.NormalisedGradient(ov.OGD(0.3)),
+    "FTL": lambda G: ov.FTL(),
+    "OGD": lambda G: ov.OGD(0.3 / G),
+    "AdaptiveEnsemble": lambda G: ov.AdaptiveEnsemble(5 * G),
+    "DynamicEnsemble": lambda G: ov.DynamicEnsemble(30, 5 * G),
+}
+
+
+@pytest.mark.parametrize("G", [1e-170, 1e170])
+@pytest.mark.parametrize("V", [ov.Ball(3), ov.Box(3), ov.Simplex(3)], ids=repr)
+@pytest.mark.parametrize("make", SCALE_FREE.values(), ids=SCALE_FREE)
+def test_a_run_does_not_depend_on_the_unit_of_the_gradients(make, V, G):
+    plain, scaled = ov.play(make(1), FEATURES, V), ov.play(make(G), G * FEATURES, V)
+    batch = ov.play(make(G), np.array([G * FEATURES] * 8), V)
+    assert scaled.iterates == pytest.approx(plain.iterates, abs=1e-9)
+    assert batch.iterates[0] == pytest.approx(plain.iterates, abs=1e-9)
+    assert scaled.regret() / G == pytest.approx(plain.regret())
+    assert scaled.adaptive_regret() / G == pytest.approx(plain.adaptive_regret())
+
+
+@pytest.mark.parametrize("size", [1e-170, 1e170])
+def test_lengths_at_the_ends_of_the_floats(size):
+    assert ov.Ball(2, size).project([3 * size, 4 * size]) / size == pytest.approx([0.6, 0.8])
+    assert ov.Box([0, 0], [3 * size, 4 * size]).diameter / size == pytest.approx(5)
+    assert ov.path_length([[0, 0], [3 * size, 4 * size]]) / size == pytest.approx(5)
+    assert ov.attack(ov.FTL(), ov.Ball(2), 4, size, effort=0.01, program=False).regret / size > 3
+    with pytest.raises(ov.InputError, match="above G"):
+        ov.play(ov.VectorKT(G=size), [[size, size]], ov.Reals(2))
+
+
+SETS_AT = {
+    "ball": lambda c: ov.Ball(3, 1, c),
+    "box": lambda c: ov.Box(c - 1, c + 1),
+    "hull": lambda c: ov.Hull(FEATURES[:7] + c),
+    "l1 ball": lambda c: ov.ConvexSet(3, lambda x: cp.norm1(x - c) <= 1),
+    "l2 ball": lambda c: ov.ConvexSet(3, lambda x: cp.norm(x - c) <= 1),
+    "reals": lambda c: ov.Reals(3),
+}
+
+
+@pytest.mark.parametrize("centre", [FAR, FAR / 1e4, FAR * 1e-21], ids=["1e8", "1e4", "1e-13"])
+@pytest.mark.parametrize("make", SETS_AT.values(), ids=SETS_AT)
+def test_steps_and_dynamic_regret_move_with_the_problem(make, centre):
+    def results(c):
+        V, bowl = make(c), ov.QuadraticLoss(c + np.array([1, 2, 0]), [1, 2, 3])
+        kinks = sum(map(ov.AbsoluteLoss, FEATURES, LABELS + FEATURES @ c))
+        opaque = ov.CustomLoss(lambda x: np.abs(x - c - 0.3).sum(), lambda x: np.sign(x - c - 0.3))
+        steps = [V.argmin(loss, near=c) for loss in (bowl, bowl + kinks, bowl + opaque)]
+        run = ov.play(ov.OGD(0.1), map(ov.QuadraticLoss, c + FEATURES[:9]), V, V.project(c + 2))
+        return [*(np.array([run.x1, *steps]) - c).ravel(), run.dynamic_regret(budget=1.5)]
+
+    assert results(centre) == pytest.approx(results(0 * centre), abs=1e-3)
+
+
+@pytest.mark.parametrize("distance", [1e6, 1e9, 1e12])
+def test_a_distant_point_is_projected_on_a_face(distance):
+    corners = [[a, b, c] for a in (-1, 1) for b in (-1, 1) for c in (-1, 1)]
+    for cube in (ov.Hull(corners), ov.ConvexSet(3, lambda x: cp.abs(x) <= 1)):
+        assert cube.project([distance, 0.3, -0.6]) == pytest.approx([1, 0.3, -0.6], abs=1e-6)
+
+
+def test_a_start_outside_a_small_and_distant_set_is_refused():
+    with pytest.raises(ov.InputError, match="outside"):
+        ov.play(ov.OGD(0.1), FEATURES, ov.Ball(3, 1, FAR), FAR + 2)
+
+
+NOT_CONVEX = {
+    "finite set": lambda x: cp.FiniteSet(x, [0, 1]),
+    "as inequalities": lambda x: cp.FiniteSet(x, [0, 1], ineq_form=True),
+    "inside an indicator": lambda x: cp.transforms.indicator([cp.FiniteSet(x, [0, 1])]) <= 1,
+    "one integer entry": lambda x: x == cp.Variable(2, integer=[(0,)]),
+    "boolean": lambda x: x == cp.Variable(2, boolean=True),
+}
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("constraint", NOT_CONVEX.values(), ids=NOT_CONVEX)
+def test_integers_are_not_relaxed_in_a_set_or_a_loss(constraint):
+    with pytest.raises(ov.InputError, match="not convex"):
+        ov.ConvexSet(2, constraint)
+    loss = ov.CustomLoss(np.sum, np.ones_like, lambda x: cp.transforms.indicator([constraint(x)]))
+    with pytest.raises(ov.InputError, match="not convex"):
+        ov.Box(2).argmin(loss)

@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from ...limits import tick
-from ...online.shapes import row_norms
+from ...online.lengths import row_norms
 from .hunt import Hunt
 from .linear import LinearLearner
 from .routes import offer_route

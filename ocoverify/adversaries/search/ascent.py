@@ -9,7 +9,8 @@ from scipy.special import softmax
 
 from ...online import quadratics
 from ...online.lanes import CannotBatch
-from ...online.shapes import Hull, row_norms
+from ...online.lengths import row_norms
+from ...online.shapes import Hull
 from ..measures import Goal
 from .crowd import Crowd, Together
 from .hunt import LARGEST_ARRAY, Hunt

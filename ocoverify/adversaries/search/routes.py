@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...limits import tick
-from ...online.shapes import row_norms
+from ...online.lengths import row_norms
 from ..legal import unit
 from .hunt import LARGEST_ARRAY, Hunt
 from .linear import LinearLearner
