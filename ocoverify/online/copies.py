@@ -22,20 +22,7 @@ from .watching import attributes
 
 Value = TypeVar("Value")
 
-CONSTANTS = (
-    float,
-    int,
-    str,
-    type(None),
-    Number,
-    bytes,
-    type(...),
-    range,
-    Enum,
-    np.generic,
-    np.dtype,
-    np.ufunc,
-)
+CONSTANTS = (float, str, type(None), Number, bytes, type(...), range, Enum, np.generic, np.dtype, np.ufunc)
 _LOCKS = (type(threading.Lock()), type(threading.RLock()))
 # A copy of these is impossible or would be another thing. A domain would also lose its compiled programs.
 _SHARED = (*CONSTANTS, type, Domain, ModuleType, io.IOBase, *_LOCKS)
@@ -57,9 +44,8 @@ def private_copy(learner: Value) -> Value:
             "Make that part in start(), and keep it in the state"
         ) from None
     for cell in cells:
-        with suppress(
-            TypeError, copy.Error
-        ):  # A function may well read what cannot be copied, as a database.
+        # A function may well read what cannot be copied, such as a database.
+        with suppress(TypeError, copy.Error):
             cell.cell_contents = copy.deepcopy(cell.cell_contents, copies)
     return result
 

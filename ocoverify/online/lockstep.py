@@ -24,7 +24,7 @@ class Lockstep:
     """A started copy of a learner. Whatever might differ from playing each sequence raises `CannotBatch`."""
 
     def __init__(self, learner: Learner, V: Domain, x1: np.ndarray) -> None:
-        self.V, self.learner = V, with_floats(private_copy(learner))
+        self._d, self.learner = V.dimension, with_floats(private_copy(learner))
         reach = Vetting(learner, V)
         self._is_watched = reach.has_outside_code
         self._watch = Watch(reach.mutable)
@@ -38,12 +38,12 @@ class Lockstep:
         if self._is_watched and self._unshared_parts(state):
             predict = self._predict_and_change_nothing
         x = self._on_every_path(lanes, predict, state)
-        if np.shape(x) != (self.V.dimension,):
+        if np.shape(x) != (self._d,):
             raise CannotBatch
-        return x.stacked if isinstance(x, Batched) else np.broadcast_to(x, (lanes.size, self.V.dimension))
+        return x.stacked if isinstance(x, Batched) else np.broadcast_to(x, (lanes.size, self._d))
 
-    def update(self, state: Any, loss: Any, t: int, lanes: Lanes) -> Any:
-        return self._on_every_path(lanes, self.learner.update, state, loss, t, self.V)
+    def update(self, state: Any, loss: Any, t: int, V: Domain, lanes: Lanes) -> Any:
+        return self._on_every_path(lanes, self.learner.update, state, loss, t, V)
 
     def _unshared_parts(self, state: Any) -> list[Any]:
         """The state's mutable parts. Each pass gets copies of them, so none may have a second name."""

@@ -116,7 +116,7 @@ def _play_together(
             for row in range(len(G)):
                 X[row] = together.points(state, lanes).T
                 loss = linear_loss(Batched(G[row].T if keep else G[row].T.copy(order="F"), lanes))
-                state = together.update(state, loss, start + row + 1, lanes)
+                state = together.update(state, loss, start + row + 1, V, lanes)
             total_loss += np.einsum("tib,tib->tb", X, G, out=values[rows]).sum(axis=0)
             gradient_sum += G.sum(axis=0)
         final = together.points(state, lanes)

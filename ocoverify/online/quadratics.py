@@ -182,9 +182,10 @@ def nearest_in_hull(vertices: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np
     working, weights = distances.argmin(keepdims=True), np.ones(1)
     if distances[working[0]] == 0:
         return y.copy(), vertices[working]
-    if distances.min() > 1e7 * np.square(np.ptp(vertices, axis=0)).sum() > 0:
+    nearest, farthest = distances[working[0]], distances.max()
+    if nearest > 0.99 * farthest and nearest > 1e7 * np.square(np.ptp(vertices, axis=0)).sum() > 0:
         return None  # From so far away, the vertices of a face look alike.
-    offsets /= math.sqrt(distances.max())
+    offsets /= math.sqrt(farthest)
     target = np.append(np.zeros(len(y)), 1.0)
     while True:
         gap = weights @ offsets[working]

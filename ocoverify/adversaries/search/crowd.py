@@ -80,7 +80,7 @@ class Together(Crowd):
         self.meter.spent += self.meter.per_round + self.meter.per_copy * len(gradients)
         loss = linear_loss(Batched(np.array(gradients, order="F"), self.lanes))
         try:
-            state = self.lockstep.update(self.state, loss, self.t, self.lanes)
+            state = self.lockstep.update(self.state, loss, self.t, self.V, self.lanes)
             points = self.lockstep.points(state, self.lanes)
         except OutOfTime:
             raise
