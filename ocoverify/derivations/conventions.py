@@ -9,8 +9,9 @@ from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, S
 
 from ..language import nodes, vocabulary
 from ..language.nodes import Expr, Quantifier, all_of, entry, forall, implies, sort_of
+from ..language.plain import Adoption
 from ..language.sorts import INT, REAL, VEC
-from ..language.trees import bind, build, conjunction, flattened, free_symbols, opened, spine
+from ..language.trees import BINDERS, bind, build, conjunction, evaluated, flattened, free_symbols, opened, spine, substitute
 
 _WITH_MODULUS = (vocabulary.strongly_convex, vocabulary.smooth, vocabulary.lipschitz)
 _ORDERS = (Le, Lt, Ge, Gt)
@@ -48,6 +49,44 @@ def every_round(fact: Expr, index: Expr, limits: Sequence[Expr], first: int = 1)
     """Return a fact about a_t as one about each round from the first that meets the limits on t."""
     tests = dict.fromkeys([build(Ge, index, S(first)), *limits])
     return bind(forall, index, (), implies(conjunction(*tests), fact))
+
+
+def rounds_in_sight(fact: Expr, index: Expr, limits: Sequence[Expr], exprs: Sequence[Expr]) -> Expr:
+    """Return a fact about a_t as one about each round up to the last that some formulas reach.
+
+    No later round bears on them, and a counterexample can meet finitely many.
+    """
+    own = [part for part in parts_of(fact) if isinstance(part, entry) and index in free_symbols(part.args[1])]
+    ahead = max((evaluated(part.args[1]).as_coeff_Add()[0] for part in own), default=0)
+    spans: dict[tuple[Expr, Expr], Expr] = {}
+    for low, high, sequence in (each for expr in exprs for each in _reached(expr, {}, S.One)):
+        if sequence is None or any(sequence == part.args[0] for part in own):
+            shift, base = (high - ahead * (sequence is not None)).as_coeff_Add()
+            key = low if not low.is_Integer or low < 1 else S.One, base
+            spans[key] = max(spans.get(key, shift), shift)
+    if len(spans) > 1 and spans.get((S.One, S.Zero), 2) <= 1:
+        del spans[S.One, S.Zero]
+    body = implies(conjunction(*limits), fact) if limits else fact
+    ends = [(low, base + shift) for (low, base), shift in spans.items() if base != 0 or shift >= low]
+    variable = nodes.Variable(index.name, INT).renewed()  # an end may be the index itself
+    body = substitute(Adoption().adopt(body), {(index.name, 0): variable})
+    return conjunction(*(bind(forall, variable, [Adoption().adopt(x) for x in each], body) for each in ends or [(S.One, S.One)]))
+
+
+def _reached(expr: Expr, highest: dict[Expr, Expr], low: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """Yield the first and the last round of each range and each entry, and the sequence if it is an entry."""
+    if isinstance(expr, BINDERS) and len(limits := opened(expr)[1]) == 2:
+        low, high = (evaluated(limit).xreplace(highest) for limit in limits)
+        low = low if not limits[0].has(*highest) else S.One
+        yield low, high, None
+        yield from _reached(opened(expr)[2], {**highest, opened(expr)[0]: high}, low)
+        return
+    if isinstance(expr, entry) and not expr.args[1].has(entry, nodes.call):
+        last = evaluated(expr.args[1]).xreplace(highest)
+        yield low, last, expr.args[0]
+        yield low, last.as_coeff_Add()[1], None
+    for part in expr.args:
+        yield from _reached(part, highest, low)
 
 
 def _is_bounded_below(name: Expr, facts: Iterable[Expr]) -> bool:

@@ -10,7 +10,8 @@ from itertools import count
 from typing import Any
 
 from ..errors import InputError, LimitError
-from ..language.nodes import Expr, Notion, all_of, call, entry
+from ..language.inference import settled
+from ..language.nodes import Expr, Notion, all_of, call, entry, exists, forall
 from ..language.printing import to_text
 from ..language.text import Scope, labelled
 from ..language.trees import conjunction, flattened, free_names, free_symbols
@@ -135,10 +136,12 @@ def _with_conventions(understood: Understood, sides: list[Expr], scope: Scope, *
     given, notes, doubts = dict(understood.given), list(understood.notes), list(understood.doubts)
     free = set().union(*map(free_symbols, sides))
     stated = [part for fact in given.values() for part in flattened(fact, all_of)]
+    extremal = [given[x] for x in understood.notation if given[x].has(exists)]  # these have the ranges of maxima
+    extremal += [given[x] for x in understood.notation if extremal and isinstance(given[x], forall)]
     widened: dict[str, None] = {}
     for index in dict.fromkeys(x for fact in stated for x in conventions.rounds_in(fact)):
         if is_informal or index not in free:
-            widened |= dict.fromkeys(_widen(given, index, sides, is_free=index in free))
+            widened |= dict.fromkeys(_widen(given, index, [*sides, *extremal], is_free=index in free))
     if widened:
         notes.append(f"read as holding in every round, within any limits on it: {', '.join(widened)}")
     bound = frozenset().union(*(chain.bound for chain in understood.chains))
@@ -150,7 +153,7 @@ def _with_conventions(understood: Understood, sides: list[Expr], scope: Scope, *
     if is_informal:
         facts = list(given.values())
         positives = (x for fact in stated for x in (*conventions.moduli(fact), *conventions.step_sizes(fact)))
-        added = [*conventions.horizons(sides, facts), *filter(_is_fact, (conventions.positive(x, facts) for x in positives))]
+        added = [*conventions.horizons([*sides, *(given[x] for x in understood.notation if x in given)], facts), *filter(_is_fact, (conventions.positive(x, facts) for x in positives))]
         added += conventions.first_rounds(sides, facts) if widened else []
         doubts += _generic_points(understood, sides)
     usual = _numbered("convention", added, given)
@@ -178,7 +181,8 @@ def _widen(given: dict[str, Expr], index: Expr, sides: list[Expr], *, is_free: b
     for name in names:
         kept = [part for part in flattened(given[name], all_of) if is_free or part not in general]
         body = conjunction(*(part for part in flattened(given[name], all_of) if part in general))
-        given[name] = conjunction(*kept, conventions.every_round(body, index, limits))
+        general_form = conventions.rounds_in_sight(body, index, limits, sides)
+        given[name] = conjunction(*kept, *settled(general_form)[0])
     return names
 
 

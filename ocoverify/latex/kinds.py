@@ -27,6 +27,12 @@ def is_capital(node: Node) -> bool:
     return node.kind == "name" and node.text[0].isupper() and len(letter_of(node).stem) in (1, 3, 5, 6)
 
 
+def has_capital(node: Node) -> bool:
+    """Tell whether a node has such a name where a matrix could stand, and so outside any denominator or norm."""
+    parts = node.parts if node.kind in ("sum", "minus", "product") else node.parts[:1] if node.kind in ("fraction", "power", "transpose") else ()
+    return is_capital(node) or any(map(has_capital, parts))
+
+
 class Kinds:
     """Works out the kinds in a formula. It can also note in the lexicon what each use shows."""
 
@@ -52,7 +58,7 @@ class Kinds:
             return self.of_product(parts)
         if kind in ("fraction", "transpose", "power"):
             found = self.of(parts[0])
-            return found or (NUMBER if kind == "power" and not is_capital(parts[0]) else None)
+            return found or (NUMBER if kind == "power" and not has_capital(parts[0]) else None)
         if kind == "cases":
             return self.common(parts[::2])
         if kind == "big":
@@ -97,7 +103,7 @@ class Kinds:
             self.expect(parts[0], kind)
             self.expect(parts[1], NUMBER)
         elif shape == "power":
-            self.expect(parts[0], None if is_capital(parts[0]) and kind != NUMBER else NUMBER)
+            self.expect(parts[0], None if has_capital(parts[0]) and kind != NUMBER else NUMBER)
             self.expect(parts[1], NUMBER)
         elif shape == "transpose":
             self.expect(parts[0], None if node.text else likely(MATRIX) if is_capital(parts[0]) else likely(VECTOR))
@@ -247,6 +253,9 @@ class Kinds:
         elif relation == "loewner":
             self.each((left, right), None if self.common((left, right)) == VECTOR else likely(MATRIX))
         elif relation in ORDERS:
+            for side in (left, right):
+                for name in (x for x in (side, *side.parts[: side.is_a("apply", "abs")]) if x.kind == "name"):
+                    self.view.note(letter_of(name), "compared")
             is_of_coordinates = "0" in (left.text, right.text) or "name" == left.kind == right.kind
             self.each((left, right), None if is_of_coordinates and self.common((left, right)) in (VECTOR, MATRIX) else NUMBER)
         else:
@@ -281,6 +290,7 @@ class Kinds:
         for each in point.parts if point.kind == "list" else (point,):
             self.expect(each, held if among.kind in _HOLDS else likely(held))
             if each.kind == "name" and among.kind in ("integers", "counted", "reals", "interval"):
+                self.view.note(letter_of(each), "compared")
                 is_fraction = among.kind == "interval" and [x.text for x in among.parts] == ["0", "1"]
                 self.view.note(letter_of(each), "said real" if is_fraction else "real" if among.kind in ("reals", "interval") else "integer")
             if among.kind == "name" and (found := self.of(each)):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from .commands import ORDERS
-from .parser import parse, with_bars_paired
+from .parser import cells, parse, with_bars_paired
 from .syntax import Node, Unreadable, joined, over, quoted
 
 COUNTERS = ("i", "j", "k", "l", "m", "n", "r", "s", "t", "tau", "ell")
@@ -21,7 +21,7 @@ _WORDS = {
     "if": r"if|when(ever)?|provided( that)?|as long as|so long as|assuming( that)?",
     "where": r"where|with",
     "and": r"and",
-    "so": r"(and )?(so|hence|thus|therefore|consequently|then)( that)?|i\.?e|that is|or equivalently",
+    "so": r"(and )?(so|hence|thus|therefore|consequently|then)( that)?|(which )?(gives|yields|implies)|giving|i\.?e|that is|or equivalently",
     "iff": r"iff|if and only if",
     "subject to": r"s\.? ?t|subject to|such that",
 }
@@ -113,10 +113,15 @@ def _opened(atoms: Sequence[Node]) -> Iterator[Node]:
     """Yield the atoms, with a system of relations in `cases` or an array set out as rows."""
     seen = [atom for atom in atoms if atom.kind not in (*_UNSEEN, *_PUNCTUATION, "row", "open")]
     for atom in atoms:
-        if atom.kind in ("cases", "array") and seen == [atom] and any(x.kind == "relation" for x in atom.parts):
+        if atom.kind in ("cases", "array") and seen == [atom] and _is_system(atom):
             yield from atom.parts
         elif not (atom.kind == "open" and len(seen) == 1 and seen[0].kind == "array"):
             yield atom
+
+
+def _is_system(array: Node) -> bool:
+    rows = cells(array.parts)
+    return all(any(x.kind == "relation" for x in [*row[0], *(row[1:] or [[]])[0][:1]]) for row in rows)
 
 
 def _rows(atoms: Sequence[Node]) -> list[list[Node]]:
@@ -223,18 +228,20 @@ class _Layout:
         self.is_first, self.announced = True, self.announced * (self.announced == "subject to")
         pieces = _pieces(atoms)
         for position, piece in enumerate(pieces):
-            if not (self.word(piece.word) if piece.word else self.formula(piece, atoms)):
+            if not (self.word(piece.word, is_apart=bool({"comma", "gap"} <= {*piece.before})) if piece.word else self.formula(piece, atoms)):
                 self.remark(pieces[position:])
                 break
         for atom in atoms:
             if atom.kind == "tag" and self.statements:
                 self.statements[-1].sides[-1].note = _plain(atom.text)
 
-    def word(self, word: Node) -> bool:
+    def word(self, word: Node, *, is_apart: bool) -> bool:
         """Take in a word, or return False if it starts a remark."""
         kind = {"forall": "all"}.get(word.text, word.text) if word.kind in ("connective", "quantifier") else ""
         kind = kind or _word_kind(word)
         if kind in ("and", "so", "implies", "iff", "follows"):
+            if kind == "and" and self.announced and self.statements and is_apart:
+                raise Unreadable(word.place, "this `and` is ambiguous: another condition, or another statement")
             if kind != "and" or not self.announced:
                 self.connective, self.announced = kind, ""
         elif kind:

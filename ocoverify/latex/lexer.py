@@ -207,6 +207,12 @@ class _Lexer:
             self.emit("relation", "to")
         elif text in (r"\over", r"\choose"):
             self.emit("infix", "fraction" if text == r"\over" else "binomial")
+        elif text in (r"\norm", r"\abs"):  # where no package or macro defines them
+            self.accept("*")
+            inside, shape = self.nested(self.argument()), "|" if text == r"\abs" else "‖"
+            self.emit("open", shape)
+            self.out += inside
+            self.emit("close", shape)
         elif text == r"\Pr":
             self.emit("letter", "P", style="board")
         elif text not in (r"\[", r"\]", r"\(", r"\)"):
@@ -346,6 +352,8 @@ def _with_pairs_joined(atoms: list[Node]) -> list[Node]:
             atom = atom.parts[0]  # it is lowered to make room for a note
         if last.kind == "relation" and atom.kind in ("sub", "sup"):  # a note on it
             continue
+        if last.kind == "bang" and atom.is_a("relation", "==") and last.span.end == atom.span.start:
+            raise Unreadable(atom.place, "in LaTeX, != is a factorial and an equals sign; write \\ne or add a space")
         if last.is_a("relation", "<", ">") and atom.is_a("relation", "==") and last.span.end == atom.span.start:
             kind, text = "relation", f"{last.text}="
         elif last.kind == "colon" and atom.is_a("relation", "=="):

@@ -15,7 +15,7 @@ from ..language.nodes import Expr, Variable, applied, call, entry
 from ..language.parser import number
 from ..language.sorts import INT, PROP, REAL, VEC, Sort, curried
 from ..language.trees import bind, build, conjunction, negative, product, quotient, reciprocal
-from .kinds import Kinds, is_capital, may_be_coordinate
+from .kinds import Kinds, has_capital, is_capital, may_be_coordinate
 from .lexicon import MATRIX, NUMBER, VECTOR, Letter, View, letter_of
 from .names import Names
 from .notation import Notation, Range, over_coordinates
@@ -198,7 +198,7 @@ class Meaning(Relations):
                 values.append(self.paired(factor, self.multiplied(operand)))
             elif factor.kind == "name" and (kind == MATRIX or (kind is None and is_capital(factor))):
                 values.append(call(self.matrix(factor), self.multiplied(operand)))
-            elif kind is None and any(map(is_capital, factor.parts[:1] if factor.kind == "fraction" else factor.walk())):
+            elif kind is None and has_capital(factor):
                 raise OutOfScope(factor.place, f"{quoted(factor)} may be a matrix or a number")
             else:
                 values.append(self.value(factor))
@@ -353,6 +353,8 @@ class Meaning(Relations):
             body = self.value(node.parts[1]) if node.text == "sum" else self.scalar(node.parts[1])
             tests = conjunction(*map(self.statement, filters))
         if node.text not in ("sum", "prod"):
+            if len(over.limits) == 2 and not (over.limits[0].is_Integer and over.limits[1].is_Symbol):
+                self.doubts.append(f"the range of {quoted(node)} may be empty, and then it has no value")
             return self.notation.extremum(node, node.text, over, body)
         if len(over.limits) != 2:
             raise OutOfScope(node.place, f"the \\{node.text} over {quoted(limits)} needs its limits, as in \\{node.text}_{{t=1}}^T")

@@ -140,8 +140,8 @@ class Notation:
         within = Le if is_upper else Ge
         self.assume(bind(forall, *over, build(within, body, value)))
         if is_finite:
-            attained = bind(exists, *over, build(Eq, body, value))
-            self.assume(attained if over.limits[1] == nodes.dim else nodes.implies(build(Le, *over.limits), attained))
+            attained = nodes.all_of(over.membership, build(Eq, body, value))
+            self.assume(bind(exists, over.variable, (), nodes.implies(build(Le, *over.limits), attained)))
         else:
             other = Variable("bound", REAL).renewed()
             is_bound = bind(forall, *over, build(within, body, other))

@@ -49,6 +49,8 @@ def set_of(tree: Node, group: Group, view: View) -> Node:
     size = script_of(parts[0], "sup") if base.kind else None
     if base.is_a("letter", "Delta", "triangle") and not base.style:
         return Node("simplex", span=tree.span)
+    if any(part.kind == "big" for part in next(iter(tree.parts), tree).walk()) and tree.kind == "sum":
+        return group(tree)  # an argmin, which reaches over the later terms
     if len(parts) != 1:
         is_named = base.kind in ("big", "partial", "letter") and not any(x.kind == "times" for x in parts)
         return group(tree) if is_named else foreign("this set", tree)
@@ -60,6 +62,8 @@ def set_of(tree: Node, group: Group, view: View) -> Node:
         return Node("integers", low, span=tree.span)
     if base.is_a("letter", "S") and base.style in ("board", "bold") and size:
         return Node("matrices", "with a property", span=tree.span)
+    if base.kind == "letter" and base.style == "board" and len(parts[0].parts) == 1:
+        return Node("name", base.text, style=base.style, span=tree.span)
     if base.kind != "brackets":
         return group(tree)
     inside, items = base.parts[0], items_of(base.parts[0])
@@ -115,10 +119,13 @@ def ranges_in(under: Node, above: Node | None, group: Group, view: View, *, coun
             item, items = item.having(item.parts[0], joined("list", [item.parts[1], *items])), []
         elif len(item.parts) == 2 and items and items[0].kind == "relation" and not lone_letter(item.parts[0]):
             item = joined("relation", [item.parts[0], joined("list", [item.parts[1], items[0].parts[0]]), items[0].parts[1]], f"{item.text} {items.pop(0).text}")
+        item, waiting = item.having(joined("list", [*waiting, item.parts[0]]), *item.parts[1:]) if waiting and len(item.parts) == 2 else item, waiting * (len(item.parts) > 2)
         variables, kind, parts = _range(item, above if item.text == "==" else None, group, view, counts)
         for variable in (*map(group, waiting), *variables):
             if variable in [each.parts[0] for each in found]:
                 found[-1] = Node("filtered", "", (found[-1], group(item)))
+            elif kind == "satisfying" and variable is not variables[-1]:
+                found.append(Node("any", "", (variable,), span=item.span))
             else:
                 found.append(Node(kind, "", (variable, *parts), span=item.span))
         waiting = []

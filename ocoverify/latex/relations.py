@@ -195,5 +195,5 @@ class Relations:
     def unlimited(self, name: Node, variable: Variable) -> Range:
         """Return a range with unknown ends, which are the same wherever this index has no limits."""
         self.doubts.append(f"{quoted(name)} has no limits, and was read as running over any finite range")
-        ends = (self.names.fresh((end, variable.name), f"{end}_{variable.name}".replace("'", ""), f"the {end} {name}", (), is_numbered=False) for end in ("first", "last"))
+        ends = (self.names.fresh((end, variable.name), end, f"the {end} {name}", (), is_numbered=True) for end in ("first", "last"))
         return Range(variable, tuple(Variable(end, INT) for end in ends))

@@ -12,6 +12,7 @@ from .grouping import Grouping
 from .kinds import Kinds
 from .layout import Statement
 from .lexicon import Letter, View
+from .ranges import NoRange, ranges_in
 from .syntax import Node, joined
 from .uses import items_of, lone_letter, note_uses
 
@@ -66,5 +67,9 @@ def _learn(subject: Node | Declaration, view: View) -> None:
     kinds, grouping = Kinds(view), Grouping(view, is_tentative=True)
     if isinstance(subject, Declaration):
         note_roles(grouped(subject, grouping), kinds)
-    else:
-        kinds.expect(grouping.group(subject), None)
+        return
+    if any(part.kind == "dots" for part in subject.walk()):
+        with suppress(NoRange):
+            for over in ranges_in(subject, None, grouping.group, view, counts=False):
+                kinds.range(over)
+    kinds.expect(grouping.group(subject), None)

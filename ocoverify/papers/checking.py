@@ -22,6 +22,7 @@ from ..language.trees import free_names
 from ..limits import OutOfTime, seconds_left, time_limit
 from ..provers import auto
 from ..provers.logic import numbering_for
+from ..provers.refutation import decomposed
 from .document import Document
 from .facts import CONVENTION, DERIVED, NOTATION, Fact, Unread
 from .premises import Premises
@@ -48,15 +49,24 @@ class _Attempt(DeclaredDecision):
         super().__init__(setting.term(claim), setting)
         self.chosen = chosen
 
+    def facts_at(self, goal: Term, assumed: Sequence[Theorem] = ()) -> list[Theorem]:
+        """Return the facts at the rounds and points of a goal, also at those that cancel out of it."""
+        values = (x for x in subterms(goal) if x.op == "apply" and x.sort != PROP and not isinstance(x.sort, tuple))
+        return self.setting.frame([goal, *(x for x in values if not x.loose)], list(assumed)).ground_facts()
+
     @cached_property
     def instances(self) -> list[Theorem]:
-        """They are the facts at the rounds and points of the claim, also where those cancel out of it."""
-        claim = self.statement.claim
-        values = [x for x in subterms(claim) if x.op == "apply" and x.sort != PROP and not isinstance(x.sort, tuple)]
-        return self.setting.frame([claim, *(x for x in values if not x.loose)], []).ground_facts()
+        return self.facts_at(self.statement.claim)
 
     def at_its_points(self, effort: int) -> None:
-        self.theorem = auto.prove(self.instances, true(self.statement.claim), effort)
+        claim = self.statement.claim
+
+        def prove(assumed: Sequence[Theorem], goal: Term) -> Theorem | None:
+            has_new_points = not goal.free <= claim.free
+            facts = [*self.facts_at(goal, assumed), *assumed] if has_new_points else [*self.instances, *assumed]
+            return auto.prove(facts, goal, effort)
+
+        self.theorem = decomposed([], true(claim), prove)
 
     def at_further_points(self, effort: int) -> None:
         """Search with the facts also at the points that their first instances bring in."""
@@ -104,6 +114,7 @@ def understood(facts: Sequence[Fact], document: Document) -> Understood:
 class Checker:
     def __init__(self, document: Document, unread: Sequence[Unread], timeout: float) -> None:
         self.document, self.unread, self.timeout = document, unread, timeout
+        self.proved: set[object] = set()
         self.refuted: set[object] = set()  # the steps that are, which a later counterexample need not meet
 
     def check(self, step: Step) -> Outcome:
@@ -111,7 +122,7 @@ class Checker:
         claim = step.claim
         said = to_text(claim)
         # To repeat a step is not to prove it.
-        facts = [x for x in step.context.facts if not (x.is_step and to_text(x.as_stated) == said)]
+        facts = [x for x in step.context.facts if not x.is_step or x.source in self.proved or to_text(x.as_stated) != said]
         premises = Premises(step, facts, self.document)
         everything = [fact for fact in premises.connected() if fact.source not in self.refuted]
         doubt, found = next(self.doubts(step, everything), ""), None
@@ -122,7 +133,9 @@ class Checker:
             return Outcome(unknown(_Attempt(claim, []).statement, reason))
         self.refuted |= {step} if found.verdict.status == "refuted" else set()
         with time_limit(math.inf, of_work=True):
-            return self.guarded(step, found.facts, found.theorem) if found.theorem else found
+            found = self.guarded(step, found.facts, found.theorem) if found.theorem else found
+        self.proved |= {step} if found.verdict else set()
+        return found
 
     def searches(self, claim: Expr, premises: Premises, everything: list[Fact] | None) -> Iterator[Outcome | None]:
         """Yield what each search finds, the cheapest first. A counterexample must meet `everything`."""

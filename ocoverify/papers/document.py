@@ -162,6 +162,7 @@ class Document:
         return keyword == "forget" or mark in self.drafts
 
     def draft(self, mark: Mark, name: str, typed: Any) -> None:
+        self.book.latex.macros = mark.macros or self.book.latex.macros
         with blaming(f"{mark.place}" if mark.place.line else f"in the hypothesis {name}"):
             self.drafts[mark] = name, self.book.draft(with_entries(typed.strip() if isinstance(typed, str) else typed))
 

@@ -12,9 +12,10 @@ from sympy import Sum, preorder_traversal
 
 from ..errors import InputError
 from ..kernel.translate import to_statement
-from ..language.nodes import Expr, call, entry, inner, norm
+from ..language.nodes import Expr, call, entry, inner, norm, sort_of
 from ..language.printing import to_text
-from ..language.trees import free_names
+from ..language.sorts import VEC, result_of
+from ..language.trees import free_names, spine
 from ..tex.tree import Place
 
 DEFINITION, HYPOTHESIS, DERIVED, NOTATION, CONVENTION = "definition", "hypothesis", "derived", "notation", "convention"
@@ -51,6 +52,11 @@ class Fact:
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(free_names(self.statement))
+
+    @property
+    def moves(self) -> bool:
+        """It is whether the fact defines vectors, as the update of an iterate does."""
+        return result_of(sort_of(spine(self.as_stated.args[0])[0])) == VEC
 
     @cached_property
     def shapes(self) -> frozenset[str]:
@@ -95,13 +101,17 @@ class Context:
         return replace(self, facts=(*self.facts, *facts))
 
     def adding(self, fact: Fact) -> Context:
-        """Return the context with a fact. A new definition ends the old one, and all that was derived since."""
+        """Return the context with a fact. A new definition ends the old one, and what was derived from it."""
         old = next((x for x in self.facts if fact.defines and x.defines == fact.defines), None)
         if old is None:
             return self.having([fact])
         if to_text(old.as_stated) == to_text(fact.as_stated):
             return self.keeping(lambda x: x is not old).having([replace(fact, serial=old.serial)])
-        return self.keeping(lambda x: x is not old and not (x.kind == DERIVED and x.serial > old.serial)).having([fact])
+        name = old.defines[0]  # type: ignore[index]
+        # What was derived may rest on an update or a parameter without naming it, but not on an abbreviation.
+        is_abbreviation = old.as_stated.args[0].has(entry, call) and not old.moves and not self.depending_on(name)
+        is_stale = lambda x: x.kind == DERIVED and x.serial > old.serial and (name in x.names or not is_abbreviation)  # noqa: E731
+        return self.keeping(lambda x: x is not old and not is_stale(x)).having([fact])
 
     def without(self, names: Iterable[str]) -> Context:
         """Return the context in which these names are new, so that only definitions of others still use them."""

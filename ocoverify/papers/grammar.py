@@ -18,6 +18,7 @@ def words(*phrases: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\S){any_of(*phrases)}(?!\S)")
 
 
+CASE = r"case (?:\d+|[ivx]+|[a-d](?= [:,)]))"
 # What the formulas after each cue are. Where two cues match at one place, the first listed counts.
 CUES = {
     "goal": words(
@@ -28,7 +29,7 @@ CUES = {
     ),
     "each": words(r"for (?:all|any|every|each|arbitrary)|(?:given|fix|consider|take|pick) (?:any|an arbitrary|arbitrary)"),
     "if": words(r"if|whenever|when|provided|as long as|so long as|in the case(?: that| where| when| of)?"),
-    "assume": words(r"assume[sd]?|assuming|suppose[sd]?|supposing|given(?! by)|fix|case \w+|under"),
+    "assume": words(r"assume[sd]?|assuming|suppose[sd]?|supposing|given(?! by)|fix|under", CASE),
     "define": words(
         r"let(?:ting)?(?! us| 's)|defin(?:e[sd]?|ing)|denot(?:e[sd]?|ing)|set(?:s|ting)?(?= [SN]| the)|put(?:ting)?(?= S)"
         r"|(?:write|writing|tak(?:e|es|ing)|plugging in|substituting)(?= S)|choos(?:e|es|ing)|select(?:s|ing)?|pick(?:s|ing)?"
@@ -73,7 +74,7 @@ SEQUEL = words(
     r"|gives?|yields?|implies|shows?|follows|using|for|if|when|whenever|provided|due|be|denotes?|this|leads|ensures|satisfies"
     r"|is(?= the| an?)|are(?= the)|[SDRC]\d*|such"
 )
-OTHERWISE = words(r"otherwise|else|conversely|on the other hand|case \w+|second case|other case|alternatively")
+OTHERWISE = words(r"otherwise|else|conversely|on the other hand|second case|other case|alternatively", CASE)
 CASES_END = words(r"(?:both|either|all|any|each|the|two) cases?|combin\w+ (?:the )?cases|contradict\w*|in summary")
 INDUCTION = words(r"induct\w+|contradiction|contrary|smallest|largest|first (?:time|round|index)|last (?:time|round|index)")
 JUSTIFIES = words(r"^(?:indeed|to (?:see|prove|show|verify) (?:this|it|that|R)|proof|this (?:follows|holds|is) (?:from|because|since)|in fact)")

@@ -176,6 +176,7 @@ class Outline:
             statements = statements_in(atoms)
         except InputError as error:
             statements = []
+            atoms = atoms or [Node("letter", x.text.lstrip("\\")) for x in math.tokens if x.text.lstrip("\\").isalpha()]
             if display:
                 display.problem = error if isinstance(error, Unreadable) else Unreadable(math.place, str(error))
         if display:

@@ -141,7 +141,7 @@ class Premises:
         positives = [x for fact in self.facts for x in (*conventions.moduli(fact.as_stated), *conventions.step_sizes(fact.as_stated))]
         positives += [x for each in exprs for x in parts_of(each) if self.is_positive(x)]
         positives = [x for x in dict.fromkeys(positives) if spine(x)[0].name in names]
-        usual = [*conventions.horizons(exprs, stated), *conventions.first_rounds([self.claim], stated)]
+        usual = [*conventions.horizons([*exprs, *step.notation], stated), *conventions.first_rounds([self.claim], stated)]
         usual += [x for name in positives if (x := conventions.positive(name, stated)) is not None]
         return [
             *facts,

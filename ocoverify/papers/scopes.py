@@ -170,7 +170,7 @@ class Scopes:
         if is_new_case or analysis.says(grammar.CASES_END):
             self.end_case()
         if (is_other or is_supposed or is_tested) and frame.case is None and not self.is_stating:
-            frame.case, frame.is_case_assumed = now(), "assume" in roles or analysis.says(grammar.words(r"case \w+"))
+            frame.case, frame.is_case_assumed = now(), "assume" in roles or analysis.says(grammar.words(grammar.CASE))
         if is_other and not roles & {"if", "assume"}:
             self.note(Unread(frozenset(), analysis.sentence.place))
         if analysis.says(grammar.INDUCTION) or ("assume" in roles and self.kind == "proof"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,7 @@ from ..kernel.translate import to_statement
 from ..language.nodes import Expr, Notion, all_of, member
 from ..language.plain import Adoption
 from ..language.trees import conjunction, flattened, free_names, free_symbols, spine
+from ..latex.declarations import Declaration
 from ..latex.layout import Condition, Statement
 from ..latex.lexicon import Letter, View
 from ..latex.notation import Range
@@ -58,7 +60,7 @@ class Step:
 class Walk:
     def __init__(self, document: Document) -> None:
         self.document, self.scopes = document, Scopes()
-        self.steps: dict[Display, list[Step]] = {display: [] for display in document.displays}
+        self.steps: dict[Display, list[Step]] = defaultdict(list)
         self.seen: set[str] = set()  # every name that has been read
         self.unread_anywhere: list[Unread] = []
         self.pending = ""  # "skip" or "assume", from a comment
@@ -80,11 +82,12 @@ class Walk:
     def comment(self, mark: Mark) -> None:
         self.scopes.obey(*self.document.comment(mark, self.view, self.scopes.context))
 
-    def unread(self, nodes: Iterable[Node], place: Place) -> None:
+    def unread(self, nodes: Iterable[Node], place: Place, *, is_prose: bool = True) -> None:
+        """Note text that was not read. Prose may also say what the letters of earlier displays were."""
         nodes = list(nodes)
         unread = Unread(frozenset().union(*map(letters_in, nodes)), place, plain_letters(nodes))
         self.scopes.note(unread)
-        self.unread_anywhere += [unread] * bool(unread.stems)
+        self.unread_anywhere += [unread] * bool(unread.stems and is_prose)
 
     def reader(self) -> Reader:
         return Reader(self.view, self.document.names)
@@ -182,6 +185,8 @@ class Walk:
                 slots |= {"V": domain} if domain else {}
             if declaration.word == "Lipschitz" and slots.get("V") == self.scopes.domain_of(slots["f"]):
                 slots.pop("V", None)  # it extends from its domain to the whole space, with the same constant
+            if declaration.word.endswith("convex") and "V" in slots and "mathbb" not in str(slots["V"]):
+                said.append(reader.declaration(Declaration("convex set", {"V": slots["V"]})))  # by the word's definition
             said.append(reader.declaration(declaration._replace(slots=slots)))
         return said
 
@@ -232,8 +237,8 @@ class Walk:
         if not formula.is_relation or (role in ("none", "goal") and not display) or (role == "if" and not display):
             if role == "if":
                 scopes.note(Unread(frozenset(["?"]), formula.place, plain_letters(formula.atoms), is_read=True))
-            else:
-                self.unread(formula.atoms, formula.place)
+            elif formula.atoms:
+                self.unread(formula.atoms, formula.place, is_prose=not display)
             if display and not formula.is_relation:
                 self.steps[display] += self.unrelated(formula)
             return
@@ -269,7 +274,7 @@ class Walk:
                 step.context = context.having(self.as_facts(qualifiers, formula.place))
             links.append(step)
             if step.link is None or not is_fact or (display and display.is_skipped):
-                self.unread(formula.atoms, formula.place)
+                self.unread(formula.atoms, formula.place, is_prose=not display)
                 continue
             kind = DEFINITION if is_definition and definition_key(claim) else HYPOTHESIS if is_assumed else DERIVED
             if scopes.kind == "algorithm" and is_assignment(claim):

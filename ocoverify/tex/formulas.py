@@ -114,7 +114,7 @@ class Formula:
         elif text == "}":
             self._close_brace(token)
         elif text[0] == "%":
-            engine.marks.append(Mark("comment", text[1:], token.place))
+            engine.marks.append(Mark("comment", text[1:], token.place, dict(engine.meanings)))
         elif text in (r"\left", r"\right"):
             self._fence(token)
         elif text in (r"\begin", r"\end", END_ENVIRONMENT):

@@ -71,7 +71,7 @@ class Typesetter:
         elif text == "}":
             engine.leave("{")
         elif text[0] == "%":
-            self.outline.add(Mark("comment", text[1:], token.place))
+            self.outline.add(Mark("comment", text[1:], token.place, dict(engine.meanings)))
         elif not engine.is_typesetting:
             if text in (r"\begin", r"\end"):
                 _HANDLERS[text](self, token)

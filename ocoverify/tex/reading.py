@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -55,14 +55,14 @@ def read_string(text: str, preamble: str | Path | None = None) -> Document:
         return _read_latex(text, None, _preamble(preamble), _folders(preamble))
 
 
-def read_math(text: str, preamble: str | Path | None = None) -> tuple[Token, ...]:
+def read_math(text: str, preamble: str | Path | Mapping[str, Meaning] | None = None) -> tuple[Token, ...]:
     """The expanded tokens of text in math mode come back, with any `$` or `\\[` among them.
 
     Raises InputError if a brace or an argument is missing, and LimitError if a macro never ends.
     """
     check_length(text, "the formula")
     with _within_stack():
-        engine = Engine(_preamble(preamble).meanings, _RESERVED)
+        engine = Engine(dict(preamble) if isinstance(preamble, Mapping) else _preamble(preamble).meanings, _RESERVED)
         engine.open(OpenFile(Source(text), Origin.AUTHOR, ()))
         math = Formula(engine, Token(END, NOWHERE), "").read()
     if math.fault:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 
 class Place(NamedTuple):
@@ -72,6 +73,7 @@ class Mark:
     kind: str
     text: str
     place: Place
+    macros: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)  # those at a comment
 
 
 Node: TypeAlias = Text | Math | Environment | Heading | Mark
