@@ -27,9 +27,7 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     save: Annotated[Path | None, typer.Option(help="Write each certificate here as ID.json.")] = None,
     html: Annotated[Path | None, typer.Option(help="Write the catalogue's report to this file.")] = None,
-    given: Annotated[
-        Several, typer.Option(help="A hypothesis for the papers. Repeat it for more.")
-    ] = None,
+    given: Annotated[Several, typer.Option(help="A hypothesis for the papers. Repeat it for more.")] = None,
     vector: Annotated[Several, typer.Option(help="Names of vectors.")] = None,
     integer: Annotated[Several, typer.Option(help="Names of integers.")] = None,
     function: Annotated[Several, typer.Option(help="Names whose brackets hold an argument.")] = None,

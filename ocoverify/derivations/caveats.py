@@ -42,7 +42,9 @@ def _doubts(decision: DeclaredDecision, understood: Understood) -> Iterator[str]
     claim, given = decision.statement.claim, decision.statement.given
     used = _names(claim).union(*map(_names, given))
     stated = (fact for label, fact in understood.given.items() if label not in understood.notation)
-    declared = set().union(*(free_names(part) for fact in stated for part in parts_of(fact) if _declares(part)))
+    declared = set().union(
+        *(free_names(part) for fact in stated for part in parts_of(fact) if _declares(part))
+    )
     yield from (doubt for name, doubt in understood.names.doubts.items() if name in used - declared)
     parts = {part for formula in (claim, *given) for part in subterms(formula)}
     is_linked = any(h.op in ("eq", "le") and DIM in h.args for h in given)
@@ -69,13 +71,23 @@ def _unless_it_exists(decision: DeclaredDecision, understood: Understood, timeou
     for name in sorted(doubtful & _names(claim).union(*map(_names, used))):
         written, extremum = understood.names.written[name], understood.extrema[name]
         about = sorted((h for h in setting.given if name in _names(h)), key=_is_leastness)
-        others = Setting([x for x, h in zip(setting.exprs, setting.given, strict=False) if h not in about], setting.cited)
+        others = Setting(
+            [x for x, h in zip(setting.exprs, setting.given, strict=False) if h not in about], setting.cited
+        )
         parts = [part for part in (claim.args if claim.op == "and" else [claim]) if name in _names(part)]
         side = 1 if extremum.is_upper else -1
         is_strict = any(x.op == "lt" and all(doubtful & _names(y) for y in x.args) for x in subterms(claim))
-        if not parts or is_strict or not all(_allows_infinity(x, name, side, about[0], others, timeout) for x in parts):
+        if (
+            not parts
+            or is_strict
+            or not all(_allows_infinity(x, name, side, about[0], others, timeout) for x in parts)
+        ):
             yield f"it holds if `{written}` is finite, which is not shown; give a bound on it"
-        elif any(map(_is_leastness, set(about) & set(used))) and not extremum.has_points and not _has_a_point(about[0], others, timeout):
+        elif (
+            any(map(_is_leastness, set(about) & set(used)))
+            and not extremum.has_points
+            and not _has_a_point(about[0], others, timeout)
+        ):
             if not all(_helps(x, name, -side, others, timeout) for x in parts):
                 yield f"it holds if `{written}` is over a set that is not empty, which is not shown"
 
@@ -90,7 +102,9 @@ def _has_a_point(bounds: Term, others: Setting, timeout: float) -> bool:
     x = bound_variable(bounds)
     if (body := bounds.args[0](x)).op != "implies" or x.sort == INT:
         return False
-    return bool(auto.within(timeout, partial(auto.prove, others.light_facts(), exists(x, body.args[0]), auto.NORMAL)))
+    return bool(
+        auto.within(timeout, partial(auto.prove, others.light_facts(), exists(x, body.args[0]), auto.NORMAL))
+    )
 
 
 def _weights(claim: Term, name: str) -> list[tuple[Term, Term]] | None:
@@ -103,7 +117,9 @@ def _weights(claim: Term, name: str) -> list[tuple[Term, Term]] | None:
             value = atoms[0].args[2](atoms[0].args[0]) if atoms[0].op == "sum" else atoms[0]
             if len(atoms) > 1 or head_and_arguments(value)[0].value != name:
                 return None
-            found.append((atoms[0], Poly.of(*(a for a in monomial if a not in atoms), times=coefficient).term()))
+            found.append(
+                (atoms[0], Poly.of(*(a for a in monomial if a not in atoms), times=coefficient).term())
+            )
     return found
 
 
@@ -114,10 +130,16 @@ def _is_positive(weight: Term, others: Setting, timeout: float) -> bool:
 def _helps(claim: Term, name: str, side: int, others: Setting, timeout: float) -> bool:
     """Tell whether the claim gains as the name goes to infinity on this side."""
     weights = _weights(claim, name)
-    return claim.op != "eq" and weights is not None and all(_is_positive(side * x, others, timeout) for _, x in weights)
+    return (
+        claim.op != "eq"
+        and weights is not None
+        and all(_is_positive(side * x, others, timeout) for _, x in weights)
+    )
 
 
-def _allows_infinity(claim: Term, name: str, side: int, bounds: Term, others: Setting, timeout: float) -> bool:
+def _allows_infinity(
+    claim: Term, name: str, side: int, bounds: Term, others: Setting, timeout: float
+) -> bool:
     """Tell whether infinity only helps the claim, or the claim's own bound holds of each value under the sup."""
     if (weights := _weights(claim, name)) is None:
         return False

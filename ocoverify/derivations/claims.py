@@ -36,7 +36,11 @@ def check(
         understood = _read(claim, listed(given), vectors, integers)
         hypotheses = list(understood.given.values())
         claim = understood.chains[0].steps[0].expression
-        if not understood.names.written and not understood.doubts and not any(hypothesis.has(Notion) for hypothesis in hypotheses):
+        if (
+            not understood.names.written
+            and not understood.doubts
+            and not any(hypothesis.has(Notion) for hypothesis in hypotheses)
+        ):
             return checking.decide(to_statement(claim, hypotheses), timeout, using)
         # The lemmas load only now.
         from .caveats import decided

@@ -75,7 +75,9 @@ def _gradient_bounds(frame: Frame) -> Facts:
 
 def _is_in_sight(frame: Frame, first: Term, second: Term) -> bool:
     """Tell whether two gradients differ, and the focus has one of them."""
-    return normal(first) is not normal(second) and bool({normal(first), normal(second)} & {*frame.names(first.sort)})
+    return normal(first) is not normal(second) and bool(
+        {normal(first), normal(second)} & {*frame.names(first.sort)}
+    )
 
 
 def _others(points: Sequence[Term], x: Term) -> list[Term]:

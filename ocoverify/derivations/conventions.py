@@ -11,7 +11,18 @@ from ..language import nodes, vocabulary
 from ..language.nodes import Expr, Quantifier, all_of, entry, forall, implies, sort_of
 from ..language.plain import Adoption
 from ..language.sorts import INT, REAL, VEC
-from ..language.trees import BINDERS, bind, build, conjunction, evaluated, flattened, free_symbols, opened, spine, substitute
+from ..language.trees import (
+    BINDERS,
+    bind,
+    build,
+    conjunction,
+    evaluated,
+    flattened,
+    free_symbols,
+    opened,
+    spine,
+    substitute,
+)
 
 _WITH_MODULUS = (vocabulary.strongly_convex, vocabulary.smooth, vocabulary.lipschitz)
 _ORDERS = (Le, Lt, Ge, Gt)
@@ -24,7 +35,9 @@ def parts_of(expr: Expr) -> Iterator[Expr]:
 def is_indexed_by(fact: Expr, index: Expr) -> bool:
     """Tell whether a fact is about an entry such as a_t, with this index free."""
     places = (part.args[1] if isinstance(part, entry) else _high(part) for part in parts_of(fact))
-    return index in free_symbols(fact) and any(place is not None and index in free_symbols(place) for place in places)
+    return index in free_symbols(fact) and any(
+        place is not None and index in free_symbols(place) for place in places
+    )
 
 
 def _high(part: Expr) -> Expr:
@@ -70,7 +83,12 @@ def rounds_in_sight(fact: Expr, index: Expr, limits: Sequence[Expr], exprs: Sequ
     ends = [(low, base + shift) for (low, base), shift in spans.items() if base != 0 or shift >= low]
     variable = nodes.Variable(index.name, INT).renewed()  # an end may be the index itself
     body = substitute(Adoption().adopt(body), {(index.name, 0): variable})
-    return conjunction(*(bind(forall, variable, [Adoption().adopt(x) for x in each], body) for each in ends or [(S.One, S.One)]))
+    return conjunction(
+        *(
+            bind(forall, variable, [Adoption().adopt(x) for x in each], body)
+            for each in ends or [(S.One, S.One)]
+        )
+    )
 
 
 def _reached(expr: Expr, highest: dict[Expr, Expr], low: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
@@ -93,7 +111,11 @@ def _is_bounded_below(name: Expr, facts: Iterable[Expr]) -> bool:
     """Tell whether a fact compares the name with a number, so that its author has said how small it may be."""
     for fact in (part for each in facts for part in flattened(each, all_of)):
         if isinstance(fact, (*_ORDERS, Eq)) and name in fact.args:
-            low = fact.args[isinstance(fact, Ge | Gt)] if not isinstance(fact, Eq) else next(iter({*fact.args} - {name}), name)
+            low = (
+                fact.args[isinstance(fact, Ge | Gt)]
+                if not isinstance(fact, Eq)
+                else next(iter({*fact.args} - {name}), name)
+            )
             if low != name and not free_symbols(low):
                 return True
     return False
@@ -105,7 +127,10 @@ def horizons(exprs: Iterable[Expr], facts: Sequence[Expr]) -> list[Expr]:
     for expr in exprs:
         free = free_symbols(expr)
         for part in parts_of(expr):
-            if isinstance(part, sympy.Sum | sympy.Product | Quantifier) and len(limits := opened(part)[1]) == 2:
+            if (
+                isinstance(part, sympy.Sum | sympy.Product | Quantifier)
+                and len(limits := opened(part)[1]) == 2
+            ):
                 names = [x for x in flattened(limits[1], Add) if x.is_Symbol and x in free]
                 found |= dict.fromkeys(names * (len(names) == 1 and limits[0].is_Integer))
     return [build(Ge, name, S.One) for name in found if not _is_bounded_below(name, facts)]
@@ -132,7 +157,9 @@ def step_sizes(fact: Expr) -> list[Expr]:
             for start, move in (x.args for x in steps if isinstance(x.args[0], entry)):
                 factors = flattened(move, Mul)
                 is_descent = len(factors) == 3 and factors[0] is S.NegativeOne and _gives(start) == VEC
-                found += factors[1:2] * (is_descent and _gives(factors[1]) == REAL and not factors[1].has(nodes.call))
+                found += factors[1:2] * (
+                    is_descent and _gives(factors[1]) == REAL and not factors[1].has(nodes.call)
+                )
     return found
 
 
@@ -148,7 +175,10 @@ def positive(name: Expr, facts: Sequence[Expr]) -> Expr | None:
     """Return that a step size or a modulus is positive, unless a fact says how small it may be."""
     head = spine(name)[0]
     stated = (x for fact in facts for x in parts_of(fact) if isinstance(x, _ORDERS))
-    if any(spine(x.args[isinstance(x, Le | Lt)])[0] == head and not free_symbols(x.args[isinstance(x, Ge | Gt)]) for x in stated):
+    if any(
+        spine(x.args[isinstance(x, Le | Lt)])[0] == head and not free_symbols(x.args[isinstance(x, Ge | Gt)])
+        for x in stated
+    ):
         return None
     if not isinstance(name, entry):
         return build(Gt, name, S.Zero)

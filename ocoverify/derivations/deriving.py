@@ -14,11 +14,11 @@ from ..kernel.meaning import true
 from ..kernel.terms import ONE, Term
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict, unknown
-from ..latex.chains import Chain, Step
 from ..language.nodes import Expr
-from ..latex.relations import RELATIONS, related
 from ..language.text import Scope
 from ..language.trees import conjunction
+from ..latex.chains import Chain, Step
+from ..latex.relations import RELATIONS, related
 from ..limits import time_limit
 from ..provers.checking import citations, seconds
 from ..provers.logic import conjuncts, restated
@@ -77,7 +77,9 @@ def assembled(understood: Understood, setting: Setting, decide: Decide) -> Deriv
     names, steps, conclusions, notes = list(understood.given), [], [], list(understood.notes)
     for chain in understood.chains:
         proofs: list[Theorem | None] = []
-        for position, ((before, step), said) in enumerate(zip(pairwise(chain.steps), chain.statements, strict=True), 1):
+        for position, ((before, step), said) in enumerate(
+            zip(pairwise(chain.steps), chain.statements, strict=True), 1
+        ):
             verdict, proof = decide(chain, position, proofs)
             uses = tuple(names[n] for n in setting.uses(proof)) if proof else ()
             link = before.expression, step.relation or "==", step.expression, said, step.line, step.annotation

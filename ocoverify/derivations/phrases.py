@@ -97,7 +97,9 @@ def blaming(what: str) -> Iterator[None]:
 
 
 def is_latex(text: Any) -> bool:
-    return isinstance(text, str) and bool(re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]|'_", re.sub("#.*", "", text)))
+    return isinstance(text, str) and bool(
+        re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]|'_", re.sub("#.*", "", text))
+    )
 
 
 def _tidied(text: str) -> str:
@@ -138,7 +140,9 @@ class Phrasebook:
         """Learn the letters of the LaTeX, with the help of a first reading of what is in text."""
         scratch = Phrasebook(self.scope.copy())
         steps = [partial(scratch.define, x) if x.defines else partial(scratch.hypothesis, x) for x in texts]
-        for step in [*steps, *([partial(hint, scratch.scope)] if hint else [])] if self.latex.sightings else ():
+        for step in (
+            [*steps, *([partial(hint, scratch.scope)] if hint else [])] if self.latex.sightings else ()
+        ):
             with suppress(InputError):  # it is reported at the second reading
                 step()
         self.latex.survey(scratch.scope)
@@ -173,7 +177,9 @@ class Phrasebook:
         for parameter in (step.args[1] for step in spine(head)[1]):
             body = unbound(body, to_text(parameter))
         self.scope.define(to_text(head), body)
-        self.scope.abbreviations.update({k: self.scope.expand(x) for k, x in self.scope.abbreviations.items()})
+        self.scope.abbreviations.update(
+            {k: self.scope.expand(x) for k, x in self.scope.abbreviations.items()}
+        )
         self.reader, self.implied = self.latex.reader(), implied
         return f"{to_text(head)} stands for {to_text(body)}"
 
@@ -209,7 +215,11 @@ class Phrasebook:
                     f"an extremum depends on {name}, so write it out at each point where it "
                     'is needed, or declare "h is the conjugate of f"'
                 )
-            found.append(bind(forall, Variable(name), limits, unbound(fact, name)) if name in free_names(fact) else fact)
+            found.append(
+                bind(forall, Variable(name), limits, unbound(fact, name))
+                if name in free_names(fact)
+                else fact
+            )
         return found
 
     def _gradient_of(self, f: Expr) -> Expr:
@@ -260,12 +270,22 @@ class Phrasebook:
 
         def ranged(book: Phrasebook) -> Expr:
             is_counted = len(trees) == 2
-            limits = [*map(book.reader.value, trees)] if is_counted else [parse(x, book.scope.abbreviations) for x in ends]
+            limits = (
+                [*map(book.reader.value, trees)]
+                if is_counted
+                else [parse(x, book.scope.abbreviations) for x in ends]
+            )
             outer, tree = book.taken(), read(book)
             book.implied = [*outer, *book._for_all(name, limits, book.taken())]
             if name not in free_names(tree) and found["V"]:
-                raise InputError(f'it does not mention {name}; a declaration about a set ends in "on {found["V"]}"')
-            return bind(forall, Variable(name), limits, unbound(tree, name)) if name in free_names(tree) else tree
+                raise InputError(
+                    f'it does not mention {name}; a declaration about a set ends in "on {found["V"]}"'
+                )
+            return (
+                bind(forall, Variable(name), limits, unbound(tree, name))
+                if name in free_names(tree)
+                else tree
+            )
 
         return ranged
 
@@ -274,14 +294,18 @@ class Phrasebook:
         if is_any := _ANY_NORM.fullmatch(texts.get("N", "")):
             self.latex.lexicon.at().note("norm", "general")
         texts = {slot: text for slot, text in texts.items() if slot != "N" or not (is_any or is_euclidean)}
-        texts = {slot: text for slot, text in texts.items() if slot != "V" or not _WHOLE_SPACE.fullmatch(text)}
+        texts = {
+            slot: text for slot, text in texts.items() if slot != "V" or not _WHOLE_SPACE.fullmatch(text)
+        }
         for slot, text in texts.items():
             refuse_words(text, is_name=in_latex and slot in "cfVNA")
         if not in_latex:
             return lambda book: book._filled(word, texts, is_euclidean)
         if word == "convex" and texts["f"].startswith((r"\mathcal", r"\Omega")) and len(texts) == 1:
             word, texts = "convex set", {"V": texts["f"]}
-        declaration = Declaration(word, {slot: self.latex.formula(text) for slot, text in texts.items()}, is_euclidean)
+        declaration = Declaration(
+            word, {slot: self.latex.formula(text) for slot, text in texts.items()}, is_euclidean
+        )
         self.latex.see(declaration)
         return lambda book: book.reader.declaration(declaration)
 

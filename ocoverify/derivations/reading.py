@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -84,7 +83,10 @@ def _read(book: Phrasebook, given: Mapping[str, Any], read: Any, hint: Any) -> U
     """`hint` reads the chain into a scratch scope, and is None if the chain is LaTeX."""
     scope, notes = book.scope, []
     given = {name: typed if hint else with_entries(typed) for name, typed in given.items()}
-    blame = {name: f"in the {'definition' if is_definition(x) else 'hypothesis'} {name} (`{str(x)[:60]}`)" for name, x in given.items()}
+    blame = {
+        name: f"in the {'definition' if is_definition(x) else 'hypothesis'} {name} (`{str(x)[:60]}`)"
+        for name, x in given.items()
+    }
     drafts = {}
     for name, typed in given.items():
         with blaming(blame[name]):
@@ -97,7 +99,10 @@ def _read(book: Phrasebook, given: Mapping[str, Any], read: Any, hint: Any) -> U
     chains = read()
     hypotheses = {}
     # "V is convex" does not show what V holds, or whether it is a set at all. The other hypotheses may.
-    for name in sorted(given, key=lambda x: (str(given[x]).rstrip(". ").endswith((" convex", " set")), not drafts[x].is_latex)):
+    for name in sorted(
+        given,
+        key=lambda x: (str(given[x]).rstrip(". ").endswith((" convex", " set")), not drafts[x].is_latex),
+    ):
         if not drafts[name].defines:
             with blaming(blame[name]):
                 hypotheses[name] = book.finished(drafts[name].read(book))
@@ -107,7 +112,9 @@ def _read(book: Phrasebook, given: Mapping[str, Any], read: Any, hint: Any) -> U
     _refuse_lookalikes(hypotheses, [*sides, *notation.values()], book)
     notes += book.latex.names.notes_on([*sides, *hypotheses.values(), *notation.values()])
     is_informal = not hint or any(is_latex(x) or is_in_words(x) for x in given.values())
-    understood = Understood(chains, hypotheses | notation, notes, notation.keys(), book.doubts, book.latex.names)
+    understood = Understood(
+        chains, hypotheses | notation, notes, notation.keys(), book.doubts, book.latex.names
+    )
     return _with_conventions(understood, sides, scope, is_informal=is_informal)
 
 
@@ -131,12 +138,16 @@ def _refuse_lookalikes(given: Mapping[str, Expr], sides: list[Expr], book: Phras
                 )
 
 
-def _with_conventions(understood: Understood, sides: list[Expr], scope: Scope, *, is_informal: bool) -> Understood:
+def _with_conventions(
+    understood: Understood, sides: list[Expr], scope: Scope, *, is_informal: bool
+) -> Understood:
     """Return the reading with the field's conventions. Formal text gets only that about every round."""
     given, notes, doubts = dict(understood.given), list(understood.notes), list(understood.doubts)
     free = set().union(*map(free_symbols, sides))
     stated = [part for fact in given.values() for part in flattened(fact, all_of)]
-    extremal = [given[x] for x in understood.notation if given[x].has(exists)]  # these have the ranges of maxima
+    extremal = [
+        given[x] for x in understood.notation if given[x].has(exists)
+    ]  # these have the ranges of maxima
     extremal += [given[x] for x in understood.notation if extremal and isinstance(given[x], forall)]
     widened: dict[str, None] = {}
     for index in dict.fromkeys(x for fact in stated for x in conventions.rounds_in(fact)):
@@ -148,18 +159,25 @@ def _with_conventions(understood: Understood, sides: list[Expr], scope: Scope, *
     for name in [x for x in given if x not in understood.notation and free_names(given[x]) & bound]:
         kept = [part for part in flattened(given[name], all_of) if not free_names(part) & bound]
         given[name] = conjunction(*kept)
-        notes.append(f"the chain is claimed for all {', '.join(sorted(bound))}, so {name} says nothing of one")
+        notes.append(
+            f"the chain is claimed for all {', '.join(sorted(bound))}, so {name} says nothing of one"
+        )
     added = []
     if is_informal:
         facts = list(given.values())
         positives = (x for fact in stated for x in (*conventions.moduli(fact), *conventions.step_sizes(fact)))
-        added = [*conventions.horizons([*sides, *(given[x] for x in understood.notation if x in given)], facts), *filter(_is_fact, (conventions.positive(x, facts) for x in positives))]
+        added = [
+            *conventions.horizons([*sides, *(given[x] for x in understood.notation if x in given)], facts),
+            *filter(_is_fact, (conventions.positive(x, facts) for x in positives)),
+        ]
         added += conventions.first_rounds(sides, facts) if widened else []
         doubts += _generic_points(understood, sides)
     usual = _numbered("convention", added, given)
     notes += [f"by convention, {to_text(fact)}" for fact in usual.values()]
     given = dict(zip([*given, *usual], scope.read_all(given | usual), strict=True))
-    return replace(understood, given=given, notes=notes, doubts=doubts, notation=[*understood.notation, *usual])
+    return replace(
+        understood, given=given, notes=notes, doubts=doubts, notation=[*understood.notation, *usual]
+    )
 
 
 def _is_fact(fact: Expr) -> bool:
@@ -168,14 +186,20 @@ def _is_fact(fact: Expr) -> bool:
 
 def _widen(given: dict[str, Expr], index: Expr, sides: list[Expr], *, is_free: bool) -> list[str]:
     """Read the hypotheses on a_t as about every round, if the chain has other rounds. Return their names."""
-    parts = [part for fact in given.values() for part in flattened(fact, all_of) if index in free_symbols(part)]
+    parts = [
+        part for fact in given.values() for part in flattened(fact, all_of) if index in free_symbols(part)
+    ]
     limits = [part for part in parts if not conventions.is_indexed_by(part, index)]
     tied = {name for part in parts if (name := conventions.names_one_round(part, index)) is not None}
     general = [part for part in parts if part not in limits and not free_symbols(part) & tied]
     own = {x for part in general for x in parts_of(part) if isinstance(x, entry)}
     sequences = {x.args[0] for x in own}
     others = (x for side in (*sides, *given.values()) for x in parts_of(side) if isinstance(x, entry))
-    if is_free and not any(x.args[0] in sequences and x not in own for x in others) and not any(index in _bound(x) for x in sides):
+    if (
+        is_free
+        and not any(x.args[0] in sequences and x not in own for x in others)
+        and not any(index in _bound(x) for x in sides)
+    ):
         return []
     names = [name for name, fact in given.items() if any(part in general for part in flattened(fact, all_of))]
     for name in names:
@@ -197,6 +221,8 @@ def _generic_points(understood: Understood, sides: list[Expr]) -> list[str]:
         calls = [x for x in parts_of(fact) if isinstance(x, call) and x.args[1] in free_symbols(fact)]
         for each in calls if label not in understood.notation and not fact.has(Notion) else ():
             elsewhere = (x for side in sides for x in parts_of(side) if isinstance(x, call) and x != each)
-            if each.args[1].name in understood.names.written and any(x.args[0] == each.args[0] for x in elsewhere):
+            if each.args[1].name in understood.names.written and any(
+                x.args[0] == each.args[0] for x in elsewhere
+            ):
                 found.append(f"{label} was read as about one {each.args[1].name}; if it is about all, say so")
     return found

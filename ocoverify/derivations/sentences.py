@@ -40,9 +40,13 @@ def listed_comparisons(text: str) -> list[str]:
         cuts += [position] * (character == "," and not depth)
     parts = [text[start + 1 : end].strip() for start, end in pairwise([*cuts, len(text)])]
     for position in reversed(range(len(parts) - 1)):
-        if NAME.fullmatch(parts[position]) and (rest := re.fullmatch(r"[\w']+( ?[<>≤≥!].*| in .*)", parts[position + 1])):
+        if NAME.fullmatch(parts[position]) and (
+            rest := re.fullmatch(r"[\w']+( ?[<>≤≥!].*| in .*)", parts[position + 1])
+        ):
             parts[position] += rest[1]
-        elif re.search(r"[<≤]=? ?[\w']+$", parts[position]) and re.match(r"[\w']+ ?[<≤]", parts[position + 1]):
+        elif re.search(r"[<≤]=? ?[\w']+$", parts[position]) and re.match(
+            r"[\w']+ ?[<≤]", parts[position + 1]
+        ):
             if not NAME.match(parts[position]):
                 raise InputError("the bounds may be on one name or on both; give a hypothesis for each name")
     return parts if all(map(_COMPARISON.search, parts)) else [text]

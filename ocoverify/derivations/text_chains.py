@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 
 from ..errors import InputError, LimitError
-from ..latex.chains import Chain, Step
 from ..language.parser import MAX_LENGTH, parse
 from ..language.printing import to_text
 from ..language.text import Scope
+from ..latex.chains import Chain, Step
 from .phrases import blaming
 
 _MARK = re.compile(r"[(\[]|[)\]]|<=|>=|==|!=|[<>=≤≥≠]")

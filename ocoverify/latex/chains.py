@@ -56,7 +56,9 @@ class Chain:
     def statements(self) -> list[Expr]:
         """It has one statement for each step after the first: its relation to the step before."""
         pairs = pairwise(self.steps)
-        return list(self.claims) or [related(a.expression, b.relation or "==", b.expression) for a, b in pairs]
+        return list(self.claims) or [
+            related(a.expression, b.relation or "==", b.expression) for a, b in pairs
+        ]
 
     def __str__(self) -> str:
         rows = [
@@ -95,7 +97,9 @@ class LatexScope:
     def statements(self, text: str | Block, *, is_claim: bool = False) -> list[Statement]:
         if isinstance(text, Block) and text.fault:
             raise InputError(f"line {text.line}: {text.fault}")
-        found = statements_in(atoms_of(text.tokens if isinstance(text, Block) else tokens_of(text, self.macros)))
+        found = statements_in(
+            atoms_of(text.tokens if isinstance(text, Block) else tokens_of(text, self.macros))
+        )
         for tree in (tree for statement in found for tree in trees_of(statement)):
             self.see(tree, is_claim=is_claim)
         return found
@@ -160,10 +164,16 @@ class LatexScope:
             raise InputError("the chain is empty")
         return found
 
-    def chain(self, links: list[Link], assumed: list[Expr], doubts: list[str], bound: frozenset[str]) -> Chain:
+    def chain(
+        self, links: list[Link], assumed: list[Expr], doubts: list[str], bound: frozenset[str]
+    ) -> Chain:
         with _on_line(links[0].first_line):
-            finished = iter(self.settle([*(x for link in links for x in (link.left, link.right, link.claim)), *assumed]))
-        links = [link._replace(left=next(finished), right=next(finished), claim=next(finished)) for link in links]
+            finished = iter(
+                self.settle([*(x for link in links for x in (link.left, link.right, link.claim)), *assumed])
+            )
+        links = [
+            link._replace(left=next(finished), right=next(finished), claim=next(finished)) for link in links
+        ]
         self.scope.assume(assumed := list(finished))
         notes = tuple(self.names.notes_on([*(link.claim for link in links), *assumed]))
         doubted = dict.fromkeys(range(1, len(links) + 1), doubts[0]) if doubts else {}
@@ -189,8 +199,13 @@ def _runs(reader: Reader, unit: list[Statement]) -> Iterator[list[Link]]:
 
 
 def _unread(statement: Statement, *, is_conditioned: bool) -> list[str]:
-    unread = [*statement.asides, *(str(Node("", span=x.tree.span)) for x in statement.conditions if not is_conditioned)]
-    doubts = [f"{quoted(text)} was not taken as a condition; if it is one, make it a hypothesis" for text in unread]
+    unread = [
+        *statement.asides,
+        *(str(Node("", span=x.tree.span)) for x in statement.conditions if not is_conditioned),
+    ]
+    doubts = [
+        f"{quoted(text)} was not taken as a condition; if it is one, make it a hypothesis" for text in unread
+    ]
     is_definition = any(side.relation in (":=", "=:", "<-") for side in statement.sides)
     return doubts + ["it is written as a definition; make it a hypothesis"] * is_definition
 

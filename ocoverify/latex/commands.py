@@ -46,7 +46,9 @@ ATOMS = {
         },
     ),
     **_table("sign", {"+": "+", "-": "-", "+-": r"\pm \mp"}),
-    **_table("times", {"cdot": r"\cdot \cdotp \bullet \centerdot", "times": r"\times * \ast", "/": r"/ \div"}),
+    **_table(
+        "times", {"cdot": r"\cdot \cdotp \bullet \centerdot", "times": r"\times * \ast", "/": r"/ \div"}
+    ),
     **_each("joiner", min=r"\wedge \land", max=r"\vee \lor", modulo=r"\bmod \mod"),
     **_each("joiner", sets=r"\cup \cap \setminus \backslash", other=r"\circ \odot \otimes \oplus \oslash"),
     **_each("comma", comma=",", semicolon=";"),
@@ -89,30 +91,140 @@ FONTS = {
     r"\mathscr": "curly",
     r"\mathfrak": "fraktur",
 }
-TEXT = (r"\text", r"\mbox", r"\hbox", r"\emph", *(rf"\text{x}" for x in ("rm", "it", "sf", "sc", "up", "bf", "tt", "normal")))
-UPRIGHT = (r"\mathrm", r"\operatorname", r"\operatornamewithlimits", r"\mathsf", r"\mathit", r"\mathtt", r"\rm", r"\sf", r"\it", r"\tt")
+TEXT = (
+    r"\text",
+    r"\mbox",
+    r"\hbox",
+    r"\emph",
+    *(rf"\text{x}" for x in ("rm", "it", "sf", "sc", "up", "bf", "tt", "normal")),
+)
+UPRIGHT = (
+    r"\mathrm",
+    r"\operatorname",
+    r"\operatornamewithlimits",
+    r"\mathsf",
+    r"\mathit",
+    r"\mathtt",
+    r"\rm",
+    r"\sf",
+    r"\it",
+    r"\tt",
+)
 SWITCHES = (r"\bf", r"\cal", r"\rm", r"\sf", r"\it", r"\tt")  # they act on the rest of their group
 ACCENTS = {r"\hat": "hat", r"\widehat": "hat", r"\tilde": "tilde", r"\widetilde": "tilde", r"\bar": "bar"}
 ACCENTS |= {r"\overline": "bar", r"\check": "check", r"\underline": "under", r"\breve": "breve"}
-ACCENTS |= {r"\dot": "dot", r"\ddot": "ddot", r"\mathring": "ring", r"\widebar": "bar", r"\widecheck": "check"}
+ACCENTS |= {
+    r"\dot": "dot",
+    r"\ddot": "ddot",
+    r"\mathring": "ring",
+    r"\widebar": "bar",
+    r"\widecheck": "check",
+}
 REFERENCES = (r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref")
 
 # Commands that change only the look. Each has this many arguments to drop, and what follows is kept.
 LOOKS = {
     **dict.fromkeys(
-        r"\displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag \qedhere"
-        r" \qed \! \/ \- \relax \protect \allowbreak \nobreak \mathstrut \strut \small \footnotesize \tiny"
-        r" \scriptsize \normalsize \large \Large \mathop \mathbin \mathrel \mathord \mathopen \mathclose"
-        r" \mathinner \mathpunct \boxed \cancel \bcancel \xcancel \ensuremath \mathclap \mathllap \mathrlap"
-        r" \lefteqn \smash \smashoperator \shoveleft \shoveright \negthinspace \negmedspace \negthickspace"
-        r" \displaybreak \allowdisplaybreaks \mathnormal \xspace \boldmath \hline \noindent \middle \numberthis"
-        r" \MoveEqLeft \blacksquare \square \Box \adjustlimits \Aboxed \bgroup \egroup \begingroup \endgroup"
-        r" \IEEEnonumber \IEEEyesnumber \centering \nobreakspace \mathlarger \mathsmaller $".split(),
+        [
+            r"\displaystyle",
+            r"\textstyle",
+            r"\scriptstyle",
+            r"\scriptscriptstyle",
+            r"\limits",
+            r"\nolimits",
+            r"\nonumber",
+            r"\notag",
+            r"\qedhere",
+            r"\qed",
+            r"\!",
+            r"\/",
+            r"\-",
+            r"\relax",
+            r"\protect",
+            r"\allowbreak",
+            r"\nobreak",
+            r"\mathstrut",
+            r"\strut",
+            r"\small",
+            r"\footnotesize",
+            r"\tiny",
+            r"\scriptsize",
+            r"\normalsize",
+            r"\large",
+            r"\Large",
+            r"\mathop",
+            r"\mathbin",
+            r"\mathrel",
+            r"\mathord",
+            r"\mathopen",
+            r"\mathclose",
+            r"\mathinner",
+            r"\mathpunct",
+            r"\boxed",
+            r"\cancel",
+            r"\bcancel",
+            r"\xcancel",
+            r"\ensuremath",
+            r"\mathclap",
+            r"\mathllap",
+            r"\mathrlap",
+            r"\lefteqn",
+            r"\smash",
+            r"\smashoperator",
+            r"\shoveleft",
+            r"\shoveright",
+            r"\negthinspace",
+            r"\negmedspace",
+            r"\negthickspace",
+            r"\displaybreak",
+            r"\allowdisplaybreaks",
+            r"\mathnormal",
+            r"\xspace",
+            r"\boldmath",
+            r"\hline",
+            r"\noindent",
+            r"\middle",
+            r"\numberthis",
+            r"\MoveEqLeft",
+            r"\blacksquare",
+            r"\square",
+            r"\Box",
+            r"\adjustlimits",
+            r"\Aboxed",
+            r"\bgroup",
+            r"\egroup",
+            r"\begingroup",
+            r"\endgroup",
+            r"\IEEEnonumber",
+            r"\IEEEyesnumber",
+            r"\centering",
+            r"\nobreakspace",
+            r"\mathlarger",
+            r"\mathsmaller",
+            r"$",
+        ],
         0,
     ),
     **dict.fromkeys(
-        r"\color \textcolor \mathcolor \colorbox \phantom \hphantom \vphantom \vspace \mspace \footnote"
-        r" \cancelto \raisetag \index \todo \refstepcounter \stepcounter \textcircled".split(),
+        [
+            r"\color",
+            r"\textcolor",
+            r"\mathcolor",
+            r"\colorbox",
+            r"\phantom",
+            r"\hphantom",
+            r"\vphantom",
+            r"\vspace",
+            r"\mspace",
+            r"\footnote",
+            r"\cancelto",
+            r"\raisetag",
+            r"\index",
+            r"\todo",
+            r"\refstepcounter",
+            r"\stepcounter",
+            r"\textcircled",
+        ],
         1,
     ),
     r"\addtocounter": 2,

@@ -110,12 +110,20 @@ def declared(declaration: Declaration, meaning: Meaning) -> Expr:
             slots[slot] = meaning.value(node)
     if "V" in nodes:
         slots["V"] = meaning.set(nodes["V"], kind)
-    if "N" not in slots and ", N)" in MEANINGS[word] and kind != NUMBER and not declaration.is_euclidean and view.declares_general_norm():
+    if (
+        "N" not in slots
+        and ", N)" in MEANINGS[word]
+        and kind != NUMBER
+        and not declaration.is_euclidean
+        and view.declares_general_norm()
+    ):
         slots["N"] = meaning.notation.norms()[0]
     if word == "differentiable":
         name, y = _head(nodes["f"]), Variable("y", sort_of(kind or VECTOR))
         known = len(meaning.notation.assumed)
-        slope = meaning.notation.gradient(letter_of(name), without_scripts(name), slots["f"], [y], [sort_of(kind or VECTOR)])
+        slope = meaning.notation.gradient(
+            letter_of(name), without_scripts(name), slots["f"], [y], [sort_of(kind or VECTOR)]
+        )
         del meaning.notation.assumed[known:]
         slots["df"] = spine(slope)[1][-1].args[0]
     return filled(word, slots)

@@ -7,8 +7,7 @@ from collections import deque
 from dataclasses import replace
 
 from ..language.trees import Budget
-from .commands import EXTREMA, FOREIGN_FUNCTIONS
-from .lexicon import ROUNDS, SET, VECTOR, Letter, View, letter_of
+from .lexicon import ROUNDS, SET, Letter, View, letter_of
 from .marks import marked
 from .operators import Operators, Parts
 from .ranges import ONE, arguments_of, foreign, set_of
@@ -68,7 +67,9 @@ class Grouping(Operators):
             inside = term.parts[0] if term.kind == "minus" else term
             self.is_alone = len(inside.parts) == 1
             value = self.product(deque(inside.parts)) if inside.kind == "product" else inside
-            found.append(Node("minus", "", (value,), span=over([term, value])) if term.kind == "minus" else value)
+            found.append(
+                Node("minus", "", (value,), span=over([term, value])) if term.kind == "minus" else value
+            )
         self.later = outer
         return joined("sum", found) if len(found) > 1 else found[0]
 
@@ -113,7 +114,9 @@ class Grouping(Operators):
     def atom(self, base: Node) -> Node:
         if base.kind == "dots":
             return foreign("terms written with dots", base)
-        if base.kind == "fraction" and all(re.match(r"d|\\partial|\\mathrm ?\{d", str(x)) for x in base.parts):
+        if base.kind == "fraction" and all(
+            re.match(r"d|\\partial|\\mathrm ?\{d", str(x)) for x in base.parts
+        ):
             is_derivative = len(base.parts[1].parts) > 1 and base.parts[1].kind == "product"
             if is_derivative:
                 return foreign("a derivative", base)
@@ -134,7 +137,9 @@ class Grouping(Operators):
     def scripted(self, value: Node, scripts: list[Node]) -> Node:
         for script in scripts:
             span = over([value, script])
-            if script.is_a("suplabel", "transpose") or (script.kind == "sup" and lone_letter(script.parts[0]) == "T"):
+            if script.is_a("suplabel", "transpose") or (
+                script.kind == "sup" and lone_letter(script.parts[0]) == "T"
+            ):
                 value = Node("transpose", "or power" * (script.kind == "sup"), (value,), span=span)
             elif script.kind == "sup":
                 value = Node("power", "", (value, self.group(script.parts[0])), span=span)
@@ -165,7 +170,9 @@ class Grouping(Operators):
             if len(pair) != 2:
                 raise Unreadable(base.place, f"the inner product {quoted(base)} needs two arguments")
             is_plain = not any(script.kind.startswith("sub") for script in scripts)
-            value = Node("inner", "", pair, span=base.span) if is_plain else foreign("this inner product", factor)
+            value = (
+                Node("inner", "", pair, span=base.span) if is_plain else foreign("this inner product", factor)
+            )
         elif base.text in _BRACKETS:
             value = Node("apply", _BRACKETS[base.text], (self.group(inside),), span=base.span)
         elif base.text == "[[" and lone_letter(inside) in ROUNDS:
@@ -196,12 +203,16 @@ class Grouping(Operators):
             self.doubts.append(f"{quoted(name)} was read as a name of its own")
             following = parts[0] if parts else None
         if (index := bracketed(following, "[[")) and is_counting(index, self.view) and not operations:
-            name = Node("name", f"{name.text}[]", (*name.parts, self.group(index)), name.style, over([name, parts[0]]))
+            name = Node(
+                "name", f"{name.text}[]", (*name.parts, self.group(index)), name.style, over([name, parts[0]])
+            )
             return self.scripted(name, list(parts.popleft().parts[1:]))
         if any(index.kind == "such that" for index in name.parts):
             return self.scripted(self.partial_sum(name), operations)
         shapes = ("((", "[[", "{{") if len(base.text) > 1 and base.style else ("((",)
-        if not (arguments := list(arguments_of(following, *shapes))) or not self.applies(name, operations, parts[0]):
+        if not (arguments := list(arguments_of(following, *shapes))) or not self.applies(
+            name, operations, parts[0]
+        ):
             return self.scripted(name, operations)
         brackets = parts.popleft()
         call = Node("call", "", (name, *map(self.group, arguments)), span=over([factor, brackets.parts[0]]))
@@ -210,7 +221,9 @@ class Grouping(Operators):
         return self.scripted(call, [*operations, *brackets.parts[1:]])
 
     def is_difference(self, name: Node, operations: list[Node], following: Node | None) -> bool:
-        is_before_letter = following is not None and following.parts[:1] and following.parts[0].kind == "letter"
+        is_before_letter = (
+            following is not None and following.parts[:1] and following.parts[0].kind == "letter"
+        )
         return bool(is_before_letter and not name.parts and not operations and name.text == "Delta")
 
     def partial_sum(self, name: Node) -> Node:
@@ -232,7 +245,9 @@ class Grouping(Operators):
         head = Letter(letter.stem, letter.font, min(letter.indices, 1))
         known = self.view.is_function(letter)
         known = self.view.is_function(head) if known is None else known
-        is_usual = letter.stem in _USUAL_FUNCTIONS or (len(letter.stem) > 1 and name.span.tokens[name.span.start].text[1:] != letter.stem)
+        is_usual = letter.stem in _USUAL_FUNCTIONS or (
+            len(letter.stem) > 1 and name.span.tokens[name.span.start].text[1:] != letter.stem
+        )
         if known is False and is_usual and self.view.has(head[:2], "function"):
             known = self.view.sort_in_text(letter) is None
         if known and self.view.nearest(head, "function", "value")[1:] and not is_usual:
@@ -253,7 +268,9 @@ class Grouping(Operators):
         if base.text in _RANDOM and (is_random or (base.text == "E" and bracketed(following, "[["))):
             return self.swallowing(_RANDOM[base.text], factor, parts)
         if re.fullmatch("(O|o|Omega|Theta)(_tilde)?", base.text) and bracketed(following, "((", "[["):
-            return foreign("an order of growth, which has no constant", joined("group", [factor, parts.popleft()]))
+            return foreign(
+                "an order of growth, which has no constant", joined("group", [factor, parts.popleft()])
+            )
         if base.text in _OF_MATRICES and base.style:
             return self.swallowing("a function of a matrix", factor, parts)
         if base.text == "d" and base.style == "upright":
@@ -272,7 +289,9 @@ class Grouping(Operators):
         brackets = parts.popleft()
         arguments = tuple(map(self.group, arguments_of(brackets)))
         value = Node(kind, "", (subject, *arguments), span=over([factor, brackets.parts[0]]))
-        return self.scripted(value if len(arguments) == 1 else foreign("this operator", value), [*brackets.parts[1:]])
+        return self.scripted(
+            value if len(arguments) == 1 else foreign("this operator", value), [*brackets.parts[1:]]
+        )
 
     def derivative(self, factor: Node, parts: Parts) -> Node:
         """Return a gradient or a subdifferential. A lone nabla is a name for a vector."""
@@ -281,17 +300,25 @@ class Grouping(Operators):
         is_of_letter = bool(parts) and parts[0].kind == "factor" and parts[0].parts[0].kind == "letter"
         is_name = not parts or (under is not None and is_counting(under, self.view) and not is_of_letter)
         if base.kind == "nabla" and (is_name or any(x.is_a("suplabel", "transpose") for x in scripts)):
-            return self.letter(factor.having(replace(base, kind="letter", text="grad", style="bold"), *scripts), parts)
+            return self.letter(
+                factor.having(replace(base, kind="letter", text="grad", style="bold"), *scripts), parts
+            )
         arguments = list(arguments_of(parts[1], "((")) if is_of_letter and len(parts) > 1 else []
-        is_own_variable = under is not None and arguments and (bare(under) or under) == self.stem_of(arguments[0])
+        is_own_variable = (
+            under is not None and arguments and (bare(under) or under) == self.stem_of(arguments[0])
+        )
         if not arguments or len(scripts) > bool(is_own_variable):
-            return self.swallowing("a Hessian" if script_of(factor, "sup") else "this derivative", factor, parts)
+            return self.swallowing(
+                "a Hessian" if script_of(factor, "sup") else "this derivative", factor, parts
+            )
         name, operations = self.name(parts.popleft())
         brackets = parts.popleft()
         call = Node("call", "", (name, *map(self.group, arguments)), span=over([name, brackets.parts[0]]))
         kind = "gradient" if base.kind == "nabla" else "subdifferential"
         value = Node(kind, "", (call,), span=over([factor, call]))
-        return self.scripted(foreign("this derivative", value) if operations else value, [*brackets.parts[1:]])
+        return self.scripted(
+            foreign("this derivative", value) if operations else value, [*brackets.parts[1:]]
+        )
 
     def stem_of(self, argument: Node) -> Node | None:
         factor = only_factor(argument)

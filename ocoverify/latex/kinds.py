@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from ..language.names import GREEK
 from .commands import ORDERS
-from .lexicon import MATRIX, NUMBER, ROUNDS, SET, VECTOR, Letter, View, letter_of, likely
+from .lexicon import MATRIX, NUMBER, ROUNDS, SET, VECTOR, View, letter_of, likely
 from .ranges import variable_of
 from .syntax import Node
 
@@ -15,7 +15,18 @@ EQUALITIES = ("==", ":=", "=:", "<-", "!=")
 _SETS = ("reals", "space", "matrices", "integers", "interval", "box", "counted", "finite", "simplex")
 _HOLDS = dict.fromkeys(("reals", "integers", "interval", "counted"), NUMBER) | {"matrices": MATRIX}
 _HOLDS |= dict.fromkeys(("space", "box", "simplex"), VECTOR)
-_SCALAR_LETTERS = {*GREEK.values()} - {"theta", "omega", "xi", "zeta", "nu", "phi", "psi", "pi", "ell", "Delta"}
+_SCALAR_LETTERS = {*GREEK.values()} - {
+    "theta",
+    "omega",
+    "xi",
+    "zeta",
+    "nu",
+    "phi",
+    "psi",
+    "pi",
+    "ell",
+    "Delta",
+}
 
 
 def may_be_coordinate(name: Node) -> bool:
@@ -29,7 +40,13 @@ def is_capital(node: Node) -> bool:
 
 def has_capital(node: Node) -> bool:
     """Tell whether a node has such a name where a matrix could stand, and so outside any denominator or norm."""
-    parts = node.parts if node.kind in ("sum", "minus", "product") else node.parts[:1] if node.kind in ("fraction", "power", "transpose") else ()
+    parts = (
+        node.parts
+        if node.kind in ("sum", "minus", "product")
+        else node.parts[:1]
+        if node.kind in ("fraction", "power", "transpose")
+        else ()
+    )
     return is_capital(node) or any(map(has_capital, parts))
 
 
@@ -62,14 +79,24 @@ class Kinds:
         if kind == "cases":
             return self.common(parts[::2])
         if kind == "big":
-            return self.of(variable_of(parts[0]) if node.text.startswith("arg") else parts[1]) if node.text in ("sum", "argmin", "argmax") else NUMBER
+            return (
+                self.of(variable_of(parts[0]) if node.text.startswith("arg") else parts[1])
+                if node.text in ("sum", "argmin", "argmax")
+                else NUMBER
+            )
         if kind in ("gradient", "subdifferential"):
             return self.of(parts[0].parts[1]) or VECTOR
         if kind in ("projection", "prox"):
             return self.of(parts[1]) or VECTOR
         if kind == "foreign":
             is_mean = node.text == "an expectation" and parts
-            return self.of(parts[0]) if is_mean else MATRIX if node.text == "a Hessian" and len(parts) < 2 and parts and parts[0].kind == "call" else None
+            return (
+                self.of(parts[0])
+                if is_mean
+                else MATRIX
+                if node.text == "a Hessian" and len(parts) < 2 and parts and parts[0].kind == "call"
+                else None
+            )
         return SET if kind in _SETS else None if kind == "slot" else NUMBER
 
     def common(self, nodes: Iterable[Node]) -> str | None:
@@ -95,7 +122,11 @@ class Kinds:
         elif shape == "product":
             self.product(parts, kind)
         elif shape == "relation":
-            if [x.text for x in parts[::2]] == ["0", "1"] and parts[1].kind == "name" and "==" not in node.text:
+            if (
+                [x.text for x in parts[::2]] == ["0", "1"]
+                and parts[1].kind == "name"
+                and "==" not in node.text
+            ):
                 self.view.note(letter_of(parts[1]), "said real")
             for left, relation, right in zip(parts, node.text.split(), parts[1:], strict=False):
                 self.relation(left, relation, right)
@@ -106,7 +137,9 @@ class Kinds:
             self.expect(parts[0], None if has_capital(parts[0]) and kind != NUMBER else NUMBER)
             self.expect(parts[1], NUMBER)
         elif shape == "transpose":
-            self.expect(parts[0], None if node.text else likely(MATRIX) if is_capital(parts[0]) else likely(VECTOR))
+            self.expect(
+                parts[0], None if node.text else likely(MATRIX) if is_capital(parts[0]) else likely(VECTOR)
+            )
         elif shape == "norm":
             self.norm(node)
         elif shape == "inner":
@@ -128,7 +161,9 @@ class Kinds:
             self.each(parts[::2], kind)
             self.each(parts[1::2], None)
         elif shape == "foreign":
-            self.each(parts, {"an expectation": kind, "a function of a matrix": likely(MATRIX)}.get(node.text))
+            self.each(
+                parts, {"an expectation": kind, "a function of a matrix": likely(MATRIX)}.get(node.text)
+            )
         else:
             self.each(parts, likely(NUMBER) if node.is_a("apply", "abs") else NUMBER)
 
@@ -140,7 +175,9 @@ class Kinds:
         """Note that each of some nodes is likely to be of the kind that the others are."""
         counts = Counter(map(self.of, nodes))
         for node in nodes:
-            others = (kind for kind in (SET, VECTOR, MATRIX, NUMBER) if counts[kind] > (self.of(node) == kind))
+            others = (
+                kind for kind in (SET, VECTOR, MATRIX, NUMBER) if counts[kind] > (self.of(node) == kind)
+            )
             self.expect(node, likely(next(others, None)))
 
     def big(self, node: Node, kind: str | None) -> None:
@@ -178,7 +215,9 @@ class Kinds:
             if index.is_a("number", "0"):
                 view.note((letter.stem, letter.font), "starts at 0")
         for position, argument in enumerate(node.parts[1:] if node.kind == "call" else ()):
-            self.expect(argument, None if self.of(argument) else likely(view.kind_of_argument(letter, position)))
+            self.expect(
+                argument, None if self.of(argument) else likely(view.kind_of_argument(letter, position))
+            )
             if found := self.of(argument):
                 view.note((letter._replace(is_applied=False), position), found)
                 view.note((letter[:2], position), found)
@@ -206,13 +245,17 @@ class Kinds:
         plain = kind and kind.removeprefix("likely ")
         if plain == VECTOR and VECTOR not in kinds:
             unknown = [n for n, each in enumerate(kinds) if not each]
-            candidates = [n for n in unknown or range(len(kinds)) if not self.is_scalar(factors[n])] or unknown
+            candidates = [
+                n for n in unknown or range(len(kinds)) if not self.is_scalar(factors[n])
+            ] or unknown
             for position in candidates[-1:]:
                 wanted[position] = kind if len(candidates) == 1 else likely(kind)
         elif plain == NUMBER and VECTOR not in kinds and MATRIX not in kinds:
             wanted = [likely(NUMBER) if factor.kind in ("name", "call") else kind for factor in factors]
         elif plain == NUMBER and kinds.count(VECTOR) == 1 and not any(wanted):
-            for position in [n for n, each in enumerate(kinds) if not each and not self.is_scalar(factors[n])][-1:]:
+            for position in [
+                n for n, each in enumerate(kinds) if not each and not self.is_scalar(factors[n])
+            ][-1:]:
                 wanted[position] = likely(VECTOR)
         elif plain == MATRIX and MATRIX not in kinds and VECTOR not in kinds:
             wanted = [None if each else likely(MATRIX) for each in kinds]
@@ -235,7 +278,9 @@ class Kinds:
         value, *order = node.parts
         is_of_matrix = self.of(value) == MATRIX or node.text in ("op", "F") or [*map(str, order)] == ["F"]
         self.expect(value, likely(MATRIX) if is_of_matrix else VECTOR)
-        self.view.note("norm", "subscript 2" if [*map(str, order)] == ["2"] else "plain" if not order else "other")
+        self.view.note(
+            "norm", "subscript 2" if [*map(str, order)] == ["2"] else "plain" if not order else "other"
+        )
         if node.text == "star" and not is_of_matrix:
             self.view.note("norm", "general")
         for each in order:
@@ -257,7 +302,10 @@ class Kinds:
                 for name in (x for x in (side, *side.parts[: side.is_a("apply", "abs")]) if x.kind == "name"):
                     self.view.note(letter_of(name), "compared")
             is_of_coordinates = "0" in (left.text, right.text) or "name" == left.kind == right.kind
-            self.each((left, right), None if is_of_coordinates and self.common((left, right)) in (VECTOR, MATRIX) else NUMBER)
+            self.each(
+                (left, right),
+                None if is_of_coordinates and self.common((left, right)) in (VECTOR, MATRIX) else NUMBER,
+            )
         else:
             self.alike((left, right)) if relation in EQUALITIES else self.each((left, right), None)
             if relation in EQUALITIES and relation != "!=":
@@ -283,7 +331,13 @@ class Kinds:
         if among.kind == "name":
             return self.view.kind_of_argument(letter_of(among), -1)
         is_of_points = among.kind in ("big", "subdifferential")
-        return self.common(among.parts) if among.kind == "finite" else self.of(among) if is_of_points else _HOLDS.get(among.kind)
+        return (
+            self.common(among.parts)
+            if among.kind == "finite"
+            else self.of(among)
+            if is_of_points
+            else _HOLDS.get(among.kind)
+        )
 
     def member(self, point: Node, among: Node) -> None:
         held = self.held_by(among)
@@ -292,7 +346,14 @@ class Kinds:
             if each.kind == "name" and among.kind in ("integers", "counted", "reals", "interval"):
                 self.view.note(letter_of(each), "compared")
                 is_fraction = among.kind == "interval" and [x.text for x in among.parts] == ["0", "1"]
-                self.view.note(letter_of(each), "said real" if is_fraction else "real" if among.kind in ("reals", "interval") else "integer")
+                self.view.note(
+                    letter_of(each),
+                    "said real"
+                    if is_fraction
+                    else "real"
+                    if among.kind in ("reals", "interval")
+                    else "integer",
+                )
             if among.kind == "name" and (found := self.of(each)):
                 self.view.note((letter_of(among), -1), found)
         if among.kind in ("space", "box"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -83,7 +84,7 @@ class _Piece:
     @property
     def sides(self) -> list[list[Node]]:
         cuts = [-1, *self.relations, len(self.atoms)]
-        return [self.atoms[a + 1 : b] for a, b in zip(cuts, cuts[1:], strict=False)]
+        return [self.atoms[a + 1 : b] for a, b in itertools.pairwise(cuts)]
 
     def extend(self, other: _Piece, *between: Node) -> None:
         self.atoms = [*self.atoms, *between, *other.atoms]
@@ -98,7 +99,11 @@ def _depths(atoms: Sequence[Node]) -> Iterator[tuple[int, Node, int]]:
 
 
 def _is_name(atoms: Sequence[Node]) -> bool:
-    return bool(atoms) and atoms[0].kind == "letter" and all(x.kind in ("sub", "sup", "prime") for x in atoms[1:])
+    return (
+        bool(atoms)
+        and atoms[0].kind == "letter"
+        and all(x.kind in ("sub", "sup", "prime") for x in atoms[1:])
+    )
 
 
 def _word_kind(atom: Node) -> str:
@@ -153,7 +158,11 @@ def _pieces(row: Sequence[Node]) -> list[_Piece]:
             current.atoms.append(atom)
         elif is_word:
             is_quantified = atom.kind == "quantifier" and not any(piece.atoms for piece in pieces)
-            pieces[-1:] = [*[current] * (not is_free), _Piece(current.before * is_free, [], atom), _Piece([], [])]
+            pieces[-1:] = [
+                *[current] * (not is_free),
+                _Piece(current.before * is_free, [], atom),
+                _Piece([], []),
+            ]
         elif is_free:
             current.before.append(atom.kind)
         else:
@@ -192,7 +201,9 @@ def _runs_on(last: _Piece, piece: _Piece, following: _Piece | None) -> bool:
 def _is_one_list(last: _Piece, piece: _Piece, following: _Piece | None) -> bool:
     """Tell whether the comma is that of `x, y > 0`, of `0 <= a, b <= 1` or of `t = 1, ..., T`."""
     if not piece.relations:
-        starts_list = _is_name(piece.atoms) and following and following.before == ["comma"] and following.relations
+        starts_list = (
+            _is_name(piece.atoms) and following and following.before == ["comma"] and following.relations
+        )
         return not (last.relations and starts_list and last.atoms[-1].kind != "dots")
     if not last.relations:
         return _is_name(piece.sides[0]) or piece.atoms[0].kind == "dots"
@@ -228,7 +239,11 @@ class _Layout:
         self.is_first, self.announced = True, self.announced * (self.announced == "subject to")
         pieces = _pieces(atoms)
         for position, piece in enumerate(pieces):
-            if not (self.word(piece.word, is_apart=bool({"comma", "gap"} <= {*piece.before})) if piece.word else self.formula(piece, atoms)):
+            if not (
+                self.word(piece.word, is_apart=bool({"comma", "gap"} <= {*piece.before}))
+                if piece.word
+                else self.formula(piece, atoms)
+            ):
                 self.remark(pieces[position:])
                 break
         for atom in atoms:
@@ -237,11 +252,15 @@ class _Layout:
 
     def word(self, word: Node, *, is_apart: bool) -> bool:
         """Take in a word, or return False if it starts a remark."""
-        kind = {"forall": "all"}.get(word.text, word.text) if word.kind in ("connective", "quantifier") else ""
+        kind = (
+            {"forall": "all"}.get(word.text, word.text) if word.kind in ("connective", "quantifier") else ""
+        )
         kind = kind or _word_kind(word)
         if kind in ("and", "so", "implies", "iff", "follows"):
             if kind == "and" and self.announced and self.statements and is_apart:
-                raise Unreadable(word.place, "this `and` is ambiguous: another condition, or another statement")
+                raise Unreadable(
+                    word.place, "this `and` is ambiguous: another condition, or another statement"
+                )
             if kind != "and" or not self.announced:
                 self.connective, self.announced = kind, ""
         elif kind:
@@ -253,7 +272,11 @@ class _Layout:
         text = _plain(str(joined("group", atoms)))
         words = " ".join(atom.text for atom in atoms if atom.kind == "text" or atom.style == "text")
         starts = [piece.atoms[0].kind for piece in pieces if piece.atoms and "gap" in piece.before]
-        if not self.statements or "relation" in starts or (self.is_first and any(x.relations for x in pieces)):
+        if (
+            not self.statements
+            or "relation" in starts
+            or (self.is_first and any(x.relations for x in pieces))
+        ):
             raise Unreadable(atoms[0].place, f"the words {quoted(words or text)} stand inside a formula")
         statement = self.statements[-1]
         statement.sides[-1].note = text
@@ -265,7 +288,11 @@ class _Layout:
     def formula(self, piece: _Piece, row: list[Node]) -> bool:
         """Take in a formula, or return False if it starts a remark."""
         last = self.statements[-1] if self.statements else None
-        if self.is_first and re.fullmatch(r"[(\[][^a-zA-Z]{1,4}[)\]]", str(joined("group", piece.atoms))) and any(x.kind == "connective" for x in row):
+        if (
+            self.is_first
+            and re.fullmatch(r"[(\[][^a-zA-Z]{1,4}[)\]]", str(joined("group", piece.atoms)))
+            and any(x.kind == "connective" for x in row)
+        ):
             return True  # a mark that the text refers to
         if self.announced:
             is_leading = not last or bool(self.connective)
@@ -293,8 +320,12 @@ class _Layout:
         if len(last.sides) == 1 or not piece.relations:
             return len(last.sides) == 1 or first.kind in ("sign", "times")
         if first.is_a("sign", "-") and not any(atom.kind == "align" for atom in row):
-            raise Unreadable(first.place, "this row may go on with the one before or start anew; align it with &")
-        return first.kind == "times" or (first.kind == "sign" and (first.text == "+" or "align" in piece.before))
+            raise Unreadable(
+                first.place, "this row may go on with the one before or start anew; align it with &"
+            )
+        return first.kind == "times" or (
+            first.kind == "sign" and (first.text == "+" or "align" in piece.before)
+        )
 
     def beside(self, piece: _Piece, last: Statement) -> bool:
         """Take in what follows a formula in its row, with no word between."""
@@ -302,7 +333,7 @@ class _Layout:
         if piece.atoms[0].is_a("open", "(") and not piece.relations and piece.atoms[-1].kind == "close":
             if any(atom.kind == "text" or atom.style == "text" for atom in inside.atoms):
                 return False
-            if inside.relations or inside.atoms[:1] and inside.atoms[0].kind == "quantifier":
+            if inside.relations or (inside.atoms[:1] and inside.atoms[0].kind == "quantifier"):
                 atoms = [atom for atom in inside.atoms if atom.kind != "quantifier"]
                 last.conditions.append(Condition("beside", tuple(atoms)))
                 return True
@@ -316,7 +347,9 @@ class _Layout:
                 f"{quoted(joined('group', piece.atoms))} is ambiguous: a factor, or a remark; close the gap",
             )
         subject = _subject(piece)
-        chain = _Piece([], [x for side in last.sides for x in (Node("relation", side.relation), *side.atoms)][1:])
+        chain = _Piece(
+            [], [x for side in last.sides for x in (Node("relation", side.relation), *side.atoms)][1:]
+        )
         is_apart = subject and ("gap" in piece.before or "align" in piece.before or subject.text in COUNTERS)
         if is_apart and not _subject(chain) and subject in last.whole.walk():
             last.conditions.append(Condition("beside", tuple(piece.atoms)))

@@ -45,7 +45,9 @@ class _Lexer:
         self.start = start  # of the command being read
         self.out: list[Node] = []
         if depth > MAX_DEPTH:
-            raise LimitError(f"line {tokens[start - 1].place.line}: the formula is nested more than {MAX_DEPTH} deep")
+            raise LimitError(
+                f"line {tokens[start - 1].place.line}: the formula is nested more than {MAX_DEPTH} deep"
+            )
 
     def run(self) -> list[Node]:
         while self.peek():
@@ -54,7 +56,9 @@ class _Lexer:
         return _with_pairs_joined(self.out)
 
     def fail(self, problem: str) -> Unreadable:
-        return Unreadable(self.tokens[self.start].place if self.start < len(self.tokens) else NOWHERE, problem)
+        return Unreadable(
+            self.tokens[self.start].place if self.start < len(self.tokens) else NOWHERE, problem
+        )
 
     def peek(self) -> str:
         while self.position < self.end and self.tokens[self.position].text == " ":
@@ -227,7 +231,9 @@ class _Lexer:
             raise self.fail(f"{text},... is ambiguous: one number, or two; leave out the separator")
         if exponent := self.touching(r"[eE][-+]?[0-9]+"):
             if text != "1" and text.isdigit() and not exponent[1].isdigit():
-                raise self.fail(f"{text}{exponent} is ambiguous: a multiple of e, or a power of 10; write that out")
+                raise self.fail(
+                    f"{text}{exponent} is ambiguous: a multiple of e, or a power of 10; write that out"
+                )
             text, self.position = text + exponent, self.position + len(exponent)
         self.emit("number", text)
 
@@ -248,7 +254,9 @@ class _Lexer:
         extent, base = self.argument(), self.nested(self.argument())
         note = source(self.tokens[slice(*extent)])
         if len(base) == 1 and base[0].kind in ("relation", "connective"):
-            is_definition = base[0].text == "==" and re.search(r"def(?!inition)|\\(Delta|\w*triangle\w*)", note)
+            is_definition = base[0].text == "==" and re.search(
+                r"def(?!inition)|\\(Delta|\w*triangle\w*)", note
+            )
             relation = "other" if "?" in note else ":=" if is_definition else base[0].text
             self.emit(base[0].kind, relation, style=note)
         else:
@@ -270,7 +278,9 @@ class _Lexer:
             depth += {r"\begin": 1, r"\end": -1}.get(self.take(), 0)
         inside = self.nested((start, self.position - 1))
         self.argument()
-        self.emit("cases" if name.endswith("cases") else "array" if name == "array" else "matrix", name, inside)
+        self.emit(
+            "cases" if name.endswith("cases") else "array" if name == "array" else "matrix", name, inside
+        )
 
     def prose(self, extent: tuple[int, int], style: str) -> None:
         """Read words, among which mathematics may stand. A lone word that is no English is a name."""
@@ -329,7 +339,9 @@ class _Lexer:
                 return
             inside[0] = replace(inside[0], kind="letter", text=f"{inside[0].text}_{ACCENTS[command]}")
         elif command in FONTS:
-            inside = [replace(x, style=FONTS[command]) if x.kind in ("letter", "number") else x for x in inside]
+            inside = [
+                replace(x, style=FONTS[command]) if x.kind in ("letter", "number") else x for x in inside
+            ]
         whole = Span(self.tokens, self.start, self.position)
         self.out += [replace(inside[0], span=whole)] if len(inside) == 1 else inside
 
@@ -353,8 +365,14 @@ def _with_pairs_joined(atoms: list[Node]) -> list[Node]:
         if last.kind == "relation" and atom.kind in ("sub", "sup"):  # a note on it
             continue
         if last.kind == "bang" and atom.is_a("relation", "==") and last.span.end == atom.span.start:
-            raise Unreadable(atom.place, "in LaTeX, != is a factorial and an equals sign; write \\ne or add a space")
-        if last.is_a("relation", "<", ">") and atom.is_a("relation", "==") and last.span.end == atom.span.start:
+            raise Unreadable(
+                atom.place, "in LaTeX, != is a factorial and an equals sign; write \\ne or add a space"
+            )
+        if (
+            last.is_a("relation", "<", ">")
+            and atom.is_a("relation", "==")
+            and last.span.end == atom.span.start
+        ):
             kind, text = "relation", f"{last.text}="
         elif last.kind == "colon" and atom.is_a("relation", "=="):
             kind, text = "relation", ":="

@@ -66,7 +66,9 @@ class Lexicon:
     evidence: dict[Hashable, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     letters: dict[str, set[Letter]] = field(default_factory=lambda: defaultdict(set))  # by spelling
     ranges: dict[Hashable, set[Node]] = field(default_factory=lambda: defaultdict(set))
-    sorts: dict[str, Sort] = field(default_factory=dict)  # of the names in text, which are declared or inferred
+    sorts: dict[str, Sort] = field(
+        default_factory=dict
+    )  # of the names in text, which are declared or inferred
     declared: dict[str, str] = field(default_factory=dict)
     functions: set[str] = field(default_factory=set)
     defined: set[str] = field(default_factory=set)
@@ -75,7 +77,12 @@ class Lexicon:
         return View(self, (*region, None))
 
     def copy(self) -> Lexicon:
-        other = Lexicon(sorts=dict(self.sorts), declared=dict(self.declared), functions=set(self.functions), defined=set(self.defined))
+        other = Lexicon(
+            sorts=dict(self.sorts),
+            declared=dict(self.declared),
+            functions=set(self.functions),
+            defined=set(self.defined),
+        )
         for name in ("evidence", "letters", "ranges"):
             getattr(other, name).update({key: held.copy() for key, held in getattr(self, name).items()})
         return other
@@ -134,14 +141,19 @@ class View:
         return None if isinstance(sort, tuple) and sort[0] == INT else sort
 
     def is_integer(self, letter: Letter) -> bool:
-        if self.lexicon.declared.get(self.in_text(letter.spelling) or "") == INT or self.sort_in_text(letter) == INT:
+        if (
+            self.lexicon.declared.get(self.in_text(letter.spelling) or "") == INT
+            or self.sort_in_text(letter) == INT
+        ):
             return True
         near = View(self.lexicon, self.region[:1]) if letter.text in _SOMETIMES_REAL else self
         return near.nearest(letter, "said real", "integer", "real")[:1] == ["integer"]
 
     def is_fraction(self, letter: Letter) -> bool:
         """Tell whether a letter is said to be a real number here, so that it is no index even in a subscript."""
-        return View(self.lexicon, self.region[:1]).nearest(letter, "bound integer", "said real") == ["said real"]
+        return View(self.lexicon, self.region[:1]).nearest(letter, "bound integer", "said real") == [
+            "said real"
+        ]
 
     def is_function(self, letter: Letter) -> bool | None:
         """Tell whether brackets after a letter hold its argument, or return None if nothing shows that."""
@@ -209,7 +221,9 @@ class View:
     def declares_general_norm(self) -> bool:
         """Tell whether a declaration that names no norm is about a general one: not if all norms nearby are 2."""
         near = View(self.lexicon, self.region[:1] if len(self.region) > 1 else ())
-        return self.has_general_norm() and near.nearest("norm", "subscript 2", "plain", "general") != ["subscript 2"]
+        return self.has_general_norm() and near.nearest("norm", "subscript 2", "plain", "general") != [
+            "subscript 2"
+        ]
 
     def dimension(self) -> Node | None:
         return self.usual_range("dimension")

@@ -89,7 +89,9 @@ def _before_half(index: Node) -> Node | None:
     return index.having(*index.parts[:-1], *[Node("minus", "", (one,))] * (index.parts[-1].kind == "minus"))
 
 
-def _raised(letter: Letter, script: Node, view: View, is_tentative: bool) -> tuple[str, list[Node], str] | None:
+def _raised(
+    letter: Letter, script: Node, view: View, is_tentative: bool
+) -> tuple[str, list[Node], str] | None:
     """Return the label, the indices and the doubt of a superscript, or None if it is a power."""
     inside = bracketed(only_factor(script), "((") if bare(script) else None
     if letter == Letter("e") and view.kind(Letter("e^()", "", 1)) != VECTOR and not (inside and is_tentative):

@@ -34,7 +34,9 @@ def without_scripts(name: Node) -> str:
     """Return the LaTeX of a name without its indices."""
     text = str(name)
     for index in filter(None, map(str, name.parts)):
-        text = re.sub(rf"[_^]\{{?\(?{re.escape(index)}\)?(,|\}})?|,? ?{re.escape(index)}\}}$", "", text, count=1)
+        text = re.sub(
+            rf"[_^]\{{?\(?{re.escape(index)}\)?(,|\}})?|,? ?{re.escape(index)}\}}$", "", text, count=1
+        )
     return text if text.count("{") == text.count("}") else re.split("[_^]", str(name))[0]
 
 
@@ -50,7 +52,9 @@ class Meaning(Relations):
         if node.kind == "foreign":
             raise OutOfScope(node.place, f"{quoted(node)} has {node.text}, which no claim can state yet")
         if self.kinds.of(node) == MATRIX:
-            raise OutOfScope(node.place, f"{quoted(node)} is a matrix, and one can only be applied to a vector")
+            raise OutOfScope(
+                node.place, f"{quoted(node)} is a matrix, and one can only be applied to a vector"
+            )
         if (method := getattr(self, f"_{node.kind}", None)) is None:
             raise Unreadable(node.place, f"{quoted(node)} stands where a number or a vector is expected")
         return method(node)
@@ -84,11 +88,17 @@ class Meaning(Relations):
         """Return where an index starts if only its end is written: where the sequences that it indexes do."""
         index, near = node.parts[0], self.view.nearby
         self.doubts.append(f"the first value of {quoted(index)} is not written")
-        keys = [(letter_of(x).stem, x.style) for x in self.summand.walk() if x.kind == "name" and index in x.parts]
+        keys = [
+            (letter_of(x).stem, x.style) for x in self.summand.walk() if x.kind == "name" and index in x.parts
+        ]
         starts = {start for start in "01" for key in keys if near.has(key, f"summed from {start}")}
         if len(starts) > 1 or (not starts and near.has(letter_of(index), "from 0")):
             raise Unreadable(index.place, f"{quoted(index)} may start at 0 or at 1; write its first value")
-        return S.Zero if starts == {"0"} or (not starts and any(near.has(key, "starts at 0") for key in keys)) else S.One
+        return (
+            S.Zero
+            if starts == {"0"} or (not starts and any(near.has(key, "starts at 0") for key in keys))
+            else S.One
+        )
 
     def _sum(self, node: Node) -> Expr:
         terms = list(map(self.value, node.parts))
@@ -127,7 +137,9 @@ class Meaning(Relations):
 
     def _apply(self, node: Node) -> Expr:
         if node.text == "abs" and self.kinds.of(node.parts[0]) not in (NUMBER, None):
-            raise OutOfScope(node.place, f"{quoted(node)} may be a length, a size, or an operation on each coordinate")
+            raise OutOfScope(
+                node.place, f"{quoted(node)} may be a length, a size, or an operation on each coordinate"
+            )
         try:
             return apply_builtin(node.text, *map(self.scalar, node.parts))
         except Unreadable:
@@ -160,22 +172,35 @@ class Meaning(Relations):
 
     def _norm(self, node: Node) -> Expr:
         inside, *order = node.parts
-        if self.kinds.of(inside) == NUMBER and not order and not node.text and not self.view.has_general_norm():
+        if (
+            self.kinds.of(inside) == NUMBER
+            and not order
+            and not node.text
+            and not self.view.has_general_norm()
+        ):
             return build(sympy.Abs, self.value(inside))
         value = self.vector(inside)
         if not order and node.text in ("", "star"):
             return self.notation.norm(value, is_dual=bool(node.text))
         if order and str(order[0]) == "2":
             return nodes.norm(value)
-        if order and order[0].kind == "product" and [x.parts or (x,) for x in order[0].parts][1:] == [order[0].parts[:1]]:
+        if (
+            order
+            and order[0].kind == "product"
+            and [x.parts or (x,) for x in order[0].parts][1:] == [order[0].parts[:1]]
+        ):
             return build(sympy.Abs, nodes.inner(self.vector(order[0].parts[0]), value))  # the matrix g g^T
         if order and order[0].kind == "name" and self.kinds.of(order[0]) == MATRIX:
             return build(Pow, nodes.inner(value, call(self.matrix(order[0]), value)), S.Half)
         if node.text == "inf":
             self.use_coordinates()
             over = Range(Variable("_i", INT), (S.One, nodes.dim))
-            return self.notation.extremum(node, "max", over, build(sympy.Abs, nodes.coord(value, over.variable)))
-        if order and (order[0].is_a("name", "p", "q") or (order[0].kind == "number" and order[0].text != "0")):
+            return self.notation.extremum(
+                node, "max", over, build(sympy.Abs, nodes.coord(value, over.variable))
+            )
+        if order and (
+            order[0].is_a("name", "p", "q") or (order[0].kind == "number" and order[0].text != "0")
+        ):
             self.use_coordinates()
             return apply_builtin("norm", value, self.scalar(order[0]))
         raise OutOfScope(node.place, f"the subscript of the norm {quoted(node)} cannot be read")
@@ -211,7 +236,9 @@ class Meaning(Relations):
         if left.kind == "transpose":
             left = left.parts[0]
         elif left.kind == "name" and left.text.endswith("'") and not self.view.has(letter_of(left), VECTOR):
-            left = Node("name", left.text[:-1], left.parts, left.style, left.span._replace(end=left.span.end - 1))
+            left = Node(
+                "name", left.text[:-1], left.parts, left.style, left.span._replace(end=left.span.end - 1)
+            )
         else:
             self.doubts.append(f"{quoted(left)} times a vector was read as an inner product")
         if left.is_a("number", "1"):
@@ -235,7 +262,10 @@ class Meaning(Relations):
         letter = letter_of(name)._replace(is_applied=is_applied or isinstance(sort, tuple))
         labels = set(re.split(r"[_^']", letter.text)[1:])
         if bound := [x.variable for x in self.notation.enclosing if x.variable.name in labels]:
-            raise OutOfScope(name.place, f"{quoted(name)} depends on {self.names.written[bound[0].name]}, which is no integer")
+            raise OutOfScope(
+                name.place,
+                f"{quoted(name)} depends on {self.names.written[bound[0].name]}, which is no integer",
+            )
         indices = list(map(self.scalar, name.parts))
         whole = sort and curried(*[INT] * len(indices), sort)
         return applied(entry, self.names.of(letter, whole, without_scripts(name), self.view), *indices)
@@ -248,7 +278,9 @@ class Meaning(Relations):
         if letter == Letter("e", "bold", 1) and node.parts[0].is_a("name", "i", "j") and not is_own:
             self.use_coordinates(index := self.scalar(node.parts[0]))
             return nodes.unit(index)
-        if kind not in (VECTOR, NUMBER, None) or (kind is None and view.is_function(letter) and view.nearest(letter[:2], "function")):
+        if kind not in (VECTOR, NUMBER, None) or (
+            kind is None and view.is_function(letter) and view.nearest(letter[:2], "function")
+        ):
             raise OutOfScope(node.place, f"{quoted(node)} is a set or a function, and is used as a value")
         whole = view.whole_of(letter) if kind != VECTOR else None
         if whole and may_be_coordinate(node) and self.counts_coordinates(node.parts[-1]):
@@ -259,7 +291,9 @@ class Meaning(Relations):
             self.doubt(value, "was read as a sequence of its own, and may be the coordinates of a vector")
         elif letter.text.endswith(("^plus", "_plus", "^minus", "_minus")) and not is_own:
             self.doubt(value, "was read as a name of its own; write a positive part as [a]_+")
-        elif letter.text in ("e", "pi") or len(letter.text.split("_")[0]) > 1 and "\\" + letter.stem not in str(node) and not is_own:
+        elif letter.text in ("e", "pi") or (
+            len(letter.text.split("_")[0]) > 1 and "\\" + letter.stem not in str(node) and not is_own
+        ):
             self.doubt(value, "was read as a name of its own")
         return value
 
@@ -281,21 +315,40 @@ class Meaning(Relations):
     def _call(self, node: Node) -> Expr:
         name, *arguments = node.parts
         values, letter = list(map(self.value, arguments)), letter_of(node)
-        takes = [self.kinds.of(x) or (self.view.kind_of_argument(letter, n) if x.text == "0" else None) for n, x in enumerate(arguments)]
+        takes = [
+            self.kinds.of(x) or (self.view.kind_of_argument(letter, n) if x.text == "0" else None)
+            for n, x in enumerate(arguments)
+        ]
         is_own = self.view.has(letter, "defined") or self.view.in_text(letter.spelling)
-        if letter == Letter("Gamma", is_applied=True) and takes != [VECTOR] and len(values) == 1 and not is_own:
+        if (
+            letter == Letter("Gamma", is_applied=True)
+            and takes != [VECTOR]
+            and len(values) == 1
+            and not is_own
+        ):
             return build(sympy.gamma, *values)
         if re.fullmatch("(D_)?KL", letter.text) and takes == [VECTOR] * 2 and not is_own:
             self.use_coordinates()
             return over_coordinates(lambda i: apply_builtin("rel_entr", *(nodes.coord(x, i) for x in values)))
         stem, _, label = letter.text.partition("_")
-        if stem in ("B", "D") and len(values) == 2 and takes[0] == takes[1] and not is_own and (psi := self.generator(label)):
+        if (
+            stem in ("B", "D")
+            and len(values) == 2
+            and takes[0] == takes[1]
+            and not is_own
+            and (psi := self.generator(label))
+        ):
             inner = self.function(psi, takes[:1])
-            return self.notation.bregman(letter_of(psi), self.names.written[inner.name], inner, values, sort_of(takes[0]))
+            return self.notation.bregman(
+                letter_of(psi), self.names.written[inner.name], inner, values, sort_of(takes[0])
+            )
         head = self.function(name, takes)
         value = applied(call, head, *values)
         if mark := next((mark for mark in _MARKS if letter.text.endswith(mark)), ""):
-            self.doubt(head, f"was read as a function of its own; if it is the {_MARKS[mark]} of another, declare that")
+            self.doubt(
+                head,
+                f"was read as a function of its own; if it is the {_MARKS[mark]} of another, declare that",
+            )
         elif len(letter.stem) > 1 and "\\" + letter.stem not in str(name) and not is_own:
             if builtin(letter.stem) is None:
                 self.refuse_foreign(node, letter.stem)
@@ -321,7 +374,9 @@ class Meaning(Relations):
         name, *points = node.parts[0].parts
         takes = [self.kinds.of(x) or (VECTOR if x.text == "0" else None) for x in points]
         function, values = self.function(name, takes), list(map(self.value, points))
-        return self.notation.gradient(letter_of(name), without_scripts(name), function, values, [*map(sort_of, takes)])
+        return self.notation.gradient(
+            letter_of(name), without_scripts(name), function, values, [*map(sort_of, takes)]
+        )
 
     def _projection(self, node: Node) -> Expr:
         among, point = node.parts
@@ -332,10 +387,20 @@ class Meaning(Relations):
 
     def _prox(self, node: Node) -> Expr:
         subject, point = node.parts
-        scale = [Node("number", "1"), *subject.parts[:-1]] if subject.kind == "product" else [Node("number", "1")]
-        name = subject.parts[-1] if subject.kind == "product" else subject.parts[0] if subject.kind == "fraction" else subject
+        scale = (
+            [Node("number", "1"), *subject.parts[:-1]] if subject.kind == "product" else [Node("number", "1")]
+        )
+        name = (
+            subject.parts[-1]
+            if subject.kind == "product"
+            else subject.parts[0]
+            if subject.kind == "fraction"
+            else subject
+        )
         if name.kind != "name" or not self.view.is_function(letter_of(name)):
-            raise OutOfScope(node.place, f"the subscript of {quoted(node)} is no multiple of a known function")
+            raise OutOfScope(
+                node.place, f"the subscript of {quoted(node)} is no multiple of a known function"
+            )
         y = Variable("y", sort_of(kind := self.kinds.of(point))).renewed()
         penalty = product(*map(self.scalar, scale), call(self.function(name, [kind]), y))
         penalty = quotient(penalty, self.scalar(subject.parts[1])) if subject.kind == "fraction" else penalty
@@ -357,7 +422,10 @@ class Meaning(Relations):
                 self.doubts.append(f"the range of {quoted(node)} may be empty, and then it has no value")
             return self.notation.extremum(node, node.text, over, body)
         if len(over.limits) != 2:
-            raise OutOfScope(node.place, f"the \\{node.text} over {quoted(limits)} needs its limits, as in \\{node.text}_{{t=1}}^T")
+            raise OutOfScope(
+                node.place,
+                f"the \\{node.text} over {quoted(limits)} needs its limits, as in \\{node.text}_{{t=1}}^T",
+            )
         body = nodes.ite(tests, body, S(int(node.text == "prod"))) if filters else body
         return bind(Sum if node.text == "sum" else Product, *over, body)
 
@@ -374,6 +442,8 @@ class Meaning(Relations):
         if not body.has(over.variable):
             raise Unreadable(node.place, f"what {quoted(node)} is taken over does not occur in its objective")
         body = negative(body) if node.text == "argmax" else body
-        is_call = isinstance(body, call) and body.args[1] == over.variable and not body.args[0].has(over.variable)
+        is_call = (
+            isinstance(body, call) and body.args[1] == over.variable and not body.args[0].has(over.variable)
+        )
         limits = (bind(Lambda, over.variable, (), over.membership),) if len(over.limits) == 2 else over.limits
         return body.args[0] if is_call else bind(Lambda, over.variable, (), body), limits

@@ -53,7 +53,9 @@ class Names:
         return Variable(self.given[key], sort)
 
     def is_free(self, name: str, letter: Letter, sort: Sort | None, view: View, *, is_first: bool) -> bool:
-        if constant(name) is not None or (builtin(name) and name != "gamma" and (letter.indices or letter.is_applied)):
+        if constant(name) is not None or (
+            builtin(name) and name != "gamma" and (letter.indices or letter.is_applied)
+        ):
             return False
         known = self.sorts.get(name) or view.lexicon.sorts.get(name)
         if name in self.written:
@@ -63,7 +65,9 @@ class Names:
         rivals = view.lexicon.letters.get(letter.spelling, ()) if is_first else ()
         return all(_precedence(rival) <= _precedence(letter) for rival in rivals)
 
-    def fresh(self, key: Hashable, stem: str, written: str, taken: Iterable[str], *, is_numbered: bool) -> str:
+    def fresh(
+        self, key: Hashable, stem: str, written: str, taken: Iterable[str], *, is_numbered: bool
+    ) -> str:
         """Return the name of a piece of notation that is no letter, such as an extremum."""
         if key not in self.given:
             name, count, used = stem + "_1" * is_numbered, 1, {*taken, *self.written}

@@ -27,7 +27,9 @@ class Range(NamedTuple):
     def membership(self) -> Expr:
         """It is the statement that the variable is in the range."""
         if len(self.limits) == 2:
-            return nodes.all_of(build(Le, self.limits[0], self.variable), build(Le, self.variable, self.limits[1]))
+            return nodes.all_of(
+                build(Le, self.limits[0], self.variable), build(Le, self.variable, self.limits[1])
+            )
         return nodes.member(self.variable, *self.limits) if self.limits else S.true
 
 
@@ -66,14 +68,20 @@ class Notation:
         if statement not in self.assumed:
             self.assumed.append(statement)
 
-    def gradient(self, letter: Letter, written: str, function: Expr, points: list[Expr], sorts: list[Sort]) -> Expr:
+    def gradient(
+        self, letter: Letter, written: str, function: Expr, points: list[Expr], sorts: list[Sort]
+    ) -> Expr:
         """Return grad_f at a point. With several arguments it is only a name."""
         indices = [step.args[1] for step in spine(function)[1]]
         own = letter._replace(text=f"grad_{letter.text}", is_applied=True)
-        head = self.names.of(own, curried(*[INT] * len(indices), *sorts, sorts[0]), rf"\nabla {written}", self.view)
+        head = self.names.of(
+            own, curried(*[INT] * len(indices), *sorts, sorts[0]), rf"\nabla {written}", self.view
+        )
         value = applied(call, applied(entry, head, *indices), *points)
         if len(points) > 1:
-            self.names.doubts[head.name] = f"{quoted(self.names.written[head.name])} was read as a function of its own"
+            self.names.doubts[head.name] = (
+                f"{quoted(self.names.written[head.name])} was read as a function of its own"
+            )
         elif head.name not in self.defined:
             self.assume(vocabulary.gradient(value, function, *points))
         return value
@@ -111,7 +119,9 @@ class Notation:
     def projection(self, node: Node, among: Expr, point: Expr, sort: Sort) -> Expr:
         written = str(node).partition("(")[0]
         if isinstance(among, Variable):
-            head = self.names.of(Letter(f"Pi_{among.name}", is_applied=True), (sort, sort), written, self.view)
+            head = self.names.of(
+                Letter(f"Pi_{among.name}", is_applied=True), (sort, sort), written, self.view
+            )
         else:
             head = self.named("Pi", written, among, (sort, sort))
         value = call(head, point)
@@ -122,7 +132,9 @@ class Notation:
     def prox(self, node: Node, penalty: Expr, y: Variable, point: Expr) -> Expr:
         """Return the minimiser of a penalty at y plus half the squared distance from y to a point."""
         assert y.sort is not None
-        head = self.named("prox", str(node).partition("(")[0], bind(sympy.Lambda, y, (), penalty), (y.sort, y.sort))
+        head = self.named(
+            "prox", str(node).partition("(")[0], bind(sympy.Lambda, y, (), penalty), (y.sort, y.sort)
+        )
         distance = build(sympy.Pow, nodes.magnitude(build(Add, y, negative(point))), S(2))
         objective = bind(sympy.Lambda, y, (), build(Add, penalty, build(Mul, S.Half, distance)))
         self.assume(vocabulary.minimizes(value := call(head, point), objective))

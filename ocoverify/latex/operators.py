@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import deque
-from dataclasses import replace
 from typing import TypeAlias
 
 from .commands import EXTREMA, FOREIGN_FUNCTIONS
 from .lexicon import View
 from .ranges import NoRange, arguments_of, foreign, is_counter, ranges_in, variable_of
 from .syntax import Node, Unreadable, ambiguous, joined, over, quoted
-from .uses import bracketed, letters_in, script_of
+from .uses import bracketed, script_of
 
 Parts: TypeAlias = "deque[Node]"
 
@@ -36,7 +36,11 @@ def _first_letter(node: Node) -> list[Node]:
 def _free_letters(node: Node) -> set[str]:
     """Return the letters of a parsed formula that no operator in it binds. One with an index is another."""
     if node.kind == "factor" and node.parts[0].kind == "letter":
-        own = set() if len(node.parts) > 1 and not all(x.kind == "sup" for x in node.parts[1:]) else {node.parts[0].text}
+        own = (
+            set()
+            if len(node.parts) > 1 and not all(x.kind == "sup" for x in node.parts[1:])
+            else {node.parts[0].text}
+        )
         return own.union(*map(_free_letters, node.parts[1:]))
     if node.kind not in ("product", "sum"):
         return set().union(*map(_free_letters, node.parts))
@@ -58,27 +62,27 @@ def _ends_apart(parts: Parts, letters: set[str], signs: tuple[str, ...]) -> bool
     return False
 
 
-class Operators:
+class Operators(ABC):
     """The part of `Grouping` that reads operators."""
 
     view: View
     doubts: list[str]
     later: Parts
 
-    def group(self, tree: Node) -> Node:
-        raise NotImplementedError
+    @abstractmethod
+    def group(self, tree: Node) -> Node: ...
 
-    def terms(self, terms: Parts) -> Node:
-        raise NotImplementedError
+    @abstractmethod
+    def terms(self, terms: Parts) -> Node: ...
 
-    def product(self, parts: Parts) -> Node:
-        raise NotImplementedError
+    @abstractmethod
+    def product(self, parts: Parts) -> Node: ...
 
-    def factor(self, parts: Parts) -> Node:
-        raise NotImplementedError
+    @abstractmethod
+    def factor(self, parts: Parts) -> Node: ...
 
-    def scripted(self, value: Node, scripts: list[Node]) -> Node:
-        raise NotImplementedError
+    @abstractmethod
+    def scripted(self, value: Node, scripts: list[Node]) -> Node: ...
 
     def swallowing(self, what: str, factor: Node, parts: Parts) -> Node:
         """Return an operator that no claim can state, with the rest of its product."""
@@ -103,11 +107,17 @@ class Operators:
                 raise ambiguous(whole, f"({factor}{last.parts[0]}){marks}", f"{factor}({last})")
         else:
             if _ends_apart(parts, _bound_by(parts[0]), ("cdot", "times", "/")):
-                raise Unreadable(factor.place, f"{factor} may or may not reach over the last factor; add brackets")
+                raise Unreadable(
+                    factor.place, f"{factor} may or may not reach over the last factor; add brackets"
+                )
             arguments = [last := self.factor(parts)]
-            if parts and (parts[0].text == "/" or (parts[0].kind == "factor" and not _starts_operator(parts[0]))):
+            if parts and (
+                parts[0].text == "/" or (parts[0].kind == "factor" and not _starts_operator(parts[0]))
+            ):
                 rest = joined("group", parts)
-                raise ambiguous(joined("group", [factor, rest]), f"({factor} {last}) {rest}", f"{factor}({last} {rest})")
+                raise ambiguous(
+                    joined("group", [factor, rest]), f"({factor} {last}) {rest}", f"{factor}({last} {rest})"
+                )
         value = Node("apply", name, (*arguments, *filter(None, [base])), span=over([factor, last]))
         if name in ("max", "min") and len(arguments) < 2:
             return foreign("an extremum with no range", value, *arguments)
@@ -120,9 +130,15 @@ class Operators:
     def big_operator(self, factor: Node, parts: Parts) -> Node:
         name = {"arginf": "argmin", "argsup": "argmax"}.get(factor.parts[0].text, factor.parts[0].text)
         under, above = script_of(factor, "sub"), script_of(factor, "sup")
-        if name in EXTREMA and len(factor.parts) == 1 and len([*arguments_of(parts[0] if parts else None)]) > 1:
+        if (
+            name in EXTREMA
+            and len(factor.parts) == 1
+            and len([*arguments_of(parts[0] if parts else None)]) > 1
+        ):
             return self.function(factor, parts)
-        what = {"int": "an integral", "sets": "an operation on sets"}.get(name, "a limit" * name.startswith("lim"))
+        what = {"int": "an integral", "sets": "an operation on sets"}.get(
+            name, "a limit" * name.startswith("lim")
+        )
         if what or under is None or (above and str(above).endswith(r"\infty")):
             return self.swallowing(what or f"a {quoted(factor)} without finite limits", factor, parts)
         if not parts or parts[0].kind != "factor":
@@ -131,7 +147,7 @@ class Operators:
         try:
             ranges = ranges_in(under, above, self.group, self.view, counts=counts)
         except NoRange:
-            return self.swallowing(f"a range other than t=1 to T, 1 \\le t \\le T or x \\in V", factor, parts)
+            return self.swallowing("a range other than t=1 to T, 1 \\le t \\le T or x \\in V", factor, parts)
         letters = {variable_of(each).text.rstrip("'").split("_")[0].split("^")[0] for each in ranges}
         own: Parts = deque()
         while parts and not (own and letters & _bound_by(parts[0]) and not _starts_operator(own[-1])):
@@ -139,10 +155,17 @@ class Operators:
         if own[-1].kind == "times":
             parts.appendleft(own.pop())
         is_apart = _ends_apart(own, letters, ("cdot", "times"))
-        if name == "prod" and len(own) > 1 and not letters & _free_letters(own[-1]) and not bracketed(own[-1]):
+        if (
+            name == "prod"
+            and len(own) > 1
+            and not letters & _free_letters(own[-1])
+            and not bracketed(own[-1])
+        ):
             is_apart = True
         if is_apart and name in (*EXTREMA, "prod"):
-            raise Unreadable(factor.place, f"{quoted(factor)} may or may not reach over the last factor; add brackets")
+            raise Unreadable(
+                factor.place, f"{quoted(factor)} may or may not reach over the last factor; add brackets"
+            )
         first = self.product(own)
         beyond = [] if parts else self.reached(name, letters, first)
         body = joined("sum", [first, self.terms(deque(beyond))]) if beyond else first

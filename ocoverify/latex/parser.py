@@ -13,7 +13,16 @@ _SIMPLE = ("number", "letter", "function", "big", "nabla", "partial", "dots", "i
 _SCRIPTS = ("sub", "sup", "prime", "bang")
 _ENDS_OPERAND = (*_SIMPLE, *_SCRIPTS, "close", "fraction", "root", "binomial", "brace", "cases", "array")
 _UNSEEN = ("space", "gap", "align", "row", "label", "tag")
-_OPENING = {"(": "(", "[": "[", "{": r"\{", "<": r"\langle", "|": "|", "‖": r"\|", "⌊": r"\lfloor", "⌈": r"\lceil"}
+_OPENING = {
+    "(": "(",
+    "[": "[",
+    "{": r"\{",
+    "<": r"\langle",
+    "|": "|",
+    "‖": r"\|",
+    "⌊": r"\lfloor",
+    "⌈": r"\lceil",
+}
 
 
 def with_bars_paired(atoms: Sequence[Node]) -> list[Node]:
@@ -126,7 +135,9 @@ class _Parser:
         if atom.kind == "text":
             return Unreadable(atom.place, f"the words {quoted(atom.text)} stand inside a formula")
         if atom.kind == "end":
-            return Unreadable((self.atoms or [whole])[-1].place, f"something is missing after {quoted(whole)}")
+            return Unreadable(
+                (self.atoms or [whole])[-1].place, f"something is missing after {quoted(whole)}"
+            )
         return Unreadable(atom.place, f"{quoted(atom)} is unexpected in {quoted(whole)}")
 
     def separated(self, kind: str, separators: tuple[str, ...], part: str) -> Node:
@@ -176,7 +187,16 @@ class _Parser:
         return joined("product", factors)
 
     def starts_factor(self) -> bool:
-        return self.peek().kind in (*_SIMPLE, "open", "fraction", "root", "binomial", "brace", "cases", "array")
+        return self.peek().kind in (
+            *_SIMPLE,
+            "open",
+            "fraction",
+            "root",
+            "binomial",
+            "brace",
+            "cases",
+            "array",
+        )
 
     def factors(self) -> list[Node]:
         """Return the next factor, or all those that a brace stands under."""
@@ -190,7 +210,9 @@ class _Parser:
             if inside.kind == "product" and self.peek().kind not in _SCRIPTS:
                 return list(inside.parts)
             if not (is_alone or follows_operator) or self.starts_factor():
-                raise Unreadable(base.place, f"{quoted(base)} is ambiguous, as a brace is no bracket; add brackets")
+                raise Unreadable(
+                    base.place, f"{quoted(base)} is ambiguous, as a brace is no bracket; add brackets"
+                )
             base = Node("brackets", "((", (inside,), span=base.span)
         scripts: list[Node] = []
         while self.peek().kind in _SCRIPTS:

@@ -9,7 +9,7 @@ from .commands import ORDERS
 from .layout import COUNTERS
 from .lexicon import View, letter_of
 from .syntax import Node, Unreadable, joined, quoted
-from .uses import bare, bracketed, is_counting, items_of, lone_letter, only_factor, script_of
+from .uses import bare, bracketed, is_counting, items_of, lone_letter, script_of
 
 Group = Callable[[Node], Node]
 ONE = Node("number", "1")
@@ -58,7 +58,9 @@ def set_of(tree: Node, group: Group, view: View) -> Node:
         return _reals(parts[0], size, group)
     if base.is_a("letter", "N", "Z") and base.style == "board":
         marks = "".join(str(script) for script in parts[0].parts[1:])
-        low = "1" if "*" in marks or ">" in marks or "1" in marks else "0" if base.text == "N" or marks else ""
+        low = (
+            "1" if "*" in marks or ">" in marks or "1" in marks else "0" if base.text == "N" or marks else ""
+        )
         return Node("integers", low, span=tree.span)
     if base.is_a("letter", "S") and base.style in ("board", "bold") and size:
         return Node("matrices", "with a property", span=tree.span)
@@ -117,9 +119,20 @@ def ranges_in(under: Node, above: Node | None, group: Group, view: View, *, coun
             continue
         if item.text == "==" and above is None:
             item, items = item.having(item.parts[0], joined("list", [item.parts[1], *items])), []
-        elif len(item.parts) == 2 and items and items[0].kind == "relation" and not lone_letter(item.parts[0]):
-            item = joined("relation", [item.parts[0], joined("list", [item.parts[1], items[0].parts[0]]), items[0].parts[1]], f"{item.text} {items.pop(0).text}")
-        item, waiting = item.having(joined("list", [*waiting, item.parts[0]]), *item.parts[1:]) if waiting and len(item.parts) == 2 else item, waiting * (len(item.parts) > 2)
+        elif (
+            len(item.parts) == 2 and items and items[0].kind == "relation" and not lone_letter(item.parts[0])
+        ):
+            item = joined(
+                "relation",
+                [item.parts[0], joined("list", [item.parts[1], items[0].parts[0]]), items[0].parts[1]],
+                f"{item.text} {items.pop(0).text}",
+            )
+        item, waiting = (
+            item.having(joined("list", [*waiting, item.parts[0]]), *item.parts[1:])
+            if waiting and len(item.parts) == 2
+            else item,
+            waiting * (len(item.parts) > 2),
+        )
         variables, kind, parts = _range(item, above if item.text == "==" else None, group, view, counts)
         for variable in (*map(group, waiting), *variables):
             if variable in [each.parts[0] for each in found]:
@@ -140,7 +153,9 @@ def variable_of(over: Node) -> Node:
     return variable_of(over.parts[0]) if over.kind == "filtered" else over.parts[0]
 
 
-def _range(item: Node, above: Node | None, group: Group, view: View, counts: bool) -> tuple[list[Node], str, tuple[Node, ...]]:
+def _range(
+    item: Node, above: Node | None, group: Group, view: View, counts: bool
+) -> tuple[list[Node], str, tuple[Node, ...]]:
     relations, sides = item.text.split(), item.parts
     subject = sides[len(sides) == 3 or (bare(sides[0]) or item).kind == "number"]
     variables = [group(each) for each in items_of(subject)]
@@ -156,7 +171,11 @@ def _range(item: Node, above: Node | None, group: Group, view: View, counts: boo
     elif {*relations} <= {*ORDERS, "!="} and above is None:
         is_whole = counts or (variables[0].kind == "name" and view.is_integer(letter_of(variables[0])))
         if is_whole and {*relations} <= {"<", "<="} and subject is sides[-2]:
-            first = _shifted(group(sides[0]), relations[0] == "<") if len(sides) == 3 else Node("first", "", (variables[0],))
+            first = (
+                _shifted(group(sides[0]), relations[0] == "<")
+                if len(sides) == 3
+                else Node("first", "", (variables[0],))
+            )
             return variables, "between", (first, _shifted(group(sides[-1]), -(relations[-1] == "<")))
         return variables, "satisfying", (group(item),)
     raise NoRange(item)
@@ -177,7 +196,11 @@ def is_counter(tree: Node, view: View) -> bool:
     first = items_of(tree)[0]
     sides = first.parts if first.kind == "relation" else (first,)
     subject = sides[len(sides) == 3]
-    return lone_letter(subject) in COUNTERS and is_counting(subject, view) and view.is_integer(letter_of(Node("name", lone_letter(subject))))
+    return (
+        lone_letter(subject) in COUNTERS
+        and is_counting(subject, view)
+        and view.is_integer(letter_of(Node("name", lone_letter(subject))))
+    )
 
 
 def arguments_of(factor: Node | None, *shapes: str) -> Iterator[Node]:

@@ -27,7 +27,6 @@ from .survey import grouped
 from .syntax import Node, OutOfScope, Unreadable, joined, quoted
 from .uses import items_of
 
-
 ARROWS = ("implies", "iff", "follows")
 _WRITTEN = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "notin": r"\notin"}
 
@@ -55,7 +54,9 @@ def units(statements: Sequence[Statement]) -> list[list[Statement]]:
     """
     found: list[list[Statement]] = []
     for statement in statements:
-        is_hence = statement.connective == "implies" and (statement.starts_row or bool(found and len(found[-1][-1].sides) > 2))
+        is_hence = statement.connective == "implies" and (
+            statement.starts_row or bool(found and len(found[-1][-1].sides) > 2)
+        )
         is_arrow = statement.connective in ARROWS and not is_hence and not statement.prose
         joins = found and (is_arrow or (statement.connective == "and" and len(found[-1]) > 1))
         found += [[]] * (not joins)
@@ -88,7 +89,12 @@ class Reader:
             raise OutOfScope(tree.place, f"the condition {quoted(tree)} cannot be read")
         counts = is_counter(tree, self.view)
         is_listed = any(atom.kind == "dots" or atom.is_a("relation", "in") for atom in condition.atoms)
-        is_range = (counts and tree.text != "==") or tree.kind == "list" and is_listed or is_listed or tree.kind != "relation"
+        is_range = (
+            (counts and tree.text != "==")
+            or (tree.kind == "list" and is_listed)
+            or is_listed
+            or tree.kind != "relation"
+        )
         if condition.kind == "all" or (condition.kind in ("for", "beside") and is_range):
             try:
                 ranges = ranges_in(tree, None, self.grouping.group, self.view, counts=False)
@@ -107,7 +113,10 @@ class Reader:
         require_sides(statement)
         first, second = statement.sides[position - 1 : position + 1]
         relation = "==" if second.relation in DEFINING else second.relation
-        left, right = self.grouping.side(first.relation, first.tree), self.grouping.side(relation, second.tree)
+        left, right = (
+            self.grouping.side(first.relation, first.tree),
+            self.grouping.side(relation, second.tree),
+        )
         if "list" in (left.kind, right.kind) and relation not in (*ORDERS, "in", "!="):
             raise OutOfScope(left.place, f"the list in {quoted(statement.whole)} cannot be read")
         found = []
@@ -117,7 +126,9 @@ class Reader:
             sides = self.side(a, None, is_argmin(a)), self.side(b, self.meaning.kind_of_point(a), is_set)
             shown = "in" if is_set and relation == "==" and not is_argmin(a) else relation
             written = f"{a} {_WRITTEN.get(relation, relation)} {b}"
-            found.append(Link(sides[0], shown, sides[1], claim, a.place.line, b.place.line, second.note, written))
+            found.append(
+                Link(sides[0], shown, sides[1], claim, a.place.line, b.place.line, second.note, written)
+            )
         return found
 
     def value(self, tree: Node) -> Expr:
@@ -136,7 +147,9 @@ class Reader:
         found = []
         for (first, second), (before, after) in zip(pairwise(said), pairwise(groups), strict=True):
             arrow = after[0].connective
-            ways = [implies(first, second)] * (arrow != "follows") + [implies(second, first)] * (arrow != "implies")
+            ways = [implies(first, second)] * (arrow != "follows") + [implies(second, first)] * (
+                arrow != "implies"
+            )
             lines = before[0].whole.place.line, after[0].whole.place.line
             written = str(joined("group", [before[0].whole, after[-1].whole]))
             found.append(Link(first, arrow, second, conjunction(*ways), *lines, "", written))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from itertools import pairwise
 
 import sympy
@@ -33,7 +34,7 @@ def is_argmin(node: Node) -> bool:
     return node.is_a("big", "argmin", "argmax")
 
 
-class Relations:
+class Relations(ABC):
     """The part of `Meaning` that reads statements."""
 
     view: View
@@ -42,23 +43,23 @@ class Relations:
     notation: Notation
     doubts: list[str]
 
-    def value(self, node: Node) -> Expr:
-        raise NotImplementedError
+    @abstractmethod
+    def value(self, node: Node) -> Expr: ...
 
-    def scalar(self, node: Node) -> Expr:
-        raise NotImplementedError
+    @abstractmethod
+    def scalar(self, node: Node) -> Expr: ...
 
-    def function(self, name: Node, takes: list[str | None] | None = None) -> Expr:
-        raise NotImplementedError
+    @abstractmethod
+    def function(self, name: Node, takes: list[str | None] | None = None) -> Expr: ...
 
-    def set_named(self, name: Node, holds: str | None) -> Expr:
-        raise NotImplementedError
+    @abstractmethod
+    def set_named(self, name: Node, holds: str | None) -> Expr: ...
 
-    def objective(self, node: Node) -> tuple[Expr, tuple[Expr, ...]]:
-        raise NotImplementedError
+    @abstractmethod
+    def objective(self, node: Node) -> tuple[Expr, tuple[Expr, ...]]: ...
 
-    def use_coordinates(self, index: Expr = None) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def use_coordinates(self, index: Expr = None) -> None: ...
 
     def statement(self, node: Node) -> Expr:
         """Return what a relation, or a list of them, says."""
@@ -89,18 +90,32 @@ class Relations:
         if relation in ORDERS:
             return related(self.scalar(left), relation, self.scalar(right))
         if relation not in RELATIONS:
-            raise OutOfScope(right.place, f"the relation before {quoted(right)} is none of =, <, \\le, \\ne and \\in")
-        if left.kind == "name" and relation == "==" and self.is_function(left) and right.kind in ("sum", "name"):
+            raise OutOfScope(
+                right.place, f"the relation before {quoted(right)} is none of =, <, \\le, \\ne and \\in"
+            )
+        if (
+            left.kind == "name"
+            and relation == "=="
+            and self.is_function(left)
+            and right.kind in ("sum", "name")
+        ):
             return self.pointwise(left, right)
         sides = self.value(left), self.value(right)
         if len({self.kinds.of(x) == VECTOR for x in (left, right) if x.text != "0"}) > 1:
-            raise Unreadable(right.place, f"one of {quoted(left)} and {quoted(right)} is a vector, and one a number")
+            raise Unreadable(
+                right.place, f"one of {quoted(left)} and {quoted(right)} is a vector, and one a number"
+            )
         return related(sides[0], relation, sides[1])
 
     def is_function(self, name: Node) -> bool:
         letter = letter_of(name)
         is_applied = self.view.has(letter._replace(is_applied=True), "seen")
-        return name.kind == "name" and is_applied and letter.stem in USUAL_FUNCTIONS and self.kinds.of(name) != VECTOR
+        return (
+            name.kind == "name"
+            and is_applied
+            and letter.stem in USUAL_FUNCTIONS
+            and self.kinds.of(name) != VECTOR
+        )
 
     def pointwise(self, left: Node, right: Node) -> Expr:
         """Return an equation between functions, such as f = g + h, as one between their values."""
@@ -113,7 +128,9 @@ class Relations:
         return forall(build(Eq, value, build(sympy.Add, *values) if values[1:] else values[0]), x)
 
     def kind_of_point(self, node: Node) -> str | None:
-        is_integer = node.kind == "name" and self.kinds.of(node) != VECTOR and self.view.is_integer(letter_of(node))
+        is_integer = (
+            node.kind == "name" and self.kinds.of(node) != VECTOR and self.view.is_integer(letter_of(node))
+        )
         return "integer" if is_integer else self.kinds.of(node) or (None if node.text == "0" else NUMBER)
 
     def inside(self, point: Expr, kind: str | None, among: Node) -> Expr:
@@ -143,8 +160,13 @@ class Relations:
         if among.kind == "interval":
             if kind == "integer" and [end.text for end in among.parts] == ["0", "1"]:
                 raise Unreadable(among.place, f"what is in {quoted(among)} is also an index nearby")
-            low, high = (None if "infinity" in [x.kind for x in end.walk()] else self.scalar(end) for end in among.parts)
-            return substitute(nodes.member(point, interval(low, high, among.text[0] == "(", among.text[1] == "(")), {})
+            low, high = (
+                None if "infinity" in [x.kind for x in end.walk()] else self.scalar(end)
+                for end in among.parts
+            )
+            return substitute(
+                nodes.member(point, interval(low, high, among.text[0] == "(", among.text[1] == "(")), {}
+            )
         if among.kind in ("integers", "counted"):
             ends = [*map(self.scalar, among.parts)] or [S(int(low)) for low in among.text]
             bounds = [build(Le, ends[0], point)] * 1 if ends else []
@@ -195,5 +217,8 @@ class Relations:
     def unlimited(self, name: Node, variable: Variable) -> Range:
         """Return a range with unknown ends, which are the same wherever this index has no limits."""
         self.doubts.append(f"{quoted(name)} has no limits, and was read as running over any finite range")
-        ends = (self.names.fresh((end, variable.name), end, f"the {end} {name}", (), is_numbered=True) for end in ("first", "last"))
+        ends = (
+            self.names.fresh((end, variable.name), end, f"the {end} {name}", (), is_numbered=True)
+            for end in ("first", "last")
+        )
         return Range(variable, tuple(Variable(end, INT) for end in ends))

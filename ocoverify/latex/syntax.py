@@ -93,4 +93,6 @@ class OutOfScope(Unreadable):
 
 
 def ambiguous(node: Node, first: str, second: str, advice: str = "add brackets") -> Unreadable:
-    return Unreadable(node.place, f"{quoted(node)} is ambiguous: {quoted(first)} or {quoted(second)}; {advice}")
+    return Unreadable(
+        node.place, f"{quoted(node)} is ambiguous: {quoted(first)} or {quoted(second)}; {advice}"
+    )

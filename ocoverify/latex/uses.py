@@ -59,7 +59,9 @@ def plain_letters(nodes: Sequence[Node]) -> frozenset[str]:
     """Return the letters that stand with no script among some atoms or trees."""
     found = set()
     for node, following in zip(nodes, [*nodes[1:], None], strict=False):
-        if node.kind == "letter" and not (following and following.kind in ("sub", "sup", "prime", "suplabel", "sublabel")):
+        if node.kind == "letter" and not (
+            following and following.kind in ("sub", "sup", "prime", "suplabel", "sublabel")
+        ):
             found.add(node.text)
         found |= plain_letters(node.parts)
     return frozenset(found)
@@ -97,7 +99,9 @@ def _head(factor: Node) -> Letter:
 def _is_argument(inside: Node) -> bool:
     """Tell whether brackets would be idle round a factor, so that they hold an argument."""
     factor = only_factor(inside)
-    is_simple = factor is not None and factor.kind == "factor" and factor.parts[0].kind in ("letter", "number")
+    is_simple = (
+        factor is not None and factor.kind == "factor" and factor.parts[0].kind in ("letter", "number")
+    )
     return is_simple or inside.kind in ("list", "slot", "such that")
 
 
@@ -117,7 +121,9 @@ def _note(node: Node, view: View) -> None:
         base, inside = factor.parts[0], bracketed(after, "((")
         if base.kind == "big":
             _note_range(factor, view)
-        elif base.kind == "letter" and before and before.parts and before.parts[0].kind in ("nabla", "partial"):
+        elif (
+            base.kind == "letter" and before and before.parts and before.parts[0].kind in ("nabla", "partial")
+        ):
             _note_letter(factor, "function", view)
         elif base.kind == "letter" and inside is None:
             _note_letter(factor, "value", view)

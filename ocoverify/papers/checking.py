@@ -24,7 +24,7 @@ from ..provers import auto
 from ..provers.logic import numbering_for
 from ..provers.refutation import decomposed
 from .document import Document
-from .facts import CONVENTION, DERIVED, NOTATION, Fact, Unread
+from .facts import CONVENTION, NOTATION, Fact, Unread
 from .premises import Premises
 from .walk import Step
 
@@ -51,7 +51,9 @@ class _Attempt(DeclaredDecision):
 
     def facts_at(self, goal: Term, assumed: Sequence[Theorem] = ()) -> list[Theorem]:
         """Return the facts at the rounds and points of a goal, also at those that cancel out of it."""
-        values = (x for x in subterms(goal) if x.op == "apply" and x.sort != PROP and not isinstance(x.sort, tuple))
+        values = (
+            x for x in subterms(goal) if x.op == "apply" and x.sort != PROP and not isinstance(x.sort, tuple)
+        )
         return self.setting.frame([goal, *(x for x in values if not x.loose)], list(assumed)).ground_facts()
 
     @cached_property
@@ -63,7 +65,9 @@ class _Attempt(DeclaredDecision):
 
         def prove(assumed: Sequence[Theorem], goal: Term) -> Theorem | None:
             has_new_points = not goal.free <= claim.free
-            facts = [*self.facts_at(goal, assumed), *assumed] if has_new_points else [*self.instances, *assumed]
+            facts = (
+                [*self.facts_at(goal, assumed), *assumed] if has_new_points else [*self.instances, *assumed]
+            )
             return auto.prove(facts, goal, effort)
 
         self.theorem = decomposed([], true(claim), prove)
@@ -82,7 +86,9 @@ class _Attempt(DeclaredDecision):
     @property
     def has_rounds(self) -> bool:
         """It is whether the claim sums or quantifies, so that facts at its own points may not be enough."""
-        return any(part.op in ("sum", "product", "forall", "exists") for part in subterms(self.statement.claim))
+        return any(
+            part.op in ("sum", "product", "forall", "exists") for part in subterms(self.statement.claim)
+        )
 
     def outcome(self) -> Outcome | None:
         """Return its proof, if it has one, which has not passed the guards yet."""
@@ -103,7 +109,7 @@ def understood(facts: Sequence[Fact], document: Document) -> Understood:
     given, added = {}, []
     for fact in facts:
         is_added = fact.kind in (NOTATION, CONVENTION)
-        stem = fact.kind if is_added else fact.name or f"line{fact.place.line}"
+        stem = fact.kind if is_added else fact.name or document.label(fact.place)
         labels = (f"{stem}{n}" if is_added else stem + f".{n}" * (n > 1) for n in range(1, len(facts) + 1))
         given[label := next(x for x in labels if x not in given)] = fact.statement
         added += [label] * is_added
@@ -122,7 +128,11 @@ class Checker:
         claim = step.claim
         said = to_text(claim)
         # To repeat a step is not to prove it.
-        facts = [x for x in step.context.facts if not x.is_step or x.source in self.proved or to_text(x.as_stated) != said]
+        facts = [
+            x
+            for x in step.context.facts
+            if not x.is_step or x.source in self.proved or to_text(x.as_stated) != said
+        ]
         premises = Premises(step, facts, self.document)
         everything = [fact for fact in premises.connected() if fact.source not in self.refuted]
         doubt, found = next(self.doubts(step, everything), ""), None
@@ -137,7 +147,9 @@ class Checker:
         self.proved |= {step} if found.verdict else set()
         return found
 
-    def searches(self, claim: Expr, premises: Premises, everything: list[Fact] | None) -> Iterator[Outcome | None]:
+    def searches(
+        self, claim: Expr, premises: Premises, everything: list[Fact] | None
+    ) -> Iterator[Outcome | None]:
         """Yield what each search finds, the cheapest first. A counterexample must meet `everything`."""
         attempts, glance = [], _GLANCE * self.timeout
         for chosen in premises.choices():
@@ -172,7 +184,9 @@ class Checker:
         for stem in sorted({letters[name].stem for name in names if name in letters}):
             since = introduced.get(stem, 0)
             for unread in (*context.unread, *(() if since else self.unread)):
-                if unread.serial > since and (stem in unread.plain or stem in unread.stems or not unread.stems):
+                if unread.serial > since and (
+                    stem in unread.plain or stem in unread.stems or not unread.stems
+                ):
                     yield f"a counterexample would not count, as the text at {unread.place} may bear on it"
         yield from (f"a counterexample would not count, as {doubt}" for doubt in step.doubts)
         if len(facts) > _MOST_FOR_A_COUNTEREXAMPLE:

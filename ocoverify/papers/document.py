@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -9,7 +10,7 @@ from typing import Any
 
 from sympy import Eq
 
-from ..derivations.phrases import Draft, Phrasebook, blaming, unbound
+from ..derivations.phrases import Draft, Phrasebook, blaming
 from ..derivations.reading import with_entries
 from ..errors import InputError
 from ..language.inference import with_sorts
@@ -17,9 +18,9 @@ from ..language.nodes import Expr
 from ..language.printing import to_text
 from ..language.text import Scope, names_in
 from ..language.trees import build, substitute
-from ..latex.layout import Statement, statements_in
-from ..latex.lexicon import MATRIX, NUMBER, SET, VECTOR, Letter, View, letter_of
 from ..latex.grouping import Grouping
+from ..latex.layout import Statement, statements_in
+from ..latex.lexicon import MATRIX, SET, VECTOR, View, letter_of
 from ..latex.reader import Link, Reader
 from ..latex.survey import Sighting, trees_of
 from ..latex.syntax import Node, Unreadable
@@ -40,7 +41,9 @@ _LONG = 12  # sections, beyond which a document is a collection and has no one n
 
 
 class Document:
-    def __init__(self, typeset: tree.Document, given: Mapping[str, Any], scope: Scope, functions: Any, macros: Any) -> None:
+    def __init__(
+        self, typeset: tree.Document, given: Mapping[str, Any], scope: Scope, functions: Any, macros: Any
+    ) -> None:
         outline = Outline(typeset.nodes)
         self.book = Phrasebook(scope, macros, functions)
         self.lexicon, self.names = self.book.latex.lexicon, self.book.latex.names
@@ -53,7 +56,8 @@ class Document:
         self.has_concluded = False  # the last of those is worded as a conclusion
         self.pending = ""  # "skip" or "assume", for the next display
         self.skipped_depth = 0  # of the included files that are skipped
-        start = Place(typeset.files[0] if typeset.files else None, 0)
+        self.path = typeset.files[0]
+        start = Place(self.path, 0)
         for name, typed in given.items():
             self.events.append((mark := Mark("comment", name, start), self.lexicon.at()))
             self.draft(mark, name, typed)
@@ -82,13 +86,19 @@ class Document:
                     Reader(view, self.names).statements(formula.statements)
 
     def after(self, position: int) -> object:
-        following = (event for event, _ in self.events[position + 1 : position + 4] if not isinstance(event, Mark))
+        following = (
+            event for event, _ in self.events[position + 1 : position + 4] if not isinstance(event, Mark)
+        )
         return next(following, None)
 
     def sentence(self, analysis: Analysis, view: View, opened: Sequence[Part]) -> None:
         sightings = self.book.latex.sightings
         for formula in _formulas(analysis):
-            sightings += [Sighting(x, view, formula.display is not None) for each in formula.statements for x in trees_of(each)]
+            sightings += [
+                Sighting(x, view, formula.display is not None)
+                for each in formula.statements
+                for x in trees_of(each)
+            ]
             if formula.display and formula.display not in self.displays[-1:]:
                 self.display(formula.display, formula.is_relation or not formula.statements)
         for condition in (*analysis.conditions, *(x for each in analysis.mentions for x in each.conditions)):
@@ -108,7 +118,11 @@ class Document:
         result = next((part for part in reversed(opened) if part.kind != "list"), None)
         for mention in analysis.mentions if result and result.kind in RESULTS else ():
             subject = mention.subject
-            is_aside = mention.role in ("where", "define", "if") and result in self.conclusions and (mention.is_trailing or self.has_concluded)
+            is_aside = (
+                mention.role in ("where", "define", "if")
+                and result in self.conclusions
+                and (mention.is_trailing or self.has_concluded)
+            )
             if isinstance(subject, Formula) and (subject.display or mention.role == "so") and not is_aside:
                 self.conclusions[result], self.has_concluded = subject, mention.role in ("so", "plain")
 
@@ -150,7 +164,9 @@ class Document:
         if mark.kind != "comment":
             return True
         found = _KEYWORD.fullmatch(mark.text.strip())
-        keyword, rest = (found[1].lower().removesuffix("s"), found[2].strip()) if found else ("given", mark.text.strip())
+        keyword, rest = (
+            (found[1].lower().removesuffix("s"), found[2].strip()) if found else ("given", mark.text.strip())
+        )
         if keyword == "function":
             self.lexicon.functions.update(names_in(rest))
         elif keyword in ("vector", "integer"):
@@ -158,13 +174,28 @@ class Document:
         elif keyword == "skip" or (keyword == "assume" and not rest):
             self.pending = keyword
         elif keyword != "forget" and rest:
-            self.draft(mark, *(named.groups() if (named := _NAMED.fullmatch(rest)) else (f"line{mark.place.line}", rest)))
+            self.draft(
+                mark,
+                *(named.groups() if (named := _NAMED.fullmatch(rest)) else (self.label(mark.place), rest)),
+            )
         return keyword == "forget" or mark in self.drafts
+
+    def label(self, place: Place) -> str:
+        """Return the name of a hypothesis that stands at a place."""
+        is_main = place.path is None or place.path == self.path
+        return (
+            f"line{place.line}"
+            if is_main
+            else f"{os.path.relpath(place.path or '', self.path.parent)}:{place.line}"
+        )
 
     def draft(self, mark: Mark, name: str, typed: Any) -> None:
         self.book.latex.macros = mark.macros or self.book.latex.macros
         with blaming(f"{mark.place}" if mark.place.line else f"in the hypothesis {name}"):
-            self.drafts[mark] = name, self.book.draft(with_entries(typed.strip() if isinstance(typed, str) else typed))
+            self.drafts[mark] = (
+                name,
+                self.book.draft(with_entries(typed.strip() if isinstance(typed, str) else typed)),
+            )
 
     def comment(self, mark: Mark, view: View, context: Context) -> tuple[list[Fact], list[str] | None]:
         """Return the hypothesis that a comment gives, or the names of those to forget: all, if there are none."""
@@ -177,11 +208,28 @@ class Document:
         book.reader = Reader(view, self.names)
         with blaming(f"{mark.place}" if mark.place.line else f"in the hypothesis {name}"):
             said = draft.read(book)
-            statement, *notation = self.settled([build(Eq, *said.args) if draft.defines else said, *book.taken()])
+            statement, *notation = self.settled(
+                [build(Eq, *said.args) if draft.defines else said, *book.taken()]
+            )
         is_definition = draft.defines or (isinstance(statement, Eq) and definition_key(statement) is not None)
-        general, notation = Generaliser(context, self.names, view).stated(statement, Qualifiers(notation=tuple(notation)), is_definition=is_definition)
+        general, notation = Generaliser(context, self.names, view).stated(
+            statement, Qualifiers(notation=tuple(notation)), is_definition=is_definition
+        )
         kind, defines = (DEFINITION, definition_key(statement)) if is_definition else (HYPOTHESIS, None)
-        return [Fact(general, kind, mark.place, self.written(statement), tuple(notation), (), defines, statement, name=name, level=EVERYWHERE)], None
+        return [
+            Fact(
+                general,
+                kind,
+                mark.place,
+                self.written(statement),
+                tuple(notation),
+                (),
+                defines,
+                statement,
+                name=name,
+                level=EVERYWHERE,
+            )
+        ], None
 
     def statements(self, atoms: Sequence[Node]) -> list[Statement]:
         return statements_in(atoms)

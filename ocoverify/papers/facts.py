@@ -18,7 +18,13 @@ from ..language.sorts import VEC, result_of
 from ..language.trees import free_names, spine
 from ..tex.tree import Place
 
-DEFINITION, HYPOTHESIS, DERIVED, NOTATION, CONVENTION = "definition", "hypothesis", "derived", "notation", "convention"
+DEFINITION, HYPOTHESIS, DERIVED, NOTATION, CONVENTION = (
+    "definition",
+    "hypothesis",
+    "derived",
+    "notation",
+    "convention",
+)
 EVERYWHERE = -2  # a level that no heading has
 now = count(1).__next__  # orders facts and unread text as the paper does
 
@@ -109,8 +115,12 @@ class Context:
             return self.keeping(lambda x: x is not old).having([replace(fact, serial=old.serial)])
         name = old.defines[0]  # type: ignore[index]
         # What was derived may rest on an update or a parameter without naming it, but not on an abbreviation.
-        is_abbreviation = old.as_stated.args[0].has(entry, call) and not old.moves and not self.depending_on(name)
-        is_stale = lambda x: x.kind == DERIVED and x.serial > old.serial and (name in x.names or not is_abbreviation)  # noqa: E731
+        is_abbreviation = (
+            old.as_stated.args[0].has(entry, call) and not old.moves and not self.depending_on(name)
+        )
+        is_stale = lambda x: (
+            x.kind == DERIVED and x.serial > old.serial and (name in x.names or not is_abbreviation)
+        )  # noqa: E731
         return self.keeping(lambda x: x is not old and not is_stale(x)).having([fact])
 
     def without(self, names: Iterable[str]) -> Context:

@@ -69,7 +69,9 @@ class Finding:
         """Return the finding as the command prints it in JSON."""
         from ..language.printing import to_text
 
-        steps = [{**vars(link), "rests_on": [each._asdict() for each in link.rests_on]} for link in self.links]
+        steps = [
+            {**vars(link), "rests_on": [each._asdict() for each in link.rests_on]} for link in self.links
+        ]
         data = {"id": self.id, "line": self.line, "status": self.status, "problem": self.problem or None}
         if (derivation := self.derivation) is None:
             return {**data, "trusts": [], "steps": steps}

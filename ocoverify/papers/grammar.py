@@ -27,7 +27,9 @@ CUES = {
         r"we (?:show|prove|claim|require|want|need)|^to (?:show|prove|establish|verify|see|get|obtain)|to (?:ensure|make)",
         r"(?:^|(?<=^and ))(?:show|prove|verify)|goals?|aim|objective is|task|claim that|equivalent to|equivalently|reduces to|amounts to",
     ),
-    "each": words(r"for (?:all|any|every|each|arbitrary)|(?:given|fix|consider|take|pick) (?:any|an arbitrary|arbitrary)"),
+    "each": words(
+        r"for (?:all|any|every|each|arbitrary)|(?:given|fix|consider|take|pick) (?:any|an arbitrary|arbitrary)"
+    ),
     "if": words(r"if|whenever|when|provided|as long as|so long as|in the case(?: that| where| when| of)?"),
     "assume": words(r"assume[sd]?|assuming|suppose[sd]?|supposing|given(?! by)|fix|under", CASE),
     "define": words(
@@ -37,14 +39,18 @@ CUES = {
         r"|updates?(?: rules?)?(?: is| are| as| by)?(?= [:,]? ?S)|(?:step ?sizes?|learning rates?|parameters?)(?= S)"
     ),
     "where": words(r"where|here|with(?= [SD])|such that|st|satisfying"),
-    "since": words(r"since|because|as(?= [SD])|due to|using|uses?|used|the facts?|by(?= [SD])|recall(?:ing)?|not(?:e|ing|ice)|observ(?:e|ing)"),
+    "since": words(
+        r"since|because|as(?= [SD])|due to|using|uses?|used|the facts?|by(?= [SD])|recall(?:ing)?|not(?:e|ing|ice)|observ(?:e|ing)"
+    ),
     "so": words(
         r"then|hence|thus|therefore|so|consequently|whence|finally|moreover|furthermore|similarly|clearly|indeed"
         r"|implies|imply(?:ing)?|gives?|giving|yields?|yielding|shows|follows?|holds?|leads? to|means|ensures?"
         r"|guarantees?|becomes?|proves?|(?:we|one) (?:\w+ )?(?:have|has|get|gets|obtains?|see|find|conclude|deduce|arrive"
         r"|know|derive|showed|proved)|(?:gets?|obtains?|conclude|find|to show|see)(?= [:,]? ?(?:that )?S)|ie|that is|in particular"
     ),
-    "satisfies": words(r"satisf(?:y|ies)|achieves?|attains?|obeys?|enjoys?|(?:is|are) (?:upper |lower )?bounded"),
+    "satisfies": words(
+        r"satisf(?:y|ies)|achieves?|attains?|obeys?|enjoys?|(?:is|are) (?:upper |lower )?bounded"
+    ),
     "for": words("for"),
 }
 # With one of these, a sentence does not plainly say that its formulas hold.
@@ -67,7 +73,9 @@ PROPERTIES = words(
     r"|differentiable|linear|affine|binary|above|previous|same|wlog|generality|definition|update|choice|induction"
 )
 # These may stand between a cue and its formula.
-FILLER = words(r"that|the|a|an|also|now|further|again|both|it|we|have|has|fact|following|and|,|:|\(|\)|us|first|next|simply|just")
+FILLER = words(
+    r"that|the|a|an|also|now|further|again|both|it|we|have|has|fact|following|and|,|:|\(|\)|us|first|next|simply|just"
+)
 # After a formula, these do not qualify it.
 SEQUEL = words(
     r"[,;:()]|and|where|which|so|since|because|as|by|with|from|holds?|then|we|hence|thus|to|in(?= R| the (?:last|first|second))"
@@ -75,19 +83,33 @@ SEQUEL = words(
     r"|is(?= the| an?)|are(?= the)|[SDRC]\d*|such"
 )
 OTHERWISE = words(r"otherwise|else|conversely|on the other hand|second case|other case|alternatively", CASE)
-CASES_END = words(r"(?:both|either|all|any|each|the|two) cases?|combin\w+ (?:the )?cases|contradict\w*|in summary")
-INDUCTION = words(r"induct\w+|contradiction|contrary|smallest|largest|first (?:time|round|index)|last (?:time|round|index)")
-JUSTIFIES = words(r"^(?:indeed|to (?:see|prove|show|verify) (?:this|it|that|R)|proof|this (?:follows|holds|is) (?:from|because|since)|in fact)")
-AS_IN = words(r"as in (?:\w+ )?R|(?:assumptions|conditions|hypotheses|setting|set ?up) (?:of|as|in) (?:\w+ )?R")
+CASES_END = words(
+    r"(?:both|either|all|any|each|the|two) cases?|combin\w+ (?:the )?cases|contradict\w*|in summary"
+)
+INDUCTION = words(
+    r"induct\w+|contradiction|contrary|smallest|largest|first (?:time|round|index)|last (?:time|round|index)"
+)
+JUSTIFIES = words(
+    r"^(?:indeed|to (?:see|prove|show|verify) (?:this|it|that|R)|proof|this (?:follows|holds|is) (?:from|because|since)|in fact)"
+)
+AS_IN = words(
+    r"as in (?:\w+ )?R|(?:assumptions|conditions|hypotheses|setting|set ?up) (?:of|as|in) (?:\w+ )?R"
+)
 # A name that is a step size or a modulus, which by convention is positive.
 POSITIVE = words(
     r"N(\d+) (?:individually |uniformly |gradient )?(?:smooth\w*|strong\w* convex\w*|lipschitz\w*|exp ?concav\w+)",
     r"(?:step ?sizes?|learning rates?|(?:lipschitz|smoothness|convexity) (?:constant|parameter|modulus)) [NS](\d+)",
     r"[NS](\d+) (?:is|be|are|denotes?) (?:the|a) (?:\w+ )?(?:step ?sizes?|learning rates?|(?:lipschitz|smoothness) constant)",
 )
-THROUGHOUT = words(r"throughout|in what follows|from now on|henceforth|this (?:paper|work|note|thesis)|rest of|we always")
-SETTING = words(r"introduction|settings?|set ?up|prelim\w+|notations?|background|assumptions?|problem|model|formulation|framework|definitions?")
-GENERAL_NORM = words(r"dual norms?|(?:arbitrary|general|some|any|given|generic) norms?|(?:respect to|wrt|be|is|and) (?:a|the) norm|(?:respect to|wrt) N\d+ norm")
+THROUGHOUT = words(
+    r"throughout|in what follows|from now on|henceforth|this (?:paper|work|note|thesis)|rest of|we always"
+)
+SETTING = words(
+    r"introduction|settings?|set ?up|prelim\w+|notations?|background|assumptions?|problem|model|formulation|framework|definitions?"
+)
+GENERAL_NORM = words(
+    r"dual norms?|(?:arbitrary|general|some|any|given|generic) norms?|(?:respect to|wrt|be|is|and) (?:a|the) norm|(?:respect to|wrt) N\d+ norm"
+)
 EUCLIDEAN_NORM = words(r"euclidean(?: norm)?|N\d+ norm|standard norm")
 
 # Nouns that give the sort of a name.

@@ -88,7 +88,9 @@ class Outline:
         self.place = Place(None, 1)
         self.parts: list[Part] = []
         self.last_side: Side | None = None  # of the last display, which the next may go on from
-        self.is_broken = False  # a paragraph has ended, which ends the sentence unless a display goes on with it
+        self.is_broken = (
+            False  # a paragraph has ended, which ends the sentence unless a display goes on with it
+        )
         self.read(nodes)
         self.end_sentence()
 
@@ -176,14 +178,20 @@ class Outline:
             statements = statements_in(atoms)
         except InputError as error:
             statements = []
-            atoms = atoms or [Node("letter", x.text.lstrip("\\")) for x in math.tokens if x.text.lstrip("\\").isalpha()]
+            atoms = atoms or [
+                Node("letter", x.text.lstrip("\\")) for x in math.tokens if x.text.lstrip("\\").isalpha()
+            ]
             if display:
-                display.problem = error if isinstance(error, Unreadable) else Unreadable(math.place, str(error))
+                display.problem = (
+                    error if isinstance(error, Unreadable) else Unreadable(math.place, str(error))
+                )
         if display:
             self.displays.append(display)
             self.go_on(statements)
             latex = "".join(token.text for token in math.tokens)
-            display.labels, display.references = (tuple(re.findall(rf"\\{x}\*?\{{(.*?)\}}", latex)) for x in ("label", r"\w*ref"))
+            display.labels, display.references = (
+                tuple(re.findall(rf"\\{x}\*?\{{(.*?)\}}", latex)) for x in ("label", r"\w*ref")
+            )
         for unit in units(statements) or [[]]:
             for prose in unit[0].prose if unit else ():
                 self.intertext(prose.span.tokens[prose.span.start : prose.span.end])
@@ -193,8 +201,16 @@ class Outline:
                 self.add("so" if display else "would", math.place)
             own = [atom for statement in unit for atom in statement.whole.parts]
             is_whole = not own or len(unit) == len(statements)
-            self.add(Formula(unit, _trimmed(atoms) if is_whole else own, own[0].place if own else math.place, display), math.place)
-        last = next((atom for atom in reversed(atoms) if atom.kind not in ("space", "gap", "label", "tag", "row")), None)
+            self.add(
+                Formula(
+                    unit, _trimmed(atoms) if is_whole else own, own[0].place if own else math.place, display
+                ),
+                math.place,
+            )
+        last = next(
+            (atom for atom in reversed(atoms) if atom.kind not in ("space", "gap", "label", "tag", "row")),
+            None,
+        )
         if last and last.kind == "stop":
             self.end_sentence()
         elif last and last.kind == "comma":
@@ -216,8 +232,12 @@ class Outline:
                 if run and is_math:
                     self.math(Math(run, run[0].place, run[-1].place.line, ""))
                 elif run:
-                    for n, piece in enumerate(re.split(r"\\[A-Za-z]*ref\{([^{}]*)\}", "".join(x.text for x in run))):
-                        self.add(Mark("reference", piece, run[0].place), run[0].place) if n % 2 else self.text(re.sub(r"\\[A-Za-z]+", " ", piece), run[0].place)
+                    for n, piece in enumerate(
+                        re.split(r"\\[A-Za-z]*ref\{([^{}]*)\}", "".join(x.text for x in run))
+                    ):
+                        self.add(
+                            Mark("reference", piece, run[0].place), run[0].place
+                        ) if n % 2 else self.text(re.sub(r"\\[A-Za-z]+", " ", piece), run[0].place)
                 start, is_math = position + 1, not is_math
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,11 @@ from ..derivations.outcome import Derivation
 from ..derivations.reading import named
 from ..derivations.setting import Setting
 from ..errors import InputError
-from ..kernel import rules
-from ..kernel.theorem import Theorem
 from ..language.printing import to_text
 from ..language.text import Scope
 from ..latex import chains
 from ..latex.syntax import OutOfScope
 from ..provers.checking import seconds
-from ..provers.logic import restated
 from ..tex.reading import read_file
 from .checking import Checker, Outcome, understood
 from .document import Document
@@ -82,12 +78,18 @@ class Paper:
             return LinkFinding(line, "assumed" if step.role == "assumed" else "unknown", written, claim, why)
         outcome = self._outcomes[step]
         support = tuple(map(self._support, outcome.facts if outcome.verdict else ()))
-        why = tuple(names.as_written(x) if outcome.verdict.status == "refuted" else x for x in described.findings)
+        why = tuple(
+            names.as_written(x) if outcome.verdict.status == "refuted" else x for x in described.findings
+        )
         return LinkFinding(line, outcome.verdict.status, written, claim, why, support, described.uses)
 
     def _support(self, fact: Fact) -> Support:
         sources = fact.source if isinstance(fact.source, tuple) else (fact.source,)
-        is_proved = all(x in self._outcomes and self._outcomes[x].verdict for x in sources if getattr(x, "role", "") != "assumed")
+        is_proved = all(
+            x in self._outcomes and self._outcomes[x].verdict
+            for x in sources
+            if getattr(x, "role", "") != "assumed"
+        )
         return Support(str(fact.place), fact.kind, fact.written, fact.kind == DERIVED and not is_proved)
 
     def _derivation(self, steps: Sequence[Step]) -> Derivation:

@@ -43,18 +43,45 @@ _END = r"(?= |$)(?! (?:on|over|in|near|around|at|relative|with respect|wrt|along
 _PATTERNS = [
     (word, re.compile(rf"(?<!\S){pattern}{_END}"))
     for word, pattern in (
-        ("gradient of", rf"(?:the )?gradients? of (?P<f>{_NAMES}) {_IS} (?P<c>{_CONSTANT}) lipschitz(?: continuous)?{_ON}{_NORM}"),
-        ("gradient of", rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?(?P<c>{_CONSTANT}) lipschitz (?:continuous )?gradients?{_ON}{_NORM}"),
-        ("gradient of", rf"(?P<c>N\d+) {_IS} the lipschitz constant (?:of|for) the gradient of (?:the function )?(?P<f>N\d+)"),
-        ("gradient of", rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?lipschitz (?:continuous )?gradients? with (?:lipschitz )?constant (?P<c>{_F})"),
+        (
+            "gradient of",
+            rf"(?:the )?gradients? of (?P<f>{_NAMES}) {_IS} (?P<c>{_CONSTANT}) lipschitz(?: continuous)?{_ON}{_NORM}",
+        ),
+        (
+            "gradient of",
+            rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?(?P<c>{_CONSTANT}) lipschitz (?:continuous )?gradients?{_ON}{_NORM}",
+        ),
+        (
+            "gradient of",
+            rf"(?P<c>N\d+) {_IS} the lipschitz constant (?:of|for) the gradient of (?:the function )?(?P<f>N\d+)",
+        ),
+        (
+            "gradient of",
+            rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?lipschitz (?:continuous )?gradients? with (?:lipschitz )?constant (?P<c>{_F})",
+        ),
         ("diameter", rf"(?P<V>{_F}) has (?:a )?diameter (?:of )?(?:at most |bounded by )?(?P<c>N\d+)"),
         ("subgradient", rf"(?P<g>{_F}) {_IS} (?:an?|the|any) sub ?gradient of (?P<f>N\d+) at (?P<x>N\d+)"),
         ("gradient", rf"(?P<g>{_F}) {_IS} the gradient of (?P<f>N\d+) at (?P<x>N\d+)"),
-        ("projection", rf"(?P<x>{_F}) {_IS} (?:an?|the) (?:euclidean |orthogonal )?projection of (?P<z>N\d+) on ?(?:to)? (?P<V>N\d+)"),
-        ("minimiser", rf"(?P<x>{_F}) (?:minimi[sz]es|(?:,|{_IS}) (?:an?|the|any|one of the) (?:global |unique )?(?:minimi[sz]ers?|optimi[sz]er|minimum point) of) (?P<f>N\d+){_ON}"),
-        ("adjectives", rf"(?:the |each |every |all )?(?:{_NOUN} )?(?P<f>{_NAMES}) {_IS} (?:all |both |also )?(?:an? |any |the )?(?=\S)(?P<adjectives>{_ADJECTIVES})?(?: ?(?P<noun>{_NOUN}))?(?<! ){_ON}{_WITH}{_NORM}"),
-        ("adjectives", rf"(?:an? |the )?(?:(?P<adjectives>{_ADJECTIVES}) )?(?P<noun>{_NOUN}) (?P<f>{_NAMES}){_ON}{_NORM}"),
-        ("noun of", rf"(?:the )?(?P<adjectives>(?:N\d+ )?(?:strong convexity|smoothness|lipschitzness|lipschitz continuity)|convexity) of (?:the function )?(?P<f>N\d+){_ON}{_NORM}"),
+        (
+            "projection",
+            rf"(?P<x>{_F}) {_IS} (?:an?|the) (?:euclidean |orthogonal )?projection of (?P<z>N\d+) on ?(?:to)? (?P<V>N\d+)",
+        ),
+        (
+            "minimiser",
+            rf"(?P<x>{_F}) (?:minimi[sz]es|(?:,|{_IS}) (?:an?|the|any|one of the) (?:global |unique )?(?:minimi[sz]ers?|optimi[sz]er|minimum point) of) (?P<f>N\d+){_ON}",
+        ),
+        (
+            "adjectives",
+            rf"(?:the |each |every |all )?(?:{_NOUN} )?(?P<f>{_NAMES}) {_IS} (?:all |both |also )?(?:an? |any |the )?(?=\S)(?P<adjectives>{_ADJECTIVES})?(?: ?(?P<noun>{_NOUN}))?(?<! ){_ON}{_WITH}{_NORM}",
+        ),
+        (
+            "adjectives",
+            rf"(?:an? |the )?(?:(?P<adjectives>{_ADJECTIVES}) )?(?P<noun>{_NOUN}) (?P<f>{_NAMES}){_ON}{_NORM}",
+        ),
+        (
+            "noun of",
+            rf"(?:the )?(?P<adjectives>(?:N\d+ )?(?:strong convexity|smoothness|lipschitzness|lipschitz continuity)|convexity) of (?:the function )?(?P<f>N\d+){_ON}{_NORM}",
+        ),
     )
 ]
 _AS_ADJECTIVE = {"strong convexity": "strongly convex", "smoothness": "smooth", "convexity": "convex"}
@@ -92,7 +119,9 @@ class _Match:
     def __init__(self, found: re.Match[str], formulas: Sequence[Formula]) -> None:
         self.groups, self.formulas = {k: v for k, v in found.groupdict().items() if v}, formulas
         self.phrase = Phrase([], [formulas[int(n)] for n in re.findall(r"[NS](\d+)", found[0])])
-        self.phrase.is_predicate = bool(re.search(rf" (?:{_IS}|has|have|minimi[sz]es) |ity of|ness of", found[0]))
+        self.phrase.is_predicate = bool(
+            re.search(rf" (?:{_IS}|has|have|minimi[sz]es) |ity of|ness of", found[0])
+        )
 
     def trees(self, text: str) -> list[Node]:
         if text.isdigit():
@@ -117,7 +146,9 @@ class _Match:
             said = groups.get("adjectives", "") if word != "gradient of" else f"{groups['c']} smooth"
             for noun, adjective in _AS_ADJECTIVE.items():
                 said = said.replace(noun, adjective)
-            phrase.noun = next((x for x, nouns in SORTS.items() if re.fullmatch(nouns, groups.get("noun", ""))), "")
+            phrase.noun = next(
+                (x for x, nouns in SORTS.items() if re.fullmatch(nouns, groups.get("noun", ""))), ""
+            )
             phrase.is_step_size = bool(re.match("step|learning", groups.get("noun", "")))
             for name in phrase.names:
                 for adjective in _adjectives(said):
@@ -135,7 +166,10 @@ class _Match:
     def describe(self, name: Node, word: str, text: str) -> None:
         phrase, constant = self.phrase, self.trees(text.split()[0]) or self.trees(self.groups.get("c", ""))
         if name.kind == "product" and name.parts[0].parts[:1] and name.parts[0].parts[0].kind == "nabla":
-            name, word = name.having(*name.parts[1:]), "smooth" if word == "Lipschitz" and name.parts[1:] else ""
+            name, word = (
+                name.having(*name.parts[1:]),
+                "smooth" if word == "Lipschitz" and name.parts[1:] else "",
+            )
         if word in (">", ">="):
             phrase.signs += [word] * (word not in phrase.signs)
         elif word in ("strongly convex", "smooth", "Lipschitz", "exp-concave") and len(constant) == 1:

@@ -8,14 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import sympy
 
-
 from ..derivations import conventions
 from ..derivations.conventions import parts_of
 from ..language.nodes import Expr, Notion, call, entry, forall, member, sort_of
 from ..language.sorts import INT, PROP, REAL
 from ..language.trees import BINDERS, bind, free_names, free_symbols, opened, spine
 from ..language.vocabulary import gradient
-from ..latex.lexicon import View
 from .document import Document
 from .facts import CONVENTION, DEFINITION, DERIVED, HYPOTHESIS, NOTATION, Fact, shapes_of
 from .stating import definition_key
@@ -34,7 +32,9 @@ def _subjects(fact: Fact) -> frozenset[str]:
 def _is_side_condition(fact: Fact) -> bool:
     """Tell whether a fact only gives a sign, a range or a set, so that it costs a search little."""
     said = fact.as_stated
-    return isinstance(said, member) or (fact.kind == HYPOTHESIS and not said.has(call, Notion, sympy.Sum) and len(_subjects(fact)) < 4)
+    return isinstance(said, member) or (
+        fact.kind == HYPOTHESIS and not said.has(call, Notion, sympy.Sum) and len(_subjects(fact)) < 4
+    )
 
 
 class Premises:
@@ -84,10 +84,18 @@ class Premises:
         names = self.own.union(*(fact.names for fact in derived if not isinstance(fact.statement, Notion)))
         definitions: list[Fact] = []
         for _ in range(2):
-            definitions = [x for name, each in self.definitions.items() if name in names for x in each][-_MOST:]
+            definitions = [x for name, each in self.definitions.items() if name in names for x in each][
+                -_MOST:
+            ]
             names = names.union(*(fact.names.union(*map(free_names, fact.notation)) for fact in definitions))
-        declared = [x for x in self.facts if x.kind != DEFINITION and isinstance(x.as_stated, Notion) and x.as_stated is x.statement]
-        declared += [x for x in self.facts if x.kind == HYPOTHESIS and x.as_stated.has(Notion) and x not in declared]
+        declared = [
+            x
+            for x in self.facts
+            if x.kind != DEFINITION and isinstance(x.as_stated, Notion) and x.as_stated is x.statement
+        ]
+        declared += [
+            x for x in self.facts if x.kind == HYPOTHESIS and x.as_stated.has(Notion) and x not in declared
+        ]
         declared = [x for x in declared if free_names(x.as_stated.args[0]) & names]
         names = names.union(*(fact.names for fact in declared))
         others = [x for x in self.facts if x.kind == HYPOTHESIS and self.share(x, names) > 0.6]
@@ -109,21 +117,32 @@ class Premises:
             own = fact.shapes
             is_cited, age = bool(set(fact.labels) & set(self.step.cited)), len(derived) - position
             is_whole = not fact.is_inner
-            return 1.5 * is_cited + self.share(fact, near) + 2 * len(own & terms) / (len(own | terms) or 1) + 1 / math.sqrt(age) + 0.3 * is_whole
+            return (
+                1.5 * is_cited
+                + self.share(fact, near)
+                + 2 * len(own & terms) / (len(own | terms) or 1)
+                + 1 / math.sqrt(age)
+                + 0.3 * is_whole
+            )
 
         order = sorted(range(len(derived)), key=score, reverse=True)
         return [derived[position] for position in order if self.share(derived[position], near) > 0]
 
     def covering(self) -> list[Fact]:
         """Return facts that lead to the claim, each chosen for the terms that those before it leave open."""
-        candidates = [x for x in self.facts if x.shapes and not x.is_inner and not isinstance(x.as_stated, Notion)]
+        candidates = [
+            x for x in self.facts if x.shapes and not x.is_inner and not isinstance(x.as_stated, Notion)
+        ]
         counts = Counter(shape for fact in candidates for shape in fact.shapes)
         unmatched, chosen = set(shapes_of(self.claim)), list[Fact]()
 
         def gain(fact: Fact) -> float:
             rarity = {shape: 1 / math.log(1 + counts[shape]) for shape in fact.shapes}
             met = sum(rarity[shape] for shape in fact.shapes & unmatched)
-            return met * (1.5 if set(fact.labels) & set(self.step.cited) else 1) - (sum(rarity.values()) - met) / 2
+            return (
+                met * (1.5 if set(fact.labels) & set(self.step.cited) else 1)
+                - (sum(rarity.values()) - met) / 2
+            )
 
         while len(chosen) < _MOST_COVERING and (others := [x for x in candidates if x.shapes & unmatched]):
             chosen.append(best := max(reversed(others), key=gain))
@@ -134,14 +153,23 @@ class Premises:
     def completed(self, facts: Sequence[Fact]) -> list[Fact]:
         """Return the facts, and after them what the notation assumes and the conventions that apply."""
         step, written, facts = self.step, self.document.written, [fact for fact in facts if fact.is_usable]
-        notation = dict.fromkeys([*step.notation, *(each for fact in facts for each in fact.notation), *self.domains()])
+        notation = dict.fromkeys(
+            [*step.notation, *(each for fact in facts for each in fact.notation), *self.domains()]
+        )
         exprs = [self.claim, *(fact.statement for fact in facts)]
         stated = [fact.statement for fact in self.facts if fact.kind != DERIVED]
         names = set().union(*map(free_names, exprs))
-        positives = [x for fact in self.facts for x in (*conventions.moduli(fact.as_stated), *conventions.step_sizes(fact.as_stated))]
+        positives = [
+            x
+            for fact in self.facts
+            for x in (*conventions.moduli(fact.as_stated), *conventions.step_sizes(fact.as_stated))
+        ]
         positives += [x for each in exprs for x in parts_of(each) if self.is_positive(x)]
         positives = [x for x in dict.fromkeys(positives) if spine(x)[0].name in names]
-        usual = [*conventions.horizons([*exprs, *step.notation], stated), *conventions.first_rounds([self.claim], stated)]
+        usual = [
+            *conventions.horizons([*exprs, *step.notation], stated),
+            *conventions.first_rounds([self.claim], stated),
+        ]
         usual += [x for name in positives if (x := conventions.positive(name, stated)) is not None]
         return [
             *facts,
@@ -161,10 +189,20 @@ class Premises:
     def domains(self) -> list[Expr]:
         """Return that each point at which the claim takes a function is in the set where that is defined."""
         sets = {}
-        for said in (fact.as_stated for fact in self.facts if fact.is_on_domain and isinstance(fact.as_stated, Notion)):
-            among = [x for x in said.args[1:] if x.is_Symbol and isinstance(sort_of(x), tuple) and sort_of(x)[1] == PROP]
+        for said in (
+            fact.as_stated for fact in self.facts if fact.is_on_domain and isinstance(fact.as_stated, Notion)
+        ):
+            among = [
+                x
+                for x in said.args[1:]
+                if x.is_Symbol and isinstance(sort_of(x), tuple) and sort_of(x)[1] == PROP
+            ]
             sets |= {said.args[0]: among[0]} if among else {}
-        return [fact for each in (self.claim, *self.step.notation) for fact in _in_domains(each, sets)] if sets else []
+        return (
+            [fact for each in (self.claim, *self.step.notation) for fact in _in_domains(each, sets)]
+            if sets
+            else []
+        )
 
 
 def _in_domains(expr: Expr, sets: Mapping[Expr, Expr]) -> list[Expr]:
@@ -172,5 +210,14 @@ def _in_domains(expr: Expr, sets: Mapping[Expr, Expr]) -> list[Expr]:
         variable, limits, body = opened(expr)
         inside = _in_domains(body, sets) if len(limits) == 2 else []
         return [bind(forall, variable, limits, x) if variable in free_symbols(x) else x for x in inside]
-    f, point = expr.args[:2] if isinstance(expr, call) else expr.args[1:] if isinstance(expr, gradient) else (None, None)
-    return [*([member(point, sets[f])] if f in sets else []), *(x for arg in expr.args for x in _in_domains(arg, sets))]
+    f, point = (
+        expr.args[:2]
+        if isinstance(expr, call)
+        else expr.args[1:]
+        if isinstance(expr, gradient)
+        else (None, None)
+    )
+    return [
+        *([member(point, sets[f])] if f in sets else []),
+        *(x for arg in expr.args for x in _in_domains(arg, sets)),
+    ]

@@ -25,7 +25,9 @@ class Mention:
     subject: Formula | Phrase
     role: str
     is_trailing: bool = False  # it comes after the main formula, and is said of that
-    conditions: list[Condition] = field(default_factory=list)  # ranges that are its own, and not the sentence's
+    conditions: list[Condition] = field(
+        default_factory=list
+    )  # ranges that are its own, and not the sentence's
 
 
 @dataclass
@@ -34,7 +36,9 @@ class Analysis:
     text: str
     mentions: list[Mention] = field(default_factory=list)
     conditions: list[Condition] = field(default_factory=list)  # the ranges of "for all" and "for"
-    loose: list[Formula] = field(default_factory=list)  # names and expressions of which nothing was understood
+    loose: list[Formula] = field(
+        default_factory=list
+    )  # names and expressions of which nothing was understood
     phrases: list[Phrase] = field(default_factory=list)
     is_vague: bool = False  # its unread words may put a condition on any name
     is_wordy: bool = False  # it has more unread words than a mere transition would
@@ -99,7 +103,11 @@ class _Reading:
         for mention in analysis.mentions[self.hedged_from :] if self.hedged_from is not None else ():
             mention.role = mention.role if mention.role in ("if", "goal") else "none"
         analysis.is_vague = bool(PROPERTIES.search(unknown)) or any(x.is_partial for x in analysis.phrases)
-        analysis.is_wordy = len(self.every_unknown) > _MAX_UNKNOWN_WORDS or "R" in self.every_unknown or "C" in self.every_unknown
+        analysis.is_wordy = (
+            len(self.every_unknown) > _MAX_UNKNOWN_WORDS
+            or "R" in self.every_unknown
+            or "C" in self.every_unknown
+        )
         return analysis
 
     def hedge(self) -> None:
@@ -110,7 +118,9 @@ class _Reading:
     def end_hedged_clause(self) -> None:
         for mention in self.analysis.mentions[self.resumed :] if self.is_clause_hedged else ():
             mention.role = mention.role if mention.role in ("if", "goal") else "none"
-        if self.is_clause_hedged and any(mention.role == "if" for mention in self.analysis.mentions[self.resumed :]):
+        if self.is_clause_hedged and any(
+            mention.role == "if" for mention in self.analysis.mentions[self.resumed :]
+        ):
             self.hedged_from = 0
         self.resumed, self.is_clause_hedged = len(self.analysis.mentions), False
 
@@ -131,14 +141,24 @@ class _Reading:
             return
         if cue in ("each", "for"):
             last = self.analysis.mentions[-1:]
-            is_after_hypothesis = last and last[0].role in ("if", "assume", "define", "where") and re.fullmatch(r"[SD]\d+", self.previous)
-            self.qualified = last[0] if is_after_hypothesis else self.qualified if self.role in ("each", "for") else None
+            is_after_hypothesis = (
+                last
+                and last[0].role in ("if", "assume", "define", "where")
+                and re.fullmatch(r"[SD]\d+", self.previous)
+            )
+            self.qualified = (
+                last[0] if is_after_hypothesis else self.qualified if self.role in ("each", "for") else None
+            )
         self.is_concluding |= token == "then"
         if self.role == "if" and self.is_open and cue == "define":  # "if we choose"
             return
         if self.role == "goal" and cue in ("so", "since", "define") and not _ENDS_GOAL.match(token):
             return
-        if cue == "where" and self.role in ("each", "for", "if", "assume", "define", "goal") and token != "where":
+        if (
+            cue == "where"
+            and self.role in ("each", "for", "if", "assume", "define", "goal")
+            and token != "where"
+        ):
             self.role = "if" if self.role in ("each", "for") else self.role
             return
         self.close_condition()
@@ -150,7 +170,9 @@ class _Reading:
         self.role, self.unknown, self.is_open = "none" if is_substitution else cue, [], cue == "if"
 
     def word(self, token: str, following: str) -> None:
-        if token in (",", ";", ":") and (self.role in ("each", "for", "if", "since", "none", "goal") or following not in ("and", "with")):
+        if token in (",", ";", ":") and (
+            self.role in ("each", "for", "if", "since", "none", "goal") or following not in ("and", "with")
+        ):
             is_list = token == "," and following[:1] in ("N", "D") and self.role != "since"
             if not is_list and not (self.role in ("assume", "define", "where") and following[:1] == "S"):
                 self.end_clause(token, following)
@@ -159,13 +181,25 @@ class _Reading:
             self.every_unknown.append(token)
 
     def end_clause(self, token: str, following: str) -> None:
-        if self.role == "if" and (following == "and" or self.is_open and not self.unknown):
+        if self.role == "if" and (following == "and" or (self.is_open and not self.unknown)):
             return
-        if self.role == "goal" and (token == ":" or following[:1] == "S" or following in ("for", "ie", "that")):
+        if self.role == "goal" and (
+            token == ":" or following[:1] == "S" or following in ("for", "ie", "that")
+        ):
             return
         self.close_condition()
-        is_interruption = self.role in ("each", "for", *_ASIDE) and self.outer in ("assume", "define", "goal") and not self.has_main
-        self.role = self.outer if is_interruption else "so" if self.role in ("if", "since", "so") or self.has_main else "plain"
+        is_interruption = (
+            self.role in ("each", "for", *_ASIDE)
+            and self.outer in ("assume", "define", "goal")
+            and not self.has_main
+        )
+        self.role = (
+            self.outer
+            if is_interruption
+            else "so"
+            if self.role in ("if", "since", "so") or self.has_main
+            else "plain"
+        )
         self.unknown = []
 
     def subject(self, token: str, following: str) -> None:
@@ -175,7 +209,13 @@ class _Reading:
         if self.role in ("each", "for") and not is_display:
             if self.quantified(subject):
                 return
-            self.role = self.role if self.role not in ("each", "for") else self.outer if self.outer != "plain" else "so"
+            self.role = (
+                self.role
+                if self.role not in ("each", "for")
+                else self.outer
+                if self.outer != "plain"
+                else "so"
+            )
         if isinstance(subject, Formula) and token[0] == "N":
             analysis.loose.append(subject)
             self.unknown.append("N")
@@ -186,13 +226,25 @@ class _Reading:
         is_near = not self.unknown or is_display or role in ("assume", "define")
         if not is_near and role == "if":
             self.hedged_from = 0
-        if not is_near or (following and not SEQUEL.fullmatch(following) and not self.is_harmless(subject, following)):
+        if not is_near or (
+            following and not SEQUEL.fullmatch(following) and not self.is_harmless(subject, following)
+        ):
             role = "none" if role != "goal" else role
             self.hedged_from = 0 if self.role == "if" else self.hedged_from
         analysis.mentions.append(Mention(subject, role, self.has_main and role in (*_ASIDE, "if")))
         self.has_main |= is_display or (role in ("so", "plain") and isinstance(subject, Formula))
         self.unknown, self.is_open = [], False
-        goes_on = following[:1] in ("S", "D", "(", ")") or following in (",", "and", "with", "such", "be", "for", "where", "stepsize", "step")
+        goes_on = following[:1] in ("S", "D", "(", ")") or following in (
+            ",",
+            "and",
+            "with",
+            "such",
+            "be",
+            "for",
+            "where",
+            "stepsize",
+            "step",
+        )
         if self.role in ("define", "where") and not goes_on and isinstance(subject, Formula):
             self.role = "so" if self.is_concluding else "plain"
 
@@ -203,18 +255,37 @@ class _Reading:
     def is_harmless(self, subject: Formula | Phrase, following: str) -> bool:
         """Tell whether the word after a formula starts something else, and does not qualify it."""
         is_named = isinstance(subject, Phrase) or self.role == "define"
-        return (is_named or subject.display is not None) and following not in ("on", "in", "at", "almost", "as", "up", "modulo")  # type: ignore[union-attr]
+        return (is_named or subject.display is not None) and following not in (
+            "on",
+            "in",
+            "at",
+            "almost",
+            "as",
+            "up",
+            "modulo",
+        )  # type: ignore[union-attr]
 
     def quantified(self, subject: Formula | Phrase) -> bool:
         """Take in what follows "for all" or "for", unless it is the statement that is quantified."""
         analysis, kind = self.analysis, "all" if self.role == "each" else "for"
         conditions = self.qualified.conditions if self.qualified else analysis.conditions
-        if self.qualified and conditions and self.previous == "and" and isinstance(subject, Formula) and len(subject_of(subject)) == 1 and subject.is_relation:
+        if (
+            self.qualified
+            and conditions
+            and self.previous == "and"
+            and isinstance(subject, Formula)
+            and len(subject_of(subject)) == 1
+            and subject.is_relation
+        ):
             self.role = self.qualified.role
             return False
         if isinstance(subject, Phrase):
             analysis.mentions.append(Mention(subject, "if", self.has_main))
-            names = [x for x in subject.formulas if not x.is_relation and subject_of(x)[:1] and subject_of(x)[0] in subject.names]
+            names = [
+                x
+                for x in subject.formulas
+                if not x.is_relation and subject_of(x)[:1] and subject_of(x)[0] in subject.names
+            ]
             conditions += [Condition(kind, tuple(formula.atoms)) for formula in names]
             return True
         statement = subject.statements[0] if len(subject.statements) == 1 else None
@@ -226,7 +297,9 @@ class _Reading:
             return False
         if not subject.is_relation and not (is_range and kind == "all"):
             analysis.loose.append(subject)
-        elif is_range and all(side.relation != "==" or any(x.kind == "dots" for x in side.atoms) for side in statement.sides):
+        elif is_range and all(
+            side.relation != "==" or any(x.kind == "dots" for x in side.atoms) for side in statement.sides
+        ):
             conditions.append(Condition(kind, tuple(subject.atoms)))
         else:
             analysis.mentions.append(Mention(subject, "if", self.has_main))
@@ -242,7 +315,15 @@ def analysed(sentence: Sentence) -> Analysis:
 def is_about_a_general_norm(analysis: Analysis) -> bool | None:
     """Tell whether a sentence makes the plain norm an arbitrary one or the Euclidean one, if it does either."""
     formulas = [item for item in analysis.sentence.items if isinstance(item, Formula)]
-    norms = [x for x in formulas if re.fullmatch(r"(\W|left|right|[lr]?Vert|cdot)+", "".join(map(str, x.atoms))) and len(x.atoms) > 2]
+    norms = [
+        x
+        for x in formulas
+        if re.fullmatch(r"(\W|left|right|[lr]?Vert|cdot)+", "".join(map(str, x.atoms))) and len(x.atoms) > 2
+    ]
     if norms and analysis.says(grammar.EUCLIDEAN_NORM) and not analysis.says(grammar.words("dual")):
         return False
-    return True if analysis.says(grammar.GENERAL_NORM) and (norms or analysis.says(grammar.words("dual"))) else None
+    return (
+        True
+        if analysis.says(grammar.GENERAL_NORM) and (norms or analysis.says(grammar.words("dual")))
+        else None
+    )

@@ -16,7 +16,7 @@ from ..latex.uses import letters_in
 from ..tex.tree import Mark
 from . import grammar
 from .facts import DEFINITION, DERIVED, EVERYWHERE, HYPOTHESIS, Context, Fact, Unread, now
-from .outline import RESULTS, Formula, Part, references, words
+from .outline import RESULTS, Formula, Part, words
 from .roles import Analysis
 
 _LASTING = ("assumption", "definition", "algorithm", "float", "")  # their facts hold after them
@@ -60,7 +60,9 @@ class Scopes:
     @property
     def frame(self) -> _Frame:
         """It is the innermost part that is no mere list or box."""
-        return next(x for x in reversed(self.frames) if x.part is None or x.part.kind not in ("list", "float", ""))
+        return next(
+            x for x in reversed(self.frames) if x.part is None or x.part.kind not in ("list", "float", "")
+        )
 
     @property
     def part(self) -> Part | None:
@@ -98,7 +100,9 @@ class Scopes:
             self.is_setting = bool(grammar.SETTING.search(words(part.title)))
         self.end_case()
         if len(self.frames) == 1:
-            self.context = replace(self.context.keeping(lambda fact: fact.level < part.level), pins_rounds=False)
+            self.context = replace(
+                self.context.keeping(lambda fact: fact.level < part.level), pins_rounds=False
+            )
 
     def close(self) -> None:
         frame, inside = self.frames.pop(), self.context
@@ -110,12 +114,16 @@ class Scopes:
         self.context = self.with_comments(frame.before)
         self.recent = now() if self.part is None and part.kind not in RESULTS else self.recent
         if part.kind in RESULTS:
-            self.settings[part] = replace(inside.keeping(lambda x: x.kind != DERIVED or x not in new), time=now())
+            self.settings[part] = replace(
+                inside.keeping(lambda x: x.kind != DERIVED or x not in new), time=now()
+            )
             self.context = self.context.having(self.exported(frame, inside, new))
         elif part.kind in _LASTING:
             for fact in new:
                 level = EVERYWHERE if part.kind == "assumption" else _CHAPTER
-                self.context = self.context.adding(replace(fact, level=level, labels=(*fact.labels, *part.labels), source=part))
+                self.context = self.context.adding(
+                    replace(fact, level=level, labels=(*fact.labels, *part.labels), source=part)
+                )
             self.context = replace(self.context, unread=inside.unread, domains=inside.domains)
 
     def exported(self, frame: _Frame, inside: Context, new: Sequence[Fact]) -> Iterable[Fact]:
@@ -139,9 +147,25 @@ class Scopes:
                     body = bind(forall, point, (), body) if point in free_symbols(body) else body
                 return body
 
-            statement = implies(conjunction(*outer), general(conclusion.statement)) if outer else general(conclusion.statement)
-            notation = (*map(general, conclusion.notation), *(x for fact in premises for x in fact.notation if not free_names(x) & moving))
-            yield replace(conclusion, statement=statement, notation=notation, labels=(*conclusion.labels, *part.labels), level=EVERYWHERE, source=part, serial=now(), is_step=False)
+            statement = (
+                implies(conjunction(*outer), general(conclusion.statement))
+                if outer
+                else general(conclusion.statement)
+            )
+            notation = (
+                *map(general, conclusion.notation),
+                *(x for fact in premises for x in fact.notation if not free_names(x) & moving),
+            )
+            yield replace(
+                conclusion,
+                statement=statement,
+                notation=notation,
+                labels=(*conclusion.labels, *part.labels),
+                level=EVERYWHERE,
+                source=part,
+                serial=now(),
+                is_step=False,
+            )
 
     def mark(self, mark: Mark) -> None:
         frame = self.frames[-1]
@@ -150,7 +174,10 @@ class Scopes:
             # The items of a result or a proof are apart, where those of a setting add up.
             if frame.item is not None and self.kind in (*RESULTS, "proof"):
                 kept = frame.item.facts
-                if any(fact.kind == HYPOTHESIS and fact not in kept for fact in self.context.facts) and self.kind == "proof":
+                if (
+                    any(fact.kind == HYPOTHESIS and fact not in kept for fact in self.context.facts)
+                    and self.kind == "proof"
+                ):
                     self.context = self.context.keeping(lambda fact: fact in kept)
             frame.item = self.context
         elif mark.kind == "paragraph" and self.part is None:
@@ -166,11 +193,18 @@ class Scopes:
         roles = {mention.role for mention in analysis.mentions}
         is_other, is_supposed = analysis.says(grammar.OTHERWISE), "assume" in roles and self.kind == "proof"
         is_tested = any(mention.role == "if" and _is_a_case(mention.subject) for mention in analysis.mentions)
-        is_new_case = is_other or (is_supposed and self.replaces_case(analysis)) or (is_tested and not frame.is_case_assumed)
+        is_new_case = (
+            is_other
+            or (is_supposed and self.replaces_case(analysis))
+            or (is_tested and not frame.is_case_assumed)
+        )
         if is_new_case or analysis.says(grammar.CASES_END):
             self.end_case()
         if (is_other or is_supposed or is_tested) and frame.case is None and not self.is_stating:
-            frame.case, frame.is_case_assumed = now(), "assume" in roles or analysis.says(grammar.words(grammar.CASE))
+            frame.case, frame.is_case_assumed = (
+                now(),
+                "assume" in roles or analysis.says(grammar.words(grammar.CASE)),
+            )
         if is_other and not roles & {"if", "assume"}:
             self.note(Unread(frozenset(), analysis.sentence.place))
         if analysis.says(grammar.INDUCTION) or ("assume" in roles and self.kind == "proof"):
@@ -182,29 +216,55 @@ class Scopes:
         if self.is_stating and (cited := analysis.references):
             for part in self.settings if analysis.says(grammar.AS_IN) else ():
                 if set(part.labels) & set(cited):
-                    own = (x for x in self.settings[part].facts if x.kind != DERIVED and x not in self.context.facts)
+                    own = (
+                        x
+                        for x in self.settings[part].facts
+                        if x.kind != DERIVED and x not in self.context.facts
+                    )
                     for fact in list(own):
                         self.context = self.context.adding(fact)
-            assumptions = [x for x in self.context.facts if isinstance(x.source, Part) and x.source.kind == "assumption"]
+            assumptions = [
+                x for x in self.context.facts if isinstance(x.source, Part) and x.source.kind == "assumption"
+            ]
             frame.cited += cited
-            if any(set(x.labels) & set(cited) for x in assumptions) and len(cited) == 1 and not analysis.says(grammar.words("assumptions")):
-                self.context = self.context.keeping(lambda x: x not in assumptions or bool(set(x.labels) & set(frame.cited)))
+            if (
+                any(set(x.labels) & set(cited) for x in assumptions)
+                and len(cited) == 1
+                and not analysis.says(grammar.words("assumptions"))
+            ):
+                self.context = self.context.keeping(
+                    lambda x: x not in assumptions or bool(set(x.labels) & set(frame.cited))
+                )
 
     def replaces_case(self, analysis: Analysis) -> bool:
         """Tell whether a supposition is about a letter that the open case supposes something of."""
         start = self.frame.case or now()
-        supposed = {name.split("_")[0] for x in self.context.facts if x.serial > start and x.kind == HYPOTHESIS for name in x.names}
+        supposed = {
+            name.split("_")[0]
+            for x in self.context.facts
+            if x.serial > start and x.kind == HYPOTHESIS
+            for name in x.names
+        }
         atoms = (atom for x in analysis.sentence.items if isinstance(x, Formula) for atom in x.atoms)
         return not self.frame.is_case_assumed or any(letters_in(atom) & supposed for atom in atoms)
 
     def end_case(self) -> None:
         frame = self.frame
         if (start := frame.case) is not None:
-            self.context = self.context.keeping(lambda x: x.serial < start or bool(x.name) or (x.kind != DERIVED and not frame.is_case_assumed))
+            self.context = self.context.keeping(
+                lambda x: (
+                    x.serial < start or bool(x.name) or (x.kind != DERIVED and not frame.is_case_assumed)
+                )
+            )
         frame.case, frame.is_case_assumed = None, False
 
     def add(self, fact: Fact, role: str, analysis: Analysis, *, is_goal: bool = False) -> None:
-        if self.frame.tests or fact.names & self.frame.overwritten or self.kind in ("footnote", "table", "abstract") or (is_goal and fact.kind == DERIVED):
+        if (
+            self.frame.tests
+            or fact.names & self.frame.overwritten
+            or self.kind in ("footnote", "table", "abstract")
+            or (is_goal and fact.kind == DERIVED)
+        ):
             self.note(Unread(frozenset(), fact.place))
             return
         is_lasting = fact.kind != DERIVED and (self.is_setting or analysis.says(grammar.THROUGHOUT))
@@ -231,7 +291,9 @@ class Scopes:
         outer, names = self.frame.before.facts, set(names)
         kept = self.context.without(names).facts
         context = self.context.keeping(lambda fact: fact not in outer or fact in kept)
-        self.context = replace(context, introduced=(*context.introduced, *((stem, self.frame.start) for stem in stems)))
+        self.context = replace(
+            context, introduced=(*context.introduced, *((stem, self.frame.start) for stem in stems))
+        )
 
     def overwrite(self, name: str) -> None:
         """Drop what an algorithm has said of a name that it changes."""
@@ -262,7 +324,9 @@ class Scopes:
         if forgotten == []:
             self.context = Context()
         elif gone:
-            self.context = self.context.keeping(lambda x: x.kind != DERIVED or x.serial < min(y.serial for y in gone))
+            self.context = self.context.keeping(
+                lambda x: x.kind != DERIVED or x.serial < min(y.serial for y in gone)
+            )
         self.context = self.with_comments(self.context)
 
     def with_comments(self, context: Context) -> Context:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import sympy
-from sympy import Add, Eq, Lambda
+from sympy import Add, Eq
 
 from ..derivations import conventions
 from ..derivations.conventions import parts_of
@@ -15,7 +15,7 @@ from ..language import vocabulary
 from ..language.nodes import Expr, all_of, call, entry, forall, implies, sort_of
 from ..language.printing import to_text
 from ..language.sorts import INT, VEC
-from ..language.trees import bind, conjunction, flattened, free_names, free_symbols, opened, spine
+from ..language.trees import bind, conjunction, flattened, free_names, free_symbols, spine
 from ..latex.lexicon import View
 from ..latex.names import Names
 from .facts import DERIVED, Context
@@ -33,7 +33,12 @@ class Qualifiers:
     notation: tuple[Expr, ...] = ()
 
     def __add__(self, other: Qualifiers) -> Qualifiers:
-        return Qualifiers(*((*mine, *theirs) for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+        return Qualifiers(
+            *(
+                (*mine, *theirs)
+                for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
+            )
+        )
 
 
 def defined_by(statement: Expr) -> tuple[Expr, list[Expr]] | None:
@@ -53,7 +58,9 @@ def definition_key(statement: Expr) -> tuple[str, str] | None:
     if (found := defined_by(statement)) is None:
         return None
     head, steps = found
-    return head.name, " ".join(to_text(x.args[1]) for x in steps if isinstance(x, entry) and not free_symbols(x.args[1]))
+    return head.name, " ".join(
+        to_text(x.args[1]) for x in steps if isinstance(x, entry) and not free_symbols(x.args[1])
+    )
 
 
 def _is_recursive(statement: Expr) -> bool:
@@ -65,7 +72,9 @@ def is_assignment(statement: Expr) -> bool:
     """Tell whether an equation in an algorithm holds only for a moment, as `t = 0` and `x = x - g` do."""
     if not isinstance(statement, Eq) or not spine(left := statement.args[0])[0].is_Symbol:
         return False
-    return (left.is_Symbol and sort_of(left) == INT and left.name[0].islower()) or left in parts_of(statement.args[1])
+    return (left.is_Symbol and sort_of(left) == INT and left.name[0].islower()) or left in parts_of(
+        statement.args[1]
+    )
 
 
 def is_update(statement: Expr) -> bool:
@@ -96,16 +105,26 @@ class Generaliser:
     def arbitrary(self, statement: Expr, qualifiers: Qualifiers, since: int) -> tuple[Expr, ...]:
         """Return the points in a derived fact of which nothing is assumed, so that it holds for all of them."""
         spoken = set().union(*map(free_names, (*qualifiers.tests, *qualifiers.ranges)))
-        spoken = spoken.union(*(fact.names for fact in self.context.facts if fact.kind != DERIVED or fact.serial > since))
+        spoken = spoken.union(
+            *(fact.names for fact in self.context.facts if fact.kind != DERIVED or fact.serial > since)
+        )
         unread = [x for x in self.context.unread if x.serial > since]
         letters = frozenset().union(*(each.plain for each in unread))
         points = (x for x in free_symbols(statement) if sort_of(x) == VEC and x.name not in spoken)
-        is_plain = lambda x: (y := self.names.letters.get(x.name)) and len(y.text) == 1 and y.text not in letters  # noqa: E731
+        is_plain = lambda x: (
+            (y := self.names.letters.get(x.name)) and len(y.text) == 1 and y.text not in letters
+        )  # noqa: E731
         is_an_argument = lambda x: any(isinstance(y, call) and y.args[1] == x for y in parts_of(statement))  # noqa: E731
         is_vague = any(not each.stems for each in unread)
-        return () if is_vague else tuple(sorted((x for x in points if is_plain(x) and is_an_argument(x)), key=str))
+        return (
+            ()
+            if is_vague
+            else tuple(sorted((x for x in points if is_plain(x) and is_an_argument(x)), key=str))
+        )
 
-    def stated(self, statement: Expr, qualifiers: Qualifiers, *, is_definition: bool) -> tuple[Expr, list[Expr]]:
+    def stated(
+        self, statement: Expr, qualifiers: Qualifiers, *, is_definition: bool
+    ) -> tuple[Expr, list[Expr]]:
         """Return a fact and what its notation assumes, each for all the values that the paper means."""
         others = {*qualifiers.variables} - free_symbols(conjunction(statement, *qualifiers.tests))
         tests = [*(x for x in qualifiers.ranges if not free_symbols(x) & others), *qualifiers.tests]
@@ -120,10 +139,18 @@ class Generaliser:
             rounds += [x for x in parameters if x in used and sort_of(x) == INT and not self.is_fixed(x)]
         is_pinned = self.context.pins_rounds and not is_definition
         unsaid = [x for x in conventions.rounds_in(statement) if x not in rounds]
-        is_pinned |= len(unsaid) > 1 and not any({*unsaid} <= free_symbols(x) for x in parts_of(statement) if isinstance(x, entry))
+        is_pinned |= len(unsaid) > 1 and not any(
+            {*unsaid} <= free_symbols(x) for x in parts_of(statement) if isinstance(x, entry)
+        )
         rounds += [x for x in unsaid if not is_pinned and not self.is_fixed(x)]
-        rounds = [x for x in dict.fromkeys(rounds) if not (is_definition and conventions.names_one_round(statement, x))]
-        points, rounds = ([x for x in dict.fromkeys(each) if self.is_free_to_vary(x, whole)] for each in (points, rounds))
+        rounds = [
+            x
+            for x in dict.fromkeys(rounds)
+            if not (is_definition and conventions.names_one_round(statement, x))
+        ]
+        points, rounds = (
+            [x for x in dict.fromkeys(each) if self.is_free_to_vary(x, whole)] for each in (points, rounds)
+        )
 
         def general(body: Expr, *, is_notation: bool = False) -> Expr:
             bound = {*points, *rounds} & free_symbols(body)
@@ -138,7 +165,9 @@ class Generaliser:
                 limits = [x for x in outer if index in free_symbols(x)]
                 outer = [x for x in outer if x not in limits]
                 first = 0 if self.starts_at_0(statement, index, limits) else 1
-                body = conventions.every_round(body, index, [*limits, *self.limits_on(index, qualifiers)], first)
+                body = conventions.every_round(
+                    body, index, [*limits, *self.limits_on(index, qualifiers)], first
+                )
             return implies(conjunction(*outer), body) if outer else body
 
         return general(statement), [general(fact, is_notation=True) for fact in qualifiers.notation]
@@ -157,21 +186,34 @@ class Generaliser:
     def starts_at_0(self, statement: Expr, index: Expr, limits: Sequence[Expr]) -> bool:
         if any(0 in limit.args and index in limit.args for limit in limits):
             return True
-        entries = [x for x in parts_of(statement) if isinstance(x, entry) and index in free_symbols(x.args[1])]
+        entries = [
+            x for x in parts_of(statement) if isinstance(x, entry) and index in free_symbols(x.args[1])
+        ]
         letters = (self.names.letters.get(spine(x)[0].name) for x in entries)
-        is_seen = any(letter and self.view.has((letter.stem, letter.font), "starts at 0") for letter in letters)
-        looks_back = any(isinstance(x.args[1], Add) and any(y.is_negative for y in x.args[1].args) for x in entries)
+        is_seen = any(
+            letter and self.view.has((letter.stem, letter.font), "starts at 0") for letter in letters
+        )
+        looks_back = any(
+            isinstance(x.args[1], Add) and any(y.is_negative for y in x.args[1].args) for x in entries
+        )
         return is_seen and not looks_back and not any(_needs_nonzero(statement, index))
 
 
 def _needs_nonzero(statement: Expr, index: Expr) -> Iterable[bool]:
     for part in parts_of(statement):
         is_partial = isinstance(part, sympy.log) or (type(part) is sympy.Pow and not part.exp.is_positive)
-        yield is_partial and any(x == index or (type(x) is sympy.Pow and x.base == index) for x in flattened(part.args[0], sympy.Mul))
+        yield is_partial and any(
+            x == index or (type(x) is sympy.Pow and x.base == index)
+            for x in flattened(part.args[0], sympy.Mul)
+        )
 
 
 def _is_argument(variable: Expr, statement: Expr) -> bool:
     """Tell whether a name is a point, and no parameter on which the other names may silently depend."""
     is_parameter = sort_of(variable) == "real" and len(variable.name.rstrip("_'")) > 1
     has_iterates = any(isinstance(part, entry) for part in parts_of(statement))
-    return variable in free_symbols(statement) and not isinstance(sort_of(variable), tuple) and not (is_parameter and has_iterates)
+    return (
+        variable in free_symbols(statement)
+        and not isinstance(sort_of(variable), tuple)
+        and not (is_parameter and has_iterates)
+    )

@@ -22,7 +22,12 @@ def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
     opened: list[Part] = []
     for event in events:
         is_section = isinstance(event, Part) and event.kind == "section"
-        if bare and not opened and isinstance(event, Part) and (is_section or event.kind in (*RESULTS, "proof", "definition")):
+        if (
+            bare
+            and not opened
+            and isinstance(event, Part)
+            and (is_section or event.kind in (*RESULTS, "proof", "definition"))
+        ):
             out.append(Close(bare))
             bare = None
         items = event.title if isinstance(event, Part) else event.items if isinstance(event, Sentence) else []
@@ -31,7 +36,12 @@ def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
         if isinstance(event, Part) and event.kind == "proof":
             event.proves, announced = named or announced or last, None
             event.proves = event.proves if named or not references(items) else None
-        elif not opened and isinstance(event, Part | Sentence) and _PROOF_OF.match(words(items)) and len(items) < 12:
+        elif (
+            not opened
+            and isinstance(event, Part | Sentence)
+            and _PROOF_OF.match(words(items))
+            and len(items) < 12
+        ):
             if bare:
                 out.insert(-1, Close(bare))
             bare = Part("proof", event.place, proves=named or (last if isinstance(event, Sentence) else None))

@@ -165,7 +165,14 @@ class Page:
         text, row = self.text[start:end], self._row_of(start)
         self._row = self._row_of(end)
         if directive := _DIRECTIVE.fullmatch(text):
-            self.outline.add(Mark("comment", " ".join(directive[1].split()), self._place(row), dict(self.typesetter.engine.meanings)))
+            self.outline.add(
+                Mark(
+                    "comment",
+                    " ".join(directive[1].split()),
+                    self._place(row),
+                    dict(self.typesetter.engine.meanings),
+                )
+            )
         elif not text.startswith("<!--"):
             if self.text[self._starts[row] : start][:10].lstrip().startswith(">"):
                 text = re.sub(r"\n[ \t]*>[ >]*", lambda found: "\n".ljust(len(found[0])), text)

@@ -62,7 +62,9 @@ def read_math(text: str, preamble: str | Path | Mapping[str, Meaning] | None = N
     """
     check_length(text, "the formula")
     with _within_stack():
-        engine = Engine(dict(preamble) if isinstance(preamble, Mapping) else _preamble(preamble).meanings, _RESERVED)
+        engine = Engine(
+            dict(preamble) if isinstance(preamble, Mapping) else _preamble(preamble).meanings, _RESERVED
+        )
         engine.open(OpenFile(Source(text), Origin.AUTHOR, ()))
         math = Formula(engine, Token(END, NOWHERE), "").read()
     if math.fault:
