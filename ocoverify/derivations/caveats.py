@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from numbers import Real
 
 from sympy import Eq
 
@@ -22,10 +23,13 @@ from .setting import Setting
 from .words import solved_for
 
 
+_USUALLY_ABOVE = {"T": 1, "t": 1, "n": 1, "N": 1, "K": 1, "eta": 0}  # horizons, rounds and step sizes
+
+
 def decided(decision: DeclaredDecision, understood: Understood, timeout: float, doubt: str = "") -> Verdict:
     with numbering_for(decision.statement.goal()):
         verdict = decision.within(timeout)
-    if verdict.status == "refuted" and (doubt := doubt or next(_doubts(decision, understood), "")):
+    if verdict.status == "refuted" and (doubt := doubt or next(_doubts(verdict, understood), "")):
         return unknown(verdict.statement, f"as it was read it has a counterexample, but {doubt}")
     if verdict and (reason := next(_unless_it_exists(decision, understood, timeout), None)):
         return unknown(verdict.statement, reason)
@@ -36,16 +40,21 @@ def _names(term: Term) -> set[str]:
     return {x.value for x in term.free}
 
 
-def _doubts(decision: DeclaredDecision, understood: Understood) -> Iterator[str]:
+def _doubts(verdict: Verdict, understood: Understood) -> Iterator[str]:
     """Yield what the notation may have meant beyond what was read. A declaration settles what a name means."""
     yield from understood.doubts
-    claim, given = decision.statement.claim, decision.statement.given
+    claim, given = verdict.statement.claim, verdict.statement.given
     used = _names(claim).union(*map(_names, given))
     stated = (fact for label, fact in understood.given.items() if label not in understood.notation)
     declared = set().union(
         *(free_names(part) for fact in stated for part in parts_of(fact) if _declares(part))
     )
     yield from (doubt for name, doubt in understood.names.doubts.items() if name in used - declared)
+    values, spoken = verdict.counterexample or {}, set().union(*map(_names, given))
+    for name in sorted(values.keys() & understood.names.written.keys() - spoken):
+        least = _USUALLY_ABOVE.get(name.rstrip("_"))
+        if least is not None and isinstance(values[name], Real) and (values[name] < least or values[name] == 0):
+            yield f"it has {name} = {values[name]}; if `{understood.names.written[name]}` may be that, say so"
     parts = {part for formula in (claim, *given) for part in subterms(formula)}
     is_linked = any(h.op in ("eq", "le") and DIM in h.args for h in given)
     if not is_linked and any(part.op == "unit" for part in parts):

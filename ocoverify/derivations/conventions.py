@@ -25,6 +25,8 @@ from ..language.trees import (
 )
 
 _WITH_MODULUS = (vocabulary.strongly_convex, vocabulary.smooth, vocabulary.lipschitz)
+_HORIZONS = ("T", "N", "K", "H", "t", "n", "k", "d", "s", "i", "j", "tau")
+_STEP_SIZES = ("eta", "alpha", "gamma", "lambda", "tau", "rho", "mu", "beta")
 _ORDERS = (Le, Lt, Ge, Gt)
 
 
@@ -107,7 +109,7 @@ def _reached(expr: Expr, highest: dict[Expr, Expr], low: Expr) -> Iterator[tuple
         yield from _reached(part, highest, low)
 
 
-def _is_bounded_below(name: Expr, facts: Iterable[Expr]) -> bool:
+def _is_bounded_below(name: Expr, facts: Iterable[Expr], *, is_horizon: bool = False) -> bool:
     """Tell whether a fact compares the name with a number, so that its author has said how small it may be."""
     for fact in (part for each in facts for part in flattened(each, all_of)):
         if isinstance(fact, (*_ORDERS, Eq)) and name in fact.args:
@@ -116,7 +118,7 @@ def _is_bounded_below(name: Expr, facts: Iterable[Expr]) -> bool:
                 if not isinstance(fact, Eq)
                 else next(iter({*fact.args} - {name}), name)
             )
-            if low != name and not free_symbols(low):
+            if low != name and (not free_symbols(low) or (name == fact.args[isinstance(fact, Le | Lt)] and is_horizon)):
                 return True
     return False
 
@@ -133,7 +135,8 @@ def horizons(exprs: Iterable[Expr], facts: Sequence[Expr]) -> list[Expr]:
             ):
                 names = [x for x in flattened(limits[1], Add) if x.is_Symbol and x in free]
                 found |= dict.fromkeys(names * (len(names) == 1 and limits[0].is_Integer))
-    return [build(Ge, name, S.One) for name in found if not _is_bounded_below(name, facts)]
+    usual = (name for name in found if name.name.rstrip("_'") in _HORIZONS)
+    return [build(Ge, name, S.One) for name in usual if not _is_bounded_below(name, facts, is_horizon=True)]
 
 
 def first_rounds(exprs: Iterable[Expr], facts: Sequence[Expr]) -> list[Expr]:
@@ -160,7 +163,7 @@ def step_sizes(fact: Expr) -> list[Expr]:
                 found += factors[1:2] * (
                     is_descent and _gives(factors[1]) == REAL and not factors[1].has(nodes.call)
                 )
-    return found
+    return [x for x in found if spine(x)[0].is_Symbol and spine(x)[0].name.split("_")[0] in _STEP_SIZES]
 
 
 def _gives(expr: Expr) -> object:

@@ -98,7 +98,7 @@ def blaming(what: str) -> Iterator[None]:
 
 def is_latex(text: Any) -> bool:
     return isinstance(text, str) and bool(
-        re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]|'_", re.sub("#.*", "", text))
+        re.search(r"[\\$\a\b\f\v]|[_^]\{|&[=<>]|'_|\{,\}", re.sub("#.*", "", text))
     )
 
 

@@ -151,7 +151,7 @@ def _with_conventions(
     extremal += [given[x] for x in understood.notation if extremal and isinstance(given[x], forall)]
     widened: dict[str, None] = {}
     for index in dict.fromkeys(x for fact in stated for x in conventions.rounds_in(fact)):
-        if is_informal or index not in free:
+        if (is_informal or index not in free) and not any("may be a power" in x for x in _all_doubts(understood)):
             widened |= dict.fromkeys(_widen(given, index, [*sides, *extremal], is_free=index in free))
     if widened:
         notes.append(f"read as holding in every round, within any limits on it: {', '.join(widened)}")
@@ -178,6 +178,10 @@ def _with_conventions(
     return replace(
         understood, given=given, notes=notes, doubts=doubts, notation=[*understood.notation, *usual]
     )
+
+
+def _all_doubts(understood: Understood) -> list[str]:
+    return [*understood.doubts, *(doubt for chain in understood.chains for doubt in chain.doubts.values())]
 
 
 def _is_fact(fact: Expr) -> bool:

@@ -41,7 +41,7 @@ ATOMS = {
             "to": r"\to \rightarrow \longrightarrow \mapsto →",
             "loewner": r"\preceq \succeq \prec \succ \preccurlyeq \succcurlyeq",
             "drawn": r"\sim",
-            "other": r"\approx \simeq \cong \propto \lesssim \gtrsim \ll \gg \asymp \perp \supset \supseteq"
+            "other": r"\precsim \succsim \approx \simeq \cong \propto \lesssim \gtrsim \ll \gg \asymp \perp \supset \supseteq"
             r" \ni \nleq \ngeq \downarrow \uparrow \searrow \nearrow \lessapprox \gtrapprox \rightharpoonup ≈",
         },
     ),
@@ -80,7 +80,7 @@ ATOMS = {
     **_table("bar", {"|": r"| \vert", "‖": r"\| \Vert \parallel ‖ ∥"}),
     **{f"\\{name}": ("letter", name) for name in GREEK.values()},
     **{letter: ("letter", name) for letter, name in GREEK.items()},
-    **_own("letter", "varepsilon varphi vartheta varrho varsigma varpi Upsilon"),
+    **_own("letter", "varepsilon varphi vartheta varrho varsigma varpi Upsilon triangle"),
     "\\ ": ("space", "space"),
 }
 
@@ -96,7 +96,7 @@ TEXT = (
     r"\mbox",
     r"\hbox",
     r"\emph",
-    *(rf"\text{x}" for x in ("rm", "it", "sf", "sc", "up", "bf", "tt", "normal")),
+    *(rf"\text{x}" for x in ("rm", "it", "md", "sf", "sc", "up", "bf", "tt", "normal")),
 )
 UPRIGHT = (
     r"\mathrm",
@@ -123,112 +123,23 @@ ACCENTS |= {
 REFERENCES = (r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref")
 
 # Commands that change only the look. Each has this many arguments to drop, and what follows is kept.
-LOOKS = {
-    **dict.fromkeys(
-        [
-            r"\displaystyle",
-            r"\textstyle",
-            r"\scriptstyle",
-            r"\scriptscriptstyle",
-            r"\limits",
-            r"\nolimits",
-            r"\nonumber",
-            r"\notag",
-            r"\qedhere",
-            r"\qed",
-            r"\!",
-            r"\/",
-            r"\-",
-            r"\relax",
-            r"\protect",
-            r"\allowbreak",
-            r"\nobreak",
-            r"\mathstrut",
-            r"\strut",
-            r"\small",
-            r"\footnotesize",
-            r"\tiny",
-            r"\scriptsize",
-            r"\normalsize",
-            r"\large",
-            r"\Large",
-            r"\mathop",
-            r"\mathbin",
-            r"\mathrel",
-            r"\mathord",
-            r"\mathopen",
-            r"\mathclose",
-            r"\mathinner",
-            r"\mathpunct",
-            r"\boxed",
-            r"\cancel",
-            r"\bcancel",
-            r"\xcancel",
-            r"\ensuremath",
-            r"\mathclap",
-            r"\mathllap",
-            r"\mathrlap",
-            r"\lefteqn",
-            r"\smash",
-            r"\smashoperator",
-            r"\shoveleft",
-            r"\shoveright",
-            r"\negthinspace",
-            r"\negmedspace",
-            r"\negthickspace",
-            r"\displaybreak",
-            r"\allowdisplaybreaks",
-            r"\mathnormal",
-            r"\xspace",
-            r"\boldmath",
-            r"\hline",
-            r"\noindent",
-            r"\middle",
-            r"\numberthis",
-            r"\MoveEqLeft",
-            r"\blacksquare",
-            r"\square",
-            r"\Box",
-            r"\adjustlimits",
-            r"\Aboxed",
-            r"\bgroup",
-            r"\egroup",
-            r"\begingroup",
-            r"\endgroup",
-            r"\IEEEnonumber",
-            r"\IEEEyesnumber",
-            r"\centering",
-            r"\nobreakspace",
-            r"\mathlarger",
-            r"\mathsmaller",
-            r"$",
-        ],
-        0,
-    ),
-    **dict.fromkeys(
-        [
-            r"\color",
-            r"\textcolor",
-            r"\mathcolor",
-            r"\colorbox",
-            r"\phantom",
-            r"\hphantom",
-            r"\vphantom",
-            r"\vspace",
-            r"\mspace",
-            r"\footnote",
-            r"\cancelto",
-            r"\raisetag",
-            r"\index",
-            r"\todo",
-            r"\refstepcounter",
-            r"\stepcounter",
-            r"\textcircled",
-        ],
-        1,
-    ),
-    r"\addtocounter": 2,
-}
+_WITH_NO_ARGUMENT = r"""
+    \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag \qedhere
+    \qed \! \/ \- \relax \protect \allowbreak \nobreak \mathstrut \strut \small \footnotesize \tiny
+    \scriptsize \normalsize \large \Large \mathop \mathbin \mathrel \mathord \mathopen \mathclose
+    \mathinner \mathpunct \boxed \cancel \bcancel \xcancel \ensuremath \mathclap \mathllap \mathrlap
+    \lefteqn \smash \smashoperator \shoveleft \shoveright \negthinspace \negmedspace \negthickspace
+    \displaybreak \allowdisplaybreaks \mathnormal \xspace \boldmath \hline \noindent \middle \numberthis
+    \MoveEqLeft \blacksquare \square \Box \adjustlimits \Aboxed \bgroup \egroup \begingroup \endgroup
+    \IEEEnonumber \thickmuskip \medmuskip \thinmuskip \IEEEyesnumber \centering \nobreakspace
+    \mathlarger \mathsmaller $
+"""
+_WITH_ONE_ARGUMENT = r"""
+    \color \textcolor \mathcolor \colorbox \phantom \hphantom \vphantom \vspace \mspace \footnote
+    \cancelto \raisetag \index \todo \refstepcounter \stepcounter \textcircled \marginnote \marginpar
+"""
+LOOKS = dict.fromkeys(_WITH_NO_ARGUMENT.split(), 0) | dict.fromkeys(_WITH_ONE_ARGUMENT.split(), 1)
+LOOKS[r"\addtocounter"] = 2
 # Environments that only arrange rows.
 ROWS = "split aligned alignedat gathered multlined align alignat equation gather multline eqnarray flalign"
 ROWS += " displaymath math subequations dmath"

@@ -105,6 +105,8 @@ class Grouping(Operators):
                 return self.derivative(factor, parts)
             if (test := self.indicated(factor, parts)) is not None:
                 return test
+            if base.is_a("number", "0", "1") and (base.style or base.text == "0") and script_of(factor, "sub"):
+                return self.scripted(base, [x for x in scripts if x.kind != "sub"])  # it gives only the dimension
             if base.kind == "letter":
                 return self.letter(factor, parts)
             if base.kind == "brackets":
@@ -256,6 +258,9 @@ class Grouping(Operators):
             return known
         if is_usual or letter.stem in ("eta", "pi") or operations or self.is_tentative:
             return is_usual
+        if len(self.view.region) > 1:  # a whole document never uses it as a value
+            self.doubts.append(f"{quoted(name)} was read as a function, and may be a factor")
+            return True
         whole = joined("group", [name, brackets])
         advice = f"write \\cdot for a product, or pass functions=[{letter.spelling!r}]"
         raise ambiguous(whole, f"the function {name} at {inside}", f"{name} \\cdot {brackets}", advice)
@@ -271,6 +276,8 @@ class Grouping(Operators):
             return foreign(
                 "an order of growth, which has no constant", joined("group", [factor, parts.popleft()])
             )
+        if base.text in _RANDOM and (bracketed(following) or base).kind == "relation":
+            return self.swallowing("a probability", factor, parts)
         if base.text in _OF_MATRICES and base.style:
             return self.swallowing("a function of a matrix", factor, parts)
         if base.text == "d" and base.style == "upright":

@@ -301,6 +301,8 @@ class Kinds:
             for side in (left, right):
                 for name in (x for x in (side, *side.parts[: side.is_a("apply", "abs")]) if x.kind == "name"):
                     self.view.note(letter_of(name), "compared")
+            if left.is_a("name", "tau") and right.text == "0" and relation == ">":
+                self.view.note(letter_of(left), "said real")
             is_of_coordinates = "0" in (left.text, right.text) or "name" == left.kind == right.kind
             self.each(
                 (left, right),

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from .commands import ORDERS
 from .parser import cells, parse, with_bars_paired
-from .syntax import Node, Unreadable, joined, over, quoted
+from .syntax import Node, OutOfScope, Unreadable, joined, over, quoted
 
 COUNTERS = ("i", "j", "k", "l", "m", "n", "r", "s", "t", "tau", "ell")
 _PUNCTUATION = ("comma", "stop", "colon", "gap", "align")
@@ -23,10 +23,11 @@ _WORDS = {
     "where": r"where|with",
     "and": r"and",
     "so": r"(and )?(so|hence|thus|therefore|consequently|then)( that)?|(which )?(gives|yields|implies)|giving|i\.?e|that is|or equivalently",
+    "or": r"or",
     "iff": r"iff|if and only if",
     "subject to": r"s\.? ?t|subject to|such that",
 }
-_REASON = re.compile(r"(by|since|because|using|from|due to|as in|see|cf|follows|def|lemma|theorem|eq)", re.I)
+_REASON = re.compile(r"\b(by|since|because|using|from|due to|as in|see|cf|follows|def|lemma|theorem|eq)", re.I)
 _QUALIFIER = re.compile(
     r"\b(w\.?h\.?p|a\.[se]|w\.p|probab\w*|almost|if|for|when\w*|unless|only|except|even|odd|large|small|some"
     r"|on|as|or|otherwise|expectation|approx\w*|assum\w*|false|wrong|not)\b",
@@ -62,6 +63,7 @@ class Statement:
     starts_row: bool = True
     conditions: list[Condition] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)  # what stood beside it, is not read, and may qualify it
+    has_remark: bool = False  # words stand beside it that give no reason, and may qualify a hypothesis
     prose: list[Node] = field(default_factory=list)  # each \intertext just before it
 
     @property
@@ -238,6 +240,9 @@ class _Layout:
             return
         self.is_first, self.announced = True, self.announced * (self.announced == "subject to")
         pieces = _pieces(atoms)
+        first = pieces[0].word if len(pieces) > 1 and pieces[1].relations and pieces[1].sides[0] else None
+        if first and first.kind == "text" and not _word_kind(first) and not _QUALIFIER.search(first.text):
+            del pieces[0]  # a caption in front of the formula
         for position, piece in enumerate(pieces):
             if not (
                 self.word(piece.word, is_apart=bool({"comma", "gap"} <= {*piece.before}))
@@ -249,6 +254,8 @@ class _Layout:
         for atom in atoms:
             if atom.kind == "tag" and self.statements:
                 self.statements[-1].sides[-1].note = _plain(atom.text)
+                is_condition = re.match(r"\$?[^ $]+ ?(\\(in|[lg]eq?)\b|[<>])|(if|for|when)\b", atom.text)
+                self.statements[-1].asides += [atom.text] * bool(is_condition)
 
     def word(self, word: Node, *, is_apart: bool) -> bool:
         """Take in a word, or return False if it starts a remark."""
@@ -256,6 +263,8 @@ class _Layout:
             {"forall": "all"}.get(word.text, word.text) if word.kind in ("connective", "quantifier") else ""
         )
         kind = kind or _word_kind(word)
+        if kind == "or":
+            raise OutOfScope(word.place, "an `or` between formulas cannot be read")
         if kind in ("and", "so", "implies", "iff", "follows"):
             if kind == "and" and self.announced and self.statements and is_apart:
                 raise Unreadable(
@@ -282,7 +291,10 @@ class _Layout:
         statement.sides[-1].note = text
         is_bracketed = atoms[0].text.startswith("(")
         is_claim = any(piece.relations for piece in pieces) and not is_bracketed
-        if not _REASON.search(words) and (_QUALIFIER.search(words) or is_claim or not words):
+        reason = _REASON.search(words)
+        statement.has_remark |= not reason
+        is_qualified = _QUALIFIER.search(words[: reason.start()] if reason else words)
+        if is_qualified or self.announced and not is_bracketed or (not reason and (is_claim or not words)):
             statement.asides.append(text)
 
     def formula(self, piece: _Piece, row: list[Node]) -> bool:
@@ -397,7 +409,9 @@ def statements_in(atoms: Sequence[Node]) -> list[Statement]:
         else:
             statements.append(Statement([], conditions=[*layout.leading, last]))
     for earlier, later in zip(statements[-2::-1], statements[:0:-1], strict=True):
-        if later.connective == "and" and not earlier.conditions:  # in `A and B for all t` they are A's too
+        ranged = {x.text for each in later.conditions for x in each.atoms[:1] if x.text in COUNTERS}
+        is_shared = not later.connective and any(x.text in ranged for x in earlier.whole.walk())
+        if (later.connective == "and" or is_shared) and not earlier.conditions:  # in `A and B for all t` they are A's too
             earlier.conditions, earlier.asides = list(later.conditions), [*earlier.asides, *later.asides]
     return statements
 

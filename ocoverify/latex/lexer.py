@@ -53,7 +53,7 @@ class _Lexer:
         while self.peek():
             self.start = self.position
             self.read(self.take())
-        return _with_pairs_joined(self.out)
+        return _with_words_named(_with_pairs_joined(self.out))
 
     def fail(self, problem: str) -> Unreadable:
         return Unreadable(
@@ -181,7 +181,7 @@ class _Lexer:
             self.emit("row")
         elif text in (r"\hspace", r"\kern", r"\hskip", r"\mkern"):
             self.accept("*")
-            length = self.words() if self.peek() == "{" else self.touching(r"-?[0-9.]+ ?[a-z]{2}")
+            length = self.words() if self.peek() == "{" else self.touching(r"-?([0-9.]+ ?[a-z]{2})?")
             self.position += len(length) * (text != r"\hspace")
             self.emit("space" if re.match(r"-|.*mu", length) else "gap")
         elif text in (r"\tag", r"\label", *REFERENCES):
@@ -227,6 +227,11 @@ class _Lexer:
         self.position += len(digits)
         while text.isdigit() and (thousands := self.touching(r"\{,\}[0-9]{3}(?![0-9])")):
             text, self.position = text + thousands[3:], self.position + len(thousands)
+        while text.isdigit() and self.next() in (r"\,", r"\;", "~", "\\ ") and self.tokens[self.position + 1 : self.end]:
+            ahead = "".join(token.text for token in self.tokens[self.position + 1 : min(self.position + 5, self.end)])
+            if not re.match(r"[0-9]{3}(?![0-9])", ahead):
+                break
+            text, self.position = text + ahead[:3], self.position + 4
         if text.isdigit() and len(text) < 4 and self.touching(r",[0-9]{3}(?![0-9])"):
             raise self.fail(f"{text},... is ambiguous: one number, or two; leave out the separator")
         if exponent := self.touching(r"[eE][-+]?[0-9]+"):
@@ -259,7 +264,7 @@ class _Lexer:
             )
             relation = "other" if "?" in note else ":=" if is_definition else base[0].text
             self.emit(base[0].kind, relation, style=note)
-        else:
+        elif any(atom.kind != "space" for atom in base):
             self.out += base
             self.emit("sub" if command == r"\underset" else "sup", "", self.nested(extent))
 
@@ -352,6 +357,17 @@ def _with_infix_fraction(atoms: list[Node]) -> list[Node]:
             halves = atoms[:position], atoms[position + 1 :]
             parts = tuple(Node("group", "", tuple(half), span=over(half)) for half in halves)
             return [Node(atom.text, "", parts, span=over(atoms))]
+    return atoms
+
+
+def _with_words_named(atoms: list[Node]) -> list[Node]:
+    """Return the atoms with words that stand as a term, as in `\\text{total regret} \\le 1`, made a name."""
+    seen = [n for n, atom in enumerate(atoms) if atom.kind not in ("space", "align", "label")]
+    kinds = ["row", *(atoms[n].kind for n in seen), "row"]
+    for before, n, after in zip(kinds, seen, kinds[2:], strict=False):
+        is_term = before in ("relation", "sign") or (before == "row" and after in ("relation", "sub"))
+        if atoms[n].kind == "text" and is_term and after in ("relation", "sign", "sub", "row", "stop", "comma"):
+            atoms[n] = replace(atoms[n], kind="letter", text=re.sub(r"\W+", "_", atoms[n].text), style="word")
     return atoms
 
 

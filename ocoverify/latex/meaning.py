@@ -127,6 +127,8 @@ class Meaning(Relations):
         return nodes.ite(build(sympy.Ge, value, S.Zero), root, below)
 
     def _power(self, node: Node) -> Expr:
+        if node.parts[0] == Node("name", "e") and node.parts[1].kind != "number" and not self.view.in_text("e"):
+            return build(sympy.exp, self.scalar(node.parts[1]))
         base, exponent = map(self.scalar, node.parts)
         return build(sympy.exp, exponent) if base == _EULER else build(Pow, base, exponent)
 
@@ -136,6 +138,8 @@ class Meaning(Relations):
         return self._power(node.having(node.parts[0], Node("name", "T")))
 
     def _apply(self, node: Node) -> Expr:
+        if node.text == "log" and len(node.parts) == 1 and self.view.has("logarithm", "has another meaning"):
+            raise OutOfScope(node.place, f"the base of {quoted(node)} may not be e")
         if node.text == "abs" and self.kinds.of(node.parts[0]) not in (NUMBER, None):
             raise OutOfScope(
                 node.place, f"{quoted(node)} may be a length, a size, or an operation on each coordinate"
@@ -206,6 +210,9 @@ class Meaning(Relations):
         raise OutOfScope(node.place, f"the subscript of the norm {quoted(node)} cannot be read")
 
     def _product(self, node: Node) -> Expr:
+        capitals = {x.text for x in node.parts if is_capital(x) and self.kinds.of(x) is None}
+        if len(capitals) > 1 and len(self.view.region) > 1 and self.kinds.of(node) is None:
+            raise OutOfScope(node.place, f"nothing shows whether {quoted(node)} is of matrices or of numbers")
         return self.multiplied(list(node.parts))
 
     def multiplied(self, factors: list[Node]) -> Expr:
@@ -379,6 +386,8 @@ class Meaning(Relations):
         )
 
     def _projection(self, node: Node) -> Expr:
+        if self.view.nearby.has("projection", "has another meaning"):
+            raise OutOfScope(node.place, f"{quoted(node)} may be no Euclidean projection")
         among, point = node.parts
         if self.view.has_general_norm():
             self.doubts.append(f"{quoted(node)} was read as the Euclidean projection")

@@ -141,6 +141,9 @@ class Operators(ABC):
         )
         if what or under is None or (above and str(above).endswith(r"\infty")):
             return self.swallowing(what or f"a {quoted(factor)} without finite limits", factor, parts)
+        if not parts and self.later and self.later[0].kind == "minus":  # as in \min_x -f(x)
+            term = self.later.popleft()
+            parts += [Node("factor", "", (Node("number", "-1"),), span=term.span), *term.parts[0].parts]
         if not parts or parts[0].kind != "factor":
             raise Unreadable(factor.place, f"{quoted(factor)} has nothing to act on")
         counts = name in ("sum", "prod") or is_counter(under, self.view)

@@ -183,6 +183,8 @@ class _Parser:
                 factors.append(self.take())
                 if self.peek().is_a("sign", "-"):
                     factors.append(Node("number", "-1", span=self.take().span))
+            elif self.peek().kind == "number" == factors[-1].parts[-1].kind:
+                raise self.unexpected()
             factors += self.factors()
         return joined("product", factors)
 
@@ -222,8 +224,21 @@ class _Parser:
             scripts += script.parts if script.kind == "scripts" else [script]
         return [joined("factor", [base, *scripts])]
 
+    def end_of_set(self) -> int | None:
+        """Return where the braces that were just opened close, if words or quantifiers stand in them."""
+        depth, has_words = 1, False
+        for position, atom in enumerate(self.atoms[self.position :], self.position):
+            depth += (atom.kind == "open") - (atom.kind == "close")
+            has_words |= atom.kind in ("text", "quantifier")
+            if not depth:
+                return position if has_words else None
+        return None
+
     def base(self) -> Node:
         atom = self.take()
+        if atom.is_a("open", "{") and (end := self.end_of_set()):
+            self.position = end + 1
+            return Node("foreign", "a set", span=over([atom, self.atoms[end]]))
         if atom.kind == "open":
             inside = self.items() if self.peek().kind != "close" else Node("empty")
             if self.peek().kind != "close":
@@ -274,4 +289,4 @@ def _case(row: list[list[Node]], whole: Node) -> tuple[Node, Node]:
 
 
 def _trimmed(atoms: list[Node]) -> list[Node]:
-    return _trimmed(atoms[:-1]) if atoms and atoms[-1].kind in ("comma", "stop") else atoms
+    return atoms[: max((n + 1 for n, atom in enumerate(atoms) if atom.kind not in ("comma", "stop")), default=0)]

@@ -64,6 +64,8 @@ def set_of(tree: Node, group: Group, view: View) -> Node:
         return Node("integers", low, span=tree.span)
     if base.is_a("letter", "S") and base.style in ("board", "bold") and size:
         return Node("matrices", "with a property", span=tree.span)
+    if base.is_a("letter", "C") and base.style == "board":
+        return Node("matrices", "of complex numbers", span=tree.span)  # no more than a matrix can one be stated
     if base.kind == "letter" and base.style == "board" and len(parts[0].parts) == 1:
         return Node("name", base.text, style=base.style, span=tree.span)
     if base.kind != "brackets":
@@ -78,6 +80,9 @@ def set_of(tree: Node, group: Group, view: View) -> Node:
         return Node("counted", "", (ONE, group(inside)), span=tree.span)
     if base.text == "{{" and (ends := _listed_range(items, group)):
         return Node("counted", "", ends, span=tree.span)
+    if base.text == "{{" and inside.is_a("foreign", "both signs"):
+        value = group(inside.parts[-1])
+        return Node("finite", "", (Node("minus", "", (value,)), value), span=tree.span)
     if base.text == "{{" and inside.kind != "such that" and not any(map(_is_dots, items)):
         return Node("finite", "", tuple(map(group, items)), span=tree.span)
     return foreign("this set", tree)
@@ -170,6 +175,8 @@ def _range(
         return variables, "among", (among,)
     elif {*relations} <= {*ORDERS, "!="} and above is None:
         is_whole = counts or (variables[0].kind == "name" and view.is_integer(letter_of(variables[0])))
+        if is_whole and [str(side) for side in sides[::2]] == ["0", "1"]:
+            raise Unreadable(item.place, f"{quoted(item)} may range over integers or reals")
         if is_whole and {*relations} <= {"<", "<="} and subject is sides[-2]:
             first = (
                 _shifted(group(sides[0]), relations[0] == "<")

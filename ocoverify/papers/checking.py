@@ -24,11 +24,11 @@ from ..provers import auto
 from ..provers.logic import numbering_for
 from ..provers.refutation import decomposed
 from .document import Document
+from .doubts import Doubts
 from .facts import CONVENTION, NOTATION, Fact, Unread
 from .premises import Premises
-from .walk import Step
+from .steps import Step
 
-_MOST_FOR_A_COUNTEREXAMPLE = 30  # facts, all of which it must meet
 _GLANCE = 0.04  # of the timeout, for one quick search
 
 
@@ -72,13 +72,6 @@ class _Attempt(DeclaredDecision):
 
         self.theorem = decomposed([], true(claim), prove)
 
-    def at_further_points(self, effort: int) -> None:
-        """Search with the facts also at the points that their first instances bring in."""
-        focus = [self.statement.claim, *(x.conclusion for x in self.instances if x.conclusion.op == "eq")]
-        facts = self.setting.frame(focus, self.instances).ground_facts()
-        if len(facts) > len(self.instances):
-            self.theorem = auto.prove(facts, true(self.statement.claim), effort)
-
     def in_general(self, effort: int) -> None:
         self.supplied = [*self.setting.consequences(self.statement.claim), *self.instances]
         self.prove(effort)
@@ -93,7 +86,7 @@ class _Attempt(DeclaredDecision):
     def outcome(self) -> Outcome | None:
         """Return its proof, if it has one, which has not passed the guards yet."""
         used = [self.chosen[n] for n in self.setting.uses(self.theorem)] if self.theorem else []
-        return self.theorem and Outcome(unknown(self.statement, ""), used, self.theorem)
+        return Outcome(unknown(self.statement, ""), used, self.theorem) if self.theorem else None
 
 
 class _Found(_Attempt):
@@ -118,28 +111,21 @@ def understood(facts: Sequence[Fact], document: Document) -> Understood:
 
 
 class Checker:
-    def __init__(self, document: Document, unread: Sequence[Unread], timeout: float) -> None:
-        self.document, self.unread, self.timeout = document, unread, timeout
+    def __init__(self, document: Document, doubts: Doubts, timeout: float) -> None:
+        self.document, self.doubts, self.timeout = document, doubts, timeout
         self.proved: set[object] = set()
         self.refuted: set[object] = set()  # the steps that are, which a later counterexample need not meet
 
     def check(self, step: Step) -> Outcome:
         """Return the verdict on a step."""
         claim = step.claim
-        said = to_text(claim)
-        # To repeat a step is not to prove it.
-        facts = [
-            x
-            for x in step.context.facts
-            if not x.is_step or x.source in self.proved or to_text(x.as_stated) != said
-        ]
-        premises = Premises(step, facts, self.document)
+        premises = Premises(step, [x for x in step.context.facts if self.may_use(x, step)], self.document)
         everything = [fact for fact in premises.connected() if fact.source not in self.refuted]
-        doubt, found = next(self.doubts(step, everything), ""), None
+        doubt, found = next(self.doubts.about(step, everything), ""), None
         with time_limit(self.timeout, of_work=True), suppress(OutOfTime):
             found = next(filter(None, self.searches(claim, premises, None if doubt else everything)), None)
         if found is None:
-            reason = "no proof was found from the facts that were read" + f"; {doubt}" * bool(doubt)
+            reason = "no proof was found from the facts that were read" + f"; no counterexample would count, as {doubt}" * bool(doubt)
             return Outcome(unknown(_Attempt(claim, []).statement, reason))
         self.refuted |= {step} if found.verdict.status == "refuted" else set()
         with time_limit(math.inf, of_work=True):
@@ -155,17 +141,22 @@ class Checker:
         for chosen in premises.choices():
             attempts.append(attempt := _Attempt(claim, chosen))
             yield _tried(attempt, attempt.at_its_points, auto.QUICK, glance)
-        for attempt in attempts[1:]:
-            yield _tried(attempt, attempt.at_further_points, auto.QUICK, glance)
-        for attempt in attempts if attempts[0].has_rounds else attempts[-1:]:
+        few = list(dict.fromkeys([attempts[0], *attempts[1:][-4:-2], attempts[-1]]))
+        for attempt in few if attempts[0].has_rounds else ():
             yield _tried(attempt, attempt.in_general, auto.QUICK, 2 * glance)
         if everything is not None:
             attempt = _Attempt(claim, everything)
-            verdict = decided(attempt, understood(everything, self.document), seconds_left() / 2)
+            verdict = decided(attempt, understood(everything, self.document), 0.8 * seconds_left())
             yield Outcome(verdict, everything) if verdict.status == "refuted" else attempt.outcome()
-        for position, attempt in enumerate(attempts[:4]):
+        for attempt in few[:3]:
             search = attempt.in_general if attempt.has_rounds else attempt.at_its_points
-            yield _tried(attempt, search, auto.NORMAL, seconds_left() / (len(attempts[:4]) - position))
+            yield _tried(attempt, search, auto.NORMAL, 2.5 * glance)
+
+    def may_use(self, fact: Fact, step: Step) -> bool:
+        """Tell whether a fact cannot be the very thing that a step is there to prove."""
+        if fact.result and not {*fact.labels} & {*step.cited}:
+            return step.context.proves is not None and fact.serial < step.context.time
+        return not fact.is_step or fact.source in self.proved or to_text(fact.as_stated) != to_text(step.claim)
 
     def guarded(self, step: Step, used: list[Fact], theorem: Theorem) -> Outcome:
         """Return the outcome of a proof, unless its facts contradict each other or it takes too much for granted."""
@@ -175,22 +166,6 @@ class Checker:
         found.theorem = theorem
         verdict = decided(found, understood(found.chosen, self.document), self.timeout)
         return Outcome(verdict, used, theorem if verdict else None)
-
-    def doubts(self, step: Step, facts: Sequence[Fact]) -> Iterator[str]:
-        """Yield why a counterexample that meets all the facts might still be none to the paper."""
-        letters, context = self.document.names.letters, step.context
-        names = free_names(step.claim).union(*(fact.names for fact in facts))
-        introduced = dict(context.introduced)
-        for stem in sorted({letters[name].stem for name in names if name in letters}):
-            since = introduced.get(stem, 0)
-            for unread in (*context.unread, *(() if since else self.unread)):
-                if unread.serial > since and (
-                    stem in unread.plain or stem in unread.stems or not unread.stems
-                ):
-                    yield f"a counterexample would not count, as the text at {unread.place} may bear on it"
-        yield from (f"a counterexample would not count, as {doubt}" for doubt in step.doubts)
-        if len(facts) > _MOST_FOR_A_COUNTEREXAMPLE:
-            yield "too many facts bear on it for a counterexample to be sought"
 
 
 def _tried(attempt: _Attempt, search: Callable[[int], None], effort: int, seconds: float) -> Outcome | None:

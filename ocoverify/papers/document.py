@@ -28,15 +28,15 @@ from ..tex import tree
 from ..tex.tree import Mark, Place
 from . import grammar
 from .facts import DEFINITION, EVERYWHERE, HYPOTHESIS, Context, Fact
+from .hints import note_hints
 from .outline import RESULTS, Close, Display, Formula, Outline, Part, Sentence
 from .phrases import Phrase, subject_of
-from .roles import Analysis, analysed, is_about_a_general_norm
+from .roles import Analysis, analysed
 from .stating import Generaliser, Qualifiers, definition_key
 from .structure import with_proofs_linked, with_regions
 
 _KEYWORD = re.compile(r"(vectors?|integers?|functions?|forget|skip|assume|given)\b\s*:?(.*)", re.IGNORECASE)
 _NAMED = re.compile(r"([A-Za-z][\w-]*)\s*:(?!=)(.*)")
-_TRAITS = {"matrix": MATRIX, "vector": VECTOR, "set": SET, "number": "said number", "integer": "integer"}
 _LONG = 12  # sections, beyond which a document is a collection and has no one norm
 
 
@@ -104,17 +104,8 @@ class Document:
         for condition in (*analysis.conditions, *(x for each in analysis.mentions for x in each.conditions)):
             with suppress(InputError):
                 sightings.append(Sighting(condition.tree, view))
-        for phrase in analysis.phrases:
-            sightings += [Sighting(declaration, view) for declaration in phrase.declarations]
-            self.note_noun(phrase, view, analysis)
-        formulas = _formulas(analysis)
-        for found in grammar.POSITIVE.finditer(analysis.text):
-            for name in subject_of(formulas[int(found[found.lastindex or 1])]):
-                with suppress(InputError):
-                    if (node := Grouping(view, is_tentative=True).group(name)).kind == "name":
-                        view.note(letter_of(node), "positive")
-        if (is_general := is_about_a_general_norm(analysis)) is not None:
-            view.note("norm", "general" if is_general else "Euclidean")
+        sightings += [Sighting(each, view) for phrase in analysis.phrases for each in phrase.declarations]
+        note_hints(analysis, view)
         result = next((part for part in reversed(opened) if part.kind != "list"), None)
         for mention in analysis.mentions if result and result.kind in RESULTS else ():
             subject = mention.subject
@@ -126,31 +117,11 @@ class Document:
             if isinstance(subject, Formula) and (subject.display or mention.role == "so") and not is_aside:
                 self.conclusions[result], self.has_concluded = subject, mention.role in ("so", "plain")
 
-    def note_noun(self, phrase: Phrase, view: View, analysis: Analysis) -> None:
-        for name in phrase.names if phrase.noun else ():
-            with suppress(InputError):
-                node = Grouping(view, is_tentative=True).group(name)
-                if node.kind not in ("name", "call"):
-                    continue
-                letter = letter_of(node)
-                if phrase.noun == "function":
-                    view.note(letter._replace(is_applied=False), "function")
-                    view.note(letter[:2], "function")
-                elif phrase.noun in _TRAITS and node.kind == "name":
-                    view.note(letter, _TRAITS[phrase.noun])
-                    view.note((letter.stem, letter.font), _TRAITS[phrase.noun].removeprefix("said "))
-                if phrase.noun == "number":
-                    view.note(letter[:2], "value")
-                    view.note(letter, "said real") if "real" in analysis.text else None
-
     def display(self, display: Display, states: bool) -> None:
         pending, self.pending = self.pending, ""
         display.is_skipped = pending == "skip" or self.skipped_depth > 0
         self.assumed |= {display} if pending == "assume" else set()
         self.displays += [display] * (not self.skipped_depth)
-
-    def is_assumed(self, display: Display) -> bool:
-        return display in self.assumed
 
     def mark(self, mark: Mark) -> bool:
         """Take in what a mark says of the displays, and tell whether the walk needs it."""
@@ -170,7 +141,7 @@ class Document:
         if keyword == "function":
             self.lexicon.functions.update(names_in(rest))
         elif keyword in ("vector", "integer"):
-            self.book.scope.declare(**{f"{keyword}s": names_in(rest)})
+            self.book.scope.declare(*((rest, ()) if keyword == "vector" else ((), rest)))
         elif keyword == "skip" or (keyword == "assume" and not rest):
             self.pending = keyword
         elif keyword != "forget" and rest:
@@ -212,7 +183,7 @@ class Document:
                 [build(Eq, *said.args) if draft.defines else said, *book.taken()]
             )
         is_definition = draft.defines or (isinstance(statement, Eq) and definition_key(statement) is not None)
-        general, notation = Generaliser(context, self.names, view).stated(
+        general, notation = Generaliser(context, self.names, view, 0).stated(
             statement, Qualifiers(notation=tuple(notation)), is_definition=is_definition
         )
         kind, defines = (DEFINITION, definition_key(statement)) if is_definition else (HYPOTHESIS, None)
@@ -231,9 +202,6 @@ class Document:
             )
         ], None
 
-    def statements(self, atoms: Sequence[Node]) -> list[Statement]:
-        return statements_in(atoms)
-
     def settled(self, trees: Iterable[Expr]) -> tuple[Expr, ...]:
         """Return formulas with every sort known. A name keeps its sort throughout the paper."""
         trees = [substitute(each, {}) for each in trees]
@@ -241,10 +209,6 @@ class Document:
         finished = with_sorts(trees, known, self.book.scope.declared) if trees else []
         self.names.sorts.update(known)
         return tuple(finished)
-
-    def settled_link(self, link: Link) -> Link:
-        left, right, claim = self.settled([link.left, link.right, link.claim])
-        return link._replace(left=left, right=right, claim=claim)
 
     def written(self, statement: Expr) -> str:
         return self.names.as_written(to_text(statement))

@@ -16,7 +16,9 @@ from ..language.nodes import Expr, call, entry, inner, norm, sort_of
 from ..language.printing import to_text
 from ..language.sorts import VEC, result_of
 from ..language.trees import free_names, spine
+from ..latex.syntax import Node
 from ..tex.tree import Place
+from .outline import Part
 
 DEFINITION, HYPOTHESIS, DERIVED, NOTATION, CONVENTION = (
     "definition",
@@ -48,6 +50,9 @@ class Fact:
     labels: tuple[str, ...] = ()  # those by which it can be cited
     name: str = ""  # that of a comment's hypothesis
     level: int = 1  # a heading of this level, or a higher one, ends it
+    is_aside: bool = False  # it says what a name in a conclusion means
+    is_cited: bool = False  # it is an assumption that the result names
+    result: Part | None = None  # the result that it is the conclusion of
     is_choice: bool = False  # it gives a value to a name that was in use, as "with n = 1" does
     is_step: bool = False  # it is derived in a display, and is no result
     is_inner: bool = False  # it is one link of a longer chain
@@ -96,7 +101,9 @@ class Context:
     facts: tuple[Fact, ...] = ()
     unread: tuple[Unread, ...] = ()
     introduced: tuple[tuple[str, int], ...] = ()  # each stem that was bound anew, and when
-    domains: tuple[tuple[str, object], ...] = ()  # the set on which each function is defined
+    domains: tuple[tuple[str, Node], ...] = ()  # the set on which each function is defined
+    chosen: frozenset[str] = frozenset()  # the letters for which the text has picked one value
+    proves: Part | None = None
     time: int = 0  # when it was put aside for a proof
     pins_rounds: bool = False  # an induction or the like is under way, so a fact about a_t is about one t
 

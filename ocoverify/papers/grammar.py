@@ -1,7 +1,7 @@
-"""The English of mathematics: the words that say what a formula is for, and those that declare a name.
+"""The English of mathematics: the words that say what a formula is for.
 
 A sentence is matched as a string of lower-case words, in which `N3` is its third formula if that is a name
-or an expression, `S3` if it states a relation, `R` a reference and `C` a citation.
+or an expression, `S3` if it states a relation, `D0` a declaration, `R` a reference and `C` a citation.
 """
 
 from __future__ import annotations
@@ -18,103 +18,152 @@ def words(*phrases: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\S){any_of(*phrases)}(?!\S)")
 
 
-CASE = r"case (?:\d+|[ivx]+|[a-d](?= [:,)]))"
+_CASE = r"case (?:\d+|[ivx]+|[a-d](?= [:,)]))"
+_INFERS = r"implies|imply(?:ing)?|gives?|giving|yields?|yielding|shows|leads? to|means|ensures?|guarantees?"
+
 # What the formulas after each cue are. Where two cues match at one place, the first listed counts.
 CUES = {
     "goal": words(
-        r"(?:want|wish|like|need|hope|aim|have|going|try|trying|suffices|enough|sufficient|remains|left|seek) to \w+",
+        r"(?:want|wish|like|need|hope|aim|have|going|try|trying|seek) to \w+",
+        r"(?:suffices|enough|sufficient|remains|left) to \w+",
         r"(?:will|shall|now|first|next|must|us) (?:show|prove|establish|verify|argue)",
-        r"we (?:show|prove|claim|require|want|need)|^to (?:show|prove|establish|verify|see|get|obtain)|to (?:ensure|make)",
-        r"(?:^|(?<=^and ))(?:show|prove|verify)|goals?|aim|objective is|task|claim that|equivalent to|equivalently|reduces to|amounts to",
+        r"we (?:show|prove|claim|require|want|need)|(?:^|(?<=^and ))(?:show|prove|verify)",
+        r"^to (?:show|prove|establish|verify|see|get|obtain)|to (?:ensure|make)",
+        r"goals?|aim|objective is|task|claim that|equivalent to|equivalently|reduces to|amounts to",
     ),
     "each": words(
-        r"for (?:all|any|every|each|arbitrary)|(?:given|fix|consider|take|pick) (?:any|an arbitrary|arbitrary)"
+        r"(?:for|in|at) (?:all|any|every|each)|for arbitrary",
+        r"(?:given|fix|consider|take|pick) (?:any|an arbitrary|arbitrary)",
     ),
-    "if": words(r"if|whenever|when|provided|as long as|so long as|in the case(?: that| where| when| of)?"),
-    "assume": words(r"assume[sd]?|assuming|suppose[sd]?|supposing|given(?! by)|fix|under", CASE),
+    "if": words(r"if|whenever|when|provided|as (?:long|soon) as|so long as|in the case(?: that| where| when| of)?"),
+    "assume": words(
+        r"assume|assuming|suppose|supposing|(?:^|(?<=, )|(?<=and ))given(?! by)|fix|under(?= [SD])",
+        r"under the (?:assumption|condition|hypothesis) that",
+        _CASE,
+    ),
     "define": words(
-        r"let(?:ting)?(?! us| 's)|defin(?:e[sd]?|ing)|denot(?:e[sd]?|ing)|set(?:s|ting)?(?= [SN]| the)|put(?:ting)?(?= S)"
-        r"|(?:write|writing|tak(?:e|es|ing)|plugging in|substituting)(?= S)|choos(?:e|es|ing)|select(?:s|ing)?|pick(?:s|ing)?"
-        r"|consider(?:ing)?|given by|of the form|introduc(?:e|ing)|initializ\w+|initialis\w+|starting from(?= S)|repeats?"
-        r"|updates?(?: rules?)?(?: is| are| as| by)?(?= [:,]? ?S)|(?:step ?sizes?|learning rates?|parameters?)(?= S)"
+        r"let(?:ting)?(?! us| 's)|define|defining|(?:is|are) defined (?:as|by)|denote|denoting|given by",
+        r"set(?:s|ting)?(?= [SN]| the)|(?:put|putting|write|writing|takes?|taking|plugging in|substituting)(?= S)",
+        r"chooses?|choosing|selects?|selecting|picks?|picking|consider|considering|of the form|introduce",
+        r"initiali[sz]e|starting from(?= S)|repeats?|(?:moves to|plays|computes?|predicts)(?= [:,]? ?S)",
+        r"updates?(?: rules?)?(?: is| are| as| by)?(?= [:,]? ?S)|(?:step ?sizes?|learning rates?|parameters?)(?= S)",
     ),
     "where": words(r"where|here|with(?= [SD])|such that|st|satisfying"),
     "since": words(
-        r"since|because|as(?= [SD])|due to|using|uses?|used|the facts?|by(?= [SD])|recall(?:ing)?|not(?:e|ing|ice)|observ(?:e|ing)"
+        r"since|because|as(?= [SD])|due to|using|uses?|used|the facts?|by(?= [SD])",
+        r"recall(?:ing)?|note|noting|notice|observe|observing(?= that)",
     ),
     "so": words(
-        r"then|hence|thus|therefore|so|consequently|whence|finally|moreover|furthermore|similarly|clearly|indeed"
-        r"|implies|imply(?:ing)?|gives?|giving|yields?|yielding|shows|follows?|holds?|leads? to|means|ensures?"
-        r"|guarantees?|becomes?|proves?|(?:we|one) (?:\w+ )?(?:have|has|get|gets|obtains?|see|find|conclude|deduce|arrive"
-        r"|know|derive|showed|proved)|(?:gets?|obtains?|conclude|find|to show|see)(?= [:,]? ?(?:that )?S)|ie|that is|in particular"
+        r"then|hence|thus|therefore|so|consequently|whence|finally|moreover|furthermore|similarly|clearly|indeed",
+        r"follows?|holds?|becomes?|proves?|ie|that is|in particular",
+        r"(?:we|one) (?:\w+ )?(?:have|has|gets?|obtains?|see|find|conclude|deduce|arrive|know|derive|showed|proved)",
+        r"(?:gets?|obtains?|conclude|find|to show|see)(?= [:,]? ?(?:that )?S)",
+        _INFERS,
     ),
-    "satisfies": words(
-        r"satisf(?:y|ies)|achieves?|attains?|obeys?|enjoys?|(?:is|are) (?:upper |lower )?bounded"
-    ),
+    "satisfies": words(r"satisf(?:y|ies)|achieves?|attains?|obeys?|enjoys?|(?:is|are) (?:upper |lower )?bounded"),
     "for": words("for"),
 }
-# With one of these, a sentence does not plainly say that its formulas hold.
+
+# These words qualify nothing. A clause with any other word does not plainly assert its formula.
+NEUTRAL = frozenset(
+    """
+    a an the this these that those it its we us our one i you they them their 's is are be been being was were
+    have has had do does can will now also again further next first second third fourth last final finally
+    former latter both two three sides side left right hand lhs rhs of to into onto from by as with and in on at
+    over out up together altogether overall above below previous preceding following follows earlier before
+    already just simply directly immediately easily readily exactly precisely namely specifically
+    additionally addition similarly likewise analogously symmetrically turn fact particular
+    indeed clearly obviously trivially straightforward easy simple standard well known trivial direct
+    short little more same way similar words such here there which what see seen shown
+    shows get gets got obtain obtained obtains gives give us write written rewrite rewritten
+    express expressed expand expanded simplify simplifies simplified compute computed verify check bound bounds
+    bounded upper lower control estimate decompose decomposed split start starts begin proceed continue apply
+    applied use used combine combined sum add multiply divide substitute plug rearrange arrive conclude derive
+    deduce establish established recall note remark mention reads becomes state stated
+    lemma lemmas theorem theorems proposition corollary claim equation equations eq eqs eqn inequality
+    inequalities equality identity identities relation relations expression expressions display displays
+    formula result results conclusion property properties definition definitions assumption assumptions
+    algorithm algorithms method methods scheme procedure section appendix part line step steps rule update
+    updates term terms quantity quantities sequence sequences iterate iterates iteration iterations round
+    rounds time times point points function functions value values difference differences gap distance
+    regret loss losses error gradient gradients subgradient descent projected projection online
+    stochastic proximal mirror accelerated learner player objective potential norm product inner
+    calculation calculations computation algebra manipulation manipulations argument proof analysis
+    desired required claimed key basic main crucial useful important elementary classical usual new auxiliary
+    notation constant constants size sizes rate learning stepsize parameter parameters initial starting
+    fixed total cumulative current generated produced computed output defined run running
+    convexity smoothness strong lipschitzness optimality linearity monotonicity construction recursion
+    recurrence telescoping cauchy schwarz schwartz young's jensen's hölder's holder's triangle pythagorean
+    real reals number numbers integer integers vector vectors scalar scalars set sets domain arbitrary any all
+    every each throughout paper work always henceforth simplicity brevity convenience sake wlog
+    generality contradiction contrary induction inductive hypothesis base case
+    """.split()  # noqa: SIM905
+)
+# A clause that starts so gives a reason, and its words do not qualify the rest of the sentence.
+REASON = words(
+    r"by|using|since|because|from|due to|according to|thanks to|in (?:view|light) of|as|via|after|upon|see|cf",
+    r"(?!during|assuming|supposing|ignoring|neglecting|omitting|dropping|conditioning)\w{2,}ing",
+)
+INFERS = words(_INFERS)
+# After one of these, a sentence goes on with something else.
+RESUMES = words(r"so|hence|thus|therefore|but|which|where|then|and|we|one (?:has|gets|obtains)|it follows|ie")
+# With one of these anywhere, a sentence does not plainly say that its formulas hold.
 HEDGES = words(
-    r"would|could|might|may(?! (?:also |thus |now )?(?:write|use|apply|conclude))|should|whether|\?|probability|whp|wp|event"
-    r"|either|exists?|there (?:is|are)|iff|only if|unless|except|ideally|naive\w*|eg|example|instance|such as|until|while"
-    r"|approximately|roughly|asymptotically|eventually|enough|sufficiently|in expectation|conjecture\w*|tempting|infinitely"
-    r"|at (?:least|most) one|contradict\w*|says?|said|called"
+    r"would|could|might|should|must|whether|\?|probability|whp|wp|either|exists?|iff|only if|unless|whereas",
+    r"(?:for|in) (?:example|instance)|eg|one of|respectively|no longer",
 )
-# These do so only in their clause, up to one of `RESUMES`.
-CLAUSE_HEDGES = words(
-    r"not|no|never|neither|nor|cannot|\w+n't|fails?|false|wrong|violat\w+|or|some|only|instead|call|refers?|unlike|although|though"
-)
-RESUMES = words(r"so|hence|thus|therefore|but|which|where|since|because")
 # Unread, one of these may be a condition on any name.
 PROPERTIES = words(
-    r"positive|negative|non ?\w+|bounded|convex\w*|concav\w+|smooth\w*|lipschitz\w*|monoton\w+|increasing|decreasing|large"
-    r"|small|even|odd|integers?|unit|normali[sz]ed|orthogonal|orthonormal|symmetric|definite|independent|unbiased|optimal\w*"
-    r"|feasible|minimi\w+|maximi\w+|zero|distinct|random|distributions?|assum\w+|suppos\w+|hypothes\w+|conditions?|sorted"
-    r"|differentiable|linear|affine|binary|above|previous|same|wlog|generality|definition|update|choice|induction"
+    r"positive|negative|non ?\w+|bounded\w*|convex\w*|concav\w+|smooth\w*|lipschitz\w*|monoton\w+|increasing",
+    r"decreasing|large|small|even|odd|integers?|unit|normali[sz]ed|orthogonal|orthonormal|symmetric|definite",
+    r"independent|unbiased|optimal\w*|feasible|minimi\w+|maximi\w+|zero|distinct|random|distributions?|assum\w+",
+    r"suppos\w+|hypothes\w+|conditions?|sorted|differentiable|linear|affine|binary|wlog|generality|induction",
+    r"between|interval|range|constrain\w+|at (?:most|least)",
 )
-# These may stand between a cue and its formula.
-FILLER = words(
-    r"that|the|a|an|also|now|further|again|both|it|we|have|has|fact|following|and|,|:|\(|\)|us|first|next|simply|just"
-)
-# After a formula, these do not qualify it.
-SEQUEL = words(
-    r"[,;:()]|and|where|which|so|since|because|as|by|with|from|holds?|then|we|hence|thus|to|in(?= R| the (?:last|first|second))"
-    r"|gives?|yields?|implies|shows?|follows|using|for|if|when|whenever|provided|due|be|denotes?|this|leads|ensures|satisfies"
-    r"|is(?= the| an?)|are(?= the)|[SDRC]\d*|such"
-)
-OTHERWISE = words(r"otherwise|else|conversely|on the other hand|second case|other case|alternatively", CASE)
-CASES_END = words(
-    r"(?:both|either|all|any|each|the|two) cases?|combin\w+ (?:the )?cases|contradict\w*|in summary"
-)
-INDUCTION = words(
-    r"induct\w+|contradiction|contrary|smallest|largest|first (?:time|round|index)|last (?:time|round|index)"
+# A display in a sentence with only these words, and cues, is claimed on no further ground.
+TRANSITIONS = words(r"that|the|a|an|also|now|further|again|it|we|have|is|be|and|following|expanding|rearranging")
+
+CASE = words(_CASE)
+OTHERWISE = words(r"otherwise|else|convers\w+|on the other hand|(?:second|other|general) case|alternatively", _CASE)
+ALTERNATIVE = words(r"first|now|next|instead")
+ADDITION = words(r"also|further(?:more)?|in addition|additionally|moreover")
+CASES_END = words(r"(?:both|either|all|any|each|the|two) cases|either case|contradict\w*|in (?:summary|general)")
+INDUCTION = words(r"induct\w+|contradiction|contrary|smallest|largest|(?:first|last) (?:time|round|index)")
+CHOICE = words(
+    r"(?:let|where) [NS](\d+) (?:be|is|denotes?) (?:the|an?|such)",
+    r"(?:fix|pick|choose|consider|take|for some|there is|there exists) (?:an? |some |the )?(?:\w+ )?[NS](\d+)",
 )
 JUSTIFIES = words(
-    r"^(?:indeed|to (?:see|prove|show|verify) (?:this|it|that|R)|proof|this (?:follows|holds|is) (?:from|because|since)|in fact)"
+    r"^(?:indeed|proof|in fact|to (?:see|prove|show|verify) (?:this|it|that|R))",
+    r"^this (?:follows|holds|is) (?:from|because|since)",
 )
-AS_IN = words(
-    r"as in (?:\w+ )?R|(?:assumptions|conditions|hypotheses|setting|set ?up) (?:of|as|in) (?:\w+ )?R"
+AS_IN = words(r"as in (?:\w+ )?R|(?:assumptions|conditions|hypotheses|setting|set ?up) (?:of|as|in) (?:\w+ )?R")
+THROUGHOUT = words(r"throughout(?! this section)|in what follows|from now on|henceforth|this (?:paper|work|thesis)")
+# The title of a section that sets the scene for all the rest.
+SETTING = re.compile(
+    r"(?:(?:the|and|problem|our|basic|formal|learning|online|main|proposed) )*"
+    r"(?:(?:setting|set ?up|preliminar\w+|notations?|assumptions?|problem|model|formulation|statement|framework"
+    r"|definitions?|background|and|,) ?)+"
 )
 # A name that is a step size or a modulus, which by convention is positive.
 POSITIVE = words(
     r"N(\d+) (?:individually |uniformly |gradient )?(?:smooth\w*|strong\w* convex\w*|lipschitz\w*|exp ?concav\w+)",
-    r"(?:step ?sizes?|learning rates?|(?:lipschitz|smoothness|convexity) (?:constant|parameter|modulus)) [NS](\d+)",
-    r"[NS](\d+) (?:is|be|are|denotes?) (?:the|a) (?:\w+ )?(?:step ?sizes?|learning rates?|(?:lipschitz|smoothness) constant)",
+    r"(?:step ?sizes?|learning rates?|(?:lipschitz|smoothness|convexity) (?:constant|parameter)) [NS](\d+)",
+    r"[NS](\d+) (?:is|be|are|denotes?) (?:the|a) (?:\w+ )?(?:step ?sizes?|learning rates?)",
+    r"[NS](\d+) (?:is|be|denotes) the (?:lipschitz|smoothness) constant",
 )
-THROUGHOUT = words(
-    r"throughout|in what follows|from now on|henceforth|this (?:paper|work|note|thesis)|rest of|we always"
-)
-SETTING = words(
-    r"introduction|settings?|set ?up|prelim\w+|notations?|background|assumptions?|problem|model|formulation|framework|definitions?"
-)
-GENERAL_NORM = words(
-    r"dual norms?|(?:arbitrary|general|some|any|given|generic) norms?|(?:respect to|wrt|be|is|and) (?:a|the) norm|(?:respect to|wrt) N\d+ norm"
-)
-EUCLIDEAN_NORM = words(r"euclidean(?: norm)?|N\d+ norm|standard norm")
+
+# Words with which a document gives standard notation another meaning.
+GENERAL_NORM = words(r"dual norms?|(?:arbitrary|general|some|any|given|generic) norms?|banach|normed")
+EUCLIDEAN = words(r"(?<!non )euclidean|hilbert|inner product")
+OTHER_MEANINGS = {
+    "projection": words(r"(?:bregman|generali[sz]ed|weighted|entropic|mahalanobis|kl|approximate) projections?"),
+    "logarithm": words(r"base (?:2|two|10|ten|N\d+)|binary logarithms?"),
+}
 
 # Nouns that give the sort of a name.
 SORTS = {
-    "matrix": r"matrix|matrices|operators?|tensors?",
+    "matrix": r"matrix|matrices|operators?|tensors?|hessians?|jacobians?|laplacian",
     "vector": r"vectors?",
     "integer": r"integers?|natural numbers?|rounds|iterations|horizon",
     "number": r"(?:real )?numbers?|reals?|scalars?|constants?|step ?sizes?|learning rates?",

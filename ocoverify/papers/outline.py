@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..latex.layout import Side, Statement, statements_in
 from ..latex.lexer import atoms_of
 from ..latex.reader import units
-from ..latex.syntax import Node, Unreadable
+from ..latex.syntax import Node, Unreadable, joined
 from ..tex import tree
 from ..tex.tree import Environment, Heading, Mark, Math, Place, Text, Token
 
@@ -44,6 +44,15 @@ class Formula:
     atoms: Sequence[Node]
     place: Place
     display: Display | None = None
+
+    @property
+    def whole(self) -> Node:
+        return joined("group", self.atoms)
+
+    @property
+    def is_equation(self) -> bool:
+        sides = self.statements[0].sides if self.statements else []
+        return len(sides) > 1 and sides[1].relation in ("==", ":=", "in")
 
     @property
     def is_relation(self) -> bool:
@@ -88,9 +97,8 @@ class Outline:
         self.place = Place(None, 1)
         self.parts: list[Part] = []
         self.last_side: Side | None = None  # of the last display, which the next may go on from
-        self.is_broken = (
-            False  # a paragraph has ended, which ends the sentence unless a display goes on with it
-        )
+        self.dangling = ""  # the relation that the last display ends in
+        self.is_broken = False  # a paragraph has ended, so the sentence has unless a display goes on with it
         self.read(nodes)
         self.end_sentence()
 
@@ -144,7 +152,9 @@ class Outline:
         elif mark.kind in ("reference", "citation"):
             self.add(mark, mark.place)
         elif mark.kind == "label" and self.parts:
-            self.parts[-1].labels.append(mark.text)
+            owners = [part for part in self.parts if part.kind not in ("footnote", "list", "")] or self.parts
+            for part in owners[-2:] if owners[-1].kind == "algorithm" else owners[-1:]:
+                part.labels.append(mark.text)
         elif mark.kind == "command" and mark.text.lstrip("\\") == "proof":
             self.end_sentence()
             self.add("proof", mark.place)
@@ -222,7 +232,12 @@ class Outline:
         if len(first) > 1 and not first[0].atoms and self.last_side:
             first[0] = Side("", self.last_side.atoms)
             statements[0].connective = "so"
-        self.last_side = statements[-1].sides[-1] if statements and statements[-1].sides else None
+        elif first and self.last_side and self.dangling:
+            first[0].relation = self.dangling
+            first.insert(0, Side("", self.last_side.atoms))
+        last = statements[-1].sides if statements else []
+        self.dangling = last.pop().relation if len(last) > 2 and not last[-1].atoms else ""
+        self.last_side = last[-1] if last else None
 
     def intertext(self, tokens: Sequence[Token]) -> None:
         start, is_math = 0, False
@@ -242,7 +257,8 @@ class Outline:
 
 
 def _trimmed(atoms: list[Node]) -> list[Node]:
-    return _trimmed(atoms[:-1]) if atoms and atoms[-1].kind in ("stop", "comma", "colon", "space") else atoms
+    last = max((n for n, atom in enumerate(atoms) if atom.kind not in ("stop", "comma", "colon", "space")), default=-1)
+    return atoms[: last + 1]
 
 
 def _items(nodes: Iterable[tree.Node]) -> list[Item]:

@@ -21,10 +21,12 @@ from ..provers.checking import seconds
 from ..tex.reading import read_file
 from .checking import Checker, Outcome, understood
 from .document import Document
+from .doubts import Doubts
 from .facts import DERIVED, Fact
 from .findings import WORST_FIRST, Finding, LinkFinding, Support
 from .outline import Display
-from .walk import Step, Walk
+from .steps import Step
+from .walk import Walk
 
 _RANGE = re.compile(r"(?P<path>.+?)(?::(?P<first>\d+)(?:-(?P<last>\d+))?)?")
 
@@ -37,7 +39,7 @@ class Paper:
         self.path, self.notes = path, document.notes
         self.displays = [x for x in document.displays if not only or any(_covers(each, x) for each in only)]
         self._document, self._steps = document, walk.steps
-        self._checker = Checker(document, walk.unread_anywhere, timeout)
+        self._checker = Checker(document, Doubts(document.names, walk.unread, walk.scopes.assumed), timeout)
         self._outcomes: dict[Step, Outcome] = {}
         self._findings: list[Finding] = []
 

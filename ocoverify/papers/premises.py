@@ -17,7 +17,7 @@ from ..language.vocabulary import gradient
 from .document import Document
 from .facts import CONVENTION, DEFINITION, DERIVED, HYPOTHESIS, NOTATION, Fact, shapes_of
 from .stating import definition_key
-from .walk import Step
+from .steps import Step
 
 _MOST_DERIVED = (3, 8)  # earlier results in the second and the third choice
 _MOST_COVERING = 7
@@ -184,7 +184,7 @@ class Premises:
         if letter is None or sort_of(head) != ((INT, REAL) if head is not part else REAL):
             return False
         view = self.step.view
-        return letter.stem == "eta" or view.nearby.has(letter, "positive")
+        return (letter.stem == "eta" and not view.has(letter, "real")) or view.nearby.has(letter, "positive")
 
     def domains(self) -> list[Expr]:
         """Return that each point at which the claim takes a function is in the set where that is defined."""

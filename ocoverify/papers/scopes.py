@@ -7,299 +7,262 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
-from ..language.nodes import Expr, forall, implies, sort_of
-from ..language.sorts import INT
-from ..language.trees import bind, conjunction, free_names, free_symbols
-from ..latex.names import Names
+from ..language.nodes import Notion, implies
+from ..language.trees import conjunction, free_symbols
 from ..latex.syntax import Node
-from ..latex.uses import letters_in
+from ..latex.uses import letters_in, plain_letters
 from ..tex.tree import Mark
 from . import grammar
 from .facts import DEFINITION, DERIVED, EVERYWHERE, HYPOTHESIS, Context, Fact, Unread, now
-from .outline import RESULTS, Formula, Part, words
+from .outline import RESULTS, Formula, Part, references, words
 from .roles import Analysis
 
-_LASTING = ("assumption", "definition", "algorithm", "float", "")  # their facts hold after them
+_BOXES = ("list", "float", "")  # they are no scope of their own
 _CHAPTER, _SECTION, _SUBSECTION, _PARAGRAPH = 0, 1, 2, 6
 
 
 @dataclass
-class _Frame:
+class Frame:
     """A part that is open."""
 
     part: Part | None
     before: Context
     start: int = field(default_factory=now)
-    variables: list[Expr] = field(default_factory=list)  # those that a result is stated for all values of
-    conclusions: list[Fact] = field(default_factory=list)
-    cited: list[str] = field(default_factory=list)
-    case: int | None = None  # the serial from which facts belong to the case that is open
-    is_case_assumed: bool = False
+    conclusions: list[Fact] = field(default_factory=list)  # of a result
+    conditions: list[list[Fact]] = field(default_factory=list)  # of each sentence that concludes something
+    concluded: int = 0  # when the first of those was
+    case: int = 0  # when the case that is open began
+    is_case_supposed: bool = False  # it began with a supposition, and not with an "if"
+    is_case_numbered: bool = False
     item: Context | None = None  # what held where an item of a list began
     overwritten: set[str] = field(default_factory=set)  # the names that an algorithm changes
     tests: int = 0  # how many "if" of an algorithm are open
 
 
-def _is_a_case(subject: object) -> bool:
-    """Tell whether an "if" may split an argument, so that what follows it is only for that case."""
-    sides = subject.statements[0].sides if isinstance(subject, Formula) and subject.statements else []
-    return bool(sides) and not (len(sides) == 2 and sides[1].relation == "==" and len(sides[1].atoms) > 3)
-
-
 class Scopes:
     def __init__(self) -> None:
         self.context = Context()
-        self.frames = [_Frame(None, self.context)]
-        self.settings: dict[Part, Context] = {}  # in which each result is stated
+        self.frames = [Frame(None, self.context)]
+        self.settings: dict[Part, Context] = {}  # in which each result is stated, or each algorithm ends
         self.comments: tuple[Fact, ...] = ()
-        self.labelled: dict[str, list[Fact]] = {}
-        self.section_start = self.recent = 0  # the latter is when the passage that leads up to here began
+        self.assumed: list[Fact] = []  # every hypothesis and definition, whether or not it still holds
+        self.headings: list[Part] = []
+        self.recent = 0  # when the passage that leads up to here began
+        self.sentence_start = 0
         self.is_new_paragraph = True
-        self.is_setting = True  # the section sets the scene for the whole paper
 
     @property
-    def frame(self) -> _Frame:
-        """It is the innermost part that is no mere list or box."""
-        return next(
-            x for x in reversed(self.frames) if x.part is None or x.part.kind not in ("list", "float", "")
-        )
-
-    @property
-    def part(self) -> Part | None:
-        return self.frame.part
+    def frame(self) -> Frame:
+        return next(x for x in reversed(self.frames) if x.part is None or x.part.kind not in _BOXES)
 
     @property
     def kind(self) -> str:
-        return self.part.kind if self.part else ""
+        return self.frame.part.kind if self.frame.part else ""
 
     @property
     def is_stating(self) -> bool:
         return self.kind in RESULTS
 
-    @property
-    def is_in_a_result(self) -> bool:
-        return self.kind in (*RESULTS, "proof", "assumption")
-
     def open(self, part: Part) -> None:
         if part.kind == "section":
-            self.section(part)
+            self.heading(part)
             return
         if part.kind == "algorithm" and self.kind == "algorithm":
             part.kind = ""
-        self.frames.append(_Frame(part, self.context))
+        self.frames.append(Frame(part, self.context))
         if part.proves in self.settings:
             own = self.settings[part.proves]
-            later = [x for x in self.context.facts if x.serial > own.time and x.source is not part.proves]
-            lemmas = [x for x in later if isinstance(x.source, Part) and x.source.kind in RESULTS]
-            self.context = self.with_comments(own.having(lemmas))
+            later = (x for x in self.context.facts if x.result and x.serial > own.time and x.result is not part.proves)
+            self.context = self.with_comments(replace(own.having(later), proves=part.proves))
             self.recent = min(self.recent, own.time)
 
-    def section(self, part: Part) -> None:
-        self.section_start = self.recent = now()
-        if part.level <= _SECTION:
-            self.is_setting = bool(grammar.SETTING.search(words(part.title)))
+    def heading(self, part: Part) -> None:
         self.end_case()
-        if len(self.frames) == 1:
-            self.context = replace(
-                self.context.keeping(lambda fact: fact.level < part.level), pins_rounds=False
-            )
+        self.headings = [*(each for each in self.headings if each.level < part.level), part]
+        self.recent = now()
+        ends = (lambda x: x.level >= part.level) if len(self.frames) == 1 else self.is_supposed
+        self.context = replace(self.context.keeping(lambda fact: not ends(fact)), pins_rounds=False, chosen=frozenset())
+        formulas = [item for item in part.title if isinstance(item, Formula)]
+        if formulas or (part.level > _SUBSECTION and grammar.PROPERTIES.search(words(part.title))):
+            self.note(Unread(frozenset(), part.place))
+        named = set(references(part.title))  # what a heading names is what its section proves
+        self.context = self.context.keeping(lambda x: not (x.result and named & {*x.labels}))
+
+    def is_supposed(self, fact: Fact) -> bool:
+        return fact.serial > self.frame.start and not fact.name and fact.kind != DEFINITION
 
     def close(self) -> None:
         frame, inside = self.frames.pop(), self.context
         part = frame.part
         assert part is not None
-        new = [fact for fact in inside.facts if fact not in frame.before.facts and not fact.name]
-        if part.kind in ("list", "float", ""):
+        if part.kind in _BOXES:
+            self.end_item(frame)
             return
+        new = [fact for fact in inside.facts if fact not in frame.before.facts and not fact.name]
         self.context = self.with_comments(frame.before)
-        self.recent = now() if self.part is None and part.kind not in RESULTS else self.recent
         if part.kind in RESULTS:
-            self.settings[part] = replace(
-                inside.keeping(lambda x: x.kind != DERIVED or x not in new), time=now()
-            )
-            self.context = self.context.having(self.exported(frame, inside, new))
-        elif part.kind in _LASTING:
-            for fact in new:
-                level = EVERYWHERE if part.kind == "assumption" else _CHAPTER
-                self.context = self.context.adding(
-                    replace(fact, level=level, labels=(*fact.labels, *part.labels), source=part)
-                )
+            self.conclude(frame, inside, new)
+            return
+        self.recent = now() if len(self.frames) == 1 else self.recent
+        if part.kind in ("assumption", "algorithm", "definition"):
+            level = EVERYWHERE if part.kind == "assumption" else _CHAPTER
+            kept = [x for x in new if part.kind != "definition" or x.kind == DEFINITION]
+            kept = [replace(x, level=level, labels=(*x.labels, *part.labels), source=part) for x in kept]
+            self.settings[part] = Context(tuple(kept))
+            self.adopt(kept)
+        if part.kind not in ("proof", "example", "exercise"):
             self.context = replace(self.context, unread=inside.unread, domains=inside.domains)
 
-    def exported(self, frame: _Frame, inside: Context, new: Sequence[Fact]) -> Iterable[Fact]:
-        """Yield a result's conclusions under its hypotheses, if all of those were read."""
-        part = frame.part
+    def adopt(self, facts: Iterable[Fact]) -> None:
+        for fact in facts:
+            self.context = self.context if fact in self.context.facts else self.context.adding(fact)
+
+    def conclude(self, frame: Frame, inside: Context, new: Sequence[Fact]) -> None:
+        """Put aside the setting of a result for its proof, and add its conclusions under its hypotheses."""
+        part, first = frame.part, frame.concluded or now()
         assert part is not None
-        if any(x.serial > frame.start and not x.is_read for x in inside.unread) or part.kind == "conjecture":
+        # What is said after the first conclusion, but for what names mean, is only about a later one.
+        setting = inside.keeping(lambda x: x not in new or x.is_aside or (x.kind != DERIVED and x.serial < first))
+        conditions = frame.conditions[0] if len(frame.conditions) == 1 else []
+        self.settings[part] = replace(setting.having(conditions), time=now())
+        if part.kind == "conjecture" or any(x.serial > frame.start and not x.is_read for x in inside.unread):
             return
-        premises = [fact for fact in new if fact.kind != DERIVED]
         for conclusion in frame.conclusions:
-            points = [x for x in frame.variables if x in free_symbols(conclusion.statement)]
-            moving = {x.name for x in points}
-            if any(inside.depending_on(name) & conclusion.names for name in moving):
-                points, moving = [], set()
-            inner = [x.statement for x in premises if x.names & moving]
-            outer = [x.statement for x in premises if not x.names & moving]
-
-            def general(body: Expr, inner: list[Expr] = inner, points: list[Expr] = points) -> Expr:
-                body = implies(conjunction(*inner), body) if inner else body
-                for point in reversed(points):
-                    body = bind(forall, point, (), body) if point in free_symbols(body) else body
-                return body
-
-            statement = (
-                implies(conjunction(*outer), general(conclusion.statement))
-                if outer
-                else general(conclusion.statement)
-            )
-            notation = (
-                *map(general, conclusion.notation),
-                *(x for fact in premises for x in fact.notation if not free_names(x) & moving),
-            )
-            yield replace(
-                conclusion,
-                statement=statement,
-                notation=notation,
-                labels=(*conclusion.labels, *part.labels),
-                level=EVERYWHERE,
-                source=part,
-                serial=now(),
-                is_step=False,
-            )
+            is_passing = [x.level > _CHAPTER and bool(x.names & conclusion.names) for x in inside.facts]
+            premises = [x for x, y in zip(inside.facts, is_passing, strict=True) if x.kind != DERIVED and (y or x in new)]
+            statement = conclusion.statement
+            statement = implies(conjunction(*(x.statement for x in premises)), statement) if premises else statement
+            notation = (*conclusion.notation, *(each for fact in premises for each in fact.notation))
+            labels = (*conclusion.labels, *part.labels)
+            changes = {"level": EVERYWHERE, "result": part, "source": None, "serial": now(), "is_step": False}
+            self.context = self.context.having([replace(conclusion, statement=statement, notation=notation, labels=labels, **changes)])  # type: ignore[arg-type]
 
     def mark(self, mark: Mark) -> None:
         frame = self.frames[-1]
         if mark.kind == "item" and frame.part and frame.part.kind == "list":
-            self.end_case()
-            # The items of a result or a proof are apart, where those of a setting add up.
-            if frame.item is not None and self.kind in (*RESULTS, "proof"):
-                kept = frame.item.facts
-                if (
-                    any(fact.kind == HYPOTHESIS and fact not in kept for fact in self.context.facts)
-                    and self.kind == "proof"
-                ):
-                    self.context = self.context.keeping(lambda fact: fact in kept)
+            self.end_item(frame)
             frame.item = self.context
-        elif mark.kind == "paragraph" and self.part is None:
-            self.end_case()
+        elif mark.kind == "paragraph":
             self.is_new_paragraph = True
+            if not self.frame.is_case_numbered and (self.kind != "proof" or self.frame.is_case_supposed):
+                self.end_case()
             self.context = self.context.keeping(lambda fact: fact.level < _PARAGRAPH)
 
-    def before(self, analysis: Analysis) -> None:
-        """End the case that is open if the sentence starts another, and see whether it starts an induction."""
-        frame = self.frame
-        if self.part is None and self.is_new_paragraph:
-            self.recent, self.is_new_paragraph = now(), False
-        roles = {mention.role for mention in analysis.mentions}
-        is_other, is_supposed = analysis.says(grammar.OTHERWISE), "assume" in roles and self.kind == "proof"
-        is_tested = any(mention.role == "if" and _is_a_case(mention.subject) for mention in analysis.mentions)
-        is_new_case = (
-            is_other
-            or (is_supposed and self.replaces_case(analysis))
-            or (is_tested and not frame.is_case_assumed)
-        )
-        if is_new_case or analysis.says(grammar.CASES_END):
+    def end_item(self, frame: Frame) -> None:
+        """The items of a proof, or of a result's conclusions, are apart. Those of a setting add up."""
+        if frame.item is not None and (self.kind == "proof" or self.frame.concluded):
             self.end_case()
-        if (is_other or is_supposed or is_tested) and frame.case is None and not self.is_stating:
-            frame.case, frame.is_case_assumed = (
-                now(),
-                "assume" in roles or analysis.says(grammar.words(grammar.CASE)),
-            )
-        if is_other and not roles & {"if", "assume"}:
-            self.note(Unread(frozenset(), analysis.sentence.place))
-        if analysis.says(grammar.INDUCTION) or ("assume" in roles and self.kind == "proof"):
+            kept = frame.item.facts
+            if any(fact.kind == HYPOTHESIS and fact not in kept for fact in self.context.facts):
+                self.context = self.context.keeping(lambda fact: fact in kept or bool(fact.name))
+
+    def before(self, analysis: Analysis) -> None:
+        """Take in what a sentence does to the scopes, apart from its formulas."""
+        if len(self.frames) == 1 and self.is_new_paragraph:
+            self.recent = now()
+        self.is_new_paragraph, self.sentence_start = False, now()
+        self.split_cases(analysis)
+        is_supposing = self.kind == "proof" and any(mention.role == "assume" for mention in analysis.mentions)
+        if is_supposing or analysis.says(grammar.INDUCTION):
             self.context = replace(self.context, pins_rounds=True)
+        for found in grammar.CHOICE.finditer(analysis.text):
+            chosen = plain_letters(analysis.formulas[int(found[found.lastindex or 1])].atoms[:2])
+            self.context = replace(self.context, chosen=self.context.chosen | chosen)
         if self.kind == "algorithm":
-            said = words(analysis.sentence.items)
+            said, frame = words(analysis.sentence.items), self.frame
             frame.tests += said.startswith(("if", "while")) and said.endswith(("then", "do"))
             frame.tests -= said.startswith(("end if", "end while")) and frame.tests > 0
-        if self.is_stating and (cited := analysis.references):
-            for part in self.settings if analysis.says(grammar.AS_IN) else ():
-                if set(part.labels) & set(cited):
-                    own = (
-                        x
-                        for x in self.settings[part].facts
-                        if x.kind != DERIVED and x not in self.context.facts
-                    )
-                    for fact in list(own):
-                        self.context = self.context.adding(fact)
-            assumptions = [
-                x for x in self.context.facts if isinstance(x.source, Part) and x.source.kind == "assumption"
-            ]
-            frame.cited += cited
-            if (
-                any(set(x.labels) & set(cited) for x in assumptions)
-                and len(cited) == 1
-                and not analysis.says(grammar.words("assumptions"))
-            ):
-                self.context = self.context.keeping(
-                    lambda x: x not in assumptions or bool(set(x.labels) & set(frame.cited))
-                )
+        if cited := set(analysis.references):
+            self.cite(cited, analysis)
 
-    def replaces_case(self, analysis: Analysis) -> bool:
-        """Tell whether a supposition is about a letter that the open case supposes something of."""
-        start = self.frame.case or now()
-        supposed = {
-            name.split("_")[0]
-            for x in self.context.facts
-            if x.serial > start and x.kind == HYPOTHESIS
-            for name in x.names
-        }
-        atoms = (atom for x in analysis.sentence.items if isinstance(x, Formula) for atom in x.atoms)
-        return not self.frame.is_case_assumed or any(letters_in(atom) & supposed for atom in atoms)
+    def split_cases(self, analysis: Analysis) -> None:
+        frame, roles = self.frame, {mention.role for mention in analysis.mentions}
+        is_other = analysis.says(grammar.OTHERWISE)
+        is_supposed = "assume" in roles or analysis.is_vague and analysis.says(grammar.CUES["assume"])
+        is_supposed &= self.kind == "proof" or is_other or analysis.says(grammar.ALTERNATIVE)
+        is_tested = any(x.role == "if" and isinstance(x.subject, Formula) for x in analysis.mentions)
+        is_added = analysis.says(grammar.ADDITION) and not is_other
+        if analysis.says(grammar.CASES_END) or (not is_added and (is_other or is_supposed or (is_tested and self.tests_anew(analysis)))):
+            self.end_case()
+        if (is_other or is_supposed or is_tested) and not frame.case and not self.is_stating:
+            frame.case, frame.is_case_numbered = now(), analysis.says(grammar.CASE)
+            frame.is_case_supposed = is_supposed
+        if is_other and not roles & {"if", "assume"}:
+            self.note(Unread(frozenset(), analysis.sentence.place))
+
+    def tests_anew(self, analysis: Analysis) -> bool:
+        """Tell whether an "if" is about a letter that the open case supposes something of, if it does."""
+        supposed = (x for x in self.context.facts if x.serial > self.frame.case and x.kind == HYPOTHESIS)
+        stems = {name.split("_")[0] for fact in supposed for name in fact.names}
+        tests = (x.subject for x in analysis.mentions if x.role == "if" and isinstance(x.subject, Formula))
+        return not self.frame.is_case_supposed or any(letters_in(test.whole) & stems for test in tests)
 
     def end_case(self) -> None:
         frame = self.frame
-        if (start := frame.case) is not None:
-            self.context = self.context.keeping(
-                lambda x: (
-                    x.serial < start or bool(x.name) or (x.kind != DERIVED and not frame.is_case_assumed)
-                )
-            )
-        frame.case, frame.is_case_assumed = None, False
+        if start := frame.case:
+            is_wide = frame.is_case_supposed or frame.is_case_numbered
+            self.context = self.context.keeping(lambda x: x.serial < start or bool(x.name) or (x.kind != DERIVED and not is_wide))
+        frame.case, frame.is_case_supposed, frame.is_case_numbered = 0, False, False
 
-    def add(self, fact: Fact, role: str, analysis: Analysis, *, is_goal: bool = False) -> None:
-        if (
-            self.frame.tests
-            or fact.names & self.frame.overwritten
-            or self.kind in ("footnote", "table", "abstract")
-            or (is_goal and fact.kind == DERIVED)
-        ):
-            self.note(Unread(frozenset(), fact.place))
+    def cite(self, cited: set[str], analysis: Analysis) -> None:
+        """Follow a sentence that names the assumptions, the algorithm or the earlier setting that it is under."""
+        def is_assumption(fact: Fact) -> bool:
+            return isinstance(fact.source, Part) and fact.source.kind == "assumption"
+
+        if analysis.says(grammar.words("no|not|without|drop\\w*|remov\\w+|relax\\w*|replac\\w+|instead|weaken\\w*")):
+            self.context = self.context.keeping(lambda x: not (is_assumption(x) and cited & {*x.labels}))
             return
-        is_lasting = fact.kind != DERIVED and (self.is_setting or analysis.says(grammar.THROUGHOUT))
-        level = EVERYWHERE if is_lasting else _CHAPTER if fact.kind == DEFINITION else _SECTION
-        if fact.is_choice and not analysis.says(grammar.THROUGHOUT):
-            level = _SUBSECTION if free_symbols(fact.as_stated.args[1]) else _PARAGRAPH
-        fact = replace(fact, level=level)
-        if self.is_stating and fact.kind == DERIVED and role != "since":
-            self.frame.conclusions.append(fact)
+        named = [part for part in self.settings if cited & {*part.labels}] if self.is_stating else []
+        if any(part.kind == "assumption" for part in named):
+            self.context = self.context.keeping(lambda x: not is_assumption(x) or x.is_cited)
+        for part in named:
+            if part.kind not in RESULTS or analysis.says(grammar.AS_IN):
+                own = (x for x in self.settings[part].facts if x.kind != DERIVED)
+                self.adopt(replace(x, is_cited=True) if part.kind == "assumption" else x for x in own)
+
+    def add(self, fact: Fact, analysis: Analysis, *, is_conclusion: bool = False) -> None:
+        frame = self.frame
+        self.assumed += [fact] * (fact.kind != DERIVED)
+        if self.kind == "algorithm" and any(x.defines == fact.defines and x.serial > frame.start for x in self.context.facts if x.defines):
+            self.overwrite(fact.defines[0] if fact.defines else "")
+        if frame.tests or fact.names & frame.overwritten or self.kind in ("footnote", "table", "abstract"):
+            return
+        fact = replace(fact, level=self.level(fact, analysis))
+        frame.conclusions += [fact] * (self.is_stating and is_conclusion)
+        if fact.kind == HYPOTHESIS and not self.is_stating and not analysis.says(grammar.ADDITION):
+            self.context = self.context.keeping(lambda x: not self.gives_way(x, fact))
         self.context = self.context.adding(fact)
 
-    def quantify(self, variables: Sequence[Expr], stems: Iterable[str]) -> None:
-        """Let a result be stated for all values of these variables."""
-        self.frame.variables += variables
-        self.introduce([x.name for x in variables if sort_of(x) != INT], stems)
+    def gives_way(self, old: Fact, new: Fact) -> bool:
+        """Tell whether a hypothesis is replaced by a later one on just the same names."""
+        is_alike = old.kind == HYPOTHESIS and old.names == new.names and not isinstance(new.as_stated, Notion)
+        return is_alike and not old.name and self.frame.start < old.serial < self.sentence_start and self.kind != "assumption"
 
-    def is_unheard_of(self, name: str, names: Names) -> bool:
-        """Tell whether nothing that holds here, and no unread text of this section, has a name in it."""
-        stem = names.letters[name].stem if name in names.letters else name
-        is_unread = any(stem in x.stems for x in self.context.unread if x.serial > self.section_start)
-        return not is_unread and not any(name in fact.names for fact in self.context.facts)
+    def level(self, fact: Fact, analysis: Analysis) -> int:
+        """Return the level of the lowest heading that ends a fact in the running text."""
+        if fact.kind != DERIVED and analysis.says(grammar.THROUGHOUT):
+            return EVERYWHERE
+        if fact.is_choice:
+            return _SUBSECTION if free_symbols(fact.as_stated.args[1]) else _PARAGRAPH
+        if fact.kind != DERIVED and any(grammar.SETTING.fullmatch(words(x.title)) for x in self.headings):
+            return EVERYWHERE
+        if fact.kind == DEFINITION:
+            return _CHAPTER
+        own = [part.level for part in self.headings if part.level <= _SUBSECTION + 1 or fact.kind == HYPOTHESIS and grammar.PROPERTIES.search(words(part.title))]
+        return own[-1] if own else _SECTION
 
-    def introduce(self, names: Iterable[str], stems: Iterable[str]) -> None:
-        outer, names = self.frame.before.facts, set(names)
+    def introduce(self, names: Iterable[str], stems: Iterable[str], since: int) -> None:
+        """Let some names be new. What was assumed of them before may still be meant, and counts as unread."""
         kept = self.context.without(names).facts
-        context = self.context.keeping(lambda fact: fact not in outer or fact in kept)
-        self.context = replace(
-            context, introduced=(*context.introduced, *((stem, self.frame.start) for stem in stems))
-        )
+        gone = [x for x in self.context.facts if x.serial < since and x not in kept]
+        context = self.context.keeping(lambda fact: fact not in gone)
+        fresh = () if any(fact.kind != DERIVED for fact in gone) else tuple((stem, since) for stem in stems)
+        self.context = replace(context, introduced=(*context.introduced, *fresh))
 
     def overwrite(self, name: str) -> None:
         """Drop what an algorithm has said of a name that it changes."""
         self.frame.overwritten.add(name)
         self.context = self.context.keeping(lambda x: x.serial < self.frame.start or name not in x.names)
-        self.note(Unread(frozenset(), self.frame.part.place))  # type: ignore[union-attr]
 
     def note(self, unread: Unread) -> None:
         self.context = self.context.noting(unread)
@@ -314,20 +277,16 @@ class Scopes:
 
     def domain_of(self, function: Node) -> Node | None:
         stem = next((part.text for part in function.walk() if part.kind == "letter"), "")
-        return dict(self.context.domains).get(stem)  # type: ignore[return-value]
+        return dict(self.context.domains).get(stem)
 
     def obey(self, added: Sequence[Fact], forgotten: Sequence[str] | None) -> None:
-        """Change the hypotheses that comments give. With one that goes, all that was derived goes too."""
+        """Change the hypotheses that comments give. With one that goes, all that was derived since goes too."""
         names = {*(forgotten or ()), *(fact.name for fact in added)}
         gone = [x for x in self.comments if forgotten == [] or x.name in names]
         self.comments = (*(fact for fact in self.comments if fact not in gone), *added)
-        if forgotten == []:
-            self.context = Context()
-        elif gone:
-            self.context = self.context.keeping(
-                lambda x: x.kind != DERIVED or x.serial < min(y.serial for y in gone)
-            )
-        self.context = self.with_comments(self.context)
+        since = min((fact.serial for fact in gone), default=now())
+        kept = self.context.keeping(lambda x: x.kind != DERIVED or x.serial < since)
+        self.context = self.with_comments(Context() if forgotten == [] else kept)
 
     def with_comments(self, context: Context) -> Context:
         """Return a context with the comments' hypotheses, which hold wherever they stand, and win."""

@@ -87,8 +87,10 @@ def is_update(statement: Expr) -> bool:
 class Generaliser:
     """Decides for which values of its names a fact is read, where one value is not all that it says."""
 
-    def __init__(self, context: Context, names: Names, view: View) -> None:
+    def __init__(self, context: Context, names: Names, view: View, since: int) -> None:
         self.context, self.names, self.view = context, names, view
+        self.unread = [x for x in context.unread if x.serial > since]  # in the passage that leads up to here
+        self.since = since
 
     def is_free_to_vary(self, variable: Expr, statement: Expr) -> bool:
         """Tell whether no other name in a statement moves with the variable, as x^+ and G_x may with x."""
@@ -102,25 +104,26 @@ class Generaliser:
                 return False
         return True
 
-    def arbitrary(self, statement: Expr, qualifiers: Qualifiers, since: int) -> tuple[Expr, ...]:
+    def arbitrary(self, statement: Expr, qualifiers: Qualifiers) -> tuple[Expr, ...]:
         """Return the points in a derived fact of which nothing is assumed, so that it holds for all of them."""
         spoken = set().union(*map(free_names, (*qualifiers.tests, *qualifiers.ranges)))
         spoken = spoken.union(
-            *(fact.names for fact in self.context.facts if fact.kind != DERIVED or fact.serial > since)
+            *(fact.names for fact in self.context.facts if fact.kind != DERIVED or fact.serial > self.since)
         )
-        unread = [x for x in self.context.unread if x.serial > since]
-        letters = frozenset().union(*(each.plain for each in unread))
-        points = (x for x in free_symbols(statement) if sort_of(x) == VEC and x.name not in spoken)
-        is_plain = lambda x: (
-            (y := self.names.letters.get(x.name)) and len(y.text) == 1 and y.text not in letters
-        )  # noqa: E731
-        is_an_argument = lambda x: any(isinstance(y, call) and y.args[1] == x for y in parts_of(statement))  # noqa: E731
-        is_vague = any(not each.stems for each in unread)
-        return (
-            ()
-            if is_vague
-            else tuple(sorted((x for x in points if is_plain(x) and is_an_argument(x)), key=str))
-        )
+        points = {part.args[1] for part in parts_of(statement) if isinstance(part, call)} & free_symbols(statement)
+        found = (x for x in points if sort_of(x) == VEC and x.name not in spoken and not self.is_singled_out(x))
+        letters = self.names.letters
+        plain = sorted((x for x in found if x.name in letters and len(letters[x.name].text) == 1), key=str)
+        return tuple(plain) if all(each.stems for each in self.unread) else ()
+
+    def is_singled_out(self, variable: Expr) -> bool:
+        letter = self.names.letters.get(variable.name)
+        return letter is not None and any(letter.text in each.plain for each in self.unread)
+
+    def is_chosen(self, index: Expr) -> bool:
+        """Tell whether the text has picked one value for an index, as "let k be the best expert" does."""
+        letter = self.names.letters.get(index.name)
+        return letter is not None and letter.text in self.context.chosen
 
     def stated(
         self, statement: Expr, qualifiers: Qualifiers, *, is_definition: bool
@@ -142,7 +145,7 @@ class Generaliser:
         is_pinned |= len(unsaid) > 1 and not any(
             {*unsaid} <= free_symbols(x) for x in parts_of(statement) if isinstance(x, entry)
         )
-        rounds += [x for x in unsaid if not is_pinned and not self.is_fixed(x)]
+        rounds += [x for x in unsaid if not is_pinned and not self.is_fixed(x) and (is_definition or not self.is_chosen(x))]
         rounds = [
             x
             for x in dict.fromkeys(rounds)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from ..latex.lexicon import Region
@@ -15,6 +16,7 @@ _PROOF_OF = re.compile(r"^(the )?proof( (of|to|for)\b|$| :)")
 def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
     """Return the events, with each proof knowing its result. One that only a heading opens gains a part."""
     results = {label: x for x in events if isinstance(x, Part) and x.kind in RESULTS for label in x.labels}
+    count = Counter(x.kind for x in events if isinstance(x, Part))
     out: list[Event] = []
     last: Part | None = None  # the last result that has no proof yet
     announced: Part | None = None  # the result that a heading or a sentence has just named
@@ -34,8 +36,10 @@ def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
         named = next((results[key] for key in references(items) if key in results), None)
         out.append(event)
         if isinstance(event, Part) and event.kind == "proof":
+            bare_result = announced or (last if last and count[last.kind] == 1 and last.kind in words(items) else None)
             event.proves, announced = named or announced or last, None
-            event.proves = event.proves if named or not references(items) else None
+            is_elsewhere = references(items) or (re.search(r"\b(of|to|for)\b", words(items)) and not announced)
+            event.proves = event.proves if named or not is_elsewhere or event.proves is bare_result else None
         elif (
             not opened
             and isinstance(event, Part | Sentence)
@@ -54,7 +58,7 @@ def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
         elif isinstance(event, Close):
             closed = opened.pop()
             last = closed if closed.kind in RESULTS else None if closed.proves is last else last
-    return [*out, *[Close(bare)] * (bare is not None)]  # type: ignore[list-item]
+    return [*out, Close(bare)] if bare else out
 
 
 def with_regions(events: Sequence[Event]) -> Iterator[tuple[Event, Region]]:

@@ -3,57 +3,43 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
-from sympy import Eq, S
+from sympy import Eq, Ge, Gt, Le, Lt
 
 from ..errors import InputError
-from ..kernel.translate import to_statement
-from ..language.nodes import Expr, Notion, all_of, member
-from ..language.plain import Adoption
-from ..language.trees import conjunction, flattened, free_names, spine
-from ..latex.declarations import Declaration
-from ..latex.layout import Condition
-from ..latex.lexicon import View
-from ..latex.notation import Range
-from ..latex.reader import Link, Reader, under
-from ..latex.relations import DEFINING, related
+from ..language.nodes import Expr, all_of, member
+from ..language.trees import build, flattened, free_names, spine
+from ..latex.layout import Condition, statements_in
+from ..latex.reader import Reader
 from ..latex.syntax import Node, Unreadable
 from ..latex.uses import letters_in, plain_letters
-from ..tex.tree import Mark, Place
+from ..tex.tree import Place
 from . import grammar
 from .document import Document
-from .facts import DEFINITION, DERIVED, HYPOTHESIS, Context, Fact, Unread, now
+from .facts import DEFINITION, DERIVED, HYPOTHESIS, Fact, Unread, now
 from .outline import Close, Display, Formula, Part
-from .phrases import Phrase
-from .roles import Analysis, Mention
+from .phrases import Phrase, subject_of
+from .qualifiers import qualifiers_of, said_by
+from .roles import ASSUMING, Analysis, Mention, names_something
 from .scopes import Scopes
 from .stating import Generaliser, Qualifiers, definition_key, is_assignment, is_update
+from .steps import Step, ends_of, steps_of
 
-_ASSUMING = ("assume", "define", "where")
+_OPPOSITE = {Le: Gt, Lt: Ge, Ge: Lt, Gt: Le}
+_ANY = grammar.words("any|arbitrary")
 
 
-@dataclass(eq=False)
-class Step:
-    """One link of a display, and all that may be used to prove it."""
+@dataclass
+class _Use:
+    """How a sentence uses a formula or a phrase."""
 
-    place: Place
-    role: str  # "step", "assumed" or "goal"
-    link: Link | None = None
-    problem: Unreadable | None = None  # why there is no link
-    context: Context = field(default_factory=Context)
-    notation: tuple[Expr, ...] = ()
-    doubts: list[str] = field(default_factory=list)
-    cited: tuple[str, ...] = ()
-    view: View | None = None
-    starts_chain: bool = True
-
-    @property
-    def claim(self) -> Expr:
-        assert self.link is not None
-        return self.link.claim
+    role: str
+    qualifiers: Qualifiers
+    is_plain: bool  # nothing unread qualifies it, so that it can be a fact
 
 
 class Walk:
@@ -61,475 +47,256 @@ class Walk:
         self.document, self.scopes = document, Scopes()
         self.steps: dict[Display, list[Step]] = defaultdict(list)
         self.seen: set[str] = set()  # every name that has been read
-        self.unread_anywhere: list[Unread] = []
-        self.pending = ""  # "skip" or "assume", from a comment
-        for position, (event, view) in enumerate(document.events):
-            self.view, self.following = view, document.after(position)
+        self.unread: list[Unread] = []  # all the prose that names a letter and was not read
+        self.leads_to = ""  # the role that the last sentence gives to what it announces
+        self.last_test: Expr = None  # the "if" that an "otherwise" denies
+        for position, (event, self.view) in enumerate(document.events):  # noqa: B020
+            self.following = document.after(position)
             if isinstance(event, Analysis):
                 self.sentence(event)
             elif isinstance(event, Part):
                 self.scopes.open(event)
             elif isinstance(event, Close):
                 self.scopes.close()
+                self.leads_to = ""
             elif event.kind == "comment":
-                self.comment(event)
+                self.scopes.obey(*document.comment(event, self.view, self.scopes.context))
+            elif event.kind == "problem":
+                self.pass_over([], event.place)
             else:
                 self.scopes.mark(event)
-                if event.kind == "problem":
-                    self.unread([], event.place)
 
-    def comment(self, mark: Mark) -> None:
-        self.scopes.obey(*self.document.comment(mark, self.view, self.scopes.context))
-
-    def unread(self, nodes: Iterable[Node], place: Place, *, is_prose: bool = True) -> None:
+    def pass_over(self, nodes: Sequence[Node], place: Place, *, is_prose: bool = True) -> None:
         """Note text that was not read. Prose may also say what the letters of earlier displays were."""
-        nodes = list(nodes)
         unread = Unread(frozenset().union(*map(letters_in, nodes)), place, plain_letters(nodes))
         self.scopes.note(unread)
-        self.unread_anywhere += [unread] * bool(unread.stems and is_prose)
+        self.unread += [unread] * bool(unread.stems and is_prose)
 
-    def reader(self) -> Reader:
-        return Reader(self.view, self.document.names)
+    def qualifiers(self, conditions: Sequence[Condition], tests: Sequence[Mention] = ()) -> Qualifiers:
+        return qualifiers_of(conditions, tests, Reader(self.view, self.document.names), self.scopes, self.document)
 
     def sentence(self, analysis: Analysis) -> None:
-        scopes, place = self.scopes, analysis.sentence.place
+        scopes, place, self.analysis = self.scopes, analysis.sentence.place, analysis
         scopes.before(analysis)
-        if analysis.is_vague and (
-            scopes.is_in_a_result
-            or analysis.says(grammar.CUES["assume"])
-            or analysis.says(grammar.THROUGHOUT)
-            or analysis.says(grammar.words("all|are"))
-        ):
-            self.unread([], place)
-        for formula in analysis.loose:
-            self.unread(formula.atoms, formula.place) if formula.atoms else None
-        mentions = [replace(x, role=self.role_of(x, analysis)) for x in analysis.mentions]
+        self.deny_last_test()
+        if analysis.is_vague:
+            self.pass_over([], place)
+        for formula in (formula for formula in analysis.loose if formula.atoms):
+            self.pass_over(formula.atoms, formula.place)
+        mentions = [self.in_its_part(mention) for mention in analysis.mentions]
+        tests = [x for x in mentions if x.role == "if" and not self.is_assumed(x)]
         try:
-            qualifiers, doubts = self.qualifiers(analysis.conditions, [x for x in mentions if x.role == "if"])
+            outer, is_read = self.qualifiers(analysis.conditions, tests), all(x.is_plain for x in tests)
         except InputError:
-            qualifiers, doubts = Qualifiers(), ["a condition in its sentence was not read"]
-            mentions = [replace(x, role=x.role if x.role in ("if", "goal") else "none") for x in mentions]
-            self.unread([atom for condition in analysis.conditions for atom in condition.atoms], place)
-        if analysis.is_vague or analysis.is_wordy or self.is_explained():
-            doubts.append("the words around it may give a reason or a condition that was not read")
+            outer, is_read = Qualifiers(), False
+        if not is_read:
+            self.pass_over([], place)
+        self.last_test = outer.tests[0] if len(outer.tests) == 1 and is_read else self.last_test if not tests else None
         if scopes.is_stating and any(x.role in ("so", "plain") for x in mentions):
-            self.suppose(qualifiers, place, analysis)
-            qualifiers = Qualifiers()
+            scopes.frame.conditions.append(self.as_hypotheses(outer, place))
         for mention in sorted(mentions, key=lambda x: not (x.is_trailing and x.role in ("where", "since"))):
+            use = _Use(mention.role, outer, mention.is_plain and is_read)
             try:
-                own, role = qualifiers + self.qualifiers(mention.conditions)[0], mention.role
+                use.qualifiers += self.qualifiers(mention.conditions)
             except InputError:
-                own, role = qualifiers, "none"
+                use.is_plain = False
             if isinstance(mention.subject, Phrase):
-                self.phrase(mention.subject, role, own, analysis)
+                self.phrase(mention.subject, use)
             else:
-                self.formula(mention.subject, role, own, analysis, doubts)
+                self.formula(mention.subject, use, is_aside=mention.role == "where")
+        if scopes.is_stating and scopes.frame.conditions:
+            scopes.frame.concluded = scopes.frame.concluded or now()
+        is_listed = scopes.frames[-1].part is not None and scopes.frames[-1].part.kind == "list"
+        self.leads_to = self.leads_to if is_listed else analysis.leads_to
 
-    def suppose(self, qualifiers: Qualifiers, place: Place, analysis: Analysis) -> None:
-        """Add the conditions under which a result is stated. They hold in its proof too."""
-        self.scopes.quantify(qualifiers.variables, self.stems(qualifiers.variables))
-        for said in (
-            part for each in (*qualifiers.ranges, *qualifiers.tests) for part in flattened(each, all_of)
-        ):
-            kind, notation = (
-                DEFINITION if is_update(said) else HYPOTHESIS,
-                Qualifiers(notation=qualifiers.notation),
-            )
-            self.scopes.add(
-                self.fact(said, kind, place, self.document.written(said), notation, ()), "assume", analysis
-            )
+    def deny_last_test(self) -> None:
+        """After "otherwise", assume the opposite of the one comparison that was just tested."""
+        test, analysis = self.last_test, self.analysis
+        if analysis.text.startswith("otherwise") and type(test) in _OPPOSITE and not self.scopes.is_stating:
+            denial = build(_OPPOSITE[type(test)], *test.args)
+            self.scopes.frame.is_case_supposed = True
+            self.scopes.add(Fact(denial, HYPOTHESIS, analysis.sentence.place, self.document.written(denial), as_stated=denial), analysis)
+        if analysis.says(grammar.OTHERWISE) or not analysis.mentions:
+            self.last_test = None
 
-    def is_explained(self) -> bool:
-        """Tell whether the next sentence comments on this one, so that it may say what its letters are."""
-        return isinstance(self.following, Analysis) and self.following.says(
-            grammar.words("^(?:here|where|this|which|the (?:first|second|last))")
-        )
+    def is_assumed(self, mention: Mention) -> bool:
+        return isinstance(mention.subject, Formula) and mention.subject.display in self.document.assumed
 
-    def role_of(self, mention: Mention, analysis: Analysis) -> str:
-        """Return a mention's role, as the part that it stands in changes it."""
-        role, subject, scopes = mention.role, mention.subject, self.scopes
-        display = subject.display if isinstance(subject, Formula) else None
-        if display and self.document.is_assumed(display):
-            return "assume"
-        if isinstance(subject, Phrase) and role == "plain" and not subject.is_predicate:
-            return "assume" if scopes.is_stating else "none"
+    def in_its_part(self, mention: Mention) -> Mention:
+        """Return a mention with the role that it has where it stands."""
+        role, subject, scopes, is_plain = mention.role, mention.subject, self.scopes, mention.is_plain
+        if self.is_assumed(mention):
+            return replace(mention, role="assume", is_plain=True)
+        if self.leads_to and role == "plain":
+            role, is_plain = (role, False) if self.leads_to == "none" else (self.leads_to, is_plain)
         if scopes.kind in ("assumption", "algorithm") and role in ("so", "plain", "since"):
-            return "assume"
-        is_last = subject is self.document.conclusions.get(scopes.part)
-        return "so" if is_last and role in (*_ASSUMING, "if") else role
+            role = "assume"
+        if isinstance(subject, Phrase):
+            role = "assume" if role == "plain" and not subject.is_predicate and scopes.is_stating else role
+            is_plain &= role != "plain" or subject.is_predicate
+        elif role == "where" and not (names_something(subject) and (not subject.display or subject.is_equation)):
+            role = "so" if subject.display or scopes.is_stating else "since"
+        elif subject is self.document.conclusions.get(scopes.frame.part) and role in (*ASSUMING, "if"):
+            role = "so"
+        elif role == "plain" and not subject.display and not scopes.is_stating:
+            is_plain = False  # nothing says what it is for
+        return replace(mention, role=role, is_plain=is_plain)
 
-    def stems(self, variables: Iterable[Expr]) -> list[str]:
-        letters = self.document.names.letters
-        return [letters[x.name].stem for x in variables if x.name in letters]
-
-    def qualifiers(
-        self, conditions: Sequence[Condition], tests: Sequence[Mention] = ()
-    ) -> tuple[Qualifiers, list[str]]:
-        reader = self.reader()
-        variables, said = [], []
-        for condition in conditions:
-            for each in reader.condition(condition):
-                is_bound = isinstance(each, Range) and (
-                    condition.kind == "all" or len(each.limits) == 2 or each.variable.sort == "integer"
-                )
-                variables += [each.variable] if is_bound else []  # type: ignore[union-attr]
-                said.append(each.membership if isinstance(each, Range) else each)
-        ranges = len(said)
-        for mention in tests:
-            subject = mention.subject
-            with reader.within(mention.conditions) as own:
-                parts = (
-                    self.said_by(subject, reader)
-                    if isinstance(subject, Phrase)
-                    else [reader.statements(subject.statements)]
-                )
-            said += [under(own, part) for part in parts]
-            if isinstance(subject, Phrase) and subject.is_partial and not self.scopes.is_stating:
-                raise InputError("a condition is read only in part")
-        assumed, doubts = reader.taken()
-        settle = self.document.settled
-        ranged, tested = (
-            tuple(x for x in settle(each) if x is not S.true) for each in (said[:ranges], said[ranges:])
-        )
-        return Qualifiers(settle(variables), ranged, tested, settle(assumed)), doubts
-
-    def as_facts(self, qualifiers: Qualifiers, place: Place) -> list[Fact]:
-        written = self.document.written
+    def as_hypotheses(self, qualifiers: Qualifiers, place: Place) -> list[Fact]:
+        """Return the conditions of a claim as facts for its proof. An update among them is about every round."""
+        said = [part for each in (*qualifiers.ranges, *qualifiers.tests) for part in flattened(each, all_of)]
+        written, notation = self.document.written, qualifiers.notation
         return [
-            Fact(x, HYPOTHESIS, place, written(x), qualifiers.notation, as_stated=x)
-            for x in (*qualifiers.ranges, *qualifiers.tests)
+            self.fact(x, DEFINITION, place, written(x), Qualifiers(notation=notation))
+            if is_update(x)
+            else Fact(x, HYPOTHESIS, place, written(x), notation, as_stated=x)
+            for x in said
         ]
 
-    def said_by(self, phrase: Phrase, reader: Reader) -> list[Expr]:
-        said = [related(reader.value(name), sign, S.Zero) for name in phrase.names for sign in phrase.signs]
-        for declaration in phrase.declarations:
-            slots = dict(declaration.slots)
-            if "f" in slots and "V" not in slots and declaration.word not in ("gradient", "subgradient"):
-                domain = self.scopes.domain_of(slots["f"])
-                if (
-                    domain is None
-                    and declaration.word == "minimiser"
-                    and self.view.has("minima", "constrained")
-                ):
-                    raise InputError("it is not said over which set")
-                slots |= {"V": domain} if domain else {}
-            if declaration.word == "Lipschitz" and slots.get("V") == self.scopes.domain_of(slots["f"]):
-                slots.pop("V", None)  # it extends from its domain to the whole space, with the same constant
-            if declaration.word.endswith("convex") and "V" in slots and "mathbb" not in str(slots["V"]):
-                said.append(
-                    reader.declaration(Declaration("convex set", {"V": slots["V"]}))
-                )  # by the word's definition
-            said.append(reader.declaration(declaration._replace(slots=slots)))
-        return said
-
-    def phrase(self, phrase: Phrase, role: str, qualifiers: Qualifiers, analysis: Analysis) -> None:
-        place = phrase.formulas[0].place
-        for formula in phrase.formulas:
-            self.scopes.note_signature(formula)
-        if role == "if" or not (
-            phrase.declarations or phrase.signs or phrase.is_partial or role in _ASSUMING
-        ):
-            return
-        try:
-            if role in ("none", "goal"):
-                raise InputError("it is only mentioned")
-            said = self.document.settled(self.said_by(phrase, reader := self.reader()))
-            assumed, doubts = reader.taken()
-        except InputError:
-            self.unread(phrase.names, place)
-            return
-        if role == "define" and phrase.is_predicate and not any(map(definition_key, said)):
-            self.introduce(phrase.names, said)
-        if phrase.is_partial:
-            self.unread(phrase.names, place)
-        for statement in said:
-            kind = DEFINITION if definition_key(statement) else HYPOTHESIS if role in _ASSUMING else DERIVED
-            own = qualifiers + Qualifiers(notation=self.document.settled(assumed))
-            self.scopes.add(
-                self.fact(
-                    statement,
-                    kind,
-                    place,
-                    self.document.written(statement),
-                    own,
-                    doubts,
-                    is_on_domain=any(self.scopes.domain_of(name) for name in phrase.names),
-                ),
-                role,
-                analysis,
-            )
-
-    def introduce(self, trees: Sequence[Node], said: Sequence[Expr]) -> None:
-        """Let these letters be new, if a result says "let" of them."""
-        letters, stems = self.document.names.letters, set().union(*map(letters_in, trees))
-        if self.scopes.is_stating:
-            known = {*self.seen, *(name for each in said for name in free_names(each))}
-            names = [x for x in known if x in letters and letters[x].text in stems and not letters[x].indices]
-            self.scopes.introduce(names, stems)
-
-    def fact(
-        self,
-        statement: Expr,
-        kind: str,
-        place: Place,
-        written: str,
-        qualifiers: Qualifiers,
-        doubts: Iterable[str],
-        **more: object,
-    ) -> Fact:
-        generaliser = Generaliser(self.scopes.context, self.document.names, self.view)
+    def fact(self, statement: Expr, kind: str, place: Place, written: str, qualifiers: Qualifiers, **more: Any) -> Fact:
+        generaliser = Generaliser(self.scopes.context, self.document.names, self.view, self.scopes.recent)
         if kind == DERIVED:
-            qualifiers += Qualifiers(
-                variables=generaliser.arbitrary(statement, qualifiers, self.scopes.recent)
-            )
+            qualifiers += Qualifiers(variables=generaliser.arbitrary(statement, qualifiers))
         general, notation = generaliser.stated(statement, qualifiers, is_definition=kind == DEFINITION)
         defines = definition_key(statement) if kind == DEFINITION else None
-        is_choice = (
-            defines is not None
-            and defines[0] in self.seen
-            and statement.args[0].is_Symbol
-            and isinstance(statement, Eq)
-        )
+        is_choice = defines is not None and isinstance(statement, Eq) and statement.args[0].is_Symbol and defines[0] in self.seen
         self.seen |= free_names(statement)
-        return Fact(
-            general,
-            kind,
-            place,
-            written,
-            tuple(notation),
-            tuple(doubts),
-            defines,
-            statement,
-            is_choice=is_choice,
-            **more,
-        )  # type: ignore[arg-type]
+        return Fact(general, kind, place, written, tuple(notation), defines=defines, as_stated=statement, is_choice=is_choice, **more)
 
-    def formula(
-        self, formula: Formula, role: str, outer: Qualifiers, analysis: Analysis, doubts: list[str]
-    ) -> None:
+    def phrase(self, phrase: Phrase, use: _Use) -> None:
+        place, scopes, document = phrase.formulas[0].place, self.scopes, self.document
+        for formula in phrase.formulas:
+            scopes.note_signature(formula)
+        if use.role == "if":
+            scopes.note(Unread(frozenset(["?"]), place, is_read=not phrase.is_partial))
+            return
+        reader, said = Reader(self.view, document.names), None
+        with suppress(InputError):
+            said = document.settled(said_by(phrase, reader, scopes)) if use.is_plain and use.role != "goal" else None
+        if said is None or phrase.is_partial:
+            self.pass_over(phrase.names if phrase.declarations or phrase.signs or phrase.is_partial or use.role in ASSUMING else [Node("letter", "?")], place)
+        if use.role == "define" and phrase.is_predicate and not any(map(definition_key, said or ())):
+            self.introduce(phrase.names)
+        assumed, doubts = reader.taken()
+        for statement in said or ():
+            kind = DEFINITION if definition_key(statement) else HYPOTHESIS if use.role in ASSUMING else DERIVED
+            own = use.qualifiers + Qualifiers(notation=document.settled(assumed))
+            is_on_domain = any(map(scopes.domain_of, phrase.names))
+            fact = self.fact(statement, kind, place, document.written(statement), own, doubts=tuple(doubts), is_on_domain=is_on_domain, is_aside=use.role == "where")
+            scopes.add(fact, self.analysis, is_conclusion=kind == DERIVED and use.role != "since")
+
+    def introduce(self, trees: Sequence[Node]) -> None:
+        """Let letters be new, if a result says "let" of them, or any sentence that they are arbitrary."""
+        scopes, letters = self.scopes, self.document.names.letters
+        stems = plain_letters(trees)
+        if scopes.is_stating or self.analysis.says(_ANY):
+            names = [name for name, letter in letters.items() if letter.text in stems and not letter.indices]
+            scopes.introduce(names, stems, scopes.frame.start if scopes.is_stating else scopes.sentence_start)
+
+    def formula(self, formula: Formula, use: _Use, *, is_aside: bool = False) -> None:
         display, scopes = formula.display, self.scopes
         scopes.note_signature(formula)
-        if (
-            not formula.is_relation
-            or (role in ("none", "goal") and not display)
-            or (role == "if" and not display)
-        ):
-            if role == "if":
-                scopes.note(
-                    Unread(frozenset(["?"]), formula.place, plain_letters(formula.atoms), is_read=True)
-                )
-            elif formula.atoms:
-                self.unread(formula.atoms, formula.place, is_prose=not display)
-            if display and not formula.is_relation:
-                self.steps[display] += self.unrelated(formula)
+        if display and not formula.is_relation:
+            unknown = [atom for atom in formula.atoms if atom.kind == "unknown"][:1]  # it may be a relation
+            self.steps[display] += [Step(x.place, self.view, problem=Unreadable(x.place, f"{x.text} cannot be read")) for x in unknown]
+        if use.role == "if" and not display:
+            scopes.note(Unread(frozenset(["?"]), formula.place, plain_letters(formula.atoms), is_read=True))
             return
-        statement, steps = formula.statements[0], []
-        doubts = [*doubts, *(f"`{aside}` was not read" for aside in statement.asides)]
-        try:
-            wheres = (
-                [x for x in statement.conditions if x.kind == "where"] if len(formula.statements) == 1 else []
-            )
-            for condition in wheres:
-                self.where(condition, outer, analysis)
-            own, more = self.qualifiers(
-                [x for x in statement.conditions if x not in wheres] if len(formula.statements) == 1 else []
-            )
-        except InputError:
-            own, more, role = (
-                Qualifiers(),
-                ["a condition beside it was not read"],
-                role if role in (*_ASSUMING, "if") and display else "none",
-            )
-            statement.asides.append("")
-        if scopes.is_stating and role in ("so", "plain") and own.variables:
-            self.suppose(own, formula.place, analysis)
-            own = Qualifiers()
-        qualifiers, is_fact = outer + own, role not in ("none", "goal", "if") and not statement.asides
-        if role in _ASSUMING and not display and not qualifiers.variables:
-            self.introduce_bounded(formula, role)
-        labels = display.labels if display else ()
-        links: list[Step] = []
-        for step, is_marked in self.read(formula):
-            steps.append(step)
-            step.doubts += [*doubts, *more, *["its sentence does not plainly assert it"] * (role == "none")]
-            step.cited, step.view = (
-                (*analysis.references, *(display.references if display else ())),
-                self.view,
-            )
-            claim = step.link.claim if step.link else None
-            is_definition = claim is not None and (
-                is_marked or (not links and self.defines(claim, role, len(statement.sides)))
-            )
-            is_assumed = (
-                is_definition
-                or role == "if"
-                or (
-                    role in _ASSUMING
-                    and not (
-                        links
-                        and links[0].role == "assumed"
-                        and role == "define"
-                        and definition_key(links[0].link.claim if links[0].link else S.true)
-                    )
-                )
-            )
-            step.role = (
-                "assumed"
-                if is_assumed or scopes.kind == "definition"
-                else "goal"
-                if role == "goal"
-                else "step"
-            )
-            if display and step.role == "step":
-                context = scopes.context.without(x.name for x in qualifiers.variables)
-                context = replace(
-                    context,
-                    introduced=(*context.introduced, *((x, now()) for x in self.stems(qualifiers.variables))),
-                )
-                step.context = context.having(self.as_facts(qualifiers, formula.place))
-            links.append(step)
-            if step.link is None or not is_fact or (display and display.is_skipped):
-                self.unread(formula.atoms, formula.place, is_prose=not display)
-                continue
-            kind = (
-                DEFINITION
-                if is_definition and definition_key(claim)
-                else HYPOTHESIS
-                if is_assumed
-                else DERIVED
-            )
-            if scopes.kind == "algorithm" and is_assignment(claim):
-                scopes.overwrite(spine(claim.args[0])[0].name)
-            elif scopes.kind != "definition" or kind == DEFINITION:
-                with_notation = qualifiers + Qualifiers(notation=step.notation)
-                fact = self.fact(
-                    claim,
-                    kind,
-                    step.place,
-                    step.link.written,
-                    with_notation,
-                    step.doubts[: len(step.doubts) - len(doubts) - len(more)],
-                    labels=labels,
-                    source=step,
-                    is_step=bool(display) and kind == DERIVED,
-                    is_inner=len(statement.sides) > 2,
-                )
-                scopes.add(fact, role, analysis, is_goal=self.is_justified_later())
-        if is_fact and scopes.kind != "definition" and not (display and display.is_skipped):
-            for ends, step in self.ends(links):
-                notation = Qualifiers(notation=tuple(x for each in links for x in each.notation))
-                fact = self.fact(
-                    ends,
-                    DERIVED,
-                    step.place,
-                    self.document.written(ends),
-                    qualifiers + notation,
-                    (),
-                    labels=labels,
-                    source=tuple(links),
-                    is_step=bool(display),
-                )
-                scopes.add(fact, role, analysis, is_goal=self.is_justified_later())
+        if not formula.is_relation or not (display or (use.is_plain and use.role != "goal")):
+            self.pass_over(formula.atoms or [Node("letter", "?")], formula.place, is_prose=not display)
+            return
+        self.read_conditions(formula, use)
+        steps = list(steps_of(formula, self.view, self.document))
+        if use.role == "define" and not display and all(x.link and isinstance(x.claim, Le | Lt | Ge | Gt | member | all_of) for x in steps):
+            self.introduce(subject_of(formula))
+        for step in steps:
+            self.step(step, steps, formula, use, is_aside=is_aside)
+        if self.gives_facts(formula, use):
+            for ends, step in ends_of(steps, self.document):
+                notation = Qualifiers(notation=tuple(x for each in steps for x in each.notation))
+                more = {"labels": display.labels if display else (), "source": tuple(steps), "is_step": bool(display)}
+                fact = self.fact(ends, DERIVED, step.place, self.document.written(ends), use.qualifiers + notation, **more)
+                scopes.add(fact, self.analysis, is_conclusion=use.role in ("so", "plain"))
         if display:
             self.steps[display] += steps
 
-    def is_justified_later(self) -> bool:
-        following = self.following
-        is_proof = isinstance(following, Part) and following.kind == "proof" and following.proves is None
-        return is_proof or (isinstance(following, Analysis) and following.says(grammar.JUSTIFIES))
-
-    def unrelated(self, formula: Formula) -> list[Step]:
-        """Return a step for a display with no relation, if a command in it may be one."""
-        unknown = next((atom for atom in formula.atoms if atom.kind == "unknown"), None)
-        return (
-            [Step(unknown.place, "step", problem=Unreadable(unknown.place, f"{unknown.text} cannot be read"))]
-            if unknown
-            else []
-        )
-
-    def where(self, condition: Condition, outer: Qualifiers, analysis: Analysis) -> None:
-        statements = self.document.statements(condition.atoms)
-        self.formula(
-            Formula(statements, condition.atoms, condition.atoms[0].place), "where", outer, analysis, []
-        )
-
-    def introduce_bounded(self, formula: Formula, role: str) -> None:
-        """In a result, "let x > 0" is about a new x."""
-        statement = formula.statements[0]
-        if role == "define" and all(
-            side.relation in ("", "<", "<=", ">", ">=", "in") for side in statement.sides
-        ):
+    def read_conditions(self, formula: Formula, use: _Use) -> None:
+        """Add to a formula's use the conditions that stand beside it."""
+        statement, own = formula.statements[0], []
+        for condition in statement.conditions if len(formula.statements) == 1 else ():
             with suppress(InputError):
-                subject = statement.sides[len(statement.sides) == 3].tree
-                if not any(part.kind in ("sub", "sup", "brackets", "suplabel") for part in subject.walk()):
-                    self.introduce([subject], [])
+                aside = Formula(statements_in(condition.atoms), condition.atoms, condition.atoms[0].place)
+                if condition.kind == "where" and aside.is_equation:
+                    self.formula(aside, replace(use, role="where"), is_aside=True)
+                    continue
+            own.append(condition)
+        try:
+            use.qualifiers += (qualifiers := self.qualifiers(own))
+            if self.scopes.is_stating and self.scopes.frame.conditions and use.role in ("so", "plain"):
+                self.scopes.frame.conditions[-1] += self.as_hypotheses(qualifiers, formula.place)
+        except InputError:
+            use.is_plain = False
+        use.is_plain &= not statement.asides and not (statement.has_remark and use.role == "assume")
 
-    def defines(self, claim: Expr, role: str, sides: int) -> bool:
+    def gives_facts(self, formula: Formula, use: _Use) -> bool:
+        following, is_skipped = self.following, formula.display and formula.display.is_skipped
+        is_proof = isinstance(following, Part) and following.kind == "proof" and following.proves is None
+        is_goal = is_proof or (isinstance(following, Analysis) and following.says(grammar.JUSTIFIES))
+        return use.is_plain and not is_skipped and use.role not in ("goal", "if") and not (is_goal and use.role not in ASSUMING)
+
+    def step(self, step: Step, chain: Sequence[Step], formula: Formula, use: _Use, *, is_aside: bool) -> None:
+        """Give a link its role and its context, and make it a fact."""
+        scopes, display, analysis = self.scopes, formula.display, self.analysis
+        is_definition = step.link is not None and self.defines(step, chain, use.role)
+        follows_definition = step is not chain[0] and use.role != "assume" and chain[0].link and definition_key(chain[0].claim)
+        is_assumed = is_definition or use.role == "if" or (use.role in ASSUMING and not follows_definition and self.may_assume(step, formula, use))
+        step.role = "assumed" if is_assumed or scopes.kind == "definition" else "goal" if use.role == "goal" else "step"
+        if display and step.role == "step":
+            letters, variables = self.document.names.letters, [x.name for x in use.qualifiers.variables]
+            context = scopes.context.without(variables)
+            stems = [letters[x].stem for x in variables if x in letters and len(context.facts) == len(scopes.context.facts)]
+            context = replace(context, introduced=(*context.introduced, *((stem, now()) for stem in stems)))
+            step.context = context.having(self.as_hypotheses(use.qualifiers, formula.place))
+            step.cited, step.unclear = (*analysis.references, *display.references), self.unclear(formula, use)
+        if step.link is None or not self.gives_facts(formula, use):
+            self.pass_over(formula.atoms, formula.place, is_prose=not display)
+        elif scopes.kind == "algorithm" and is_assignment(step.claim):
+            scopes.overwrite(spine(step.claim.args[0])[0].name)
+            self.pass_over(formula.atoms, formula.place)
+        else:
+            kind = DEFINITION if is_definition else HYPOTHESIS if is_assumed else DERIVED
+            more = {"labels": display.labels if display else (), "source": step, "doubts": tuple(step.doubts), "is_aside": is_aside and is_assumed}
+            more |= {"is_step": bool(display) and kind == DERIVED, "is_inner": len(chain) > 1 and not chain[1].starts_chain}
+            fact = self.fact(step.claim, kind, step.place, step.link.written, use.qualifiers + Qualifiers(notation=step.notation), **more)
+            scopes.add(fact, analysis, is_conclusion=kind == DERIVED and use.role != "since")
+
+    def may_assume(self, step: Step, formula: Formula, use: _Use) -> bool:
+        """Tell whether a link is no definition and yet assumed. "Define" cannot say so of a whole inequality."""
+        is_described = use.role == "assume" or not formula.display or self.analysis.says(grammar.words("that|satisf\\w+|let"))
+        return is_described or step.link is None or names_something(formula)
+
+    def unclear(self, formula: Formula, use: _Use) -> str:
+        """Return why the words around a display may claim less than was read, if they may."""
+        following, statement = self.following, formula.statements[0]
+        if not use.is_plain or use.role not in ("so", "plain"):
+            return "its sentence does not plainly assert it"
+        is_explained = isinstance(following, Analysis) and following.says(grammar.words("^(?:here|this|which|the|in)"))
+        if not self.analysis.is_bare or is_explained or any(side.note for side in statement.sides):
+            return "the words around it may give a reason that was not read"
+        return ""
+
+    def defines(self, step: Step, chain: Sequence[Step], role: str) -> bool:
         """Tell whether an equation defines the name on its left. One that is derived does not."""
-        if (key := definition_key(claim)) is None or role in ("if", "goal"):
+        scopes, claim = self.scopes, step.claim
+        if (key := definition_key(claim)) is None or role in ("if", "goal") or not (step is chain[0] or step.is_marked):
             return False
-        if role in ("define", "where") or self.scopes.kind in ("algorithm", "definition"):
+        is_defined = any(fact.defines == key for fact in scopes.context.facts)
+        if role in ("define", "where") or scopes.kind in ("algorithm", "definition") or (step.is_marked and not is_defined):
             return True
-        is_new = not any(fact.defines == key for fact in self.scopes.context.facts)
-        if role == "assume" or (role == "since" and is_update(claim) and is_new):
-            return is_new or is_update(claim)
-        if self.scopes.is_stating and role != "none":
-            return False
-        if sides > 2 and self.scopes.is_unheard_of(key[0], self.document.names):
+        if is_defined or (scopes.is_stating and role != "assume"):
+            return role == "assume" and is_update(claim)
+        if role == "assume" or (role in ("since", "plain") and is_update(claim) and len(chain) == 1 and scopes.kind != "proof"):
             return True
-        return role in ("plain", "none") and (
-            key[0] not in self.seen
-            or (sides == 2 and self.scopes.kind != "proof" and (is_new or is_update(claim)))
-        )
-
-    def read(self, formula: Formula) -> Iterator[tuple[Step, bool]]:
-        """Yield each link of a formula, and whether it is written as a definition."""
-        statement, reader, settle = formula.statements[0], self.reader(), self.document.settled
-        for position in range(1, len(statement.sides)) if len(formula.statements) == 1 else [0]:
-            side = statement.sides[position]
-            place = side.atoms[0].place if side.atoms else formula.place
-            try:
-                links = (
-                    reader.links(statement, position) if position else reader.conditional(formula.statements)
-                )
-                assumed, doubts = reader.taken()
-                assumed = settle(assumed)
-                links = [self.document.settled_link(link) for link in links]
-                to_statement(
-                    conjunction(*(link.claim for link in links)), assumed
-                ) if formula.display else None
-            except InputError as error:
-                problem = (
-                    error
-                    if isinstance(error, Unreadable)
-                    else Unreadable(place, self.document.names.as_written(str(error)))
-                )
-                reader.taken()
-                yield Step(place, "step", problem=problem), False
-                continue
-            for link in links:
-                if side.relation == "=:":
-                    link = link._replace(claim=related(link.right, "==", link.left))
-                if link.claim is not S.true:
-                    starts = position < 2 or len(links) > 1
-                    yield (
-                        Step(place, "step", link, notation=assumed, doubts=list(doubts), starts_chain=starts),
-                        side.relation in DEFINING,
-                    )
-
-    def ends(self, steps: Sequence[Step]) -> Iterator[tuple[Expr, Step]]:
-        """Yield the relation between the two ends of a chain, if its links all point one way."""
-        links = [step.link for step in steps if step.link]
-        if len(steps) < 2 or len(links) < len(steps) or any(step.starts_chain for step in steps[1:]):
-            return
-        relations = {link.relation for link in links}
-        if links[0].relation == "in" and relations <= {"in", "=="} and isinstance(links[0].claim, Notion):
-            for step, link in zip(steps[1:], links[1:], strict=True):
-                yield self.document.settled([Adoption().adopt(member(links[0].left, link.right))])[0], step
-        for order in (("<", "<=", "=="), (">", ">=", "==")):
-            if relations <= {*order} and not any(link.claim.has(Notion) for link in links):
-                yield (
-                    related(links[0].left, next(x for x in order if x in relations), links[-1].right),
-                    steps[-1],
-                )
-                return
+        stem = self.document.names.letters.get(key[0])
+        is_new = key[0] not in self.seen and not any(stem and stem.stem in x.stems for x in scopes.context.unread)
+        return is_new and (role == "plain" or len(chain) > 1)

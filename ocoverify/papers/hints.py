@@ -1,0 +1,65 @@
+"""What the prose of a paper shows of its letters and its notation, wherever that stands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from ..errors import InputError
+from ..latex.grouping import Grouping
+from ..latex.lexicon import MATRIX, SET, VECTOR, View, letter_of
+from ..latex.syntax import Node
+from . import grammar
+from .phrases import Phrase, subject_of
+from .roles import Analysis
+
+_TRAITS = {"matrix": MATRIX, "vector": VECTOR, "set": SET, "number": "said number", "integer": "integer"}
+_MATRICES = re.compile(rf"((?:[NS]\d+(?: ,| and| , and)? )+)(?:is|are|be|denotes?) (?:\w+ ){{0,4}}(?:{grammar.SORTS['matrix']})\b")
+_PLAIN_NORM = re.compile(r"(?:\\left)?(?:\\\||\|\||\\l?Vert) ?(?:\\cdot|[a-z]) ?(?:\\right)?(?:\\\||\|\||\\r?Vert)(?: ?:?=.*)?")
+_TWO = re.compile(r"(\\ell|[lL])[_^]\{?2\}?|2|.*= ?(\\sqrt ?\{(\\langle|.\^(T|\\top)).*|.*_\{?2\}?)")
+
+
+def _names(trees: Iterable[Node], view: View) -> Iterator[Node]:
+    for tree in trees:
+        with suppress(InputError):
+            if (node := Grouping(view, is_tentative=True).group(tree)).kind in ("name", "call"):
+                yield node
+
+
+def note_hints(analysis: Analysis, view: View) -> None:
+    """Add to the lexicon what a sentence says of the sorts of letters, and of what standard notation means."""
+    formulas = analysis.formulas
+    for phrase in analysis.phrases:
+        _note_noun(phrase, view, is_real="real" in analysis.text)
+    for found in _MATRICES.finditer(analysis.text):
+        subjects = (x for n in re.findall(r"\d+", found[1]) for x in subject_of(formulas[int(n)]))
+        for name in _names(subjects, view):
+            view.note(letter_of(name), MATRIX)
+    for found in grammar.POSITIVE.finditer(analysis.text):
+        for name in _names(subject_of(formulas[int(found[found.lastindex or 1])]), view):
+            view.note(letter_of(name), "positive")
+    for notation, pattern in grammar.OTHER_MEANINGS.items():
+        if analysis.says(pattern):
+            view.note(notation, "has another meaning")
+    written = [str(formula.whole) for formula in formulas if not formula.display]
+    is_about_norm = any(_PLAIN_NORM.fullmatch(x) and ("cdot" in x or "=" in x and analysis.mentions[:1] and analysis.mentions[0].role == "define") for x in written)
+    is_general = analysis.says(grammar.GENERAL_NORM)
+    if is_about_norm and not is_general and (analysis.says(grammar.EUCLIDEAN) or any(map(_TWO.fullmatch, written))):
+        view.note("norm", "Euclidean")
+    elif is_about_norm or is_general:
+        view.note("norm", "general")
+
+
+def _note_noun(phrase: Phrase, view: View, *, is_real: bool) -> None:
+    for name in _names(phrase.names if phrase.noun else (), view):
+        letter = letter_of(name)
+        if phrase.noun == "function":
+            view.note(letter._replace(is_applied=False), "function")
+            view.note(letter[:2], "function")
+        elif phrase.noun in _TRAITS and name.kind == "name":
+            view.note(letter, _TRAITS[phrase.noun])
+            view.note((letter.stem, letter.font), _TRAITS[phrase.noun].removeprefix("said "))
+        if phrase.noun == "number":
+            view.note(letter[:2], "value")
+            view.note(letter, "said real" if is_real else "seen")

@@ -1,0 +1,60 @@
+"""What the words and the conditions around a formula say, as statements."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sympy import S
+
+from ..errors import InputError
+from ..language.nodes import Expr
+from ..language.sorts import INT
+from ..latex.declarations import Declaration
+from ..latex.layout import Condition
+from ..latex.notation import Range
+from ..latex.reader import Reader, under
+from ..latex.relations import related
+from .document import Document
+from .phrases import Phrase
+from .roles import Mention
+from .scopes import Scopes
+from .stating import Qualifiers
+
+
+def said_by(phrase: Phrase, reader: Reader, scopes: Scopes) -> list[Expr]:
+    """Return what a phrase declares. A function has its properties on the set where it is defined."""
+    said = [related(reader.value(name), sign, S.Zero) for name in phrase.names for sign in phrase.signs]
+    for declaration in phrase.declarations:
+        word, slots = declaration.word, dict(declaration.slots)
+        domain = scopes.domain_of(slots["f"]) if "f" in slots and word not in ("gradient", "subgradient") else None
+        slots = {"V": domain, **slots} if domain else slots
+        if word == "minimiser" and "V" not in slots and reader.view.has("minima", "constrained"):
+            raise InputError("it is not said over which set")
+        if word == "Lipschitz" and domain and slots["V"] == domain:
+            del slots["V"]  # it extends from its domain to the whole space, with the same constant
+        if word.endswith("convex") and "V" in slots and "mathbb" not in str(slots["V"]):
+            said.append(reader.declaration(Declaration("convex set", {"V": slots["V"]})))  # as the word says
+        said.append(reader.declaration(declaration._replace(slots=slots)))
+    return said
+
+
+def qualifiers_of(
+    conditions: Sequence[Condition], tests: Sequence[Mention], reader: Reader, scopes: Scopes, document: Document
+) -> Qualifiers:
+    """Return the ranges of some conditions, and the statements of some "if"."""
+    variables, ranges, tested = [], [], []
+    for condition in conditions:
+        for each in reader.condition(condition):
+            if isinstance(each, Range) and (condition.kind == "all" or each.variable.sort == INT):
+                variables.append(each.variable)
+            ranges.append(each.membership if isinstance(each, Range) else each)
+    for mention in tests:
+        subject = mention.subject
+        if isinstance(subject, Phrase) and subject.is_partial and not scopes.is_stating:
+            raise InputError("a condition is read only in part")
+        with reader.within(mention.conditions) as own:
+            is_phrase = isinstance(subject, Phrase)
+            parts = said_by(subject, reader, scopes) if is_phrase else [reader.statements(subject.statements)]  # type: ignore[arg-type, union-attr]
+        tested += [under(own, part) for part in parts]
+    groups = (variables, ranges, tested, reader.taken()[0])
+    return Qualifiers(*(tuple(x for x in document.settled(each) if x is not S.true) for each in groups))
