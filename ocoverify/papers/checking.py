@@ -27,7 +27,7 @@ from .document import Document
 from .doubts import Doubts
 from .facts import CONVENTION, NOTATION, Fact, Unread
 from .premises import Premises
-from .steps import Step
+from .steps import ANY_RESULT, Step
 
 _GLANCE = 0.04  # of the timeout, for one quick search
 
@@ -155,7 +155,7 @@ class Checker:
     def may_use(self, fact: Fact, step: Step) -> bool:
         """Tell whether a fact cannot be the very thing that a step is there to prove."""
         if fact.result and not {*fact.labels} & {*step.cited}:
-            return step.context.proves is not None and fact.serial < step.context.time
+            return fact.serial < step.context.time if step.context.proves else ANY_RESULT in step.cited
         return not fact.is_step or fact.source in self.proved or to_text(fact.as_stated) != to_text(step.claim)
 
     def guarded(self, step: Step, used: list[Fact], theorem: Theorem) -> Outcome:

@@ -44,6 +44,7 @@ class Clauses:
             is_first = not position or tokens[position - 1].text in (*_MARKS, "and", "then", "now", "thus", "hence")
             is_reason = token.cue == "since" or bool(REASON.match(ahead) and (is_first or token.text in ("by", "from", "as")))
             resumes = bool(RESUMES.match(ahead) or INFERS.match(ahead)) or (is_first and token.cue in ("so", "define", "assume"))
+            resumes |= is_first and token.text == "but"
             if token.text == "and" and not is_first:
                 resumes = any(cue or text[0] in "SD" for cue, text in tokens[position + 1 : position + 2])
             if is_first or is_reason or resumes or token.cue in ("each", "for", "if"):
@@ -68,7 +69,7 @@ class Clauses:
         since = max((n for n, clause in enumerate([*before, own]) if clause.concludes), default=0)
         for clause in before[since:] if not own.is_reason else ():
             has_cue = any(self.tokens[n].cue in ("define", "assume") for n in range(clause.start, clause.end))
-            if not (clause.is_reason or has_cue or self.are_understood(clause.start, min(clause.end, end))):
+            if not (clause.is_reason or has_cue or self.are_understood(clause.start, clause.end)):
                 return False
         for clause in after:
             if clause.resumes or clause.is_reason:

@@ -106,6 +106,7 @@ class Context:
     proves: Part | None = None
     time: int = 0  # when it was put aside for a proof
     pins_rounds: bool = False  # an induction or the like is under way, so a fact about a_t is about one t
+    is_inductive: bool = False  # and even "for t > 1" may be
 
     def keeping(self, test: Callable[[Fact], bool]) -> Context:
         return replace(self, facts=tuple(filter(test, self.facts)))

@@ -37,7 +37,7 @@ CUES = {
     ),
     "if": words(r"if|whenever|when|provided|as (?:long|soon) as|so long as|in the case(?: that| where| when| of)?"),
     "assume": words(
-        r"assume|assuming|suppose|supposing|(?:^|(?<=, )|(?<=and ))given(?! by)|fix|under(?= [SD])",
+        r"^throughout(?= ,? ?[SD])|assume|assuming|suppose|supposing|(?:^|(?<=, )|(?<=and ))given(?! by)|fix|under(?= [SD])",
         r"under the (?:assumption|condition|hypothesis) that",
         _CASE,
     ),
@@ -96,6 +96,25 @@ NEUTRAL = frozenset(
     recurrence telescoping cauchy schwarz schwartz young's jensen's hölder's holder's triangle pythagorean
     real reals number numbers integer integers vector vectors scalar scalars set sets domain arbitrary any all
     every each throughout paper work always henceforth simplicity brevity convenience sake wlog
+    familiar fundamental famous celebrated natural nice neat convenient helpful explicit explicitly formally
+    precise equivalent original resulting corresponding respective remaining entire whole full complete completes
+    problem optimization minimization form formulation version expansion taylor order condition conditions
+    statement fact facts observation idea trick technique tool decomposition substitution derivation
+    simplification simplifications rearrangement cancellation summation integral integration sums norms squares
+    square squared root factor coefficient numerator denominator logarithm exponential derivative derivatives
+    minimizer minimizers minimum maximum solution optimum optimal comparator competitor predictions prediction
+    weight weights regularizer regularization penalty divergence bregman projection projections prox operator
+    mapping oracle leader regularized follow momentum direction progress decrease increase convergence
+    guarantee performance measure call called denoted summed named evaluate look write rewrite collect group
+    cancel telescope invoke insert exploit employ leverage utilize appeal put putting taking take make makes
+    expanding rearranging substituting multiplying dividing summing adding subtracting applying combining
+    plugging inserting simplifying collecting unrolling iterating squaring bounding using we'll let's it's
+    subtract unroll leads lead produces produce reveals tells says asserts states amounts turns finds found
+    actually really quickly briefly carefully repeatedly recursively successively subsequently accordingly
+    afterwards meanwhile besides plus however nevertheless still yet too well very rather quite firstly secondly
+    lastly once twice back down off through via chapter lecture page book text earlier later another other
+    am gm bernoulli's pinsker's fenchel young minkowski pythagoras cosine cosines law parallelogram
+    nonexpansiveness nonexpansivity concavity homogeneity symmetry
     generality contradiction contrary induction inductive hypothesis base case
     """.split()  # noqa: SIM905
 )
@@ -106,7 +125,10 @@ REASON = words(
 )
 INFERS = words(_INFERS)
 # After one of these, a sentence goes on with something else.
-RESUMES = words(r"so|hence|thus|therefore|but|which|where|then|and|we|one (?:has|gets|obtains)|it follows|ie")
+RESUMES = words(
+    r"so|hence|thus|therefore|which|where|then|and|we|one (?:has|gets|obtains)|it follows|ie|note",
+    r"attains|converges|(?:is|are) (?:called|known as|referred to)",
+)
 # With one of these anywhere, a sentence does not plainly say that its formulas hold.
 HEDGES = words(
     r"would|could|might|should|must|whether|\?|probability|whp|wp|either|exists?|iff|only if|unless|whereas",
@@ -127,7 +149,10 @@ CASE = words(_CASE)
 OTHERWISE = words(r"otherwise|else|convers\w+|on the other hand|(?:second|other|general) case|alternatively", _CASE)
 ALTERNATIVE = words(r"first|now|next|instead")
 ADDITION = words(r"also|further(?:more)?|in addition|additionally|moreover")
-CASES_END = words(r"(?:both|either|all|any|each|the|two) cases|either case|contradict\w*|in (?:summary|general)")
+CASES_END = words(r"(?:both|either|all|any|each|the|two) cases|either case|in (?:summary|general)")
+ABSURD = words(r"contradict\w*|absurd|impossible")
+DENIAL = words(r"no|not|never|cannot|\w+n't|without|drop\w*|remov\w+|relax\w*|replac\w+|instead|weaken\w*")
+EXPLAINS = words(r"^(?:here|this|which|the|in|recall|note|notice|(?:above , )?we (?:have )?used?)")
 INDUCTION = words(r"induct\w+|contradiction|contrary|smallest|largest|(?:first|last) (?:time|round|index)")
 CHOICE = words(
     r"(?:let|where) [NS](\d+) (?:be|is|denotes?) (?:the|an?|such)",
@@ -137,6 +162,7 @@ JUSTIFIES = words(
     r"^(?:indeed|proof|in fact|to (?:see|prove|show|verify) (?:this|it|that|R))",
     r"^this (?:follows|holds|is) (?:from|because|since)",
 )
+BY_A_RESULT = words(r"(?:by|using|from|applying) (?:\w+ ){0,4}(?:lemma|theorem|proposition|corollary)(?! R)")
 AS_IN = words(r"as in (?:\w+ )?R|(?:assumptions|conditions|hypotheses|setting|set ?up) (?:of|as|in) (?:\w+ )?R")
 THROUGHOUT = words(r"throughout(?! this section)|in what follows|from now on|henceforth|this (?:paper|work|thesis)")
 # The title of a section that sets the scene for all the rest.
@@ -166,7 +192,8 @@ SORTS = {
     "matrix": r"matrix|matrices|operators?|tensors?|hessians?|jacobians?|laplacian",
     "vector": r"vectors?",
     "integer": r"integers?|natural numbers?|rounds|iterations|horizon",
-    "number": r"(?:real )?numbers?|reals?|scalars?|constants?|step ?sizes?|learning rates?",
+    "complex": r"complex (?:numbers?|eigenvalues?|scalars?|roots?|vectors?)",
+    "number": r"(?:real |condition )?numbers?|continuous time|reals?|scalars?|constants?|step ?sizes?|learning rates?",
     "function": r"functions?|loss(?:es)?|regulari[sz]ers?|maps?|potential",
     "set": r"sets?|subsets?|domains?|body|region",
     "point": r"points?|iterates?",

@@ -14,8 +14,9 @@ from . import grammar
 from .phrases import Phrase, subject_of
 from .roles import Analysis
 
-_TRAITS = {"matrix": MATRIX, "vector": VECTOR, "set": SET, "number": "said number", "integer": "integer"}
+_TRAITS = {"matrix": MATRIX, "complex": MATRIX, "vector": VECTOR, "set": SET, "number": "said number", "integer": "integer"}
 _MATRICES = re.compile(rf"((?:[NS]\d+(?: ,| and| , and)? )+)(?:is|are|be|denotes?) (?:\w+ ){{0,4}}(?:{grammar.SORTS['matrix']})\b")
+_REAL = grammar.words("reals?|continuous|condition number")
 _PLAIN_NORM = re.compile(r"(?:\\left)?(?:\\\||\|\||\\l?Vert) ?(?:\\cdot|[a-z]) ?(?:\\right)?(?:\\\||\|\||\\r?Vert)(?: ?:?=.*)?")
 _TWO = re.compile(r"(\\ell|[lL])[_^]\{?2\}?|2|.*= ?(\\sqrt ?\{(\\langle|.\^(T|\\top)).*|.*_\{?2\}?)")
 
@@ -31,7 +32,7 @@ def note_hints(analysis: Analysis, view: View) -> None:
     """Add to the lexicon what a sentence says of the sorts of letters, and of what standard notation means."""
     formulas = analysis.formulas
     for phrase in analysis.phrases:
-        _note_noun(phrase, view, is_real="real" in analysis.text)
+        _note_noun(phrase, view, is_real=analysis.says(_REAL))
     for found in _MATRICES.finditer(analysis.text):
         subjects = (x for n in re.findall(r"\d+", found[1]) for x in subject_of(formulas[int(n)]))
         for name in _names(subjects, view):

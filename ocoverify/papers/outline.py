@@ -155,10 +155,6 @@ class Outline:
             owners = [part for part in self.parts if part.kind not in ("footnote", "list", "")] or self.parts
             for part in owners[-2:] if owners[-1].kind == "algorithm" else owners[-1:]:
                 part.labels.append(mark.text)
-        elif mark.kind == "command" and mark.text.lstrip("\\") == "proof":
-            self.end_sentence()
-            self.add("proof", mark.place)
-            self.end_sentence()
         elif mark.kind in ("item", "comment", "problem", "file", "end of file"):
             self.end_sentence()
             self.events.append(mark)

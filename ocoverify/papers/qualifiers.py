@@ -45,7 +45,8 @@ def qualifiers_of(
     variables, ranges, tested = [], [], []
     for condition in conditions:
         for each in reader.condition(condition):
-            if isinstance(each, Range) and (condition.kind == "all" or each.variable.sort == INT):
+            is_one = scopes.context.is_inductive and not any(atom.kind == "dots" for atom in condition.atoms)
+            if isinstance(each, Range) and (condition.kind == "all" or (each.variable.sort == INT and not is_one)):
                 variables.append(each.variable)
             ranges.append(each.membership if isinstance(each, Range) else each)
     for mention in tests:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ..latex.layout import Condition
 from ..tex.tree import Mark
 from .clauses import Clauses, Token, is_understood, without_idioms
-from .grammar import CUES, HEDGES, NEUTRAL, PROPERTIES, TRANSITIONS
+from .grammar import CUES, HEDGES, PROPERTIES, TRANSITIONS
 from .outline import Formula, Sentence, references
 from .phrases import Phrase, subject_of, with_phrases
 
@@ -103,14 +104,17 @@ class _Reading:
             subject = mention.subject
             introduces = mention.role in ASSUMING and (isinstance(subject, Phrase) or names_something(subject))
             mention.is_plain &= clauses.asserts(mention.position, names_something=introduces)
+        for earlier, later in pairwise(x for x in analysis.mentions if getattr(x.subject, "display", None)):
+            later.is_plain &= earlier.is_plain or earlier.subject.display is not later.subject.display  # type: ignore[union-attr]
         self.is_hedged |= self.is_open or not all(x.is_plain for x in analysis.mentions if x.role == "if")
+        roles = " ".join(x.role for x in analysis.mentions if x.role in ("if", "so", "plain"))
+        self.is_hedged |= bool(re.search("if (so |plain )+if (so|plain)", roles))  # each has its own conclusion
         for mention in analysis.mentions:
             mention.is_plain &= not self.is_hedged
         said = [text for cue, text in self.tokens if not cue and text[0].isalpha() and not text[0].isupper()]
         is_partial = any(phrase.is_partial for phrase in analysis.phrases)
         analysis.is_vague = is_partial or bool(PROPERTIES.search(" ".join(said))) or self.supposes_nothing()
-        is_stray = len(said) == len(self.tokens) - len(analysis.formulas) == 1 and said[0] not in NEUTRAL
-        analysis.is_bare = (is_stray or all(map(TRANSITIONS.fullmatch, said))) and not re.search(r"\b[RC]\b", analysis.text)
+        analysis.is_bare = all(map(TRANSITIONS.fullmatch, said)) and not re.search(r"\b[RC]\b", analysis.text)
         if self.near(0) == ":" or "following" in said:
             is_plain = not self.is_hedged and all(map(is_understood, self.tokens))
             analysis.leads_to = "goal" if self.role == "goal" else self.role if is_plain else "none"

@@ -10,11 +10,12 @@ from ..errors import InputError
 from ..language.nodes import Notion, implies
 from ..language.trees import conjunction, free_symbols
 from ..latex.syntax import Node
-from ..latex.uses import letters_in, plain_letters
+from ..latex.uses import bare, letters_in
 from ..tex.tree import Mark
 from . import grammar
 from .facts import DEFINITION, DERIVED, EVERYWHERE, HYPOTHESIS, Context, Fact, Unread, now
 from .outline import RESULTS, Formula, Part, references, words
+from .phrases import subject_of
 from .roles import Analysis
 
 _BOXES = ("list", "float", "")  # they are no scope of their own
@@ -81,7 +82,7 @@ class Scopes:
         self.headings = [*(each for each in self.headings if each.level < part.level), part]
         self.recent = now()
         ends = (lambda x: x.level >= part.level) if len(self.frames) == 1 else self.is_supposed
-        self.context = replace(self.context.keeping(lambda fact: not ends(fact)), pins_rounds=False, chosen=frozenset())
+        self.context = replace(self.context.keeping(lambda fact: not ends(fact)), pins_rounds=False, is_inductive=False, chosen=frozenset())
         formulas = [item for item in part.title if isinstance(item, Formula)]
         if formulas or (part.level > _SUBSECTION and grammar.PROPERTIES.search(words(part.title))):
             self.note(Unread(frozenset(), part.place))
@@ -164,9 +165,11 @@ class Scopes:
         self.split_cases(analysis)
         is_supposing = self.kind == "proof" and any(mention.role == "assume" for mention in analysis.mentions)
         if is_supposing or analysis.says(grammar.INDUCTION):
-            self.context = replace(self.context, pins_rounds=True)
+            is_inductive = self.context.is_inductive or "induct" in analysis.text
+            self.context = replace(self.context, pins_rounds=True, is_inductive=is_inductive)
         for found in grammar.CHOICE.finditer(analysis.text):
-            chosen = plain_letters(analysis.formulas[int(found[found.lastindex or 1])].atoms[:2])
+            names = map(bare, subject_of(analysis.formulas[int(found[found.lastindex or 1])]))
+            chosen = {name.text for name in names if name}
             self.context = replace(self.context, chosen=self.context.chosen | chosen)
         if self.kind == "algorithm":
             said, frame = words(analysis.sentence.items), self.frame
@@ -174,6 +177,11 @@ class Scopes:
             frame.tests -= said.startswith(("end if", "end while")) and frame.tests > 0
         if cited := set(analysis.references):
             self.cite(cited, analysis)
+
+    def after(self, analysis: Analysis) -> None:
+        """End a supposition at the sentence that finds it absurd."""
+        if analysis.says(grammar.ABSURD) and self.frame.case < self.sentence_start:
+            self.end_case()
 
     def split_cases(self, analysis: Analysis) -> None:
         frame, roles = self.frame, {mention.role for mention in analysis.mentions}
@@ -209,7 +217,7 @@ class Scopes:
         def is_assumption(fact: Fact) -> bool:
             return isinstance(fact.source, Part) and fact.source.kind == "assumption"
 
-        if analysis.says(grammar.words("no|not|without|drop\\w*|remov\\w+|relax\\w*|replac\\w+|instead|weaken\\w*")):
+        if analysis.says(grammar.DENIAL):
             self.context = self.context.keeping(lambda x: not (is_assumption(x) and cited & {*x.labels}))
             return
         named = [part for part in self.settings if cited & {*part.labels}] if self.is_stating else []

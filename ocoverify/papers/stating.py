@@ -118,7 +118,7 @@ class Generaliser:
 
     def is_singled_out(self, variable: Expr) -> bool:
         letter = self.names.letters.get(variable.name)
-        return letter is not None and any(letter.text in each.plain for each in self.unread)
+        return self.is_chosen(variable) or bool(letter and any(letter.text in x.plain for x in self.unread))
 
     def is_chosen(self, index: Expr) -> bool:
         """Tell whether the text has picked one value for an index, as "let k be the best expert" does."""

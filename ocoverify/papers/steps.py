@@ -21,6 +21,8 @@ from .document import Document
 from .facts import Context
 from .outline import Formula
 
+ANY_RESULT = ""  # what a step cites when its sentence names a result in words, as "the descent lemma" does
+
 
 @dataclass(eq=False)
 class Step:

@@ -13,6 +13,12 @@ from .outline import RESULTS, Close, Event, Part, Sentence, references, words
 _PROOF_OF = re.compile(r"^(the )?proof( (of|to|for)\b|$| :)")
 
 
+def _ends_bare_proof(event: Event) -> bool:
+    if isinstance(event, Sentence):
+        return event.items == ["qed"]
+    return isinstance(event, Part) and event.kind in (*RESULTS, "section", "proof", "definition")
+
+
 def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
     """Return the events, with each proof knowing its result. One that only a heading opens gains a part."""
     results = {label: x for x in events if isinstance(x, Part) and x.kind in RESULTS for label in x.labels}
@@ -24,12 +30,7 @@ def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
     opened: list[Part] = []
     for event in events:
         is_section = isinstance(event, Part) and event.kind == "section"
-        if (
-            bare
-            and not opened
-            and isinstance(event, Part)
-            and (is_section or event.kind in (*RESULTS, "proof", "definition"))
-        ):
+        if bare and not opened and _ends_bare_proof(event):
             out.append(Close(bare))
             bare = None
         items = event.title if isinstance(event, Part) else event.items if isinstance(event, Sentence) else []

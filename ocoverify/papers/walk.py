@@ -15,6 +15,7 @@ from ..language.nodes import Expr, all_of, member
 from ..language.trees import build, flattened, free_names, spine
 from ..latex.layout import Condition, statements_in
 from ..latex.reader import Reader
+from ..latex.relations import DEFINING
 from ..latex.syntax import Node, Unreadable
 from ..latex.uses import letters_in, plain_letters
 from ..tex.tree import Place
@@ -27,7 +28,7 @@ from .qualifiers import qualifiers_of, said_by
 from .roles import ASSUMING, Analysis, Mention, names_something
 from .scopes import Scopes
 from .stating import Generaliser, Qualifiers, definition_key, is_assignment, is_update
-from .steps import Step, ends_of, steps_of
+from .steps import ANY_RESULT, Step, ends_of, steps_of
 
 _OPPOSITE = {Le: Gt, Lt: Ge, Ge: Lt, Gt: Le}
 _ANY = grammar.words("any|arbitrary")
@@ -90,6 +91,7 @@ class Walk:
         except InputError:
             outer, is_read = Qualifiers(), False
         if not is_read:
+            outer = replace(outer, tests=())  # they may be about another part of the sentence
             self.pass_over([], place)
         self.last_test = outer.tests[0] if len(outer.tests) == 1 and is_read else self.last_test if not tests else None
         if scopes.is_stating and any(x.role in ("so", "plain") for x in mentions):
@@ -106,6 +108,7 @@ class Walk:
                 self.formula(mention.subject, use, is_aside=mention.role == "where")
         if scopes.is_stating and scopes.frame.conditions:
             scopes.frame.concluded = scopes.frame.concluded or now()
+        scopes.after(analysis)
         is_listed = scopes.frames[-1].part is not None and scopes.frames[-1].part.kind == "list"
         self.leads_to = self.leads_to if is_listed else analysis.leads_to
 
@@ -154,7 +157,9 @@ class Walk:
         ]
 
     def fact(self, statement: Expr, kind: str, place: Place, written: str, qualifiers: Qualifiers, **more: Any) -> Fact:
-        generaliser = Generaliser(self.scopes.context, self.document.names, self.view, self.scopes.recent)
+        context = self.scopes.context
+        context = replace(context, pins_rounds=True) if self.scopes.frame.case else context
+        generaliser = Generaliser(context, self.document.names, self.view, self.scopes.recent)
         if kind == DERIVED:
             qualifiers += Qualifiers(variables=generaliser.arbitrary(statement, qualifiers))
         general, notation = generaliser.stated(statement, qualifiers, is_definition=kind == DEFINITION)
@@ -202,7 +207,8 @@ class Walk:
         if use.role == "if" and not display:
             scopes.note(Unread(frozenset(["?"]), formula.place, plain_letters(formula.atoms), is_read=True))
             return
-        if not formula.is_relation or not (display or (use.is_plain and use.role != "goal")):
+        is_marked = any(side.relation in DEFINING for each in formula.statements for side in each.sides)
+        if not formula.is_relation or not (display or is_marked or (use.is_plain and use.role != "goal")):
             self.pass_over(formula.atoms or [Node("letter", "?")], formula.place, is_prose=not display)
             return
         self.read_conditions(formula, use)
@@ -257,8 +263,9 @@ class Walk:
             stems = [letters[x].stem for x in variables if x in letters and len(context.facts) == len(scopes.context.facts)]
             context = replace(context, introduced=(*context.introduced, *((stem, now()) for stem in stems)))
             step.context = context.having(self.as_hypotheses(use.qualifiers, formula.place))
-            step.cited, step.unclear = (*analysis.references, *display.references), self.unclear(formula, use)
-        if step.link is None or not self.gives_facts(formula, use):
+            in_words = [ANY_RESULT] * analysis.says(grammar.BY_A_RESULT)
+            step.cited, step.unclear = (*analysis.references, *display.references, *in_words), self.unclear(formula, use)
+        if step.link is None or not (self.gives_facts(formula, use) or (is_definition and self.names_anew(step, formula))):
             self.pass_over(formula.atoms, formula.place, is_prose=not display)
         elif scopes.kind == "algorithm" and is_assignment(step.claim):
             scopes.overwrite(spine(step.claim.args[0])[0].name)
@@ -270,6 +277,14 @@ class Walk:
             fact = self.fact(step.claim, kind, step.place, step.link.written, use.qualifiers + Qualifiers(notation=step.notation), **more)
             scopes.add(fact, analysis, is_conclusion=kind == DERIVED and use.role != "since")
 
+    def names_anew(self, step: Step, formula: Formula) -> bool:
+        """Tell whether a definition only gives a new name a meaning, which no words but a hedge can qualify."""
+        is_new = spine(step.claim.args[0])[0].name not in self.seen and not is_update(step.claim)
+        analysis, statement = self.analysis, formula.statements[0]
+        is_qualified = analysis.conditions or statement.conditions or statement.asides or any(x.role == "if" for x in analysis.mentions)
+        is_skipped = formula.display and formula.display.is_skipped
+        return is_new and not (is_qualified or is_skipped or analysis.says(grammar.HEDGES) or analysis.says(grammar.DENIAL))
+
     def may_assume(self, step: Step, formula: Formula, use: _Use) -> bool:
         """Tell whether a link is no definition and yet assumed. "Define" cannot say so of a whole inequality."""
         is_described = use.role == "assume" or not formula.display or self.analysis.says(grammar.words("that|satisf\\w+|let"))
@@ -280,7 +295,7 @@ class Walk:
         following, statement = self.following, formula.statements[0]
         if not use.is_plain or use.role not in ("so", "plain"):
             return "its sentence does not plainly assert it"
-        is_explained = isinstance(following, Analysis) and following.says(grammar.words("^(?:here|this|which|the|in)"))
+        is_explained = isinstance(following, Analysis) and following.says(grammar.EXPLAINS)
         if not self.analysis.is_bare or is_explained or any(side.note for side in statement.sides):
             return "the words around it may give a reason that was not read"
         return ""

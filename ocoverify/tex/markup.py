@@ -37,7 +37,7 @@ MARKUP = macro_table(
         LARGE huge Huge centering raggedright raggedleft noindent indent leavevmode smallskip medskip bigskip
         vfill vfil newpage clearpage cleardoublepage break nobreak allowbreak sloppy fussy strut null
         maketitle tableofcontents listoffigures listoftables listofalgorithms appendix frontmatter mainmatter
-        backmatter onecolumn qed qedhere qedsymbol hline hrule FloatBarrier phantomsection today - / @ !
+        backmatter onecolumn qedhere qedsymbol hline hrule FloatBarrier phantomsection today - / @ !
         singlespacing onehalfspacing doublespacing normalcolor ignorespacesafterend balance""",
         "",
         "",
@@ -79,7 +79,7 @@ MARKUP = macro_table(
     ("enquote", "s m", '"#2"'),
     ("captionof", "s m", r"\caption"),
     ("proof", "O{Proof}", "#1. "),
-    ("endproof", "", r"\par"),
+    ("endproof qed", "", ". QED."),
     ("crefrange Crefrange", "s m m", r"\ref{#2}--\ref{#3}"),
     ("url nolinkurl lstinline", "o m", r"\verb"),
     ("mintinline", "o m m", r"\verb"),
