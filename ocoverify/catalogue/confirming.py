@@ -9,8 +9,6 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from ..language import nodes
 from ..language.nodes import Expr
 from ..language.numeric import Evaluation, Valuation
@@ -20,7 +18,6 @@ from ..provers.tactics.lemma import Lemma
 from .trials import Reading, Trial
 
 TOLERANCE = 1e-7  # relative; steps come from solvers that are good to about 1e-8
-_MOST_HORIZONS = 200
 Values = Mapping[str, Any]
 Sides = tuple[int, float, float]  # the round, the smaller side and the larger
 _Case = tuple[str, int | None, Expr, Values]  # a hypothesis's name, a round, what to check and with what
@@ -124,8 +121,7 @@ class Confirming:
             return enumerate(self.rounds, 1)
         if not self.is_anytime:
             return [(self.T, {})]
-        horizons = np.unique(np.linspace(1, self.T, _MOST_HORIZONS).round().astype(int)).tolist()
-        return ((T, {"T": T}) for T in horizons)
+        return ((T, {"T": T}) for T in range(1, int(self.T) + 1))
 
     def _in_force(self, claim: Expr, changed: Values) -> Iterator[Expr]:
         """The claim's parts, with those under a premise kept only if it holds."""
