@@ -178,6 +178,10 @@ class TracedVector:
         return self.tracer.refuse(f"reads a vector's {name}")
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        if ufunc in (np.hypot, np.square, np.sqrt):
+            self.tracer.refuse(
+                "takes squares or square roots of a vector's entries, as adaptive step sizes do"
+            )
         if ufunc not in ARITHMETIC or method != "__call__" or options:
             self.tracer.refuse(f"applies numpy.{ufunc.__name__} to a vector")
         if any(isinstance(value, np.ndarray) and value.ndim for value in inputs):
