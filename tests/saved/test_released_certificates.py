@@ -1,6 +1,7 @@
 """Certificates that a release wrote still check. Never regenerate an archive: add one for each new format.
 
 version-1.tar.xz, from 0.1.0, has claims, theorems, a regret bound and a worst case of each problem class.
+version-1-refuted-bound.tar.xz, from 0.3.0, has the kind of file that it added.
 """
 
 import json
@@ -26,6 +27,13 @@ def test_it_settles_what_it_did(content, tmp_path):
     if document["kind"] == "worst-case":
         assert result.upper == document["upper"]
         assert document["lower"] in (None, result.lower)
+    elif document["kind"] == "refuted-bound":
+        assert (result.status, result.lower, result.upper) == (
+            "refuted",
+            document["lower"],
+            document["upper"],
+        )
+        assert str(result).startswith("refuted: regret <= sqrt(T)")
     else:
         assert result.status == document["kind"]
         assert len(result.statement.given) == len(document["given"])
