@@ -18,6 +18,7 @@ from ..online.losses import Loss, linear_loss, quadratic_loss
 from ..online.one_sequence import as_point, check_finite
 from ..online.playing import checked_start, play
 from ..online.shapes import Ball, Box, Hull, Reals, Simplex
+from ..online.shared import Shared
 from .legal import Legal
 
 LARGEST_SEQUENCE = 10_000_000  # T times the dimension
@@ -77,6 +78,8 @@ class Arena:
     legal: Legal
     reach: Domain
     """Where comparators lie: V if it is bounded, or else a ball around x1."""
+    shared: Shared
+    """The learner's classes and globals before any run. Whoever plays `opponent` puts them back."""
     mu: float = 0.0
     """The curvature of the losses. With 0 they are linear."""
 
@@ -88,7 +91,7 @@ class Arena:
         if (T := inputs.count(T, "T")) * V.dimension > LARGEST_SEQUENCE:
             raise LimitError(f"T times the dimension may be at most {LARGEST_SEQUENCE:,} for an adversary")
         reach = comparator_set(V, start, radius)
-        return cls(learner, V, start, T, Legal.checked(G, norm, V), reach)
+        return cls(learner, V, start, T, Legal.checked(G, norm, V), reach, Shared(learner))
 
     @property
     def d(self) -> int:
@@ -102,7 +105,8 @@ class Arena:
     @property
     def opponent(self) -> Any:
         """An unused copy of the learner as an adversary meets it, to whom each loss is a gradient."""
-        return with_floats(private_copy(Bent(self.learner, self.mu) if self.mu else self.learner))
+        learner = Bent(self.learner, self.mu) if self.mu else self.learner
+        return with_floats(private_copy(learner, self.shared.objects))
 
     def play(self, losses: Any) -> Any:
         """The run on one sequence, or the runs on a batch of them."""

@@ -6,7 +6,8 @@ Where a proof draws random signs, these pick each sign so that the expected fina
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 import numpy as np
 from scipy import sparse
@@ -19,6 +20,8 @@ from ..online.shapes import Ball, Box, Reals, Simplex
 from .arena import Arena, Chord, Duel
 from .legal import unit
 from .measures import even_lengths
+
+_Rest = ParamSpec("_Rest")
 
 
 class NotApplicable(InputError):
@@ -67,6 +70,20 @@ def alternating(arena: Arena) -> Played:
     return Played(arena.legal.middle + np.outer(signs, chord.swing), bound)
 
 
+def _duelling(
+    strategy: Callable[Concatenate[Arena, _Rest], Played],
+) -> Callable[Concatenate[Arena, _Rest], Played]:
+    """Return the strategy, made to leave the learner's classes and globals as it found them."""
+
+    @wraps(strategy)
+    def played(arena: Arena, /, *rest: _Rest.args, **options: _Rest.kwargs) -> Played:
+        with arena.shared:
+            return strategy(arena, *rest, **options)
+
+    return played
+
+
+@_duelling
 def random_signs(arena: Arena, rng: np.random.Generator) -> Played:
     duel, chord = Duel(arena), arena.widest
     # Under the maximum norm, the coordinates of a box are separate games.
@@ -75,6 +92,7 @@ def random_signs(arena: Arena, rng: np.random.Generator) -> Played:
     return Played(np.array(duel.losses), chord.stake * mean_distance(arena.T))
 
 
+@_duelling
 def blocks(arena: Arena, budget: float, rng: np.random.Generator) -> Played:
     duel, chord = Duel(arena), arena.widest
     lengths = even_lengths(arena.T, math.floor(budget / chord.length) + 1 if chord.length else 1)
@@ -86,6 +104,7 @@ def blocks(arena: Arena, budget: float, rng: np.random.Generator) -> Played:
     return Played(np.array(duel.losses), bound, np.repeat(ends, lengths, axis=0))
 
 
+@_duelling
 def orthogonal(arena: Arena, rng: np.random.Generator) -> Played:
     ball, G = arena.reach, arena.legal.G
     if not isinstance(ball, Ball) or arena.d < 2:
@@ -103,6 +122,7 @@ def orthogonal(arena: Arena, rng: np.random.Generator) -> Played:
     return Played(np.array(duel.losses), G * ball.radius * math.sqrt(arena.T))
 
 
+@_duelling
 def experts(arena: Arena, rng: np.random.Generator) -> Played:
     """In each phase two halves of the remaining experts play signs, and the worse half drops out."""
     if not isinstance(arena.V, Simplex) or arena.d < 2:
@@ -121,6 +141,7 @@ def experts(arena: Arena, rng: np.random.Generator) -> Played:
     return Played(np.array(duel.losses), size * sum(map(mean_distance, lengths)))
 
 
+@_duelling
 def unconstrained(arena: Arena, eps: float) -> Played:
     """Keep the learner's wealth below the fair price of a bet on |S_T| >= k, and win that bet."""
     if not isinstance(arena.V, Reals):
@@ -143,6 +164,7 @@ def unconstrained(arena: Arena, eps: float) -> Played:
     return Played(np.array(duel.losses), float(bounds.max()) if wealth >= -1e-9 * eps else None)
 
 
+@_duelling
 def curved(arena: Arena, mu: float, loss_at: Callable[[np.ndarray, np.ndarray], Loss]) -> Played:
     """The minimax adversary for squared distances to the two ends of a diameter.
 

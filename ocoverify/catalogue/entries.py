@@ -14,6 +14,7 @@ from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..limits import time_limit
 from ..online.run import Run
+from ..online.shared import Shared
 from ..provers.counterexamples.instances import refute_at
 from ..provers.logic import applied, generalized, instance, universal
 from ..provers.tactics.lemma import Lemma
@@ -92,7 +93,9 @@ class Entry(_Listed):
 
     def confirm(self, run: Run | Trial, **values: Any) -> Confirmation:
         """Evaluate this statement on a run, round by round. `values` gives what the run does not."""
-        return self.confirming(run, **values).result()
+        played = Trial.of(run, values).run
+        with Shared(played and played.learner):
+            return self.confirming(run, **values).result()
 
     def confirming(self, run: Run | Trial, **values: Any) -> Confirming:
         return Confirming(self, Trial.of(run, values), self.reads, self.anytime)

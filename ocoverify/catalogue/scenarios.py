@@ -8,7 +8,6 @@ import numpy as np
 
 from ..errors import LimitError
 from ..online import inputs
-from ..online.copies import private_copy
 from ..online.examples import AbsoluteLoss, HingeLoss, LogisticLoss, SquareLoss
 from ..online.losses import Loss
 from ..online.playing import play
@@ -36,6 +35,6 @@ def worst_run(learner: Any, T: int, **problem: Any) -> Run:
     """The learner played against the adversary that `worst_case` finds for it."""
     from ..worstcase.analysis import worst_case
 
-    adversary = worst_case(private_copy(learner), T, **problem).adversary
+    adversary = worst_case(learner, T, **problem).adversary
     assert adversary is not None
     return play(learner, list(adversary.losses), adversary.domain, x1=adversary.start, keep_states=True)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..online.copies import private_copy
+from ..online.copies import private_copy, unused
 from ..online.lengths import row_norms
 from ..online.run import Run
 from ..online.steps import step_size
@@ -42,6 +42,7 @@ class Reading:
     def __init__(self, run: Run, values: Mapping[str, Any]) -> None:
         self.__dict__.update(values)
         self.run = replace(run, learner=private_copy(run.learner))
+        self._rates: dict[int, float] = {}
 
     def __getattr__(self, name: str) -> Any:
         value = getattr(self.run.learner, name, None)
@@ -98,8 +99,13 @@ class Reading:
 
     def rate(self, t: int) -> float:
         """The step size of round t."""
-        schedule = self.get("eta", None)
-        return step_size(self.__getattr__("eta") if schedule is None else schedule, t)
+        if t not in self._rates:
+            given = self.get("eta", None)
+            # A schedule that remembers is asked once for each round, in order, as in the run.
+            with unused(self.__getattr__("eta") if given is None else given) as schedule:
+                rounds = range(1, max(int(t), self.T) + 1)
+                self._rates |= {s: step_size(schedule, s) for s in (rounds if t in rounds else [t])}
+        return self._rates[t]
 
     def points(self, t: int | None = None) -> list[np.ndarray]:
         """Points of the domain, spread out or, to expose an inexact step, close to those of round t."""

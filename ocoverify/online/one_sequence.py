@@ -17,6 +17,7 @@ from .domain import Domain
 from .learner import Learner, with_floats
 from .losses import CustomLoss, LinearLoss, Loss, LossSum, linear_loss, total
 from .run import History, LinearLosses, Run
+from .shared import Shared
 
 _BLOCK = 256
 
@@ -24,13 +25,14 @@ _BLOCK = 256
 def play_one(
     learner: Learner, losses: Iterable[Any], V: Domain, x1: np.ndarray, keep_iterates: bool, keep_states: bool
 ) -> Run:
-    player = _Player(learner, V, x1, keep_states)
     kept: list[History] = []
     total_loss, quadratic = 0.0, LossSum()
     terms: list[tuple[float, Loss]] = []  # Joined once at the end, as each join copies them all.
     # Overflow and 0/0 are reported below, with their round, if they reach a point that is played.
-    with np.errstate(all="ignore"):
-        for block in _blocks(losses, V.dimension):
+    with Shared(learner) as shared, np.errstate(all="ignore"):
+        player = _Player(private_copy(learner, shared.objects), V, x1, keep_states)
+        blocks = _blocks(losses, V.dimension)
+        for block in blocks if isinstance(losses, np.ndarray | list | tuple) else _drawn(blocks, shared):
             tick()
             rounds = player.play(block)
             total_loss += rounds.losses.sum()
@@ -51,7 +53,7 @@ def play_one(
 
 class _Player:
     def __init__(self, learner: Learner, V: Domain, x1: np.ndarray, keep_states: bool) -> None:
-        self.learner, self.V, self.rounds = with_floats(private_copy(learner)), V, 0
+        self.learner, self.V, self.rounds = with_floats(learner), V, 0
         self.state = self.learner.start(x1.copy(), V)
         self.states = [snapshot(self.state)] if keep_states else None
 
@@ -148,6 +150,16 @@ def _blocks(losses: Iterable[Any], d: int) -> Iterator[Any]:
         else:
             yield _gradient_rows(block, d, first)
         first += len(block)
+
+
+def _drawn(blocks: Iterator[Any], shared: Shared) -> Iterator[Any]:
+    """Yield the blocks of a stream, which may record its data where the learner reads it."""
+    while True:
+        with shared.lent():
+            block = next(blocks, None)
+        if block is None:
+            return
+        yield block
 
 
 def is_loss(item: Any) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import InputError
 from . import inputs, paths, windows
-from .copies import private_copy
+from .copies import unused
 from .domain import Domain
 from .failures import Unbounded
 from .learner import Learner
@@ -104,8 +104,8 @@ class Run:
     def step_sizes(self) -> np.ndarray:
         """eta_1 .. eta_T: the learner's schedule `eta`, or else what its states record as `eta`."""
         if hasattr(self.learner, "eta"):
-            schedule = private_copy(self.learner.eta)
-            return np.array([step_size(schedule, t) for t in range(1, self.T + 1)])
+            with unused(self.learner.eta) as schedule:
+                return np.array([step_size(schedule, t) for t in range(1, self.T + 1)])
         return self.series("eta")[1:]
 
     @cached_property

@@ -1,6 +1,6 @@
 """A checked instance as a set and losses that `play` accepts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from ..online.losses import LinearLoss, Loss, MaxLoss, QuadraticLoss
 from ..online.playing import play
 from ..online.regularizers import Euclidean
 from ..online.shapes import Hull, Reals, Simplex
-from .copying import Copies
 from .traced import AnyRegularizer, as_float
 
 
@@ -45,9 +44,7 @@ class Adversary:
         return all(isinstance(loss, LinearLoss) for loss in self.losses)
 
     def play(self, learner: Any) -> Any:
-        """The run of an unused copy of the learner."""
-        run = play(Copies(learner)(), list(self.losses), self.domain, x1=self.start)
-        return replace(run, learner=learner)
+        return play(learner, list(self.losses), self.domain, x1=self.start)
 
     def regret(self, learner: Any) -> float:
         """Any learner's regret on the interval, against the comparator."""

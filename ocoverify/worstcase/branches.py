@@ -15,7 +15,7 @@ from typing import Any
 
 import sympy
 
-from .purity import is_users_module
+from ..online.reach import is_users_module
 from .traced import Recorder, TracedDomain, TracedLoss
 
 _LOADS = ("LOAD_FAST", "LOAD_DEREF")

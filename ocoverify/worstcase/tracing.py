@@ -10,9 +10,9 @@ import sympy
 from ..errors import InputError, LimitError
 from ..language.trace import Combination, Minimiser, Start, Step, Subgradient, Trace
 from ..limits import tick
+from ..online.copies import Copies
 from ..online.learner import with_floats
 from .branches import watching_branches
-from .copying import Copies
 from .purity import random_states
 from .traced import (
     DisguisedDomain,
@@ -179,18 +179,19 @@ def _run(learner: Any, x1: Any, V: Any, loss: type, rounds: Any) -> tuple[list[A
 def trace_learner(learner: Any, T: int, constrained: bool = True) -> Trace:
     """The steps of T rounds. A learner that is not made of the traceable steps raises InputError."""
     unused = Copies(learner)
-    first = unused()
-    with watching_branches(trial := Tracer(constrained)):
+    with unused() as first, watching_branches(trial := Tracer(constrained)):
         _run(first, trial.x1, TracedDomain(trial), TracedLoss, map(Round, range(1, min(T, 2) + 1)))
     tracer, rounds = Tracer(constrained), range(1, T + 1)
-    plays, generators = _run(unused(), tracer.x1, TracedDomain(tracer), TracedLoss, map(Round, rounds))
+    with unused() as second:
+        plays, generators = _run(second, tracer.x1, TracedDomain(tracer), TracedLoss, map(Round, rounds))
     rehearsal = _Rehearsal(tracer)
     if trial.steps != tracer.steps[: len(trial.steps)] or trial.calls != tracer.calls[: len(trial.calls)]:
         rehearsal.refuse("takes other steps than in its first run")
     disguise()
     x1, V = rehearsal.values[0].copy(), DisguisedDomain(rehearsal)
-    if _run(with_floats(unused()), x1, V, DisguisedLoss, rounds)[1] != generators:
-        rehearsal.refuse("draws other random numbers")
+    with unused() as third:
+        if _run(with_floats(third), x1, V, DisguisedLoss, rounds)[1] != generators:
+            rehearsal.refuse("draws other random numbers")
     if next(rehearsal.calls, None) is not None:
         rehearsal.refuse("asks fewer questions")
     return Trace(tuple(tracer.steps), tuple(plays))

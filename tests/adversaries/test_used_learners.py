@@ -88,6 +88,67 @@ def test_what_its_functions_close_over_is_part_of_a_learner(make, name):
     assert [call(learner), call(learner)] == pytest.approx([call(PURE)] * 2, rel=1e-3)
 
 
+COUNT, PENDING, RATE = 0, [10], np.array([10.0])
+
+
+def counting_globally(t):
+    global COUNT
+    COUNT += 1
+    return 10 if COUNT == 1 else 0.1
+
+
+def popping_a_global(t):
+    return PENDING.pop() if PENDING else 0.1
+
+
+def overwriting_an_array(t):
+    rate, RATE[0] = RATE[0], 0.1
+    return rate
+
+
+def popping_a_default(t, pending=[10]):  # noqa: B006
+    return pending.pop() if pending else 0.1
+
+
+class OnTheClass:
+    first = True
+
+    def __call__(self, t):
+        rate, type(self).first = 10 if self.first else 0.1, False
+        return rate
+
+
+@pytest.mark.parametrize("name", ["play", "batch", "construction", "attack"])
+@pytest.mark.parametrize(
+    "schedule", [counting_globally, popping_a_global, overwriting_an_array, popping_a_default, OnTheClass()]
+)
+def test_classes_and_globals_are_met_fresh_and_left_fresh(schedule, name):
+    learner, call = ov.OGD(schedule), CALLS[name]
+    assert [call(learner), call(learner)] == pytest.approx([call(PURE)] * 2, rel=1e-3)
+    assert ov.theorem("ogd-regret").confirm(ov.play(learner, SIGNS, V)).round == 2
+    assert ov.worst_case(learner, 5, constrained=False).upper == pytest.approx(42.4, rel=1e-4)
+    assert (COUNT, PENDING, RATE[0], popping_a_default.__defaults__, OnTheClass.first) == (
+        0,
+        [10],
+        10,
+        ([10],),
+        True,
+    )
+
+
+HINTS = []
+
+
+def test_what_a_stream_of_losses_records_is_kept():
+    def stream():
+        for g in SIGNS:
+            HINTS.append(0.1)
+            yield g
+
+    ov.play(ov.OGD(lambda t: HINTS[t - 1]), stream(), V)
+    assert HINTS == [0.1] * 5
+
+
 class Halving:
     rate = 2.0
 

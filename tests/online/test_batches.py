@@ -303,7 +303,7 @@ def test_an_abandoned_batch_leaves_nothing_in_a_global_list():
     SEEN.clear()
     batch = ov.play(Transformed(lambda g: SEEN.append(g) or g), G, ov.Ball(8))
     assert not batch.vectorised
-    assert np.array_equal(SEEN, G[:, 10:].reshape(-1, 8))
+    assert SEEN == []
 
 
 def test_sequences_do_not_share_their_draws_from_a_global_generator():

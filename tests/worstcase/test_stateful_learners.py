@@ -77,7 +77,31 @@ def with_a_method():
     return Scheduled(Flagged().size)
 
 
-MAKERS = [Flagged, ClosesOverItself, with_a_closure, with_a_default, with_an_iterator, with_a_method]
+def with_a_class_attribute():
+    class Shared(Descent):
+        first = True
+
+        def size(self):
+            size, Shared.first = 10 if Shared.first else 0.1, False
+            return size
+
+    return Shared()
+
+
+def with_a_built_in_method():
+    return Scheduled(iter([10] + [0.1] * 1000).__next__)
+
+
+MAKERS = [
+    with_a_class_attribute,
+    with_a_built_in_method,
+    Flagged,
+    ClosesOverItself,
+    with_a_closure,
+    with_a_default,
+    with_an_iterator,
+    with_a_method,
+]
 
 
 @pytest.mark.parametrize("make", MAKERS)
@@ -120,23 +144,14 @@ def test_tuning_leaves_what_its_learners_share():
     assert learner.pending == best.learner.pending == [10]
 
 
-@pytest.mark.parametrize("analyse", [lambda learner: ov.worst_case(learner, 5), ov.regret_bound])
-def test_a_flag_that_all_instances_share_is_refused(analyse):
-    class Shared(Descent):
-        first = True
-
-        def size(self):
-            size, Shared.first = 10 if Shared.first else 0.1, False
-            return size
-
-    with pytest.raises(ov.InputError, match="must be pure"):
-        analyse(Shared())
-
-
 def test_an_iterator_that_cannot_be_copied_is_not_used_up():
     sizes = itertools.chain([10], itertools.repeat(0.1))
+
+    class Shared(Descent):
+        size = sizes.__next__
+
     with pytest.raises(ov.InputError, match="iterator"):
-        ov.worst_case(Scheduled(sizes.__next__), 5)
+        ov.worst_case(Shared(), 5)
     generated = (size for size in sizes)
     with pytest.raises(ov.InputError, match="copying it fails"):
         ov.worst_case(Scheduled(lambda: next(generated)), 5)
@@ -148,6 +163,12 @@ def test_a_learners_own_generator_is_refused_and_not_advanced():
     with pytest.raises(ov.InputError, match="random"):
         ov.worst_case(Scheduled(lambda: 10 if random.random() < 1e-9 else 0.1), 5)
     assert random.random() == np.random.default_rng(0).random()
+
+
+@pytest.mark.parametrize("learner", [ov.AdaGrad(), ov.Adam(0.1, 0.9, 0.99)], ids=repr)
+def test_adaptive_steps_are_refused_in_plain_words(learner):
+    with pytest.raises(ov.InputError, match="square roots of a vector's entries, as adaptive step sizes do"):
+        ov.worst_case(learner, 3)
 
 
 def test_a_cache_a_sentinel_and_a_librarys_objects_are_harmless():

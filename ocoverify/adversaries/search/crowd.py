@@ -16,6 +16,7 @@ from ...online.learner import Learner
 from ...online.lockstep import Lockstep, map_arrays, state_of
 from ...online.losses import linear_loss
 from ...online.one_sequence import as_point, snapshot
+from ...online.shared import Shared
 
 
 @dataclass
@@ -87,7 +88,11 @@ class Together(Crowd):
         except (CannotBatch, Exception):
             states = [state_of(self.state, i) for i in range(self.lanes.size)]
             learners = [self.lockstep.learner] * len(states)
-            return Apart(self.V, self.meter, self.t, self.points, learners, states).step(gradients)
+            shared = Shared(self.lockstep.learner)
+            apart = Apart(
+                self.V, self.meter, self.t, self.points, learners, states, shared, [shared] * len(states)
+            )
+            return apart.step(gradients)
         return Together(self.V, self.meter, self.t + 1, points, self.lockstep, state, self.lanes)
 
     def take(self, copies: np.ndarray) -> Crowd:
@@ -120,34 +125,53 @@ class Apart(Crowd):
 
     learners: list[Learner]
     states: list[Any]
+    shared: Shared
+    """The learner's classes and globals before any run, as they are again after each step."""
+    memories: list[Shared]
+    """The same as each copy last left them."""
     in_place: bool = True
     """Whether an update may change its learner or the state that it is given, which copies share."""
 
     def step(self, gradients: np.ndarray) -> Crowd:
         self.meter.spent += self.meter.per_lone_copy * len(gradients)
+        with self.shared:
+            # Few learners change what they share, and looking after each copy would slow down the rest.
+            if all(memory is self.shared for memory in self.memories):
+                crowd = self._stepped(gradients, remember=False)
+                if not self.shared.has_changed():
+                    return crowd
+            return self._stepped(gradients, remember=True)
+
+    def _stepped(self, gradients: np.ndarray, remember: bool) -> Crowd:
         states, points = [_FAILED] * len(gradients), np.full(gradients.shape, np.nan)
-        learners = list(self.learners)
+        learners, memories = list(self.learners), list(self.memories)
         may_change = self.in_place and not is_frozen(learners[0])
         for i, (state, g) in enumerate(zip(self.states, np.array(gradients), strict=True)):
             tick()
             if state is _FAILED:
                 continue
             try:
+                if remember:
+                    self.shared.restore()
+                    memories[i].restore()
                 own = snapshot(state) if self.in_place else state
                 if may_change:
-                    learners[i] = private_copy(learners[i])
+                    learners[i] = private_copy(learners[i], memories[i].objects)
                 state = learners[i].update(own, linear_loss(g), self.t, self.V)
                 points[i] = as_point(learners[i].predict(state), len(g), self.t + 1)
                 states[i] = state
+                if remember:
+                    memories[i] = Shared(learners[i])
             except OutOfTime:
                 raise
             except Exception as error:
                 self.meter.failure = self.meter.failure or f"{type(error).__name__}: {error}"
-        return Apart(self.V, self.meter, self.t + 1, points, learners, states, self.in_place)
+        return replace(self, t=self.t + 1, points=points, learners=learners, states=states, memories=memories)
 
     def take(self, copies: np.ndarray) -> Crowd:
         learners, states = [self.learners[i] for i in copies], [self.states[i] for i in copies]
-        return replace(self, points=self.points[copies], learners=learners, states=states)
+        memories = [self.memories[i] for i in copies]
+        return replace(self, points=self.points[copies], learners=learners, states=states, memories=memories)
 
     @cached_property
     def numbers(self) -> np.ndarray:

@@ -8,6 +8,7 @@ from ...online.lanes import CannotBatch, Lanes
 from ...online.lockstep import Lockstep
 from ...online.one_sequence import as_point
 from ...online.shapes import Hull
+from ...online.shared import Shared
 from ..adapters import ObjectLearner
 from ..arena import Arena
 from .crowd import Apart, Crowd, Meter, Together
@@ -18,9 +19,12 @@ _ROUNDS, _COPIES = 8, 3
 def first_copy(arena: Arena, rng: np.random.Generator) -> tuple[Crowd, int | None]:
     """The learner before round 1, and how many numbers its state holds if they can be read."""
     learner, meter = arena.opponent, Meter()
-    state = learner.start(arena.x1.copy(), arena.V)
-    point = np.array(as_point(learner.predict(state), arena.d, 1))[None]
-    alone = Apart(arena.V, meter, 1, point, [learner], [state], not isinstance(arena.learner, ObjectLearner))
+    with arena.shared as shared:
+        state = learner.start(arena.x1.copy(), arena.V)
+        point = np.array(as_point(learner.predict(state), arena.d, 1))[None]
+        memory = Shared(learner) if shared.has_changed() else shared
+    in_place = not isinstance(arena.learner, ObjectLearner)
+    alone = Apart(arena.V, meter, 1, point, [learner], [state], shared, [memory], in_place)
     rounds = arena.legal.middle + arena.legal.swing(
         rng.normal(size=(min(arena.T, _ROUNDS), _COPIES, arena.d))
     )

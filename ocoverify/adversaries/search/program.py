@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from ...limits import OutOfTime
-from ...online.copies import private_copy
 from ...online.shapes import Hull, Reals
 from ..legal import unit
 from ..measures import StaticRegret
@@ -32,8 +31,7 @@ def consult(hunt: Hunt) -> float:
     if D <= (tidy := float(f"{D:.6g}")) <= D * (1 + 1e-6):
         D = tidy  # Worst cases are not unique. This meets the one whose own hull is attacked again.
     try:
-        learner = private_copy(arena.learner)
-        worst = worst_case(learner, arena.T, arena.legal.G, D, constrained=not free, max_memory=_MEMORY)
+        worst = worst_case(arena.learner, arena.T, arena.legal.G, D, constrained=not free, max_memory=_MEMORY)
     except OutOfTime:
         raise
     except Exception:  # The learner is not linear, its program is too large, or the solver failed.

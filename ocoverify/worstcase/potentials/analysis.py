@@ -14,13 +14,13 @@ from ...kernel.terms import ZERO, Term
 from ...kernel.verdict import unknown
 from ...limits import OutOfTime, seconds_left, tick, time_limit
 from ...online import inputs
+from ...online.copies import Copies
+from ...online.reach import reachable
 from ...provers.checking import seconds
-from ..copying import Copies
-from ..purity import reachable
 from ..tracing import opening_of
 from . import claims
 from .proof import Certificate, least, shortened, verdict_of
-from .recurrence import read, with_leaders
+from .recurrence import Reading, read, with_leaders
 from .rehearsal import rehearse
 from .result import RegretBound
 from .search import HORIZONS, Search, values_at
@@ -72,12 +72,7 @@ def regret_bound(
         listed = horizons if hasattr(horizons, "__iter__") else [horizons]
         horizons = [inputs.count(horizon, "a horizon") for horizon in listed]  # type: ignore[union-attr]
     timeout = seconds(timeout)
-    unused = Copies(learner)
-    opening = opening_of(unused(), constrained)
-    reading = read(unused(), constrained, ["G", "D", "mu", *map(str, setting.symbols())])
-    rehearse(unused(), reading)
-    if opening_of(unused(), constrained) != opening:  # the reading may have used up what its copies share
-        raise InputError("the learner has changed a global or its class. Its methods must be pure")
+    reading = _confirmed_reading(learner, constrained, ["G", "D", "mu", *map(str, setting.symbols())])
     model = Model(with_leaders(reading.recurrence.mapped(without_minima)), setting)
     model = Model(model.recurrence, setting, claims.read_conditions(given, model))
     model.require_meaning()
@@ -89,6 +84,20 @@ def regret_bound(
     parts = [*reachable([learner]), G, D, strong_convexity, smoothness, start_norm, claim]
     symbols = [s for part in parts if isinstance(part, sympy.Expr) for s in part.free_symbols]
     return result.written_in({parameter(str(s)): s for s in (sympy.Symbol("T"), *symbols) if str(s) != "t"})
+
+
+def _confirmed_reading(learner: Any, constrained: bool, taken: list[str]) -> Reading:
+    unused = Copies(learner)
+    with unused() as copy:
+        opening = opening_of(copy, constrained)
+    with unused() as copy:
+        reading = read(copy, constrained, taken)
+    with unused() as copy:
+        rehearse(copy, reading)
+    with unused() as copy:
+        if opening_of(copy, constrained) != opening:  # a library's object in a global is not put back
+            raise InputError("the learner has changed an object that it shares. Its methods must be pure")
+    return reading
 
 
 def _setting(G: Any, D: Any, mu: Any, smoothness: Any, constrained: Any, start_norm: Any) -> Setting:
