@@ -50,6 +50,10 @@ class Reading:
             raise InputError(f"neither the run nor its learner gives {name}: pass {name}=...")
         return value
 
+    def __deepcopy__(self, memo: Any) -> Reading:
+        """Return the reading itself, so that a learner may take its step sizes from `rate`."""
+        return self
+
     def get(self, name: str, default: Any) -> Any:
         """A value that the caller or the learner may give."""
         value = self.__dict__.get(name, getattr(self.run.learner, name, None))

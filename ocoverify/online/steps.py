@@ -13,7 +13,7 @@ StepSize = Any
 
 def is_sympy(value: Any) -> bool:
     """Asked without importing SymPy, which a numeric run does not need."""
-    return hasattr(value, "free_symbols") and hasattr(value, "xreplace")
+    return hasattr(type(value), "free_symbols") and hasattr(value, "xreplace")
 
 
 def step_size(eta: StepSize, t: Any, ahead: int = 0) -> Any:
