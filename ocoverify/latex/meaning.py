@@ -37,7 +37,8 @@ def without_scripts(name: Node) -> str:
         text = re.sub(
             rf"[_^]\{{?\(?{re.escape(index)}\)?(,|\}})?|,? ?{re.escape(index)}\}}$", "", text, count=1
         )
-    return text if text.count("{") == text.count("}") else re.split("[_^]", str(name))[0]
+    text = text if text.count("{") == text.count("}") else re.split("[_^]", str(name))[0]
+    return "{" * (text.count("}") - text.count("{")) + text  # a font such as \bf is inside its group
 
 
 class Meaning(Relations):

@@ -28,7 +28,7 @@ from .syntax import Node, OutOfScope, Unreadable, joined, quoted
 from .uses import items_of
 
 ARROWS = ("implies", "iff", "follows")
-_WRITTEN = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "notin": r"\notin"}
+WRITTEN = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in", "notin": r"\notin"}
 
 
 class Link(NamedTuple):
@@ -125,7 +125,7 @@ class Reader:
             is_set = relation in ("in", "notin") or is_argmin(b)
             sides = self.side(a, None, is_argmin(a)), self.side(b, self.meaning.kind_of_point(a), is_set)
             shown = "in" if is_set and relation == "==" and not is_argmin(a) else relation
-            written = f"{a} {_WRITTEN.get(relation, relation)} {b}"
+            written = f"{a} {WRITTEN.get(relation, relation)} {b}"
             found.append(
                 Link(sides[0], shown, sides[1], claim, a.place.line, b.place.line, second.note, written)
             )

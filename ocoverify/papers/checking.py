@@ -13,7 +13,7 @@ from ..derivations.deciding import DeclaredDecision
 from ..derivations.reading import Understood
 from ..derivations.setting import Setting
 from ..kernel.meaning import true
-from ..kernel.terms import PROP, Term, subterms
+from ..kernel.terms import PROP, REAL, Term, make, subterms
 from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict, unknown
 from ..language.nodes import Expr
@@ -54,7 +54,12 @@ class _Attempt(DeclaredDecision):
         values = (
             x for x in subterms(goal) if x.op == "apply" and x.sort != PROP and not isinstance(x.sort, tuple)
         )
-        return self.setting.frame([goal, *(x for x in values if not x.loose)], list(assumed)).ground_facts()
+        claim = self.statement.claim
+        at_new_points = (
+            make("apply", f, x) for f in claim.free for x in goal.free - claim.free if f.sort == (x.sort, REAL)
+        )
+        focus = [goal, *(x for x in values if not x.loose), *sorted(at_new_points, key=lambda x: x.key)]
+        return self.setting.frame(focus, list(assumed)).ground_facts()
 
     @cached_property
     def instances(self) -> list[Theorem]:

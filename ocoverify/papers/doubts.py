@@ -34,7 +34,7 @@ class Doubts:
             if not since:
                 places += [x.place for x in self.unread if stem in x.stems]
                 places += [x.place for x in elsewhere if any(letters[y].stem == stem for y in x.names if y in letters)]
-            yield from (f"the text at {place} may bear on it" for place in places)
+            yield from (f"the text at {place} may bear on it" for place in reversed(places))
         yield from filter(None, [step.unclear, *step.doubts])
         defined = {fact.defines[0] for fact in facts if fact.defines}
         if (key := definition_key(step.claim)) and key[0] not in defined:

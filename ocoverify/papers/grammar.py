@@ -35,7 +35,7 @@ CUES = {
         r"(?:for|in|at) (?:all|any|every|each)|for arbitrary",
         r"(?:given|fix|consider|take|pick) (?:any|an arbitrary|arbitrary)",
     ),
-    "if": words(r"if|whenever|when|provided|as (?:long|soon) as|so long as|in the case(?: that| where| when| of)?"),
+    "if": words(r"if|whenever|when(?! running| applying)|provided|as (?:long|soon) as|so long as|in the case(?: that| where| when| of)?"),
     "assume": words(
         r"^throughout(?= ,? ?[SD])|assume|assuming|suppose|supposing|(?:^|(?<=, )|(?<=and ))given(?! by)|fix|under(?= [SD])",
         r"under the (?:assumption|condition|hypothesis) that",
@@ -105,7 +105,7 @@ NEUTRAL = frozenset(
     minimizer minimizers minimum maximum solution optimum optimal comparator competitor predictions prediction
     weight weights regularizer regularization penalty divergence bregman projection projections prox operator
     mapping oracle leader regularized follow momentum direction progress decrease increase convergence
-    guarantee performance measure call called denoted summed named evaluate look write rewrite collect group
+    guarantee performance measure call called denoted looking summed named evaluate look write rewrite collect group
     cancel telescope invoke insert exploit employ leverage utilize appeal put putting taking take make makes
     expanding rearranging substituting multiplying dividing summing adding subtracting applying combining
     plugging inserting simplifying collecting unrolling iterating squaring bounding using we'll let's it's
@@ -115,7 +115,7 @@ NEUTRAL = frozenset(
     lastly once twice back down off through via chapter lecture page book text earlier later another other
     am gm bernoulli's pinsker's fenchel young minkowski pythagoras cosine cosines law parallelogram
     nonexpansiveness nonexpansivity concavity homogeneity symmetry
-    generality contradiction contrary induction inductive hypothesis base case
+    when generality contradiction contrary induction inductive hypothesis base case
     """.split()  # noqa: SIM905
 )
 # A clause that starts so gives a reason, and its words do not qualify the rest of the sentence.
@@ -162,7 +162,13 @@ JUSTIFIES = words(
     r"^(?:indeed|proof|in fact|to (?:see|prove|show|verify) (?:this|it|that|R))",
     r"^this (?:follows|holds|is) (?:from|because|since)",
 )
-BY_A_RESULT = words(r"(?:by|using|from|applying) (?:\w+ ){0,4}(?:lemma|theorem|proposition|corollary)(?! R)")
+BY_A_RESULT = words(r"(?:by|using|from|applying|combining) (?:\w+ ){0,4}(?:lemma|theorem|proposition|corollary|claim)(?! R)")
+# A sentence that starts so gives the grounds for the display before it.
+GROUNDS = words(
+    r"^(?:(?:here|above) (?:, )?)?(?:(?:in|for) )?the (?:\w+ ){1,3}(?:(?:in)?equalit(?:y|ies)|steps?|lines?)",
+    r"^(?:here|above) (?:, )?we (?:have )?used?",
+)
+BY_A_LABEL = words(r"(?:by|using|from|applying|according to) (?:lemma |theorem |proposition |corollary )?R")
 AS_IN = words(r"as in (?:\w+ )?R|(?:assumptions|conditions|hypotheses|setting|set ?up) (?:of|as|in) (?:\w+ )?R")
 THROUGHOUT = words(r"throughout(?! this section)|in what follows|from now on|henceforth|this (?:paper|work|thesis)")
 # The title of a section that sets the scene for all the rest.

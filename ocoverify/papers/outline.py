@@ -16,6 +16,9 @@ from ..tex import tree
 from ..tex.tree import Environment, Heading, Mark, Math, Place, Text, Token
 
 RESULTS = ("theorem", "lemma", "proposition", "corollary", "claim", "fact", "observation", "conjecture")
+_NAME_OF_A_RESULT = re.compile(
+    r"(?<=[a-z] )[A-Z][\w'-]*(?= (?:algorithm|method|lemma|theorem|inequality|identity|rule|update|formula)\b)"
+)
 _ABBREVIATIONS = re.compile(
     r"\b(e\.g|i\.e|w\.r\.t|s\.t|w\.l\.o\.g|w\.h\.p|w\.p|a\.s|i\.i\.d|cf|resp|et al|eqs?|eqn|fig|thm|sec|lem|prop"
     r"|alg|ch|def|ineq|vs|viz)\.",
@@ -136,6 +139,7 @@ class Outline:
         self.items, self.is_broken = [], False
 
     def text(self, text: str, place: Place) -> None:
+        text = _NAME_OF_A_RESULT.sub("named", text)
         for word in _WORD.findall(_ABBREVIATIONS.sub(lambda found: found[0].replace(".", ""), text)):
             if word[0].isupper() and self.ends_in_display():
                 self.end_sentence()

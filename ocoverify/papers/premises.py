@@ -21,12 +21,17 @@ from .steps import Step
 
 _MOST_DERIVED = (3, 8)  # earlier results in the second and the third choice
 _MOST_COVERING = 7
+_MOST_RECENT = 4
 _MOST = 16  # definitions, and hypotheses, in one choice
+
+
+def _values_in(expr: Expr) -> frozenset[str]:
+    return frozenset(x.name for x in free_symbols(expr) if sort_of(x) != INT)
 
 
 def _subjects(fact: Fact) -> frozenset[str]:
     """Return the names in a fact other than its counters, unless it has only those."""
-    return frozenset(x.name for x in free_symbols(fact.statement) if sort_of(x) != INT) or fact.names
+    return _values_in(fact.statement) or fact.names
 
 
 def _is_side_condition(fact: Fact) -> bool:
@@ -58,6 +63,7 @@ class Premises:
         ranked = self.ranked()
         for chosen in (
             self.side_conditions(self.own),
+            self.latest(),
             self.setting([]),
             self.setting(ranked[:1]),
             self.setting(self.covering()),
@@ -79,6 +85,12 @@ class Premises:
         found = [x for x in self.facts if _is_side_condition(x) and _subjects(x) & names]
         return found[-_MOST:]
 
+    def latest(self) -> list[Fact]:
+        """Return what the lines just before say of the claim's names, with no definition unfolded further."""
+        recent = [x for x in self.facts[-2 * _MOST_RECENT :] if _subjects(x) & self.own and not x.result]
+        chosen = {*recent[-_MOST_RECENT:], *self.side_conditions(self.own)}
+        return [fact for fact in self.facts if fact in chosen]
+
     def setting(self, derived: Sequence[Fact]) -> list[Fact]:
         """Return some earlier results, with the definitions and hypotheses on their names and the claim's."""
         names = self.own.union(*(fact.names for fact in derived if not isinstance(fact.statement, Notion)))
@@ -96,7 +108,7 @@ class Premises:
         declared += [
             x for x in self.facts if x.kind == HYPOTHESIS and x.as_stated.has(Notion) and x not in declared
         ]
-        declared = [x for x in declared if free_names(x.as_stated.args[0]) & names]
+        declared = [x for x in declared if _values_in(x.as_stated.args[0]) & names]
         names = names.union(*(fact.names for fact in declared))
         others = [x for x in self.facts if x.kind == HYPOTHESIS and self.share(x, names) > 0.6]
         chosen = {*derived, *definitions, *declared[-_MOST:], *others[-_MOST:], *self.side_conditions(names)}

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
 from ..language.nodes import Notion, implies
+from ..language.printing import to_text
 from ..language.trees import conjunction, free_symbols
 from ..latex.syntax import Node
 from ..latex.uses import bare, letters_in
@@ -47,6 +48,7 @@ class Scopes:
         self.settings: dict[Part, Context] = {}  # in which each result is stated, or each algorithm ends
         self.comments: tuple[Fact, ...] = ()
         self.assumed: list[Fact] = []  # every hypothesis and definition, whether or not it still holds
+        self.results: list[Fact] = []  # every conclusion of a result, under its hypotheses
         self.headings: list[Part] = []
         self.recent = 0  # when the passage that leads up to here began
         self.sentence_start = 0
@@ -136,7 +138,17 @@ class Scopes:
             notation = (*conclusion.notation, *(each for fact in premises for each in fact.notation))
             labels = (*conclusion.labels, *part.labels)
             changes = {"level": EVERYWHERE, "result": part, "source": None, "serial": now(), "is_step": False}
-            self.context = self.context.having([replace(conclusion, statement=statement, notation=notation, labels=labels, **changes)])  # type: ignore[arg-type]
+            self.results.append(replace(conclusion, statement=statement, notation=notation, labels=labels, **changes))  # type: ignore[arg-type]
+            self.context = self.context.having(self.results[-1:])
+
+    def later_results(self, context: Context, cited: Iterable[str]) -> Iterator[Fact]:
+        """Yield the results that a place cites before they are stated, if nothing new is assumed for them."""
+        for fact in (x for x in self.results if {*x.labels} & {*cited} and x.result is not context.proves):
+            assert fact.result is not None
+            setting = (x for x in self.settings[fact.result].facts if x.level <= _CHAPTER and x.kind != DERIVED)
+            needed = {to_text(x.statement) for x in setting if x.names & fact.names}
+            if fact not in context.facts and needed <= {to_text(x.statement) for x in context.facts}:
+                yield fact
 
     def mark(self, mark: Mark) -> None:
         frame = self.frames[-1]
@@ -180,14 +192,14 @@ class Scopes:
 
     def after(self, analysis: Analysis) -> None:
         """End a supposition at the sentence that finds it absurd."""
-        if analysis.says(grammar.ABSURD) and self.frame.case < self.sentence_start:
+        if analysis.says(grammar.ABSURD) and not analysis.says(grammar.CUES["assume"]):
             self.end_case()
 
     def split_cases(self, analysis: Analysis) -> None:
         frame, roles = self.frame, {mention.role for mention in analysis.mentions}
         is_other = analysis.says(grammar.OTHERWISE)
         is_supposed = "assume" in roles or analysis.is_vague and analysis.says(grammar.CUES["assume"])
-        is_supposed &= self.kind == "proof" or is_other or analysis.says(grammar.ALTERNATIVE)
+        is_supposed &= self.kind == "proof" or is_other or analysis.says(grammar.ABSURD) or analysis.says(grammar.ALTERNATIVE)
         is_tested = any(x.role == "if" and isinstance(x.subject, Formula) for x in analysis.mentions)
         is_added = analysis.says(grammar.ADDITION) and not is_other
         if analysis.says(grammar.CASES_END) or (not is_added and (is_other or is_supposed or (is_tested and self.tests_anew(analysis)))):

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..language.nodes import Expr, all_of, member
 from ..language.trees import build, flattened, free_names, spine
 from ..latex.layout import Condition, statements_in
-from ..latex.reader import Reader
+from ..latex.reader import WRITTEN, Reader
 from ..latex.relations import DEFINING
 from ..latex.syntax import Node, Unreadable
 from ..latex.uses import letters_in, plain_letters
@@ -50,6 +50,8 @@ class Walk:
         self.seen: set[str] = set()  # every name that has been read
         self.unread: list[Unread] = []  # all the prose that names a letter and was not read
         self.leads_to = ""  # the role that the last sentence gives to what it announces
+        self.appealing: list[Step] = []  # those that follow "by" a numbered result
+        self.last_steps: list[Step] = []  # those of the last sentence
         self.last_test: Expr = None  # the "if" that an "otherwise" denies
         for position, (event, self.view) in enumerate(document.events):  # noqa: B020
             self.following = document.after(position)
@@ -66,6 +68,8 @@ class Walk:
                 self.pass_over([], event.place)
             else:
                 self.scopes.mark(event)
+        for step in self.appealing:
+            step.context = step.context.having(self.scopes.later_results(step.context, step.cited))
 
     def pass_over(self, nodes: Sequence[Node], place: Place, *, is_prose: bool = True) -> None:
         """Note text that was not read. Prose may also say what the letters of earlier displays were."""
@@ -108,9 +112,19 @@ class Walk:
                 self.formula(mention.subject, use, is_aside=mention.role == "where")
         if scopes.is_stating and scopes.frame.conditions:
             scopes.frame.concluded = scopes.frame.concluded or now()
+        self.give_grounds(analysis)
         scopes.after(analysis)
         is_listed = scopes.frames[-1].part is not None and scopes.frames[-1].part.kind == "list"
         self.leads_to = self.leads_to if is_listed else analysis.leads_to
+
+    def give_grounds(self, analysis: Analysis) -> None:
+        """Let the steps of the last sentence use what this one says that they follow from."""
+        earlier, displays = self.last_steps, dict.fromkeys(x.display for x in analysis.formulas if x.display)
+        self.last_steps = [step for display in displays for step in self.steps[display]]
+        if analysis.says(grammar.GROUNDS) and not displays:
+            said = [x for x in self.scopes.context.facts if x.serial > self.scopes.sentence_start]
+            for step in (step for step in earlier if step.link and step.role == "step"):
+                step.context = step.context.having(x for x in said if x.kind == DERIVED and x.as_stated != step.claim)
 
     def deny_last_test(self) -> None:
         """After "otherwise", assume the opposite of the one comparison that was just tested."""
@@ -219,9 +233,11 @@ class Walk:
             self.step(step, steps, formula, use, is_aside=is_aside)
         if self.gives_facts(formula, use):
             for ends, step in ends_of(steps, self.document):
+                first, last = formula.statements[0].sides[0].tree, formula.statements[0].sides[-1].tree
+                relation = getattr(ends, "rel_op", "in")
                 notation = Qualifiers(notation=tuple(x for each in steps for x in each.notation))
                 more = {"labels": display.labels if display else (), "source": tuple(steps), "is_step": bool(display)}
-                fact = self.fact(ends, DERIVED, step.place, self.document.written(ends), use.qualifiers + notation, **more)
+                fact = self.fact(ends, DERIVED, step.place, f"{first} {WRITTEN.get(relation, relation)} {last}", use.qualifiers + notation, **more)
                 scopes.add(fact, self.analysis, is_conclusion=use.role in ("so", "plain"))
         if display:
             self.steps[display] += steps
@@ -262,7 +278,8 @@ class Walk:
             context = scopes.context.without(variables)
             stems = [letters[x].stem for x in variables if x in letters and len(context.facts) == len(scopes.context.facts)]
             context = replace(context, introduced=(*context.introduced, *((stem, now()) for stem in stems)))
-            step.context = context.having(self.as_hypotheses(use.qualifiers, formula.place))
+            step.context = context.having([*self.as_hypotheses(use.qualifiers, formula.place), *self.antecedents(formula)])
+            self.appealing += [step] * analysis.says(grammar.BY_A_LABEL)
             in_words = [ANY_RESULT] * analysis.says(grammar.BY_A_RESULT)
             step.cited, step.unclear = (*analysis.references, *display.references, *in_words), self.unclear(formula, use)
         if step.link is None or not (self.gives_facts(formula, use) or (is_definition and self.names_anew(step, formula))):
@@ -277,13 +294,25 @@ class Walk:
             fact = self.fact(step.claim, kind, step.place, step.link.written, use.qualifiers + Qualifiers(notation=step.notation), **more)
             scopes.add(fact, analysis, is_conclusion=kind == DERIVED and use.role != "since")
 
+    def antecedents(self, formula: Formula) -> list[Fact]:
+        """Return what stands before an arrow in the same display, if it is no fact already."""
+        assert formula.display is not None
+        earlier = self.steps[formula.display] if formula.statements[0].connective == "implies" else []
+        known = {fact.source for fact in self.scopes.context.facts}
+        return [
+            Fact(x.claim, HYPOTHESIS if x.role == "assumed" else DERIVED, x.place, x.link.written, x.notation, as_stated=x.claim, source=x)
+            for x in earlier
+            if x.link and x not in known
+        ]
+
     def names_anew(self, step: Step, formula: Formula) -> bool:
         """Tell whether a definition only gives a new name a meaning, which no words but a hedge can qualify."""
         is_new = spine(step.claim.args[0])[0].name not in self.seen and not is_update(step.claim)
         analysis, statement = self.analysis, formula.statements[0]
         is_qualified = analysis.conditions or statement.conditions or statement.asides or any(x.role == "if" for x in analysis.mentions)
         is_skipped = formula.display and formula.display.is_skipped
-        return is_new and not (is_qualified or is_skipped or analysis.says(grammar.HEDGES) or analysis.says(grammar.DENIAL))
+        is_denied = grammar.DENIAL.search(analysis.text.partition("(")[0])
+        return is_new and not (is_qualified or is_skipped or analysis.says(grammar.HEDGES) or is_denied)
 
     def may_assume(self, step: Step, formula: Formula, use: _Use) -> bool:
         """Tell whether a link is no definition and yet assumed. "Define" cannot say so of a whole inequality."""
