@@ -2,11 +2,35 @@
 
 from typing import Any
 
-from . import adversaries, catalogue, derivations, kernel, language, latex, online, papers, provers, report, worstcase
+from . import (
+    adversaries,
+    catalogue,
+    derivations,
+    kernel,
+    language,
+    latex,
+    online,
+    papers,
+    provers,
+    report,
+    worstcase,
+)
 from .errors import InputError, LimitError
 
 # Each package lists its public names in its __init__.pyi and loads them on first use.
-_PACKAGES = (language, latex, kernel, provers, derivations, papers, online, worstcase, adversaries, catalogue, report)
+_PACKAGES = (
+    language,
+    latex,
+    kernel,
+    provers,
+    derivations,
+    papers,
+    online,
+    worstcase,
+    adversaries,
+    catalogue,
+    report,
+)
 _HOME = {name: package for package in _PACKAGES for name in package.__all__}
 __all__ = ["InputError", "LimitError"]
 __all__ += sorted(_HOME)

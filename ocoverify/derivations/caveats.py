@@ -22,7 +22,6 @@ from .reading import Understood
 from .setting import Setting
 from .words import solved_for
 
-
 _USUALLY_ABOVE = {"T": 1, "t": 1, "n": 1, "N": 1, "K": 1, "eta": 0}  # horizons, rounds and step sizes
 
 
@@ -41,7 +40,7 @@ def _names(term: Term) -> set[str]:
 
 
 def _doubts(verdict: Verdict, understood: Understood) -> Iterator[str]:
-    """Yield what the notation may have meant beyond what was read. A declaration settles what a name means."""
+    """Yield what the notation may have meant beyond what was read. A declaration settles that."""
     yield from understood.doubts
     claim, given = verdict.statement.claim, verdict.statement.given
     used = _names(claim).union(*map(_names, given))
@@ -53,7 +52,11 @@ def _doubts(verdict: Verdict, understood: Understood) -> Iterator[str]:
     values, spoken = verdict.counterexample or {}, set().union(*map(_names, given))
     for name in sorted(values.keys() & understood.names.written.keys() - spoken):
         least = _USUALLY_ABOVE.get(name.rstrip("_"))
-        if least is not None and isinstance(values[name], Real) and (values[name] < least or values[name] == 0):
+        if (
+            least is not None
+            and isinstance(values[name], Real)
+            and (values[name] < least or values[name] == 0)
+        ):
             yield f"it has {name} = {values[name]}; if `{understood.names.written[name]}` may be that, say so"
     parts = {part for formula in (claim, *given) for part in subterms(formula)}
     is_linked = any(h.op in ("eq", "le") and DIM in h.args for h in given)
@@ -96,9 +99,8 @@ def _unless_it_exists(decision: DeclaredDecision, understood: Understood, timeou
             any(map(_is_leastness, set(about) & set(used)))
             and not extremum.has_points
             and not _has_a_point(about[0], others, timeout)
-        ):
-            if not all(_helps(x, name, -side, others, timeout) for x in parts):
-                yield f"it holds if `{written}` is over a set that is not empty, which is not shown"
+        ) and not all(_helps(x, name, -side, others, timeout) for x in parts):
+            yield f"it holds if `{written}` is over a set that is not empty, which is not shown"
 
 
 def _is_leastness(hypothesis: Term) -> bool:
@@ -117,7 +119,7 @@ def _has_a_point(bounds: Term, others: Setting, timeout: float) -> bool:
 
 
 def _weights(claim: Term, name: str) -> list[tuple[Term, Term]] | None:
-    """Return each term with a name and its weight in the claim's slack, or None if it is not linear in them."""
+    """Return each term with a name and its weight in the claim's slack, if that is linear in them."""
     if claim.op not in ("le", "lt", "eq"):
         return None
     found = []
@@ -149,7 +151,7 @@ def _helps(claim: Term, name: str, side: int, others: Setting, timeout: float) -
 def _allows_infinity(
     claim: Term, name: str, side: int, bounds: Term, others: Setting, timeout: float
 ) -> bool:
-    """Tell whether infinity only helps the claim, or the claim's own bound holds of each value under the sup."""
+    """Tell whether infinity only helps the claim, or its bound holds of each value under the sup."""
     if (weights := _weights(claim, name)) is None:
         return False
     for atom, weight in weights:

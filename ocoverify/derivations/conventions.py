@@ -110,7 +110,7 @@ def _reached(expr: Expr, highest: dict[Expr, Expr], low: Expr) -> Iterator[tuple
 
 
 def _is_bounded_below(name: Expr, facts: Iterable[Expr], *, is_horizon: bool = False) -> bool:
-    """Tell whether a fact compares the name with a number, so that its author has said how small it may be."""
+    """Tell whether a fact compares the name with a number, and so says how small it may be."""
     for fact in (part for each in facts for part in flattened(each, all_of)):
         if isinstance(fact, (*_ORDERS, Eq)) and name in fact.args:
             low = (
@@ -118,7 +118,9 @@ def _is_bounded_below(name: Expr, facts: Iterable[Expr], *, is_horizon: bool = F
                 if not isinstance(fact, Eq)
                 else next(iter({*fact.args} - {name}), name)
             )
-            if low != name and (not free_symbols(low) or (name == fact.args[isinstance(fact, Le | Lt)] and is_horizon)):
+            if low != name and (
+                not free_symbols(low) or (name == fact.args[isinstance(fact, Le | Lt)] and is_horizon)
+            ):
                 return True
     return False
 

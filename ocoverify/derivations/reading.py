@@ -151,7 +151,9 @@ def _with_conventions(
     extremal += [given[x] for x in understood.notation if extremal and isinstance(given[x], forall)]
     widened: dict[str, None] = {}
     for index in dict.fromkeys(x for fact in stated for x in conventions.rounds_in(fact)):
-        if (is_informal or index not in free) and not any("may be a power" in x for x in _all_doubts(understood)):
+        if (is_informal or index not in free) and not any(
+            "may be a power" in x for x in _all_doubts(understood)
+        ):
             widened |= dict.fromkeys(_widen(given, index, [*sides, *extremal], is_free=index in free))
     if widened:
         notes.append(f"read as holding in every round, within any limits on it: {', '.join(widened)}")
@@ -219,7 +221,7 @@ def _bound(expr: Expr) -> set[Expr]:
 
 
 def _generic_points(understood: Understood, sides: list[Expr]) -> list[str]:
-    """Return a doubt for each hypothesis such as `|f'(x)| <= G`, which its author may have meant for all x."""
+    """Return a doubt for each hypothesis such as `|f'(x)| <= G`, which may be meant for all x."""
     found = []
     for label, fact in understood.given.items():
         calls = [x for x in parts_of(fact) if isinstance(x, call) and x.args[1] in free_symbols(fact)]

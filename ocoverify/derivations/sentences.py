@@ -44,11 +44,12 @@ def listed_comparisons(text: str) -> list[str]:
             rest := re.fullmatch(r"[\w']+( ?[<>≤≥!].*| in .*)", parts[position + 1])
         ):
             parts[position] += rest[1]
-        elif re.search(r"[<≤]=? ?[\w']+$", parts[position]) and re.match(
-            r"[\w']+ ?[<≤]", parts[position + 1]
+        elif (
+            re.search(r"[<≤]=? ?[\w']+$", parts[position])
+            and re.match(r"[\w']+ ?[<≤]", parts[position + 1])
+            and not NAME.match(parts[position])
         ):
-            if not NAME.match(parts[position]):
-                raise InputError("the bounds may be on one name or on both; give a hypothesis for each name")
+            raise InputError("the bounds may be on one name or on both; give a hypothesis for each name")
     return parts if all(map(_COMPARISON.search, parts)) else [text]
 
 

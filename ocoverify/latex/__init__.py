@@ -1,4 +1,4 @@
-"""Reading formulas from LaTeX. What each letter is comes from all its uses, in a formula or a whole document."""
+"""Reading formulas from LaTeX. What each letter is comes from all its uses in the document."""
 
 import lazy_loader
 

@@ -41,8 +41,9 @@ ATOMS = {
             "to": r"\to \rightarrow \longrightarrow \mapsto →",
             "loewner": r"\preceq \succeq \prec \succ \preccurlyeq \succcurlyeq",
             "drawn": r"\sim",
-            "other": r"\precsim \succsim \approx \simeq \cong \propto \lesssim \gtrsim \ll \gg \asymp \perp \supset \supseteq"
-            r" \ni \nleq \ngeq \downarrow \uparrow \searrow \nearrow \lessapprox \gtrapprox \rightharpoonup ≈",
+            "other": r"\precsim \succsim \approx \simeq \cong \propto \lesssim \gtrsim \ll \gg \asymp"
+            r" \perp \supset \supseteq \ni \nleq \ngeq \downarrow \uparrow \searrow \nearrow \lessapprox"
+            r" \gtrapprox \rightharpoonup ≈",
         },
     ),
     **_table("sign", {"+": "+", "-": "-", "+-": r"\pm \mp"}),

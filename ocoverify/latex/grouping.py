@@ -105,8 +105,14 @@ class Grouping(Operators):
                 return self.derivative(factor, parts)
             if (test := self.indicated(factor, parts)) is not None:
                 return test
-            if base.is_a("number", "0", "1") and (base.style or base.text == "0") and script_of(factor, "sub"):
-                return self.scripted(base, [x for x in scripts if x.kind != "sub"])  # it gives only the dimension
+            if (
+                base.is_a("number", "0", "1")
+                and (base.style or base.text == "0")
+                and script_of(factor, "sub")
+            ):
+                return self.scripted(
+                    base, [x for x in scripts if x.kind != "sub"]
+                )  # it gives only the dimension
             if base.kind == "letter":
                 return self.letter(factor, parts)
             if base.kind == "brackets":
@@ -238,7 +244,7 @@ class Grouping(Operators):
         return Node("big", "sum", (limits, name.having(index)), span=name.span)
 
     def applies(self, name: Node, operations: list[Node], brackets: Node) -> bool:
-        """Tell whether the brackets after a name hold its argument. To say so of a factor can prove no more."""
+        """Tell whether brackets after a name hold its argument. A factor read so proves no more."""
         letter, inside = letter_of(name), brackets.parts[0].parts[0]
         if any(script.is_a("suplabel", "transpose") for script in operations):
             return False

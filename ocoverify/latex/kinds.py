@@ -39,7 +39,7 @@ def is_capital(node: Node) -> bool:
 
 
 def has_capital(node: Node) -> bool:
-    """Tell whether a node has such a name where a matrix could stand, and so outside any denominator or norm."""
+    """Tell whether a node has such a name where a matrix could stand: in no denominator or norm."""
     parts = (
         node.parts
         if node.kind in ("sum", "minus", "product")

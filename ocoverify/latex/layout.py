@@ -22,12 +22,17 @@ _WORDS = {
     "if": r"if|when(ever)?|provided( that)?|as long as|so long as|assuming( that)?",
     "where": r"where|with",
     "and": r"and",
-    "so": r"(and )?(so|hence|thus|therefore|consequently|then)( that)?|(which )?(gives|yields|implies)|giving|i\.?e|that is|or equivalently",
+    "so": (
+        r"(and )?(so|hence|thus|therefore|consequently|then)( that)?|(which )?(gives|yields|implies)"
+        r"|giving|i\.?e|that is|or equivalently"
+    ),
     "or": r"or",
     "iff": r"iff|if and only if",
     "subject to": r"s\.? ?t|subject to|such that",
 }
-_REASON = re.compile(r"\b(by|since|because|using|from|due to|as in|see|cf|follows|def|lemma|theorem|eq)", re.I)
+_REASON = re.compile(
+    r"\b(by|since|because|using|from|due to|as in|see|cf|follows|def|lemma|theorem|eq)", re.I
+)
 _QUALIFIER = re.compile(
     r"\b(w\.?h\.?p|a\.[se]|w\.p|probab\w*|almost|if|for|when\w*|unless|only|except|even|odd|large|small|some"
     r"|on|as|or|otherwise|expectation|approx\w*|assum\w*|false|wrong|not)\b",
@@ -277,7 +282,7 @@ class _Layout:
         return bool(kind) or not word.text.strip(" .,;:()")
 
     def remark(self, pieces: list[_Piece]) -> None:
-        atoms = [atom for piece in pieces for atom in piece.atoms or [piece.word] if atom]
+        atoms = [atom for piece in pieces for atom in (piece.word, *piece.atoms)[bool(piece.atoms) :] if atom]
         text = _plain(str(joined("group", atoms)))
         words = " ".join(atom.text for atom in atoms if atom.kind == "text" or atom.style == "text")
         starts = [piece.atoms[0].kind for piece in pieces if piece.atoms and "gap" in piece.before]
@@ -294,7 +299,7 @@ class _Layout:
         reason = _REASON.search(words)
         statement.has_remark |= not reason
         is_qualified = _QUALIFIER.search(words[: reason.start()] if reason else words)
-        if is_qualified or self.announced and not is_bracketed or (not reason and (is_claim or not words)):
+        if is_qualified or (self.announced and not is_bracketed) or (not reason and (is_claim or not words)):
             statement.asides.append(text)
 
     def formula(self, piece: _Piece, row: list[Node]) -> bool:
@@ -363,7 +368,7 @@ class _Layout:
             [], [x for side in last.sides for x in (Node("relation", side.relation), *side.atoms)][1:]
         )
         is_apart = subject and ("gap" in piece.before or "align" in piece.before or subject.text in COUNTERS)
-        if is_apart and not _subject(chain) and subject in last.whole.walk():
+        if subject and is_apart and not _subject(chain) and subject in last.whole.walk():
             last.conditions.append(Condition("beside", tuple(piece.atoms)))
         else:
             self.connective = "and"
@@ -411,7 +416,9 @@ def statements_in(atoms: Sequence[Node]) -> list[Statement]:
     for earlier, later in zip(statements[-2::-1], statements[:0:-1], strict=True):
         ranged = {x.text for each in later.conditions for x in each.atoms[:1] if x.text in COUNTERS}
         is_shared = not later.connective and any(x.text in ranged for x in earlier.whole.walk())
-        if (later.connective == "and" or is_shared) and not earlier.conditions:  # in `A and B for all t` they are A's too
+        if (
+            later.connective == "and" or is_shared
+        ) and not earlier.conditions:  # in `A and B for all t` they are A's too
             earlier.conditions, earlier.asides = list(later.conditions), [*earlier.asides, *later.asides]
     return statements
 

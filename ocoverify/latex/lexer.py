@@ -227,8 +227,14 @@ class _Lexer:
         self.position += len(digits)
         while text.isdigit() and (thousands := self.touching(r"\{,\}[0-9]{3}(?![0-9])")):
             text, self.position = text + thousands[3:], self.position + len(thousands)
-        while text.isdigit() and self.next() in (r"\,", r"\;", "~", "\\ ") and self.tokens[self.position + 1 : self.end]:
-            ahead = "".join(token.text for token in self.tokens[self.position + 1 : min(self.position + 5, self.end)])
+        while (
+            text.isdigit()
+            and self.next() in (r"\,", r"\;", "~", "\\ ")
+            and self.tokens[self.position + 1 : self.end]
+        ):
+            ahead = "".join(
+                token.text for token in self.tokens[self.position + 1 : min(self.position + 5, self.end)]
+            )
             if not re.match(r"[0-9]{3}(?![0-9])", ahead):
                 break
             text, self.position = text + ahead[:3], self.position + 4
@@ -366,7 +372,11 @@ def _with_words_named(atoms: list[Node]) -> list[Node]:
     kinds = ["row", *(atoms[n].kind for n in seen), "row"]
     for before, n, after in zip(kinds, seen, kinds[2:], strict=False):
         is_term = before in ("relation", "sign") or (before == "row" and after in ("relation", "sub"))
-        if atoms[n].kind == "text" and is_term and after in ("relation", "sign", "sub", "row", "stop", "comma"):
+        if (
+            atoms[n].kind == "text"
+            and is_term
+            and after in ("relation", "sign", "sub", "row", "stop", "comma")
+        ):
             atoms[n] = replace(atoms[n], kind="letter", text=re.sub(r"\W+", "_", atoms[n].text), style="word")
     return atoms
 

@@ -150,7 +150,7 @@ class View:
         return near.nearest(letter, "said real", "integer", "real")[:1] == ["integer"]
 
     def is_fraction(self, letter: Letter) -> bool:
-        """Tell whether a letter is said to be a real number here, so that it is no index even in a subscript."""
+        """Tell whether a letter is said to be a real number here, so that it is no index."""
         return View(self.lexicon, self.region[:1]).nearest(letter, "bound integer", "said real") == [
             "said real"
         ]
@@ -179,9 +179,9 @@ class View:
             own, family = evidence.get((part, key)), evidence.get((part, (letter.stem, letter.font)))
             if own and (found := _likeliest(own)):
                 return found
-            if family and not letter.is_applied and not is_of_a_vector and not self.has(letter, NUMBER):
-                if (found := _likeliest(family)) in (VECTOR, MATRIX):
-                    return found
+            is_like_family = not (letter.is_applied or is_of_a_vector or self.has(letter, NUMBER))
+            if family and is_like_family and (found := _likeliest(family)) in (VECTOR, MATRIX):
+                return found
         return NUMBER if self.sort_in_text(letter) in (REAL, INT) else None
 
     def _declared(self, letter: Letter) -> str | None:
@@ -219,7 +219,7 @@ class View:
         return "Nd" in self.lexicon.sorts or self.nearest("norm", "general", "Euclidean")[:1] == ["general"]
 
     def declares_general_norm(self) -> bool:
-        """Tell whether a declaration that names no norm is about a general one: not if all norms nearby are 2."""
+        """Tell whether a declaration that names no norm is about a general one."""
         near = View(self.lexicon, self.region[:1] if len(self.region) > 1 else ())
         return self.has_general_norm() and near.nearest("norm", "subscript 2", "plain", "general") != [
             "subscript 2"

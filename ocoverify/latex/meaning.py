@@ -17,7 +17,7 @@ from ..language.sorts import INT, PROP, REAL, VEC, Sort, curried
 from ..language.trees import bind, build, conjunction, negative, product, quotient, reciprocal
 from .kinds import Kinds, has_capital, is_capital, may_be_coordinate
 from .lexicon import MATRIX, NUMBER, VECTOR, Letter, View, letter_of
-from .names import Names
+from .names import Names, without_scripts
 from .notation import Notation, Range, over_coordinates
 from .relations import Relations
 from .syntax import Node, OutOfScope, Unreadable, quoted
@@ -28,17 +28,6 @@ _MARKS = {"'": "derivative", "^star": "conjugate"}
 
 def sort_of(kind: str | None) -> Sort:
     return VEC if kind == VECTOR else REAL
-
-
-def without_scripts(name: Node) -> str:
-    """Return the LaTeX of a name without its indices."""
-    text = str(name)
-    for index in filter(None, map(str, name.parts)):
-        text = re.sub(
-            rf"[_^]\{{?\(?{re.escape(index)}\)?(,|\}})?|,? ?{re.escape(index)}\}}$", "", text, count=1
-        )
-    text = text if text.count("{") == text.count("}") else re.split("[_^]", str(name))[0]
-    return "{" * (text.count("}") - text.count("{")) + text  # a font such as \bf is inside its group
 
 
 class Meaning(Relations):
@@ -128,7 +117,11 @@ class Meaning(Relations):
         return nodes.ite(build(sympy.Ge, value, S.Zero), root, below)
 
     def _power(self, node: Node) -> Expr:
-        if node.parts[0] == Node("name", "e") and node.parts[1].kind != "number" and not self.view.in_text("e"):
+        if (
+            node.parts[0] == Node("name", "e")
+            and node.parts[1].kind != "number"
+            and not self.view.in_text("e")
+        ):
             return build(sympy.exp, self.scalar(node.parts[1]))
         base, exponent = map(self.scalar, node.parts)
         return build(sympy.exp, exponent) if base == _EULER else build(Pow, base, exponent)

@@ -12,8 +12,20 @@ from ..language.nodes import Expr, Variable
 from ..language.sorts import Sort
 from ..language.trees import free_names
 from .lexicon import Letter, View
+from .syntax import Node
 
 _NAME = re.compile(r"(?<![\w\\])[A-Za-z]\w*'*")
+
+
+def without_scripts(name: Node) -> str:
+    """Return the LaTeX of a name without its indices."""
+    text = str(name)
+    for index in filter(None, map(str, name.parts)):
+        text = re.sub(
+            rf"[_^]\{{?\(?{re.escape(index)}\)?(,|\}})?|,? ?{re.escape(index)}\}}$", "", text, count=1
+        )
+    text = text if text.count("{") == text.count("}") else re.split("[_^]", str(name))[0]
+    return "{" * (text.count("}") - text.count("{")) + text  # a font such as \bf is inside its group
 
 
 class Extremum(NamedTuple):

@@ -87,7 +87,7 @@ class Notation:
         return value
 
     def norm(self, value: Expr, *, is_dual: bool) -> Expr:
-        """Return a norm with no subscript. It is Euclidean unless the document has another, N, and its dual, Nd."""
+        """Return a norm with no subscript. It is Euclidean unless the document has N and its dual Nd."""
         if not self.view.has_general_norm():
             return nodes.norm(value)
         primal, dual = self.norms()
@@ -141,7 +141,7 @@ class Notation:
         return value
 
     def extremum(self, node: Node, kind: str, over: Range, body: Expr) -> Expr:
-        """Return a name such as sup_1. Its hypotheses take it to be finite, which a verdict must then justify."""
+        """Return a name such as sup_1. It is taken to be finite, which a verdict must justify."""
         is_finite, is_upper = len(over.limits) == 2, kind in ("max", "sup")
         stem = ("max" if is_upper else "min") if is_finite else ("sup" if is_upper else "inf")
         value = self.named(stem, str(node), bind(forall, *over, body), REAL)

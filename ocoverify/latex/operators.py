@@ -177,9 +177,9 @@ class Operators(ABC):
         return body
 
     def reached(self, name: str, letters: set[str], first: Node) -> list[Node]:
-        """Take those of the later terms that the operator reaches over: up to the last that has its variable."""
+        """Take the later terms that the operator reaches over: up to the last with its variable."""
         later = self.later
-        reach, bound = 0, set()
+        reach, bound = 0, set[str]()
         for position, term in enumerate(later, 1):
             product = term.parts[0] if term.kind == "minus" else term
             if letters & _free_letters(product) - bound:

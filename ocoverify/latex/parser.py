@@ -289,4 +289,6 @@ def _case(row: list[list[Node]], whole: Node) -> tuple[Node, Node]:
 
 
 def _trimmed(atoms: list[Node]) -> list[Node]:
-    return atoms[: max((n + 1 for n, atom in enumerate(atoms) if atom.kind not in ("comma", "stop")), default=0)]
+    return atoms[
+        : max((n + 1 for n, atom in enumerate(atoms) if atom.kind not in ("comma", "stop")), default=0)
+    ]

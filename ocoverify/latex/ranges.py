@@ -65,7 +65,9 @@ def set_of(tree: Node, group: Group, view: View) -> Node:
     if base.is_a("letter", "S") and base.style in ("board", "bold") and size:
         return Node("matrices", "with a property", span=tree.span)
     if base.is_a("letter", "C") and base.style == "board":
-        return Node("matrices", "of complex numbers", span=tree.span)  # no more than a matrix can one be stated
+        return Node(
+            "matrices", "of complex numbers", span=tree.span
+        )  # no more than a matrix can one be stated
     if base.kind == "letter" and base.style == "board" and len(parts[0].parts) == 1:
         return Node("name", base.text, style=base.style, span=tree.span)
     if base.kind != "brackets":
@@ -166,6 +168,8 @@ def _range(
     variables = [group(each) for each in items_of(subject)]
     if relations == ["=="]:
         ends = (group(sides[1]), group(above)) if above else _listed_range(items_of(sides[1]), group)
+        for variable in variables if ends and not above and ends[0].is_a("number", "0") else ():
+            view.note(letter_of(variable), "from 0")
         if ends:
             return variables, "between" if len(ends) == 2 else "from", ends
     elif relations == ["in"] and above is None:

@@ -158,9 +158,10 @@ class Reader:
     def statement(self, statement: Statement) -> Expr:
         """Return all that a statement says, with its conditions."""
         if statement.asides or statement.has_remark:
+            remark = (*statement.asides, statement.sides[-1].note)[0]
             raise Unreadable(
                 statement.whole.place,
-                f"{quoted((*statement.asides, statement.sides[-1].note)[0])} may be a condition and cannot be read here; "
+                f"{quoted(remark)} may be a condition and cannot be read here; "
                 "write \\text{if } or \\forall after a statement, or \\text{(by ...)} for a remark",
             )
         require_relation(statement)

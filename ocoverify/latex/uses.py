@@ -128,7 +128,8 @@ def _note(node: Node, view: View) -> None:
         elif base.kind == "letter" and inside is None:
             _note_letter(factor, "value", view)
         elif base.kind == "letter" and inside and _is_argument(inside) and script_of(factor, "sup") is None:
-            _note_letter(factor, "function", view)
+            is_product = len(factor.parts) == 1 and letters_in(inside) == {base.text}
+            _note_letter(factor, "value" if is_product else "function", view)  # as in p(1 - p)
     for part in node.parts:
         if part.kind != "sub":
             _note(part, view)

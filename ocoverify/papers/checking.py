@@ -25,7 +25,7 @@ from ..provers.logic import numbering_for
 from ..provers.refutation import decomposed
 from .document import Document
 from .doubts import Doubts
-from .facts import CONVENTION, NOTATION, Fact, Unread
+from .facts import CONVENTION, NOTATION, Fact
 from .premises import Premises
 from .steps import ANY_RESULT, Step
 
@@ -56,7 +56,10 @@ class _Attempt(DeclaredDecision):
         )
         claim = self.statement.claim
         at_new_points = (
-            make("apply", f, x) for f in claim.free for x in goal.free - claim.free if f.sort == (x.sort, REAL)
+            make("apply", f, x)
+            for f in claim.free
+            for x in goal.free - claim.free
+            if f.sort == (x.sort, REAL)
         )
         focus = [goal, *(x for x in values if not x.loose), *sorted(at_new_points, key=lambda x: x.key)]
         return self.setting.frame(focus, list(assumed)).ground_facts()
@@ -130,7 +133,10 @@ class Checker:
         with time_limit(self.timeout, of_work=True), suppress(OutOfTime):
             found = next(filter(None, self.searches(claim, premises, None if doubt else everything)), None)
         if found is None:
-            reason = "no proof was found from the facts that were read" + f"; no counterexample would count, as {doubt}" * bool(doubt)
+            reason = (
+                "no proof was found from the facts that were read"
+                + f"; no counterexample would count, as {doubt}" * bool(doubt)
+            )
             return Outcome(unknown(_Attempt(claim, []).statement, reason))
         self.refuted |= {step} if found.verdict.status == "refuted" else set()
         with time_limit(math.inf, of_work=True):
@@ -161,10 +167,12 @@ class Checker:
         """Tell whether a fact cannot be the very thing that a step is there to prove."""
         if fact.result and not {*fact.labels} & {*step.cited}:
             return fact.serial < step.context.time if step.context.proves else ANY_RESULT in step.cited
-        return not fact.is_step or fact.source in self.proved or to_text(fact.as_stated) != to_text(step.claim)
+        return (
+            not fact.is_step or fact.source in self.proved or to_text(fact.as_stated) != to_text(step.claim)
+        )
 
     def guarded(self, step: Step, used: list[Fact], theorem: Theorem) -> Outcome:
-        """Return the outcome of a proof, unless its facts contradict each other or it takes too much for granted."""
+        """Return the outcome of a proof, once it has passed the guards on every proof."""
         extrema, stated = self.document.names.extrema.keys(), [fact.statement for fact in used]
         bounds = (x for x in step.notation if free_names(x) & extrema and x not in stated)
         found = _Found(step.claim, [*used, *(Fact(x, NOTATION, step.place, "") for x in bounds)])

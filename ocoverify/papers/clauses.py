@@ -10,7 +10,9 @@ from typing import NamedTuple
 from .grammar import INFERS, NEUTRAL, REASON, RESUMES
 
 _MARKS = (",", ";", ":", "(", ")")
-_IDIOMS = re.compile(r"without loss of generality|in other words|on the other hand|some (?:algebra|manipulation)")
+_IDIOMS = re.compile(
+    r"without loss of generality|in other words|on the other hand|some (?:algebra|manipulation)"
+)
 
 
 class Token(NamedTuple):
@@ -28,7 +30,12 @@ class Clause:
 
 
 def is_understood(token: Token) -> bool:
-    return bool(token.cue or token.text in NEUTRAL or token.text in _MARKS or re.fullmatch(r"[SNDRC]\d*|[\d.]+|[ivx]+", token.text))
+    return bool(
+        token.cue
+        or token.text in NEUTRAL
+        or token.text in _MARKS
+        or re.fullmatch(r"[SNDRC]\d*|[\d.]+|[ivx]+", token.text)
+    )
 
 
 def without_idioms(text: str) -> str:
@@ -41,9 +48,20 @@ class Clauses:
         self.clauses: list[Clause] = []
         for position, token in enumerate(tokens):
             ahead = " ".join(text for _, text in tokens[position : position + 3])
-            is_first = not position or tokens[position - 1].text in (*_MARKS, "and", "then", "now", "thus", "hence")
-            is_reason = token.cue == "since" or bool(REASON.match(ahead) and (is_first or token.text in ("by", "from", "as")))
-            resumes = bool(RESUMES.match(ahead) or INFERS.match(ahead)) or (is_first and token.cue in ("so", "define", "assume"))
+            is_first = not position or tokens[position - 1].text in (
+                *_MARKS,
+                "and",
+                "then",
+                "now",
+                "thus",
+                "hence",
+            )
+            is_reason = token.cue == "since" or bool(
+                REASON.match(ahead) and (is_first or token.text in ("by", "from", "as"))
+            )
+            resumes = bool(RESUMES.match(ahead) or INFERS.match(ahead)) or (
+                is_first and token.cue in ("so", "define", "assume")
+            )
             resumes |= is_first and token.text == "but"
             if token.text == "and" and not is_first:
                 resumes = any(cue or text[0] in "SD" for cue, text in tokens[position + 1 : position + 2])

@@ -18,19 +18,15 @@ from ..language.nodes import Expr
 from ..language.printing import to_text
 from ..language.text import Scope, names_in
 from ..language.trees import build, substitute
-from ..latex.grouping import Grouping
-from ..latex.layout import Statement, statements_in
-from ..latex.lexicon import MATRIX, SET, VECTOR, View, letter_of
-from ..latex.reader import Link, Reader
+from ..latex.lexicon import View
+from ..latex.reader import Reader
 from ..latex.survey import Sighting, trees_of
-from ..latex.syntax import Node, Unreadable
+from ..latex.syntax import Unreadable
 from ..tex import tree
 from ..tex.tree import Mark, Place
-from . import grammar
 from .facts import DEFINITION, EVERYWHERE, HYPOTHESIS, Context, Fact
 from .hints import note_hints
 from .outline import RESULTS, Close, Display, Formula, Outline, Part, Sentence
-from .phrases import Phrase, subject_of
 from .roles import Analysis, analysed
 from .stating import Generaliser, Qualifiers, definition_key
 from .structure import with_proofs_linked, with_regions
@@ -169,7 +165,7 @@ class Document:
             )
 
     def comment(self, mark: Mark, view: View, context: Context) -> tuple[list[Fact], list[str] | None]:
-        """Return the hypothesis that a comment gives, or the names of those to forget: all, if there are none."""
+        """Return a comment's hypothesis, or the names of those to forget. No name means all."""
         if mark not in self.drafts:
             names = [name for name in names_in(mark.text.partition("orget")[2].lstrip(" :")) if name != "all"]
             if missing := [name for name in names if not any(fact.name == name for fact in context.facts)]:

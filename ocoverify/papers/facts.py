@@ -32,7 +32,7 @@ now = count(1).__next__  # orders facts and unread text as the paper does
 
 
 def shapes_of(expr: Expr) -> frozenset[str]:
-    """Return the entries, values and norms in a formula without their indices, by which two are seen to be alike."""
+    """Return the entries, values and norms in a formula, without their indices."""
     parts = (part for part in preorder_traversal(expr) if isinstance(part, call | entry | norm | inner | Sum))
     return frozenset(re.sub(r"\[[^][]*\]", "", to_text(part)) for part in parts)
 
@@ -126,16 +126,16 @@ class Context:
         is_abbreviation = (
             old.as_stated.args[0].has(entry, call) and not old.moves and not self.depending_on(name)
         )
-        is_stale = lambda x: (
-            x.kind == DERIVED and x.serial > old.serial and (name in x.names or not is_abbreviation)
-        )  # noqa: E731
-        return self.keeping(lambda x: x is not old and not is_stale(x)).having([fact])
+        later = (x for x in self.facts if x.kind == DERIVED and x.serial > old.serial)
+        stale = {old, *(x for x in later if name in x.names or not is_abbreviation)}
+        return self.keeping(lambda x: x not in stale).having([fact])
 
     def without(self, names: Iterable[str]) -> Context:
-        """Return the context in which these names are new, so that only definitions of others still use them."""
+        """Return the context in which these names are new. Only definitions of others still use them."""
         names = frozenset(names)
-        is_kept = lambda x: not x.names & names or x.name or (x.defines and x.defines[0] not in names)  # noqa: E731
-        return self.keeping(is_kept) if names else self
+        return self.keeping(
+            lambda x: bool(not x.names & names or x.name or (x.defines and x.defines[0] not in names))
+        )
 
     def depending_on(self, name: str) -> set[str]:
         """Return the names that are defined, directly or not, by way of this one."""

@@ -14,10 +14,22 @@ from . import grammar
 from .phrases import Phrase, subject_of
 from .roles import Analysis
 
-_TRAITS = {"matrix": MATRIX, "complex": MATRIX, "vector": VECTOR, "set": SET, "number": "said number", "integer": "integer"}
-_MATRICES = re.compile(rf"((?:[NS]\d+(?: ,| and| , and)? )+)(?:is|are|be|denotes?) (?:\w+ ){{0,4}}(?:{grammar.SORTS['matrix']})\b")
+_TRAITS = {
+    "matrix": MATRIX,
+    "complex": MATRIX,
+    "vector": VECTOR,
+    "set": SET,
+    "number": "said number",
+    "integer": "integer",
+}
+_MATRICES = re.compile(
+    rf"((?:[NS]\d+(?: ,| and| , and)? )+)(?:is|are|be|denotes?) (?:\w+ ){{0,4}}"
+    rf"(?:{grammar.SORTS['matrix']})\b"
+)
 _REAL = grammar.words("reals?|continuous|condition number")
-_PLAIN_NORM = re.compile(r"(?:\\left)?(?:\\\||\|\||\\l?Vert) ?(?:\\cdot|[a-z]) ?(?:\\right)?(?:\\\||\|\||\\r?Vert)(?: ?:?=.*)?")
+_PLAIN_NORM = re.compile(
+    r"(?:\\left)?(?:\\\||\|\||\\l?Vert) ?(?:\\cdot|[a-z]) ?(?:\\right)?(?:\\\||\|\||\\r?Vert)(?: ?:?=.*)?"
+)
 _TWO = re.compile(r"(\\ell|[lL])[_^]\{?2\}?|2|.*= ?(\\sqrt ?\{(\\langle|.\^(T|\\top)).*|.*_\{?2\}?)")
 
 
@@ -29,7 +41,7 @@ def _names(trees: Iterable[Node], view: View) -> Iterator[Node]:
 
 
 def note_hints(analysis: Analysis, view: View) -> None:
-    """Add to the lexicon what a sentence says of the sorts of letters, and of what standard notation means."""
+    """Add to the lexicon what a sentence says of the sorts of letters, and of notation."""
     formulas = analysis.formulas
     for phrase in analysis.phrases:
         _note_noun(phrase, view, is_real=analysis.says(_REAL))
@@ -44,9 +56,17 @@ def note_hints(analysis: Analysis, view: View) -> None:
         if analysis.says(pattern):
             view.note(notation, "has another meaning")
     written = [str(formula.whole) for formula in formulas if not formula.display]
-    is_about_norm = any(_PLAIN_NORM.fullmatch(x) and ("cdot" in x or "=" in x and analysis.mentions[:1] and analysis.mentions[0].role == "define") for x in written)
+    is_about_norm = any(
+        _PLAIN_NORM.fullmatch(x)
+        and ("cdot" in x or ("=" in x and analysis.mentions[:1] and analysis.mentions[0].role == "define"))
+        for x in written
+    )
     is_general = analysis.says(grammar.GENERAL_NORM)
-    if is_about_norm and not is_general and (analysis.says(grammar.EUCLIDEAN) or any(map(_TWO.fullmatch, written))):
+    if (
+        is_about_norm
+        and not is_general
+        and (analysis.says(grammar.EUCLIDEAN) or any(map(_TWO.fullmatch, written)))
+    ):
         view.note("norm", "Euclidean")
     elif is_about_norm or is_general:
         view.note("norm", "general")

@@ -17,10 +17,13 @@ from ..tex.tree import Environment, Heading, Mark, Math, Place, Text, Token
 
 RESULTS = ("theorem", "lemma", "proposition", "corollary", "claim", "fact", "observation", "conjecture")
 _NAME_OF_A_RESULT = re.compile(
-    r"(?<=[a-z] )[A-Z][\w'-]*(?= (?:algorithm|method|lemma|theorem|inequality|identity|rule|update|formula)\b)"
+    r"(?<=[a-z] )[A-Z][\w'-]*(?= (?:algorithm|method|lemma|theorem|inequality|identity|rule|update"
+    r"|formula)\b)"
 )
+_AFTER_A_DISPLAY = ("where", "and", "for", "with", "since", "which")  # they go on across an empty line
 _ABBREVIATIONS = re.compile(
-    r"\b(e\.g|i\.e|w\.r\.t|s\.t|w\.l\.o\.g|w\.h\.p|w\.p|a\.s|i\.i\.d|cf|resp|et al|eqs?|eqn|fig|thm|sec|lem|prop"
+    r"\b(e\.g|i\.e|w\.r\.t|s\.t|w\.l\.o\.g|w\.h\.p|w\.p|a\.s|i\.i\.d|cf|resp|et al|eqs?|eqn|fig|thm|sec"
+    r"|lem|prop"
     r"|alg|ch|def|ineq|vs|viz)\.",
     re.I,
 )
@@ -120,9 +123,10 @@ class Outline:
                 self.mark(node)
 
     def add(self, item: Item, place: Place) -> None:
-        if self.is_broken and not (isinstance(item, Formula) and item.display and not self.ends_in_display()):
-            if not (self.ends_in_display() and item in ("where", "and", "for", "with", "since", "which")):
-                self.end_sentence()
+        is_display = isinstance(item, Formula) and item.display
+        goes_on = item in _AFTER_A_DISPLAY if self.ends_in_display() else is_display
+        if self.is_broken and not goes_on:
+            self.end_sentence()
         self.is_broken = False
         self.place = self.place if self.items else place
         self.items.append(item)
@@ -257,7 +261,10 @@ class Outline:
 
 
 def _trimmed(atoms: list[Node]) -> list[Node]:
-    last = max((n for n, atom in enumerate(atoms) if atom.kind not in ("stop", "comma", "colon", "space")), default=-1)
+    last = max(
+        (n for n, atom in enumerate(atoms) if atom.kind not in ("stop", "comma", "colon", "space")),
+        default=-1,
+    )
     return atoms[: last + 1]
 
 

@@ -32,7 +32,7 @@ _RANGE = re.compile(r"(?P<path>.+?)(?::(?P<first>\d+)(?:-(?P<last>\d+))?)?")
 
 
 class Paper:
-    """The findings of a file, one for each display, each made when it is first asked for. Truthy if all pass."""
+    """The findings of a file, one for each display and made when asked for. It is true if all pass."""
 
     def __init__(self, path: Path, document: Document, only: Sequence[str], timeout: float) -> None:
         walk = Walk(document)
@@ -76,7 +76,7 @@ class Paper:
         if step.role == "goal":
             return LinkFinding(line, "skipped", written, claim, ("it is stated as a goal",))
         if step.role == "assumed" or step.problem:
-            why = (step.problem.problem,) if step.problem else ()
+            why: tuple[str, ...] = (step.problem.problem,) if step.problem else ()
             return LinkFinding(line, "assumed" if step.role == "assumed" else "unknown", written, claim, why)
         outcome = self._outcomes[step]
         support = tuple(map(self._support, outcome.facts if outcome.verdict else ()))

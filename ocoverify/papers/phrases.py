@@ -29,58 +29,83 @@ _PROPERTY = {
     "symmetric": r"symmetric",
     ">": r"(?:strictly )?positive",
     ">=": r"non ?negative",
-    "": r"(?:twice )?(?:continuously )?differentiable|closed|proper|continuous|compact|non ?empty|bounded|open|fixed|given",
+    "": (
+        r"(?:twice )?(?:continuously )?differentiable|closed|proper|continuous|compact|non ?empty|bounded"
+        r"|open|fixed|given"
+    ),
     "idle": r"arbitrary|real|square|real valued|any",
 }
 _ADJECTIVE = any_of(*_PROPERTY.values())
 _ADJECTIVES = rf"{_ADJECTIVE}(?:(?: ,| and| , and)?(?: also)? {_ADJECTIVE})*"
 _NOUN = any_of(*SORTS.values())
-_ON = r"(?: (?:on|over|in) (?:the |a )?(?P<setlike>(?:closed |compact |convex )*)(?:set |domain )?(?P<V>N\d+)(?! norm))?"
-_NORM = r"(?: ,)?(?: (?:with respect to|wrt|in) (?:the |a |some )?(?P<norm>(?:norm )?N\d+(?: norm)?|euclidean norm|norm))?"
+_ON = (
+    r"(?: (?:on|over|in) (?:the |a )?(?P<setlike>(?:closed |compact |convex )*)(?:set "
+    r"|domain )?(?P<V>N\d+)(?! norm))?"
+)
+_NORM = (
+    r"(?: ,)?(?: (?:with respect to|wrt|in) (?:the |a |some )?(?P<norm>(?:norm )?N\d+(?: norm)?"
+    r"|euclidean norm|norm))?"
+)
 _IS = r"(?:is|are|be|being|to be|denotes?)"
-_WITH = r"(?:(?: ,)? with (?:a |the )?(?:lipschitz |smoothness |strong convexity )?(?:constant|parameter|modulus) (?:of )?(?P<c>[NS]\d+))?"
-_END = r"(?= |$)(?! (?:on|over|in|near|around|at|relative|with respect|wrt|along|outside|away|combination|hull|conjugate)\b)"
+_WITH = (
+    r"(?:(?: ,)? with (?:a |the )?(?:lipschitz |smoothness |strong convexity )?(?:constant|parameter"
+    r"|modulus) (?:of )?(?P<c>[NS]\d+))?"
+)
+_END = (
+    r"(?= |$)(?! (?:on|over|in|near|around|at|relative|with respect|wrt|along|outside|away|combination"
+    r"|hull|conjugate)\b)"
+)
 _PATTERNS = [
     (word, re.compile(rf"(?<!\S){pattern}{_END}"))
     for word, pattern in (
         (
             "gradient of",
-            rf"(?:the )?gradients? of (?P<f>{_NAMES}) {_IS} (?P<c>{_CONSTANT}) lipschitz(?: continuous)?{_ON}{_NORM}",
+            rf"(?:the )?gradients? of (?P<f>{_NAMES}) {_IS} (?P<c>{_CONSTANT}) lipschitz"
+            rf"(?: continuous)?{_ON}{_NORM}",
         ),
         (
             "gradient of",
-            rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?(?P<c>{_CONSTANT}) lipschitz (?:continuous )?gradients?{_ON}{_NORM}",
+            rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?(?P<c>{_CONSTANT}) lipschitz "
+            rf"(?:continuous )?gradients?{_ON}{_NORM}",
         ),
         (
             "gradient of",
-            rf"(?P<c>N\d+) {_IS} the lipschitz constant (?:of|for) the gradient of (?:the function )?(?P<f>N\d+)",
+            rf"(?P<c>N\d+) {_IS} the lipschitz constant (?:of|for) the gradient of (?:the function )?"
+            r"(?P<f>N\d+)",
         ),
         (
             "gradient of",
-            rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?lipschitz (?:continuous )?gradients? with (?:lipschitz )?constant (?P<c>{_F})",
+            rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?lipschitz (?:continuous )?gradients? with "
+            rf"(?:lipschitz )?constant (?P<c>{_F})",
         ),
         ("diameter", rf"(?P<V>{_F}) has (?:a )?diameter (?:of )?(?:at most |bounded by )?(?P<c>N\d+)"),
         ("subgradient", rf"(?P<g>{_F}) {_IS} (?:an?|the|any) sub ?gradient of (?P<f>N\d+) at (?P<x>N\d+)"),
         ("gradient", rf"(?P<g>{_F}) {_IS} the gradient of (?P<f>N\d+) at (?P<x>N\d+)"),
         (
             "projection",
-            rf"(?P<x>{_F}) {_IS} (?:an?|the) (?:euclidean |orthogonal )?projection of (?P<z>N\d+) on ?(?:to)? (?P<V>N\d+)",
+            rf"(?P<x>{_F}) {_IS} (?:an?|the) (?:euclidean |orthogonal )?projection of (?P<z>N\d+) on ?"
+            r"(?:to)? (?P<V>N\d+)",
         ),
         (
             "minimiser",
-            rf"(?P<x>{_F}) (?:minimi[sz]es|(?:,|{_IS}) (?:an?|the|any|one of the) (?:global |unique )?(?:minimi[sz]ers?|optimi[sz]er|minimum point) of) (?P<f>N\d+){_ON}",
+            rf"(?P<x>{_F}) (?:minimi[sz]es|(?:,|{_IS}) (?:an?|the|any|one of the) (?:global "
+            rf"|unique )?(?:minimi[sz]ers?|optimi[sz]er|minimum point) of) (?P<f>N\d+){_ON}",
         ),
         (
             "adjectives",
-            rf"(?:the |each |every |all )?(?:{_NOUN} )?(?P<f>{_NAMES}) {_IS} (?:all |both |also )?(?:an? |any |the )?(?=\S)(?P<adjectives>{_ADJECTIVES})?(?: ?(?P<noun>{_NOUN}))?(?<! ){_ON}{_WITH}{_NORM}",
+            rf"(?:the |each |every |all )?(?:{_NOUN} )?(?P<f>{_NAMES}) {_IS} (?:all |both |also )?"
+            rf"(?:an? |any |the )?(?=\S)(?P<adjectives>{_ADJECTIVES})?(?: ?(?P<noun>{_NOUN}))?"
+            rf"(?<! ){_ON}{_WITH}{_NORM}",
         ),
         (
             "adjectives",
-            rf"(?:an? |the )?(?:(?P<adjectives>{_ADJECTIVES}) )?(?P<noun>{_NOUN}) (?P<f>{_NAMES}){_ON}{_NORM}",
+            rf"(?:an? |the )?(?:(?P<adjectives>{_ADJECTIVES}) )?(?P<noun>{_NOUN}) "
+            rf"(?P<f>{_NAMES}){_ON}{_NORM}",
         ),
         (
             "noun of",
-            rf"(?:the )?(?P<adjectives>(?:N\d+ )?(?:strong convexity|smoothness|lipschitzness|lipschitz continuity)|convexity) of (?:the function )?(?P<f>N\d+){_ON}{_NORM}",
+            r"(?:the )?(?P<adjectives>(?:N\d+ )?(?:strong convexity|smoothness|lipschitzness"
+            rf"|lipschitz continuity)|convexity) of (?:the function )?(?P<f>N\d+){_ON}{_NORM}",
         ),
     )
 ]
@@ -151,8 +176,8 @@ class _Match:
             )
             phrase.is_step_size = bool(re.match("step|learning", groups.get("noun", "")))
             for name in phrase.names:
-                for adjective in _adjectives(said):
-                    self.describe(name, *adjective)
+                for meaning, text in _adjectives(said):
+                    self.describe(name, meaning, text)
             if "convex" in groups.get("setlike", "") and (among := self.trees(groups["V"])):
                 self.declare("convex set", V=among[0])
             return phrase if phrase.names and (said or phrase.noun) else None

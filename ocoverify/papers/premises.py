@@ -75,7 +75,7 @@ class Premises:
 
     def connected(self) -> list[Fact]:
         """Return every fact that shares a name with the claim, or with another such fact."""
-        names, found, count = set(self.own), [], -1
+        names, found, count = set(self.own), list[Fact](), -1
         while len(found) > count:
             count, found = len(found), [x for x in self.facts if x.names & names or not x.names]
             names = names.union(*(fact.names for fact in found))
@@ -200,7 +200,7 @@ class Premises:
 
     def domains(self) -> list[Expr]:
         """Return that each point at which the claim takes a function is in the set where that is defined."""
-        sets = {}
+        sets: dict[Expr, Expr] = {}
         for said in (
             fact.as_stated for fact in self.facts if fact.is_on_domain and isinstance(fact.as_stated, Notion)
         ):

@@ -26,7 +26,9 @@ def said_by(phrase: Phrase, reader: Reader, scopes: Scopes) -> list[Expr]:
     said = [related(reader.value(name), sign, S.Zero) for name in phrase.names for sign in phrase.signs]
     for declaration in phrase.declarations:
         word, slots = declaration.word, dict(declaration.slots)
-        domain = scopes.domain_of(slots["f"]) if "f" in slots and word not in ("gradient", "subgradient") else None
+        domain = (
+            scopes.domain_of(slots["f"]) if "f" in slots and word not in ("gradient", "subgradient") else None
+        )
         slots = {"V": domain, **slots} if domain else slots
         if word == "minimiser" and "V" not in slots and reader.view.has("minima", "constrained"):
             raise InputError("it is not said over which set")
@@ -39,14 +41,20 @@ def said_by(phrase: Phrase, reader: Reader, scopes: Scopes) -> list[Expr]:
 
 
 def qualifiers_of(
-    conditions: Sequence[Condition], tests: Sequence[Mention], reader: Reader, scopes: Scopes, document: Document
+    conditions: Sequence[Condition],
+    tests: Sequence[Mention],
+    reader: Reader,
+    scopes: Scopes,
+    document: Document,
 ) -> Qualifiers:
     """Return the ranges of some conditions, and the statements of some "if"."""
     variables, ranges, tested = [], [], []
     for condition in conditions:
         for each in reader.condition(condition):
             is_one = scopes.context.is_inductive and not any(atom.kind == "dots" for atom in condition.atoms)
-            if isinstance(each, Range) and (condition.kind == "all" or (each.variable.sort == INT and not is_one)):
+            if isinstance(each, Range) and (
+                condition.kind == "all" or (each.variable.sort == INT and not is_one)
+            ):
                 variables.append(each.variable)
             ranges.append(each.membership if isinstance(each, Range) else each)
     for mention in tests:

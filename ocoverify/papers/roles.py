@@ -70,7 +70,11 @@ def _as_text(sentence: Sentence) -> str:
 def names_something(formula: Formula) -> bool:
     """Tell whether a formula has a lone name on one side, so that it can introduce that name."""
     subjects = subject_of(formula)
-    is_call = formula.statements and formula.statements[0].sides[1:] and formula.statements[0].sides[1].relation[-1] == "="
+    is_call = (
+        formula.statements
+        and formula.statements[0].sides[1:]
+        and formula.statements[0].sides[1].relation[-1] == "="
+    )
     return bool(subjects) and all(x.kind == "product" and len(x.parts) <= 1 + bool(is_call) for x in subjects)
 
 
@@ -102,13 +106,17 @@ class _Reading:
         analysis, clauses = self.analysis, Clauses(self.tokens)
         for mention in analysis.mentions:
             subject = mention.subject
-            introduces = mention.role in ASSUMING and (isinstance(subject, Phrase) or names_something(subject))
+            introduces = mention.role in ASSUMING and (
+                isinstance(subject, Phrase) or names_something(subject)
+            )
             mention.is_plain &= clauses.asserts(mention.position, names_something=introduces)
         for earlier, later in pairwise(x for x in analysis.mentions if getattr(x.subject, "display", None)):
             later.is_plain &= earlier.is_plain or earlier.subject.display is not later.subject.display  # type: ignore[union-attr]
         self.is_hedged |= self.is_open or not all(x.is_plain for x in analysis.mentions if x.role == "if")
         roles = " ".join(x.role for x in analysis.mentions if x.role in ("if", "so", "plain"))
-        self.is_hedged |= bool(re.search("if (so |plain )+if (so|plain)", roles))  # each has its own conclusion
+        self.is_hedged |= bool(
+            re.search("if (so |plain )+if (so|plain)", roles)
+        )  # each has its own conclusion
         for mention in analysis.mentions:
             mention.is_plain &= not self.is_hedged
         said = [text for cue, text in self.tokens if not cue and text[0].isalpha() and not text[0].isupper()]
@@ -121,7 +129,11 @@ class _Reading:
         return analysis
 
     def supposes_nothing(self) -> bool:
-        return any(cue == "assume" for cue, _ in self.tokens) and not self.analysis.mentions and self.near(0) != ":"
+        return (
+            any(cue == "assume" for cue, _ in self.tokens)
+            and not self.analysis.mentions
+            and self.near(0) != ":"
+        )
 
     def cue(self, cue: str, text: str) -> None:
         role = self.role
@@ -135,12 +147,20 @@ class _Reading:
             return
         if role in ("if", "assume") and text in ("holds", "hold") and not self.is_concluding:
             return
-        if cue == "where" and role in (*_RANGING, "if", "assume", "define", "goal") and text not in ("where", "here"):
+        if (
+            cue == "where"
+            and role in (*_RANGING, "if", "assume", "define", "goal")
+            and text not in ("where", "here")
+        ):
             self.role = "if" if role in _RANGING else role
             return
         if cue in _RANGING:
             last = self.analysis.mentions[-1:]
-            follows_hypothesis = last and last[0].role in ("if", *ASSUMING) and last[0].position >= self.position - 1 - (self.near(-1) in ("holds", "hold"))
+            follows_hypothesis = (
+                last
+                and last[0].role in ("if", *ASSUMING)
+                and last[0].position >= self.position - 1 - (self.near(-1) in ("holds", "hold"))
+            )
             self.qualified = last[0] if follows_hypothesis else self.qualified if role in _RANGING else None
         self.is_hedged |= self.is_open
         if cue in (*_RANGING, "if", *_ASIDES) and role not in (*_RANGING, "if", *_ASIDES):
@@ -155,16 +175,22 @@ class _Reading:
         has_subject = bool(last) and last[0].position == self.position - 1
         if role in ASSUMING:
             goes_on = not subject or not (subject.display or self.last_cue.endswith("ing")) or not has_subject
-            if goes_on and (subject or following[:1] in ("N", "D") or following in ("and", "with", "for") or not last):
+            if goes_on and (
+                subject or following[:1] in ("N", "D") or following in ("and", "with", "for") or not last
+            ):
                 return
-        elif role == "if" and (following == "and" or self.is_open):
-            return
-        elif role == "goal" and (mark == ":" or subject or following in ("for", "ie", "that")):
-            return
-        elif mark == "," and role in _RANGING and (following[:1] in ("N", "D") or following == "and"):
+        elif (
+            (role == "if" and (following == "and" or self.is_open))
+            or (role == "goal" and (mark == ":" or subject or following in ("for", "ie", "that")))
+            or (mark == "," and role in _RANGING and (following[:1] in ("N", "D") or following == "and"))
+        ):
             return
         is_interruption = role in (*_RANGING, *_ASIDES) and self.outer in ("assume", "define", "goal")
-        is_resumed = is_interruption and not self.has_main and not (last and last[-1].role in ASSUMING and subject and subject.display)
+        is_resumed = (
+            is_interruption
+            and not self.has_main
+            and not (last and last[-1].role in ASSUMING and subject and subject.display)
+        )
         self.role = self.outer if is_resumed else "so" if role != "plain" or self.has_main else "plain"
 
     def subject(self, text: str) -> None:
@@ -177,8 +203,12 @@ class _Reading:
             analysis.loose.append(subject)
             return
         if self.role in _RANGING:
-            self.role = self.outer if self.outer != "plain" and not self.has_main else "so"
-        role = "so" if self.role == "if" and is_display and not self.is_open and self.near(-1) != "and" else self.role
+            self.role = self.outer if (self.outer != "plain" or is_display) and not self.has_main else "so"
+        role = (
+            "so"
+            if self.role == "if" and is_display and not self.is_open and self.near(-1) != "and"
+            else self.role
+        )
         mention = Mention(subject, role, self.position, self.has_main and role in (*_ASIDES, "if"))
         if isinstance(subject, Phrase):
             mention.is_plain = self.near(-1) in _BEFORE_A_PHRASE or bool(self.tokens[self.position - 1].cue)
@@ -188,7 +218,17 @@ class _Reading:
         analysis.mentions.append(mention)
         self.has_main |= is_display or (role in ("so", "plain") and isinstance(subject, Formula))
         self.is_open = False
-        goes_on = self.near(1)[:1] in ("S", "D", "(", ")") or self.near(1).split(" ")[0] in (",", "and", "with", "such", "be", "for", "where", "stepsize", "step")
+        goes_on = self.near(1)[:1] in ("S", "D", "(", ")") or self.near(1).split(" ")[0] in (
+            ",",
+            "and",
+            "with",
+            "such",
+            "be",
+            "for",
+            "where",
+            "stepsize",
+            "step",
+        )
         if self.role in ("define", "where") and not goes_on and isinstance(subject, Formula):
             self.role = "so" if self.is_concluding else "plain"
 
@@ -198,7 +238,9 @@ class _Reading:
         conditions = self.qualified.conditions if self.qualified else analysis.conditions
         if isinstance(subject, Phrase):
             analysis.mentions.append(Mention(subject, "if", self.position, self.has_main))
-            named = (x for x in subject.formulas if not x.is_relation and {*subject_of(x)} <= {*subject.names})
+            named = (
+                x for x in subject.formulas if not x.is_relation and {*subject_of(x)} <= {*subject.names}
+            )
             conditions += [Condition(kind, tuple(formula.atoms)) for formula in named]
             return True
         if len(subject.statements) != 1 or not (sides := subject.statements[0].sides):

@@ -75,7 +75,11 @@ class Scopes:
         self.frames.append(Frame(part, self.context))
         if part.proves in self.settings:
             own = self.settings[part.proves]
-            later = (x for x in self.context.facts if x.result and x.serial > own.time and x.result is not part.proves)
+            later = (
+                x
+                for x in self.context.facts
+                if x.result and x.serial > own.time and x.result is not part.proves
+            )
             self.context = self.with_comments(replace(own.having(later), proves=part.proves))
             self.recent = min(self.recent, own.time)
 
@@ -84,7 +88,12 @@ class Scopes:
         self.headings = [*(each for each in self.headings if each.level < part.level), part]
         self.recent = now()
         ends = (lambda x: x.level >= part.level) if len(self.frames) == 1 else self.is_supposed
-        self.context = replace(self.context.keeping(lambda fact: not ends(fact)), pins_rounds=False, is_inductive=False, chosen=frozenset())
+        self.context = replace(
+            self.context.keeping(lambda fact: not ends(fact)),
+            pins_rounds=False,
+            is_inductive=False,
+            chosen=frozenset(),
+        )
         formulas = [item for item in part.title if isinstance(item, Formula)]
         if formulas or (part.level > _SUBSECTION and grammar.PROPERTIES.search(words(part.title))):
             self.note(Unread(frozenset(), part.place))
@@ -125,27 +134,37 @@ class Scopes:
         part, first = frame.part, frame.concluded or now()
         assert part is not None
         # What is said after the first conclusion, but for what names mean, is only about a later one.
-        setting = inside.keeping(lambda x: x not in new or x.is_aside or (x.kind != DERIVED and x.serial < first))
+        setting = inside.keeping(
+            lambda x: x not in new or x.is_aside or (x.kind != DERIVED and x.serial < first)
+        )
         conditions = frame.conditions[0] if len(frame.conditions) == 1 else []
         self.settings[part] = replace(setting.having(conditions), time=now())
         if part.kind == "conjecture" or any(x.serial > frame.start and not x.is_read for x in inside.unread):
             return
         for conclusion in frame.conclusions:
             is_passing = [x.level > _CHAPTER and bool(x.names & conclusion.names) for x in inside.facts]
-            premises = [x for x, y in zip(inside.facts, is_passing, strict=True) if x.kind != DERIVED and (y or x in new)]
+            premises = [
+                x
+                for x, y in zip(inside.facts, is_passing, strict=True)
+                if x.kind != DERIVED and (y or x in new)
+            ]
             statement = conclusion.statement
-            statement = implies(conjunction(*(x.statement for x in premises)), statement) if premises else statement
+            statement = (
+                implies(conjunction(*(x.statement for x in premises)), statement) if premises else statement
+            )
             notation = (*conclusion.notation, *(each for fact in premises for each in fact.notation))
             labels = (*conclusion.labels, *part.labels)
-            changes = {"level": EVERYWHERE, "result": part, "source": None, "serial": now(), "is_step": False}
-            self.results.append(replace(conclusion, statement=statement, notation=notation, labels=labels, **changes))  # type: ignore[arg-type]
+            result = replace(conclusion, statement=statement, notation=notation, labels=labels, result=part)
+            self.results.append(replace(result, level=EVERYWHERE, source=None, serial=now(), is_step=False))
             self.context = self.context.having(self.results[-1:])
 
     def later_results(self, context: Context, cited: Iterable[str]) -> Iterator[Fact]:
         """Yield the results that a place cites before they are stated, if nothing new is assumed for them."""
         for fact in (x for x in self.results if {*x.labels} & {*cited} and x.result is not context.proves):
             assert fact.result is not None
-            setting = (x for x in self.settings[fact.result].facts if x.level <= _CHAPTER and x.kind != DERIVED)
+            setting = (
+                x for x in self.settings[fact.result].facts if x.level <= _CHAPTER and x.kind != DERIVED
+            )
             needed = {to_text(x.statement) for x in setting if x.names & fact.names}
             if fact not in context.facts and needed <= {to_text(x.statement) for x in context.facts}:
                 yield fact
@@ -198,11 +217,18 @@ class Scopes:
     def split_cases(self, analysis: Analysis) -> None:
         frame, roles = self.frame, {mention.role for mention in analysis.mentions}
         is_other = analysis.says(grammar.OTHERWISE)
-        is_supposed = "assume" in roles or analysis.is_vague and analysis.says(grammar.CUES["assume"])
-        is_supposed &= self.kind == "proof" or is_other or analysis.says(grammar.ABSURD) or analysis.says(grammar.ALTERNATIVE)
+        is_supposed = "assume" in roles or (analysis.is_vague and analysis.says(grammar.CUES["assume"]))
+        is_supposed &= (
+            self.kind == "proof"
+            or is_other
+            or analysis.says(grammar.ABSURD)
+            or analysis.says(grammar.ALTERNATIVE)
+        )
         is_tested = any(x.role == "if" and isinstance(x.subject, Formula) for x in analysis.mentions)
         is_added = analysis.says(grammar.ADDITION) and not is_other
-        if analysis.says(grammar.CASES_END) or (not is_added and (is_other or is_supposed or (is_tested and self.tests_anew(analysis)))):
+        if analysis.says(grammar.CASES_END) or (
+            not is_added and (is_other or is_supposed or (is_tested and self.tests_anew(analysis)))
+        ):
             self.end_case()
         if (is_other or is_supposed or is_tested) and not frame.case and not self.is_stating:
             frame.case, frame.is_case_numbered = now(), analysis.says(grammar.CASE)
@@ -221,11 +247,14 @@ class Scopes:
         frame = self.frame
         if start := frame.case:
             is_wide = frame.is_case_supposed or frame.is_case_numbered
-            self.context = self.context.keeping(lambda x: x.serial < start or bool(x.name) or (x.kind != DERIVED and not is_wide))
+            self.context = self.context.keeping(
+                lambda x: x.serial < start or bool(x.name) or (x.kind != DERIVED and not is_wide)
+            )
         frame.case, frame.is_case_supposed, frame.is_case_numbered = 0, False, False
 
     def cite(self, cited: set[str], analysis: Analysis) -> None:
-        """Follow a sentence that names the assumptions, the algorithm or the earlier setting that it is under."""
+        """Follow a sentence that names the assumptions, algorithm or setting that it is under."""
+
         def is_assumption(fact: Fact) -> bool:
             return isinstance(fact.source, Part) and fact.source.kind == "assumption"
 
@@ -243,7 +272,9 @@ class Scopes:
     def add(self, fact: Fact, analysis: Analysis, *, is_conclusion: bool = False) -> None:
         frame = self.frame
         self.assumed += [fact] * (fact.kind != DERIVED)
-        if self.kind == "algorithm" and any(x.defines == fact.defines and x.serial > frame.start for x in self.context.facts if x.defines):
+        if self.kind == "algorithm" and any(
+            x.defines == fact.defines and x.serial > frame.start for x in self.context.facts if x.defines
+        ):
             self.overwrite(fact.defines[0] if fact.defines else "")
         if frame.tests or fact.names & frame.overwritten or self.kind in ("footnote", "table", "abstract"):
             return
@@ -256,7 +287,12 @@ class Scopes:
     def gives_way(self, old: Fact, new: Fact) -> bool:
         """Tell whether a hypothesis is replaced by a later one on just the same names."""
         is_alike = old.kind == HYPOTHESIS and old.names == new.names and not isinstance(new.as_stated, Notion)
-        return is_alike and not old.name and self.frame.start < old.serial < self.sentence_start and self.kind != "assumption"
+        return (
+            is_alike
+            and not old.name
+            and self.frame.start < old.serial < self.sentence_start
+            and self.kind != "assumption"
+        )
 
     def level(self, fact: Fact, analysis: Analysis) -> int:
         """Return the level of the lowest heading that ends a fact in the running text."""
@@ -268,7 +304,12 @@ class Scopes:
             return EVERYWHERE
         if fact.kind == DEFINITION:
             return _CHAPTER
-        own = [part.level for part in self.headings if part.level <= _SUBSECTION + 1 or fact.kind == HYPOTHESIS and grammar.PROPERTIES.search(words(part.title))]
+        own = [
+            part.level
+            for part in self.headings
+            if part.level <= _SUBSECTION + 1
+            or (fact.kind == HYPOTHESIS and grammar.PROPERTIES.search(words(part.title)))
+        ]
         return own[-1] if own else _SECTION
 
     def introduce(self, names: Iterable[str], stems: Iterable[str], since: int) -> None:
@@ -300,7 +341,7 @@ class Scopes:
         return dict(self.context.domains).get(stem)
 
     def obey(self, added: Sequence[Fact], forgotten: Sequence[str] | None) -> None:
-        """Change the hypotheses that comments give. With one that goes, all that was derived since goes too."""
+        """Change the hypotheses that comments give. What was derived since one that goes, goes too."""
         names = {*(forgotten or ()), *(fact.name for fact in added)}
         gone = [x for x in self.comments if forgotten == [] or x.name in names]
         self.comments = (*(fact for fact in self.comments if fact not in gone), *added)

@@ -1,4 +1,4 @@
-"""The statement that a formula makes in its sentence: its conditions, and the values that it is claimed for."""
+"""The statement that a formula makes in its sentence, with its conditions and its quantifiers."""
 
 from __future__ import annotations
 
@@ -105,13 +105,17 @@ class Generaliser:
         return True
 
     def arbitrary(self, statement: Expr, qualifiers: Qualifiers) -> tuple[Expr, ...]:
-        """Return the points in a derived fact of which nothing is assumed, so that it holds for all of them."""
+        """Return the points of which nothing is assumed, so that a derived fact holds for all."""
         spoken = set().union(*map(free_names, (*qualifiers.tests, *qualifiers.ranges)))
         spoken = spoken.union(
             *(fact.names for fact in self.context.facts if fact.kind != DERIVED or fact.serial > self.since)
         )
-        points = {part.args[1] for part in parts_of(statement) if isinstance(part, call)} & free_symbols(statement)
-        found = (x for x in points if sort_of(x) == VEC and x.name not in spoken and not self.is_singled_out(x))
+        points = {part.args[1] for part in parts_of(statement) if isinstance(part, call)} & free_symbols(
+            statement
+        )
+        found = (
+            x for x in points if sort_of(x) == VEC and x.name not in spoken and not self.is_singled_out(x)
+        )
         letters = self.names.letters
         plain = sorted((x for x in found if x.name in letters and len(letters[x.name].text) == 1), key=str)
         return tuple(plain) if all(each.stems for each in self.unread) else ()
@@ -145,7 +149,11 @@ class Generaliser:
         is_pinned |= len(unsaid) > 1 and not any(
             {*unsaid} <= free_symbols(x) for x in parts_of(statement) if isinstance(x, entry)
         )
-        rounds += [x for x in unsaid if not is_pinned and not self.is_fixed(x) and (is_definition or not self.is_chosen(x))]
+        rounds += [
+            x
+            for x in unsaid
+            if not is_pinned and not self.is_fixed(x) and (is_definition or not self.is_chosen(x))
+        ]
         rounds = [
             x
             for x in dict.fromkeys(rounds)

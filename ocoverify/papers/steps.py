@@ -66,8 +66,12 @@ def steps_of(formula: Formula, view: View, document: Document) -> Iterator[Step]
             yield Step(place, view, problem=problem)  # type: ignore[arg-type]
             continue
         for link in (link for link in links if link.claim is not S.true):
-            link = link._replace(claim=related(link.right, "==", link.left)) if side.relation == "=:" else link
-            step = Step(place, view, link, notation=notation, doubts=doubts, is_marked=side.relation in DEFINING)
+            link = (
+                link._replace(claim=related(link.right, "==", link.left)) if side.relation == "=:" else link
+            )
+            step = Step(
+                place, view, link, notation=notation, doubts=doubts, is_marked=side.relation in DEFINING
+            )
             step.starts_chain = position < 2 or len(links) > 1
             yield step
 

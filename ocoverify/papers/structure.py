@@ -37,9 +37,13 @@ def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
         named = next((results[key] for key in references(items) if key in results), None)
         out.append(event)
         if isinstance(event, Part) and event.kind == "proof":
-            bare_result = announced or (last if last and count[last.kind] == 1 and last.kind in words(items) else None)
+            bare_result = announced or (
+                last if last and count[last.kind] == 1 and last.kind in words(items) else None
+            )
             event.proves, announced = named or announced or last, None
-            is_elsewhere = references(items) or (re.search(r"\b(of|to|for)\b", words(items)) and not announced)
+            is_elsewhere = references(items) or (
+                re.search(r"\b(of|to|for)\b", words(items)) and not announced
+            )
             event.proves = event.proves if named or not is_elsewhere or event.proves is bare_result else None
         elif (
             not opened

@@ -20,7 +20,9 @@ from ..latex.syntax import Node, Unreadable
 from ..latex.uses import letters_in, plain_letters
 from ..tex.tree import Place
 from . import grammar
+from .assuming import defines, may_assume, names_anew
 from .document import Document
+from .doubts import unclear
 from .facts import DEFINITION, DERIVED, HYPOTHESIS, Fact, Unread, now
 from .outline import Close, Display, Formula, Part
 from .phrases import Phrase, subject_of
@@ -53,7 +55,7 @@ class Walk:
         self.appealing: list[Step] = []  # those that follow "by" a numbered result
         self.last_steps: list[Step] = []  # those of the last sentence
         self.last_test: Expr = None  # the "if" that an "otherwise" denies
-        for position, (event, self.view) in enumerate(document.events):  # noqa: B020
+        for position, (event, self.view) in enumerate(document.events):
             self.following = document.after(position)
             if isinstance(event, Analysis):
                 self.sentence(event)
@@ -78,7 +80,9 @@ class Walk:
         self.unread += [unread] * bool(unread.stems and is_prose)
 
     def qualifiers(self, conditions: Sequence[Condition], tests: Sequence[Mention] = ()) -> Qualifiers:
-        return qualifiers_of(conditions, tests, Reader(self.view, self.document.names), self.scopes, self.document)
+        return qualifiers_of(
+            conditions, tests, Reader(self.view, self.document.names), self.scopes, self.document
+        )
 
     def sentence(self, analysis: Analysis) -> None:
         scopes, place, self.analysis = self.scopes, analysis.sentence.place, analysis
@@ -97,7 +101,9 @@ class Walk:
         if not is_read:
             outer = replace(outer, tests=())  # they may be about another part of the sentence
             self.pass_over([], place)
-        self.last_test = outer.tests[0] if len(outer.tests) == 1 and is_read else self.last_test if not tests else None
+        self.last_test = (
+            outer.tests[0] if len(outer.tests) == 1 and is_read else self.last_test if not tests else None
+        )
         if scopes.is_stating and any(x.role in ("so", "plain") for x in mentions):
             scopes.frame.conditions.append(self.as_hypotheses(outer, place))
         for mention in sorted(mentions, key=lambda x: not (x.is_trailing and x.role in ("where", "since"))):
@@ -124,7 +130,9 @@ class Walk:
         if analysis.says(grammar.GROUNDS) and not displays:
             said = [x for x in self.scopes.context.facts if x.serial > self.scopes.sentence_start]
             for step in (step for step in earlier if step.link and step.role == "step"):
-                step.context = step.context.having(x for x in said if x.kind == DERIVED and x.as_stated != step.claim)
+                step.context = step.context.having(
+                    x for x in said if x.kind == DERIVED and x.as_stated != step.claim
+                )
 
     def deny_last_test(self) -> None:
         """After "otherwise", assume the opposite of the one comparison that was just tested."""
@@ -132,7 +140,16 @@ class Walk:
         if analysis.text.startswith("otherwise") and type(test) in _OPPOSITE and not self.scopes.is_stating:
             denial = build(_OPPOSITE[type(test)], *test.args)
             self.scopes.frame.is_case_supposed = True
-            self.scopes.add(Fact(denial, HYPOTHESIS, analysis.sentence.place, self.document.written(denial), as_stated=denial), analysis)
+            self.scopes.add(
+                Fact(
+                    denial,
+                    HYPOTHESIS,
+                    analysis.sentence.place,
+                    self.document.written(denial),
+                    as_stated=denial,
+                ),
+                analysis,
+            )
         if analysis.says(grammar.OTHERWISE) or not analysis.mentions:
             self.last_test = None
 
@@ -151,7 +168,9 @@ class Walk:
         if isinstance(subject, Phrase):
             role = "assume" if role == "plain" and not subject.is_predicate and scopes.is_stating else role
             is_plain &= role != "plain" or subject.is_predicate
-        elif role == "where" and not (names_something(subject) and (not subject.display or subject.is_equation)):
+        elif role == "where" and not (
+            names_something(subject) and (not subject.display or subject.is_equation)
+        ):
             role = "so" if subject.display or scopes.is_stating else "since"
         elif subject is self.document.conclusions.get(scopes.frame.part) and role in (*ASSUMING, "if"):
             role = "so"
@@ -160,7 +179,7 @@ class Walk:
         return replace(mention, role=role, is_plain=is_plain)
 
     def as_hypotheses(self, qualifiers: Qualifiers, place: Place) -> list[Fact]:
-        """Return the conditions of a claim as facts for its proof. An update among them is about every round."""
+        """Return the conditions of a claim as facts for its proof. An update is about every round."""
         said = [part for each in (*qualifiers.ranges, *qualifiers.tests) for part in flattened(each, all_of)]
         written, notation = self.document.written, qualifiers.notation
         return [
@@ -170,7 +189,9 @@ class Walk:
             for x in said
         ]
 
-    def fact(self, statement: Expr, kind: str, place: Place, written: str, qualifiers: Qualifiers, **more: Any) -> Fact:
+    def fact(
+        self, statement: Expr, kind: str, place: Place, written: str, qualifiers: Qualifiers, **more: Any
+    ) -> Fact:
         context = self.scopes.context
         context = replace(context, pins_rounds=True) if self.scopes.frame.case else context
         generaliser = Generaliser(context, self.document.names, self.view, self.scopes.recent)
@@ -178,9 +199,24 @@ class Walk:
             qualifiers += Qualifiers(variables=generaliser.arbitrary(statement, qualifiers))
         general, notation = generaliser.stated(statement, qualifiers, is_definition=kind == DEFINITION)
         defines = definition_key(statement) if kind == DEFINITION else None
-        is_choice = defines is not None and isinstance(statement, Eq) and statement.args[0].is_Symbol and defines[0] in self.seen
+        is_choice = (
+            defines is not None
+            and isinstance(statement, Eq)
+            and statement.args[0].is_Symbol
+            and defines[0] in self.seen
+        )
         self.seen |= free_names(statement)
-        return Fact(general, kind, place, written, tuple(notation), defines=defines, as_stated=statement, is_choice=is_choice, **more)
+        return Fact(
+            general,
+            kind,
+            place,
+            written,
+            tuple(notation),
+            defines=defines,
+            as_stated=statement,
+            is_choice=is_choice,
+            **more,
+        )
 
     def phrase(self, phrase: Phrase, use: _Use) -> None:
         place, scopes, document = phrase.formulas[0].place, self.scopes, self.document
@@ -191,17 +227,37 @@ class Walk:
             return
         reader, said = Reader(self.view, document.names), None
         with suppress(InputError):
-            said = document.settled(said_by(phrase, reader, scopes)) if use.is_plain and use.role != "goal" else None
+            said = (
+                document.settled(said_by(phrase, reader, scopes))
+                if use.is_plain and use.role != "goal"
+                else None
+            )
         if said is None or phrase.is_partial:
-            self.pass_over(phrase.names if phrase.declarations or phrase.signs or phrase.is_partial or use.role in ASSUMING else [Node("letter", "?")], place)
+            self.pass_over(
+                phrase.names
+                if phrase.declarations or phrase.signs or phrase.is_partial or use.role in ASSUMING
+                else [Node("letter", "?")],
+                place,
+            )
         if use.role == "define" and phrase.is_predicate and not any(map(definition_key, said or ())):
             self.introduce(phrase.names)
         assumed, doubts = reader.taken()
         for statement in said or ():
-            kind = DEFINITION if definition_key(statement) else HYPOTHESIS if use.role in ASSUMING else DERIVED
+            kind = (
+                DEFINITION if definition_key(statement) else HYPOTHESIS if use.role in ASSUMING else DERIVED
+            )
             own = use.qualifiers + Qualifiers(notation=document.settled(assumed))
             is_on_domain = any(map(scopes.domain_of, phrase.names))
-            fact = self.fact(statement, kind, place, document.written(statement), own, doubts=tuple(doubts), is_on_domain=is_on_domain, is_aside=use.role == "where")
+            fact = self.fact(
+                statement,
+                kind,
+                place,
+                document.written(statement),
+                own,
+                doubts=tuple(doubts),
+                is_on_domain=is_on_domain,
+                is_aside=use.role == "where",
+            )
             scopes.add(fact, self.analysis, is_conclusion=kind == DERIVED and use.role != "since")
 
     def introduce(self, trees: Sequence[Node]) -> None:
@@ -217,7 +273,10 @@ class Walk:
         scopes.note_signature(formula)
         if display and not formula.is_relation:
             unknown = [atom for atom in formula.atoms if atom.kind == "unknown"][:1]  # it may be a relation
-            self.steps[display] += [Step(x.place, self.view, problem=Unreadable(x.place, f"{x.text} cannot be read")) for x in unknown]
+            self.steps[display] += [
+                Step(x.place, self.view, problem=Unreadable(x.place, f"{x.text} cannot be read"))
+                for x in unknown
+            ]
         if use.role == "if" and not display:
             scopes.note(Unread(frozenset(["?"]), formula.place, plain_letters(formula.atoms), is_read=True))
             return
@@ -227,7 +286,11 @@ class Walk:
             return
         self.read_conditions(formula, use)
         steps = list(steps_of(formula, self.view, self.document))
-        if use.role == "define" and not display and all(x.link and isinstance(x.claim, Le | Lt | Ge | Gt | member | all_of) for x in steps):
+        if (
+            use.role == "define"
+            and not display
+            and all(x.link and isinstance(x.claim, Le | Lt | Ge | Gt | member | all_of) for x in steps)
+        ):
             self.introduce(subject_of(formula))
         for step in steps:
             self.step(step, steps, formula, use, is_aside=is_aside)
@@ -236,8 +299,19 @@ class Walk:
                 first, last = formula.statements[0].sides[0].tree, formula.statements[0].sides[-1].tree
                 relation = getattr(ends, "rel_op", "in")
                 notation = Qualifiers(notation=tuple(x for each in steps for x in each.notation))
-                more = {"labels": display.labels if display else (), "source": tuple(steps), "is_step": bool(display)}
-                fact = self.fact(ends, DERIVED, step.place, f"{first} {WRITTEN.get(relation, relation)} {last}", use.qualifiers + notation, **more)
+                more = {
+                    "labels": display.labels if display else (),
+                    "source": tuple(steps),
+                    "is_step": bool(display),
+                }
+                fact = self.fact(
+                    ends,
+                    DERIVED,
+                    step.place,
+                    f"{first} {WRITTEN.get(relation, relation)} {last}",
+                    use.qualifiers + notation,
+                    **more,
+                )
                 scopes.add(fact, self.analysis, is_conclusion=use.role in ("so", "plain"))
         if display:
             self.steps[display] += steps
@@ -264,34 +338,81 @@ class Walk:
         following, is_skipped = self.following, formula.display and formula.display.is_skipped
         is_proof = isinstance(following, Part) and following.kind == "proof" and following.proves is None
         is_goal = is_proof or (isinstance(following, Analysis) and following.says(grammar.JUSTIFIES))
-        return use.is_plain and not is_skipped and use.role not in ("goal", "if") and not (is_goal and use.role not in ASSUMING)
+        return (
+            use.is_plain
+            and not is_skipped
+            and use.role not in ("goal", "if")
+            and not (is_goal and use.role not in ASSUMING)
+        )
 
     def step(self, step: Step, chain: Sequence[Step], formula: Formula, use: _Use, *, is_aside: bool) -> None:
         """Give a link its role and its context, and make it a fact."""
         scopes, display, analysis = self.scopes, formula.display, self.analysis
-        is_definition = step.link is not None and self.defines(step, chain, use.role)
-        follows_definition = step is not chain[0] and use.role != "assume" and chain[0].link and definition_key(chain[0].claim)
-        is_assumed = is_definition or use.role == "if" or (use.role in ASSUMING and not follows_definition and self.may_assume(step, formula, use))
-        step.role = "assumed" if is_assumed or scopes.kind == "definition" else "goal" if use.role == "goal" else "step"
+        is_definition = defines(step, chain, use.role, scopes, self.seen, self.document.names)
+        follows_definition = (
+            step is not chain[0] and use.role != "assume" and chain[0].link and definition_key(chain[0].claim)
+        )
+        is_assumed = (
+            is_definition
+            or use.role == "if"
+            or (
+                use.role in ASSUMING
+                and not follows_definition
+                and may_assume(step, formula, use.role, analysis)
+            )
+        )
+        step.role = (
+            "assumed"
+            if is_assumed or scopes.kind == "definition"
+            else "goal"
+            if use.role == "goal"
+            else "step"
+        )
         if display and step.role == "step":
             letters, variables = self.document.names.letters, [x.name for x in use.qualifiers.variables]
             context = scopes.context.without(variables)
-            stems = [letters[x].stem for x in variables if x in letters and len(context.facts) == len(scopes.context.facts)]
+            stems = [
+                letters[x].stem
+                for x in variables
+                if x in letters and len(context.facts) == len(scopes.context.facts)
+            ]
             context = replace(context, introduced=(*context.introduced, *((stem, now()) for stem in stems)))
-            step.context = context.having([*self.as_hypotheses(use.qualifiers, formula.place), *self.antecedents(formula)])
+            step.context = context.having(
+                [*self.as_hypotheses(use.qualifiers, formula.place), *self.antecedents(formula)]
+            )
             self.appealing += [step] * analysis.says(grammar.BY_A_LABEL)
             in_words = [ANY_RESULT] * analysis.says(grammar.BY_A_RESULT)
-            step.cited, step.unclear = (*analysis.references, *display.references, *in_words), self.unclear(formula, use)
-        if step.link is None or not (self.gives_facts(formula, use) or (is_definition and self.names_anew(step, formula))):
+            step.cited = (*analysis.references, *display.references, *in_words)
+            is_asserted = use.is_plain and use.role in ("so", "plain")
+            step.unclear = unclear(formula, analysis, self.following, is_asserted=is_asserted)
+        if step.link is None or not (
+            self.gives_facts(formula, use)
+            or (is_definition and names_anew(step, formula, analysis, self.seen))
+        ):
             self.pass_over(formula.atoms, formula.place, is_prose=not display)
         elif scopes.kind == "algorithm" and is_assignment(step.claim):
             scopes.overwrite(spine(step.claim.args[0])[0].name)
             self.pass_over(formula.atoms, formula.place)
         else:
             kind = DEFINITION if is_definition else HYPOTHESIS if is_assumed else DERIVED
-            more = {"labels": display.labels if display else (), "source": step, "doubts": tuple(step.doubts), "is_aside": is_aside and is_assumed}
-            more |= {"is_step": bool(display) and kind == DERIVED, "is_inner": len(chain) > 1 and not chain[1].starts_chain}
-            fact = self.fact(step.claim, kind, step.place, step.link.written, use.qualifiers + Qualifiers(notation=step.notation), **more)
+            more = {
+                "labels": display.labels if display else (),
+                "source": step,
+                "doubts": tuple(step.doubts),
+                "is_aside": is_aside and is_assumed,
+            }
+            more |= {
+                "is_step": bool(display) and kind == DERIVED,
+                "is_inner": len(chain) > 1 and not chain[1].starts_chain,
+            }
+            fact = self.fact(
+                step.claim,
+                kind,
+                step.place,
+                step.link.written,
+                use.qualifiers + Qualifiers(notation=step.notation),
+                **more,
+            )
             scopes.add(fact, analysis, is_conclusion=kind == DERIVED and use.role != "since")
 
     def antecedents(self, formula: Formula) -> list[Fact]:
@@ -300,47 +421,15 @@ class Walk:
         earlier = self.steps[formula.display] if formula.statements[0].connective == "implies" else []
         known = {fact.source for fact in self.scopes.context.facts}
         return [
-            Fact(x.claim, HYPOTHESIS if x.role == "assumed" else DERIVED, x.place, x.link.written, x.notation, as_stated=x.claim, source=x)
+            Fact(
+                x.claim,
+                HYPOTHESIS if x.role == "assumed" else DERIVED,
+                x.place,
+                x.link.written,
+                x.notation,
+                as_stated=x.claim,
+                source=x,
+            )
             for x in earlier
             if x.link and x not in known
         ]
-
-    def names_anew(self, step: Step, formula: Formula) -> bool:
-        """Tell whether a definition only gives a new name a meaning, which no words but a hedge can qualify."""
-        is_new = spine(step.claim.args[0])[0].name not in self.seen and not is_update(step.claim)
-        analysis, statement = self.analysis, formula.statements[0]
-        is_qualified = analysis.conditions or statement.conditions or statement.asides or any(x.role == "if" for x in analysis.mentions)
-        is_skipped = formula.display and formula.display.is_skipped
-        is_denied = grammar.DENIAL.search(analysis.text.partition("(")[0])
-        return is_new and not (is_qualified or is_skipped or analysis.says(grammar.HEDGES) or is_denied)
-
-    def may_assume(self, step: Step, formula: Formula, use: _Use) -> bool:
-        """Tell whether a link is no definition and yet assumed. "Define" cannot say so of a whole inequality."""
-        is_described = use.role == "assume" or not formula.display or self.analysis.says(grammar.words("that|satisf\\w+|let"))
-        return is_described or step.link is None or names_something(formula)
-
-    def unclear(self, formula: Formula, use: _Use) -> str:
-        """Return why the words around a display may claim less than was read, if they may."""
-        following, statement = self.following, formula.statements[0]
-        if not use.is_plain or use.role not in ("so", "plain"):
-            return "its sentence does not plainly assert it"
-        is_explained = isinstance(following, Analysis) and following.says(grammar.EXPLAINS)
-        if not self.analysis.is_bare or is_explained or any(side.note for side in statement.sides):
-            return "the words around it may give a reason that was not read"
-        return ""
-
-    def defines(self, step: Step, chain: Sequence[Step], role: str) -> bool:
-        """Tell whether an equation defines the name on its left. One that is derived does not."""
-        scopes, claim = self.scopes, step.claim
-        if (key := definition_key(claim)) is None or role in ("if", "goal") or not (step is chain[0] or step.is_marked):
-            return False
-        is_defined = any(fact.defines == key for fact in scopes.context.facts)
-        if role in ("define", "where") or scopes.kind in ("algorithm", "definition") or (step.is_marked and not is_defined):
-            return True
-        if is_defined or (scopes.is_stating and role != "assume"):
-            return role == "assume" and is_update(claim)
-        if role == "assume" or (role in ("since", "plain") and is_update(claim) and len(chain) == 1 and scopes.kind != "proof"):
-            return True
-        stem = self.document.names.letters.get(key[0])
-        is_new = key[0] not in self.seen and not any(stem and stem.stem in x.stems for x in scopes.context.unread)
-        return is_new and (role == "plain" or len(chain) > 1)
