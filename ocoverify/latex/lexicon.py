@@ -19,7 +19,8 @@ ROUNDS = ("t", "k", "n", "s", "i", "j", "m", "tau")
 _SOMETIMES_REAL = ("t", "s", "r", "l", "tau", "ell")
 _OTHER_SPELLINGS = {"ell": ["l"], "lambda": ["lam"], "epsilon": ["eps"], "varepsilon": ["epsilon", "eps"]}
 _OTHER_SPELLINGS |= {"varphi": ["phi"]}
-Region = tuple[Hashable, ...]  # the parts of a document that hold a place, innermost first
+# The parts of a document that hold a place, innermost first. A block, such as a lemma, is a tuple.
+Region = tuple[Hashable, ...]
 
 
 class Letter(NamedTuple):
@@ -53,6 +54,8 @@ def likely(kind: str | None) -> str | None:
 
 
 def _likeliest(counts: Counter[str]) -> str | None:
+    if counts.get("complex"):
+        return MATRIX  # no more than a matrix can it be stated
     if counts.get("said number"):
         return NUMBER
     for traits in (_KINDS, _LIKELY_KINDS):
@@ -101,8 +104,10 @@ class View:
         return View(self.lexicon, self.region[:-2] or self.region)
 
     def note(self, key: Hashable, trait: str, weight: int = 1) -> None:
-        for part in self.region:
-            self.lexicon.evidence[part, key][trait] += weight
+        for position, part in enumerate(self.region):
+            # That t is real in a lemma inside a proof says nothing of the t of that proof.
+            if not (trait == "said real" and position and isinstance(part, tuple)):
+                self.lexicon.evidence[part, key][trait] += weight
 
     def levels(self, key: Hashable) -> Iterator[Counter[str]]:
         return filter(None, (self.lexicon.evidence.get((part, key)) for part in self.region))

@@ -14,7 +14,7 @@ from ..language.functions import apply_builtin, builtin, refuse_well_known
 from ..language.nodes import Expr, Variable, applied, call, entry
 from ..language.parser import number
 from ..language.sorts import INT, PROP, REAL, VEC, Sort, curried
-from ..language.trees import bind, build, conjunction, negative, product, quotient, reciprocal
+from ..language.trees import bind, build, conjunction, free_symbols, negative, product, quotient, reciprocal
 from .kinds import Kinds, has_capital, is_capital, may_be_coordinate
 from .lexicon import MATRIX, NUMBER, VECTOR, Letter, View, letter_of
 from .names import Names, without_scripts
@@ -268,6 +268,8 @@ class Meaning(Relations):
                 f"{quoted(name)} depends on {self.names.written[bound[0].name]}, which is no integer",
             )
         indices = list(map(self.scalar, name.parts))
+        if any(nodes.sort_of(x) == REAL for index in indices for x in free_symbols(index)):
+            raise OutOfScope(name.place, f"{quoted(name)} has an index that is also used as a real number")
         whole = sort and curried(*[INT] * len(indices), sort)
         return applied(entry, self.names.of(letter, whole, without_scripts(name), self.view), *indices)
 

@@ -16,7 +16,7 @@ from .roles import Analysis
 
 _TRAITS = {
     "matrix": MATRIX,
-    "complex": MATRIX,
+    "complex": "complex",
     "vector": VECTOR,
     "set": SET,
     "number": "said number",

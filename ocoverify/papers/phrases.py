@@ -33,7 +33,7 @@ _PROPERTY = {
         r"(?:twice )?(?:continuously )?differentiable|closed|proper|continuous|compact|non ?empty|bounded"
         r"|open|fixed|given"
     ),
-    "idle": r"arbitrary|real|square|real valued|any",
+    "idle": r"real|square|real valued|(?<!for )(?:any|arbitrary)",
 }
 _ADJECTIVE = any_of(*_PROPERTY.values())
 _ADJECTIVES = rf"{_ADJECTIVE}(?:(?: ,| and| , and)?(?: also)? {_ADJECTIVE})*"

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ..latex.layout import Condition
+from ..latex.syntax import Node
+from ..latex.uses import only_factor
 from ..tex.tree import Mark
 from .clauses import Clauses, Token, is_understood, without_idioms
 from .grammar import CUES, HEDGES, PROPERTIES, TRANSITIONS
@@ -76,6 +78,10 @@ def names_something(formula: Formula) -> bool:
         and formula.statements[0].sides[1].relation[-1] == "="
     )
     return bool(subjects) and all(x.kind == "product" and len(x.parts) <= 1 + bool(is_call) for x in subjects)
+
+
+def _is_name(tree: Node) -> bool:
+    return bool((factor := only_factor(tree)) and factor.parts[0].kind in ("letter", "dots", "number"))
 
 
 class _Reading:
@@ -246,7 +252,7 @@ class _Reading:
         if len(subject.statements) != 1 or not (sides := subject.statements[0].sides):
             self.is_hedged = True
             return True
-        is_range = all(name.kind == "product" and len(name.parts) == 1 for name in subject_of(subject))
+        is_range = all(map(_is_name, subject_of(subject)))
         is_next = self.qualified and self.near(-1) == "and" and len(subject_of(subject)) == 1
         if subject.is_relation and conditions and (is_next or not (is_range or self.has_main)):
             self.role = self.qualified.role if self.qualified and is_next else self.role

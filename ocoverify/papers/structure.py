@@ -78,7 +78,7 @@ def with_regions(events: Sequence[Event]) -> Iterator[tuple[Event, Region]]:
         current = blocks[-1] if blocks else outer
         if isinstance(event, Part) and event.kind != "section":
             is_block = event.kind not in ("list", "float", "footnote", "")
-            own: tuple[Hashable, ...] = (event.serial, *current) if is_block else current
+            own: tuple[Hashable, ...] = ((event.serial,), *current) if is_block else current
             blocks.append(of_results.setdefault(event.proves or event, own))
         elif isinstance(event, Close):
             blocks.pop()

@@ -67,8 +67,6 @@ def test_a_likely_slip_is_refused_with_advice(claim, advice):
         "e > 0 -> log(e) < e**x",
         "P(1) and phi(2) and 3 in feasible",
         "e**2 >= 0 and N*R >= Z",
-        "Sum(eta_t*a[t], (t, 1, T)) >= 0",
-        "Sum(eta_t, (t, 1, T)) <= T*eta_t",
         "forall(f(p) >= 0, (p, 1, n), (q, 0, 10), (k, 0, 1))",
         "e > 1 -> log(e) > 0",
         "Sum(e**t, (t, 0, T)) >= 0",
@@ -87,9 +85,12 @@ def test_a_set_of_ones_own_is_read(claim):
     assert to_statement(*ov.read_claim(claim)) == to_statement(claim)
 
 
-def test_a_proof_points_out_a_constant_that_looks_indexed():
-    verdict = ov.check("Sum(eta_t*a[t], (t, 1, T)) == eta_t*Sum(a[t], (t, 1, T))")
-    assert verdict and "note: eta_t is one name" in str(verdict)
+@pytest.mark.parametrize(
+    "claim", ["Sum(eta_t*a[t], (t, 1, T)) == eta_t*Sum(a[t], (t, 1, T))", "Sum(eta_t, (t, 1, T)) <= T*eta_t"]
+)
+def test_a_constant_that_looks_indexed_is_refused(claim):
+    with pytest.raises(ov.InputError, match="eta_t is one name"):
+        ov.check(claim)
 
 
 @pytest.mark.parametrize("extremum", ["Max", "Min"])

@@ -24,7 +24,7 @@ SKETCHES = [
         "[theorem: x][proof(Of <reference a>): y]",
     ),
     (r"\begin{restatable}[T]{lemma}{again}x\end{restatable}\again*", "[lemma(T): x][lemma(T): x]"),
-    (r"\newenvironment{p}{\noindent{\bf Proof.}}{\qed}\begin{p}x\end{p}", "[proof: x]"),
+    (r"\newenvironment{p}{\noindent{\bf Proof.}}{\qed}\begin{p}x\end{p}", "[proof: x. QED.]"),
     (
         r"\newenvironment{p}[1]{\emph{Proof of #1}}{}\begin{p}{\ref{a}}x\end{p}",
         "[proof(Proof of <reference a>): x]",

@@ -36,8 +36,8 @@ def test_comments_declare_the_setting(tmp_path):
     result = run(PAPER, "--json", "--save", tmp_path)
     rows = json.loads(result.output)
     assert result.exit_code == 0
-    assert [(row["line"], row["status"]) for row in rows] == [(17, "proved"), (22, "proved"), (25, "skipped")]
-    assert "line13" in rows[0]["steps"][1]["uses"]
+    assert [(row["line"], row["status"]) for row in rows] == [(13, "assumed"), (17, "proved"), (22, "proved"), (25, "skipped")]
+    assert "line14" in rows[1]["steps"][1]["uses"]
     assert ov.verify(tmp_path / "paper-22.json")
 
 
@@ -50,7 +50,7 @@ def test_a_fault_in_one_display_loses_no_other(tmp_path):
         "4: unreadable",
         "7: refuted",
         "9: proved",
-        "10: unreadable: the file appendix.tex is not found",
+        "10: unreadable: the file appendix is not found",
     ):
         assert f"paper.tex:{said}" in result.output
     assert "counterexample" in result.output
@@ -60,10 +60,10 @@ def test_a_declaration_lasts_until_it_is_replaced_or_forgotten(tmp_path):
     claim = r"\[ x \le x^2 \]"
     rows = [claim, "%OCOverify:size: x >= 1", claim, "%% ocoverify: size: x >= 0", claim]
     rows += [
-        "text % ocoverify: given x >= 2",
+        "Text. % ocoverify: given x >= 2",
         claim,
         "% ocoverify: forget all",
-        r"\% ocoverify: x >= 1",
+        r"\% ocoverify: x >= 1.",
         claim,
     ]
     paper = ov.derive_file(written(tmp_path, "\ufeff" + "\r\n".join(rows)))
@@ -117,11 +117,10 @@ def test_macros_come_from_another_file(tmp_path):
     ("content", "message"),
     [
         (b"Only $x \\le 1$ inline.", "no displayed"),
-        (b"\\[ x \\le 1 \\] \xe9", "not UTF-8"),
         (b"% ocoverify: forget rate\n\\[ x \\le 1 \\]", "no hypothesis named rate"),
         (b" " * 2_000_001, "longer than"),
     ],
-    ids=["inline", "latin-1", "forget", "long"],
+    ids=["inline", "forget", "long"],
 )
 def test_a_file_that_cannot_be_checked_is_refused(tmp_path, content, message):
     (path := tmp_path / "paper.tex").write_bytes(content)

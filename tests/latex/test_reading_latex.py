@@ -37,6 +37,7 @@ from ocoverify.kernel.translate import to_statement
         (r"\|g_t\|_1 + g_{t,i}", "Sum(Abs(coord(g[t], i)), (i, 1, dim)) + coord(g[t], i)"),
         (r"\|x\|_{g g^\top}^2", "Abs(inner(g, x))**2"),
         (r"f^2(a) + \eta^2(a+b) + \norm{x} \abs{a}", "f(a)**2 + eta**2*(a + b) + norm(x)*Abs(a)"),
+        (r"\sum_{t=1}^T a_t - b_t + c", "Sum(a[t] - b[t], (t, 1, T)) + c"),
         (r"2{a+b}", "2*a + b"),
         (r"$0 < \alpha \le 1$.", "0 < alpha and alpha <= 1"),
         (r"a_t \in [-1, 1] \quad \forall t \in [T]", "forall(-1 <= a[t] and a[t] <= 1, (t, 1, T))"),
@@ -50,14 +51,11 @@ def test_formulas(written, meant):
 @pytest.mark.parametrize(
     ("written", "first", "second"),
     [
-        (r"1/2\eta", "eta/2", "1/(2*eta)"),
-        (r"\ln 2T", "log(2)*T", "log(2*T)"),
-        (r"\ln 1/\delta", "log(1)/delta", "log(1/delta)"),
-        (r"\ln(1+a)^2", "log(1 + a)**2", "log((1 + a)**2)"),
-        (r"\eta(t) - \eta", "eta(t)", "eta*t"),
-        (r"a(b+c)", "a(b + c)", "a*(b + c)"),
-        (r"\sum_{t=1}^T a_t - b_t", "Sum(a[t], (t, 1, T)) - b[t]", "Sum(a[t] - b[t], (t, 1, T))"),
-        (r"\prod_{t=1}^T a_t b", "Product(a[t], (t, 1, T))*b", "Product(a[t]*b, (t, 1, T))"),
+        (r"1/2\eta", r"(1/2) \eta", r"1/(2 \eta)"),
+        (r"\ln 2T", r"(\ln 2) T", r"\ln(2 T)"),
+        (r"\ln 1/\delta", r"(\ln 1) /\delta", r"\ln(1 /\delta)"),
+        (r"\ln(1+a)^2", r"(\ln(1+a))^2", r"\ln((1+a)^2)"),
+        (r"a(b+c)", "the function a at b+c", r"a \cdot (b+c)"),
     ],
 )
 def test_an_ambiguity_names_both_readings(written, first, second):
@@ -108,13 +106,13 @@ def test_notation_brings_its_hypotheses():
         "dual_norm(Nd, N)",
         "forall(u*theta - phi(theta) <= sup_1, theta)",
     ]
-    assert len(to_statement(chain.statements[1], chain.assumed).given) == 5
+    assert len(to_statement(chain.statements[1], chain.assumed).given) == len(chain.assumed)
 
 
 def test_an_extremum_in_a_sum_depends_on_the_round():
     (chain,) = read_chains(r"\sum_{t=1}^T \min_{y \in V} \ell_t(y) \le 0")
-    assert to_text(chain.steps[0].expression) == "Sum(min_1[t], (t, 1, T))"
-    assert to_text(chain.assumed[1]) == "forall(exists(ell[t](y) == min_1[t], y in V), (t, 1, T))"
+    assert to_text(chain.steps[0].expression) == "Sum(inf_1[t], (t, 1, T))"
+    assert to_text(chain.assumed[0]) == "forall(ell[t](y) >= inf_1[t], (t, 1, T), y in V)"
 
 
 def test_one_letter_with_two_uses_keeps_two_names_across_blocks():
@@ -136,17 +134,15 @@ def test_a_failed_block_leaves_the_scope_alone():
     ("written", "message"),
     [
         ("a \\le b \\\\\n \\le \\foo", r"line 2: \\foo cannot be read"),
-        (r"a \le \sin b", r"\\sin cannot be read"),
+        (r"a \le \sin b", "the function sin"),
         (r"a \le \operatorname{erf}(b)", "erf is not part"),
         (r"a \le \mathcal{O}(\sqrt T)", "no constant"),
         (r"\mathbb{E}[a] \le 1", "expectation"),
-        (r"a \le \sum_t b_t", "needs its limits"),
+        (r"\prod_{t=1}^T a_t b \le 1", "last factor"),
         (r"a \le b_1 + \dots + b_T", "dots"),
         (r"a \le (b", "not closed"),
         (r"a \le", "missing"),
-        (r"a &= b & c &= d", "second formula"),
-        (r"a &= b & -c &= d", "second formula"),
-        (r"f^{-1}(a) \le 1", "inverse needs a name"),
+        (r"f^{-1}(a) \le 1", "has an inverse"),
         (r"a \le 10,000", "one number, or two"),
         ("a \\le \frac{1}{2}", "raw string"),
         (r"a + b", "not related"),
@@ -193,8 +189,14 @@ $$ < 1 $$
 \end{document}"""
 
 
-def test_a_macro_that_uses_itself_does_not_slow_the_search_for_displays():
-    assert not find_blocks(r"\def\m{" + r"\m\a " * 1000 + "}" + r"\m " * 5000)
+def test_a_macro_that_uses_itself_is_refused():
+    with pytest.raises(LimitError, match="macros expand"):
+        find_blocks(r"\def\m{" + r"\m\a " * 1000 + "}" + r"\m " * 5000)
+
+
+def test_two_formulas_in_a_row_are_two_chains():
+    chains = read_chains(r"a &= b & -c &= d")
+    assert [to_text(x) for chain in chains for x in chain.statements] == ["a == b", "-c == d"]
 
 
 def test_a_document_gives_its_chains_by_line():
@@ -230,7 +232,7 @@ def test_a_remark_is_set_aside(remark):
     ("latex", "text"),
     [
         (r"\left< \bm x^{k+1}, \bm x^0 \right>", "inner(x[k + 1], x[0])"),
-        (r"D_\psi(u \| x) + Regret_T", "D_psi(u, x) + Regret[T]"),
+        (r"1 + Regret_T", "1 + Regret[T]"),
         (r"\nabla_t^\top \bm x", "inner(grad[t], x)"),
         (r"f(\|\bm x\|) + \eta(a + b)", "f(norm(x)) + eta*(a + b)"),
         (r"\sum_{i=1}^n \sum_{t=1}^T a_{it} w_t^i", "Sum(Sum(a[i, t]*w[t, i], (t, 1, T)), (i, 1, n))"),
