@@ -201,6 +201,8 @@ class TexItem(pytest.Item):
     def runtest(self) -> None:
         if not (finding := self.finding()).passes:
             _fail(f"{self.source}:{finding.line}: {finding}")
+        if finding.status != "proved":
+            pytest.skip(str(finding))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.source, self.line - 1, f"{self.source.name}, line {self.line}"

@@ -129,7 +129,9 @@ def _refuse_lookalikes(given: Mapping[str, Expr], sides: list[Expr], book: Phras
     names = {f"hypothesis {label}": free_names(hypothesis) for label, hypothesis in given.items()}
     for place, mentioned in (names | {"definitions": set(scope.abbreviations)}).items():
         in_latex = book.latex.names.written.keys()
-        for name in sorted((mentioned - used - in_latex) | {x for x in mentioned & in_latex if x[-1].isdigit()}):
+        for name in sorted(
+            (mentioned - used - in_latex) | {x for x in mentioned & in_latex if x[-1].isdigit()}
+        ):
             stem, _, index = name.rpartition("_")
             sort = scope.sorts[stem] if stem in used else None
             if len(index) == 1 and isinstance(sort, tuple) and sort[0] == "integer":

@@ -76,8 +76,8 @@ class Lexicon:
     functions: set[str] = field(default_factory=set)
     defined: set[str] = field(default_factory=set)
 
-    def at(self, region: Region = ()) -> View:
-        return View(self, (*region, None))
+    def at(self, region: Region = (), in_force: frozenset[str] | None = None) -> View:
+        return View(self, (*region, None), in_force)
 
     def copy(self) -> Lexicon:
         other = Lexicon(
@@ -97,11 +97,12 @@ class View:
 
     lexicon: Lexicon
     region: Region
+    in_force: frozenset[str] | None = None  # the declared names, if a paper's comments change them
 
     @property
     def nearby(self) -> View:
         """It sees only as far as the end of the outermost section, if there is one."""
-        return View(self.lexicon, self.region[:-2] or self.region)
+        return View(self.lexicon, self.region[:-2] or self.region, self.in_force)
 
     def note(self, key: Hashable, trait: str, weight: int = 1) -> None:
         for position, part in enumerate(self.region):
@@ -131,10 +132,15 @@ class View:
         found = next(filter(None, (self.lexicon.ranges.get((part, index)) for part in self.region)), set())
         return next(iter(found)) if len(found) == 1 else None
 
+    def is_declared_elsewhere(self, name: str) -> bool:
+        is_declared = name in self.lexicon.declared or name in self.lexicon.functions
+        return is_declared and self.in_force is not None and name not in self.in_force
+
     def in_text(self, spelling: str) -> str | None:
         """Return the name in text that a letter stands for, as `lam` may for lambda."""
         lexicon = self.lexicon
-        known = (*lexicon.sorts, *lexicon.declared, *lexicon.functions, *lexicon.defined)
+        names = (*lexicon.sorts, *lexicon.declared, *lexicon.functions, *lexicon.defined)
+        known = [name for name in names if not self.is_declared_elsewhere(name)]
         others = [x for x in _OTHER_SPELLINGS.get(spelling, ()) if x in known and x not in lexicon.letters]
         return next((name for name in known if spelt_out(name) == spelling), next(iter(others), None))
 

@@ -115,6 +115,8 @@ def _raised(
         is_ratio = letter.stem in _RATIOS and not view.has("superscripts", "iterate")
         is_usual = is_ratio or (letter.stem in (*ROUNDS, "T") and not letter.indices)
         is_number = view.kind(letter) == NUMBER and (not letter.indices or letter.stem in GREEK.values())
-        is_number &= letter.stem not in "uvwxyz" or view.has(letter, "compared") or bool(view.sort_in_text(letter))
+        is_number &= (
+            letter.stem not in "uvwxyz" or view.has(letter, "compared") or bool(view.sort_in_text(letter))
+        )
         is_index = is_known or (bool(letters & {*ROUNDS, "T", "K", "N"}) and not is_usual and not is_number)
     return ("^()", [script], "its superscript may be a power" * (not is_known)) if is_index else None

@@ -392,17 +392,10 @@ class Meaning(Relations):
 
     def _prox(self, node: Node) -> Expr:
         subject, point = node.parts
-        scale = (
-            [Node("number", "1"), *subject.parts[:-1]] if subject.kind == "product" else [Node("number", "1")]
-        )
-        name = (
-            subject.parts[-1]
-            if subject.kind == "product"
-            else subject.parts[0]
-            if subject.kind == "fraction"
-            else subject
-        )
-        if name.kind != "name" or not self.view.is_function(letter_of(name)):
+        *scale, name = Node("number", "1"), *(subject.parts if subject.kind == "product" else [subject])
+        name = subject.parts[0] if subject.kind == "fraction" else name
+        is_function = self.view.is_function(letter_of(name)) if name.kind == "name" else False
+        if not (is_function or (is_function is None and name is subject)):
             raise OutOfScope(
                 node.place, f"the subscript of {quoted(node)} is no multiple of a known function"
             )

@@ -69,6 +69,8 @@ class Names:
             builtin(name) and name != "gamma" and (letter.indices or letter.is_applied)
         ):
             return False
+        if view.is_declared_elsewhere(name):
+            return False
         known = self.sorts.get(name) or view.lexicon.sorts.get(name)
         if name in self.written:
             return self.letters.get(name) == letter and None in (sort, self.sorts[name])

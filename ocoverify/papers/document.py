@@ -57,9 +57,10 @@ class Document:
         for name, typed in given.items():
             self.events.append((mark := Mark("comment", name, start), self.lexicon.at()))
             self.draft(mark, name, typed)
+        self.in_force = self.declared_by_caller = frozenset((*scope.declared, *self.lexicon.functions))
         opened: list[Part] = []
         for event, region in with_regions(with_proofs_linked(outline.events)):
-            view = self.book.latex.view = self.lexicon.at(region)
+            view = self.book.latex.view = self.lexicon.at(region, self.in_force)
             if isinstance(event, Sentence):
                 self.sentence(analysis := analysed(event), view, opened)
                 self.events.append((analysis, view))
@@ -134,6 +135,10 @@ class Document:
         keyword, rest = (
             (found[1].lower().removesuffix("s"), found[2].strip()) if found else ("given", mark.text.strip())
         )
+        if keyword in ("function", "vector", "integer"):
+            self.in_force |= {*names_in(rest)}
+        elif keyword == "forget" and {*names_in(rest)} <= {"all"}:
+            self.in_force = self.declared_by_caller
         if keyword == "function":
             self.lexicon.functions.update(names_in(rest))
         elif keyword in ("vector", "integer"):

@@ -46,7 +46,8 @@ CUES = {
         _CASE,
     ),
     "define": words(
-        r"let(?:ting)?(?! us| 's)|define|defining|(?:is|are) defined (?:as|by)|denote|denoting|(?<!as )given by",
+        r"let(?:ting)?(?! us| 's)|define|defining|(?:is|are) defined (?:as|by)|denote|denoting",
+        r"(?<!as )given by",
         r"set(?:s|ting)?(?= [SN]| the)",
         r"(?:put|putting|write|writing|takes?|taking|plugging in|substituting)(?= S)",
         r"chooses?|choosing|selects?|selecting|picks?|picking|consider|considering|of the form|introduce",
@@ -77,7 +78,8 @@ CUES = {
 # These words qualify nothing. A clause with any other word does not plainly assert its formula.
 NEUTRAL = frozenset(
     """
-    a an given the this these that those it its we us our one i you they them their 's is are be been being was
+    a an given
+    the this these that those it its we us our one i you they them their 's is are be been being was
     were have has had do does can will now also again further next first second third fourth last final
     finally former latter both two three sides side left right hand lhs rhs of to into onto from by as with
     and in on at over out up together altogether overall above below previous preceding following follows

@@ -71,6 +71,11 @@ def test_a_repository_runs_its_mathematics_as_tests(tmp_path):
         assert words in found[name]
 
 
+def test_a_definition_is_reported_as_skipped_and_not_as_passed(tmp_path):
+    found = failures_by_test(tmp_path, {"paper.tex": "% ocoverify: x >= 0\nDefine \\[ y = x + 1 \\]"})
+    assert found == {"line2": "assumed"}
+
+
 def test_other_repositories_are_left_alone(tmp_path):
     files = {"test_theirs.py": OTHERS_TESTS, "thesis.tex": "\\[ 2 \\le 1 \\]"}
     assert failures_by_test(tmp_path, files) == {"test_nothing_heavy_is_loaded": ""}

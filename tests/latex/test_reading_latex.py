@@ -194,6 +194,11 @@ def test_a_macro_that_uses_itself_is_refused():
         find_blocks(r"\def\m{" + r"\m\a " * 1000 + "}" + r"\m " * 5000)
 
 
+def test_the_subscript_of_a_prox_is_a_function():
+    (chain,) = read_chains(r"\|\mathrm{prox}_{h}(z)\| \le 1")
+    assert "h(" in to_text(chain.assumed[0])
+
+
 def test_two_formulas_in_a_row_are_two_chains():
     chains = read_chains(r"a &= b & -c &= d")
     assert [to_text(x) for chain in chains for x in chain.statements] == ["a == b", "-c == d"]

@@ -36,7 +36,12 @@ def test_comments_declare_the_setting(tmp_path):
     result = run(PAPER, "--json", "--save", tmp_path)
     rows = json.loads(result.output)
     assert result.exit_code == 0
-    assert [(row["line"], row["status"]) for row in rows] == [(13, "assumed"), (17, "proved"), (22, "proved"), (25, "skipped")]
+    assert [(row["line"], row["status"]) for row in rows] == [
+        (13, "assumed"),
+        (17, "proved"),
+        (22, "proved"),
+        (25, "skipped"),
+    ]
     assert "line14" in rows[1]["steps"][1]["uses"]
     assert ov.verify(tmp_path / "paper-22.json")
 
@@ -68,6 +73,13 @@ def test_a_declaration_lasts_until_it_is_replaced_or_forgotten(tmp_path):
     ]
     paper = ov.derive_file(written(tmp_path, "\ufeff" + "\r\n".join(rows)))
     assert [finding.status for finding in paper] == ["refuted", "proved", "refuted", "proved", "refuted"]
+
+
+def test_a_name_is_a_vector_from_its_declaration_until_it_is_forgotten(tmp_path):
+    number, vector = r"\[ 2x \le x^2 + 1 \]", r"\[ x \cdot x = \|x\|^2 \]"
+    rows = [r"\section{A}", number, r"\section{B}", "% ocoverify: vectors x", vector]
+    rows += [r"\section{C} Let $x$ be a real number.", "% ocoverify: forget all", number]
+    assert ov.derive_file(written(tmp_path, "\n".join(rows)))
 
 
 @pytest.mark.parametrize(
