@@ -110,9 +110,8 @@ class Grouping(Operators):
                 and (base.style or base.text == "0")
                 and script_of(factor, "sub")
             ):
-                return self.scripted(
-                    base, [x for x in scripts if x.kind != "sub"]
-                )  # it gives only the dimension
+                # Its subscript gives only the dimension.
+                return self.scripted(base, [x for x in scripts if x.kind != "sub"])
             if base.kind == "letter":
                 return self.letter(factor, parts)
             if base.kind == "brackets":
@@ -291,7 +290,7 @@ class Grouping(Operators):
         under = script_of(factor, "sub")
         if under is None or not is_bracketed or len(factor.parts) > 2:
             return None
-        among = (only_factor(under) or under).parts[0]
+        among = next(iter((only_factor(under) or under).parts), under)
         is_set = among.style == "script" or self.view.has(Letter(among.text), SET)
         if _PROJECTION.fullmatch(base.text) or (base.text == "P" and is_set):
             kind, subject = "projection", set_of(under, self.group, self.view)

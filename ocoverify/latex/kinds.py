@@ -161,9 +161,8 @@ class Kinds:
             self.each(parts[::2], kind)
             self.each(parts[1::2], None)
         elif shape == "foreign":
-            self.each(
-                parts, {"an expectation": kind, "a function of a matrix": likely(MATRIX)}.get(node.text)
-            )
+            inner = {"an expectation": kind, "a function of a matrix": likely(MATRIX)}.get(node.text)
+            self.each(() if node.text == "both signs" else parts, inner)  # those parts are not grouped
         else:
             self.each(parts, likely(NUMBER) if node.is_a("apply", "abs") else NUMBER)
 

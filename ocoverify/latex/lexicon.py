@@ -69,9 +69,7 @@ class Lexicon:
     evidence: dict[Hashable, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     letters: dict[str, set[Letter]] = field(default_factory=lambda: defaultdict(set))  # by spelling
     ranges: dict[Hashable, set[Node]] = field(default_factory=lambda: defaultdict(set))
-    sorts: dict[str, Sort] = field(
-        default_factory=dict
-    )  # of the names in text, which are declared or inferred
+    sorts: dict[str, Sort] = field(default_factory=dict)  # of the names in text
     declared: dict[str, str] = field(default_factory=dict)
     functions: set[str] = field(default_factory=set)
     defined: set[str] = field(default_factory=set)

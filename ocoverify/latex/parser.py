@@ -53,7 +53,9 @@ def _paired(atoms: list[Node]) -> list[Node]:
     for atom in atoms:
         inner = out[opened[-1]] if opened else Node("")
         if atom.kind == "bar" or (atom.kind == "open" and atom.text in "|‖"):
-            ends_operand = last.kind in _ENDS_OPERAND or (last.is_a("times", "cdot") and out[-2] is inner)
+            ends_operand = last.kind in _ENDS_OPERAND or (
+                last.is_a("times", "cdot") and len(out) > 1 and out[-2] is inner
+            )
             closes = ends_operand and inner.text == atom.text and (atom.kind == "bar" or inner.kind == "open")
             # Two \lVert are nested, unless the second is a slip for \rVert and a script shows that.
             if closes and atom.kind == "open":

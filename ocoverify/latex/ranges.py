@@ -65,9 +65,7 @@ def set_of(tree: Node, group: Group, view: View) -> Node:
     if base.is_a("letter", "S") and base.style in ("board", "bold") and size:
         return Node("matrices", "with a property", span=tree.span)
     if base.is_a("letter", "C") and base.style == "board":
-        return Node(
-            "matrices", "of complex numbers", span=tree.span
-        )  # no more than a matrix can one be stated
+        return Node("matrices", "of complex numbers", span=tree.span)  # as little can be stated of either
     if base.kind == "letter" and base.style == "board" and len(parts[0].parts) == 1:
         return Node("name", base.text, style=base.style, span=tree.span)
     if base.kind != "brackets":

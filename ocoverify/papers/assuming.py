@@ -44,7 +44,8 @@ def names_anew(step: Step, formula: Formula, analysis: Analysis, seen: Set[str])
     is_qualified = analysis.conditions or statement.conditions or statement.asides or is_tested
     is_skipped = formula.display and formula.display.is_skipped
     is_denied = grammar.DENIAL.search(analysis.text.partition("(")[0])
-    return is_new and not (is_qualified or is_skipped or analysis.says(grammar.HEDGES) or is_denied)
+    is_hedged = analysis.says(grammar.HEDGES) or analysis.says(grammar.QUALIFYING)
+    return is_new and not (is_qualified or is_skipped or is_hedged or is_denied)
 
 
 def may_assume(step: Step, formula: Formula, role: str, analysis: Analysis) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .grammar import INFERS, NEUTRAL, REASON, RESUMES
+from .grammar import INFERS, NEUTRAL, QUALIFYING, REASON, RESUMES
 
 _MARKS = (",", ";", ":", "(", ")")
 _IDIOMS = re.compile(
@@ -39,7 +39,8 @@ def is_understood(token: Token) -> bool:
 
 
 def without_idioms(text: str) -> str:
-    return _IDIOMS.sub("now", text)
+    """Return a sentence with one word for each idiom: a neutral one, or an unknown one if it qualifies."""
+    return QUALIFYING.sub("partly", _IDIOMS.sub("now", text))
 
 
 class Clauses:

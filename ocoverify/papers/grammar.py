@@ -27,6 +27,7 @@ CUES = {
         r"(?:want|wish|like|need|hope|aim|have|going|try|trying|seek) to \w+",
         r"(?:suffices|enough|sufficient|remains|left) to \w+",
         r"(?:will|shall|now|first|next|must|us) (?:show|prove|establish|verify|argue)",
+        r"(?:will|shall) (?:\w+ )?(?:derive|establish|show|prove|(?:obtain|get|see)(?=.* later))",
         r"we (?:show|prove|claim|require|want|need)|(?:^|(?<=^and ))(?:show|prove|verify)",
         r"^to (?:show|prove|establish|verify|see|get|obtain)|to (?:ensure|make)",
         r"goals?|aim|objective is|task|claim that|equivalent to|equivalently|reduces to|amounts to",
@@ -78,56 +79,68 @@ CUES = {
 # These words qualify nothing. A clause with any other word does not plainly assert its formula.
 NEUTRAL = frozenset(
     """
-    a an given
-    the this these that those it its we us our one i you they them their 's is are be been being was
-    were have has had do does can will now also again further next first second third fourth last final
-    finally former latter both two three sides side left right hand lhs rhs of to into onto from by as with
-    and in on at over out up together altogether overall above below previous preceding following follows
-    earlier before already just simply directly immediately easily readily exactly precisely namely
-    specifically additionally addition similarly likewise analogously symmetrically turn fact particular
-    indeed clearly obviously trivially straightforward easy simple standard well known trivial direct short
-    little more same way similar words such here there which what see seen shown shows get gets got obtain
-    obtained obtains gives give write written rewrite rewritten express expressed expand expanded simplify
-    simplifies simplified compute computed verify check bound bounds bounded upper lower control estimate
-    decompose decomposed split start starts begin proceed continue apply applied use used combine combined
-    sum add multiply divide substitute plug rearrange arrive conclude derive deduce establish established
-    recall note remark mention reads becomes state stated lemma lemmas theorem theorems proposition
-    corollary claim equation equations eq eqs eqn inequality inequalities equality identity identities
-    relation relations expression expressions display displays formula result results conclusion property
-    properties definition definitions assumption assumptions algorithm algorithms method methods scheme
-    procedure section appendix part line step steps rule update updates term terms quantity quantities
-    sequence sequences iterate iterates iteration iterations round rounds time times point points function
-    functions value values difference differences gap distance regret loss losses error gradient gradients
-    subgradient descent projected projection online stochastic proximal mirror accelerated learner player
-    objective potential norm product inner calculation calculations computation algebra manipulation
-    manipulations argument proof analysis desired required claimed key basic main crucial useful important
-    elementary classical usual new auxiliary notation constant constants size sizes rate learning stepsize
-    parameter parameters initial starting fixed total cumulative current generated produced output defined
-    run running convexity smoothness strong lipschitzness optimality linearity monotonicity construction
-    recursion recurrence telescoping cauchy schwarz schwartz young's jensen's hölder's holder's triangle
-    pythagorean real reals number numbers integer integers vector vectors scalar scalars set sets domain
-    arbitrary any all every each throughout paper work always henceforth simplicity brevity convenience sake
-    wlog familiar fundamental famous celebrated natural nice neat convenient helpful explicit explicitly
-    formally precise equivalent original resulting corresponding respective remaining entire whole full
-    complete completes problem optimization minimization form formulation version expansion taylor order
-    condition conditions statement facts observation idea trick technique tool decomposition substitution
-    derivation simplification simplifications rearrangement cancellation summation integral integration sums
-    norms squares square squared root factor coefficient numerator denominator logarithm exponential
-    derivative derivatives minimizer minimizers minimum maximum solution optimum optimal comparator
-    competitor predictions prediction weight weights regularizer regularization penalty divergence bregman
-    projections prox operator mapping oracle leader regularized follow momentum direction progress decrease
-    increase convergence guarantee performance measure call called denoted looking summed named evaluate
-    look collect group cancel telescope invoke insert exploit employ leverage utilize appeal put putting
-    taking take make makes expanding rearranging substituting multiplying dividing summing adding
-    subtracting applying combining plugging inserting simplifying collecting unrolling iterating squaring
-    bounding using we'll let's it's subtract unroll leads lead produces produce reveals tells says asserts
-    states amounts turns finds found actually really quickly briefly carefully repeatedly recursively
-    successively subsequently accordingly afterwards meanwhile besides plus however nevertheless still yet
-    too very rather quite firstly secondly lastly once twice back down off through via chapter lecture page
-    book text later another other am gm bernoulli's pinsker's fenchel young minkowski pythagoras cosine
-    cosines law parallelogram nonexpansiveness nonexpansivity concavity homogeneity symmetry when generality
-    contradiction contrary induction inductive hypothesis base case
+    's a above accelerated accordingly actually add adding addition additionally afterwards again algebra
+    algorithm algorithms all already also altogether always am amounts an analogously analysis and another
+    any appeal appendix applied apply applying arbitrary are argument arrive as asserts assumption
+    assumptions at auxiliary back base basic be becomes been before begin being below bernoulli's besides
+    book both bound bounded bounding bounds bregman brevity briefly by calculation calculations called can
+    cancel cancellation carefully case cauchy celebrated chapter check claim claimed classical clearly
+    coefficient collect collecting combine combined combining comparator competitor complete completes
+    computation compute computed concavity conclude conclusion condition conditions constant constants
+    construction continue contradiction contrary control convenience convenient convergence convexity
+    corollary corresponding cosine cosines crucial cumulative current decompose decomposed decomposition
+    decrease deduce defined definition definitions denominator denoted derivation derivative derivatives
+    derive descent desired determined difference differences direct direction directly display displays
+    distance divergence divide dividing do does domain down each earlier easily easy elementary employ
+    entire eq eqn eqs equality equation equations equivalent error establish established estimate evaluate
+    every exactly expand expanded expanding expansion explicit explicitly exploit exponential express
+    expressed expression expressions fact factor facts familiar famous fenchel final finally finds first
+    firstly fixed follow following follows form formally former formula formulation found fourth from full
+    function functions fundamental further gap generality generated get gets give given gives gm got
+    gradient gradients group guarantee had hand has have helpful henceforth here holder's homogeneity
+    however hypothesis hölder's i idea identities identity immediately important in increase indeed
+    induction inductive inequalities inequality initial inner insert inserting integer integers integral
+    integration into invoke is it it's iterate iterates iterating iteration iterations its jensen's just key
+    known last lastly later latter law lead leader leads learner learning lecture left lemma lemmas let's
+    leverage lhs likewise line linearity lipschitzness little logarithm look looking loss losses lower main
+    make makes manipulation manipulations mapping maximum meanwhile measure mention method methods
+    minimization minimizer minimizers minimum minkowski mirror momentum monotonicity more multiply
+    multiplying named namely natural neat nevertheless new next nice nonexpansiveness nonexpansivity norm
+    norms notation note now number numbers numerator objective observation obtain obtained obtains obviously
+    of off on once one online onto operator optimal optimality optimization optimum oracle order original
+    other our out output over overall page paper parallelogram parameter parameters part particular penalty
+    performance pinsker's player plug plugging plus point points potential preceding precise precisely
+    prediction predictions previous problem procedure proceed produce produced produces product progress
+    projected projection projections proof properties property proposition prox proximal put putting
+    pythagoras pythagorean quantities quantity quickly quite rate rather readily reads real really reals
+    rearrange rearrangement rearranging recall recurrence recursion recursively regret regularization
+    regularized regularizer relation relations remaining remark repeatedly required respective result
+    resulting results reveals rewrite rewritten rhs right root round rounds rule run running sake same says
+    scalar scalars scheme schwartz schwarz second secondly section see seen sequence sequences set sets
+    short shown shows side sides similar similarly simple simplicity simplification simplifications
+    simplified simplifies simplify simplifying simply size sizes smoothness solution specifically specified
+    split square squared squares squaring standard start starting starts state stated statement states step
+    steps stepsize still stochastic straightforward strong subgradient subsequently substitute substituting
+    substitution subtract subtracting successively such sum summation summed summing sums symmetrically
+    symmetry take taking taylor technique telescope telescoping tells term terms text that the their them
+    theorem theorems there these they third this those three through throughout time times to together too
+    tool total triangle trick trivial trivially turn turns twice two unroll unrolling up update updates
+    upper us use used useful using usual utilize value values vector vectors verify version very via was way
+    we we'll weight weights well were what when which whole will with wlog words work write written yet you
+    young young's
     """.split()  # noqa: SIM905
+)
+# These qualify a formula, though each of their words may be neutral.
+QUALIFYING = words(
+    r"up to(?! [NS\d])|to (?:first|second|leading) order|approximately|roughly|asymptotically",
+    r"(?:in|at) (?:one|a|this|that|the(?: first| last| final| initial| same| next| previous)?) "
+    r"(?:round|iteration|step|time|point|optimum|minimum|maximum|solution|minimizer)"
+    r"(?! [NS]| ,? ?(?:we (?:have )?)?(?:use|appl))",
+)
+# After any other word, a relation in a line only names something, as in "at the point y = x" or "from t = 1".
+BEFORE_A_CLAUSE = re.compile(
+    r"|that|and|also|now|again|[,:;()]|[SNDRC]\d*|(?:in)?equalit(?:y|ies)|identity|bounds?|relation|equation"
+    r"|estimate|property|condition|assumption|hypothesis|definition|rule|update|recursion|convexity|smoothness"
 )
 # A clause that starts so gives a reason, and its words do not qualify the rest of the sentence.
 REASON = words(

@@ -11,7 +11,7 @@ from ..latex.syntax import Node
 from ..latex.uses import only_factor
 from ..tex.tree import Mark
 from .clauses import Clauses, Token, is_understood, without_idioms
-from .grammar import CUES, HEDGES, PROPERTIES, TRANSITIONS
+from .grammar import BEFORE_A_CLAUSE, CUES, HEDGES, PROPERTIES, TRANSITIONS
 from .outline import Formula, Sentence, references
 from .phrases import Phrase, subject_of, with_phrases
 
@@ -19,6 +19,7 @@ ASSUMING = ("assume", "define", "where")
 _RANGING, _ASIDES = ("each", "for"), ("where", "since")
 _CUE = re.compile("|".join(f"(?P<{role}>{pattern.pattern})" for role, pattern in CUES.items()) + r"|\S+")
 _ENDS_GOAL = re.compile("then|hence|thus|so|therefore|since|because|update")
+_TWO_CASES = re.compile("if (so |plain )+if (so|plain)")  # each "if" has its own conclusion
 _BEFORE_A_PHRASE = ("that", "and", ",", ":", "(", "", "be", "also", "now")
 
 
@@ -120,9 +121,7 @@ class _Reading:
             later.is_plain &= earlier.is_plain or earlier.subject.display is not later.subject.display  # type: ignore[union-attr]
         self.is_hedged |= self.is_open or not all(x.is_plain for x in analysis.mentions if x.role == "if")
         roles = " ".join(x.role for x in analysis.mentions if x.role in ("if", "so", "plain"))
-        self.is_hedged |= bool(
-            re.search("if (so |plain )+if (so|plain)", roles)
-        )  # each has its own conclusion
+        self.is_hedged |= bool(_TWO_CASES.search(roles))
         for mention in analysis.mentions:
             mention.is_plain &= not self.is_hedged
         said = [text for cue, text in self.tokens if not cue and text[0].isalpha() and not text[0].isupper()]
@@ -219,8 +218,11 @@ class _Reading:
         if isinstance(subject, Phrase):
             mention.is_plain = self.near(-1) in _BEFORE_A_PHRASE or bool(self.tokens[self.position - 1].cue)
             mention.is_plain |= self.near(-1) in ("the", "over", "on") and not subject.is_predicate
-        elif not is_display and self.near(1) in ("is", "are", "has", "can", "will") and role not in ASSUMING:
-            mention.is_plain = False
+        elif not is_display and role not in ASSUMING:
+            is_named = self.near(1) in ("is", "are", "has", "can", "will")
+            is_announced = self.tokens[self.position - 1].cue or BEFORE_A_CLAUSE.fullmatch(self.near(-1))
+            is_named |= self.near(-1)[:1] == "D" and not all(x.is_plain for x in analysis.mentions[-1:])
+            mention.is_plain = not is_named and bool(is_announced or role == "if")
         analysis.mentions.append(mention)
         self.has_main |= is_display or (role in ("so", "plain") and isinstance(subject, Formula))
         self.is_open = False

@@ -145,6 +145,8 @@ def test_a_failed_block_leaves_the_scope_alone():
         (r"f^{-1}(a) \le 1", "has an inverse"),
         (r"a \le 10,000", "one number, or two"),
         ("a \\le \frac{1}{2}", "raw string"),
+        (r"a = \pm\sqrt{1 - \sum_{j=1}^n b_j}", "both signs"),
+        (r"\cdot\| \le 1", "line 1"),
         (r"a + b", "not related"),
     ],
 )
