@@ -392,7 +392,7 @@ class Meaning(Relations):
 
     def _prox(self, node: Node) -> Expr:
         subject, point = node.parts
-        *scale, name = Node("number", "1"), *(subject.parts if subject.kind == "product" else [subject])
+        *scale, name = [Node("number", "1"), *(subject.parts if subject.kind == "product" else (subject,))]
         name = subject.parts[0] if subject.kind == "fraction" else name
         is_function = self.view.is_function(letter_of(name)) if name.kind == "name" else False
         if not (is_function or (is_function is None and name is subject)):

@@ -27,7 +27,7 @@ CUES = {
         r"(?:want|wish|like|need|hope|aim|have|going|try|trying|seek) to \w+",
         r"(?:suffices|enough|sufficient|remains|left) to \w+",
         r"(?:will|shall|now|first|next|must|us) (?:show|prove|establish|verify|argue)",
-        r"(?:will|shall) (?:\w+ )?(?:derive|establish|show|prove|(?:obtain|get|see)(?=.* later))",
+        r"(?:we )?(?:will|shall) (?:\w+ )?(?:derive|establish|show|prove|(?:obtain|get|see)(?=.* later))",
         r"we (?:show|prove|claim|require|want|need)|(?:^|(?<=^and ))(?:show|prove|verify)",
         r"^to (?:show|prove|establish|verify|see|get|obtain)|to (?:ensure|make)",
         r"goals?|aim|objective is|task|claim that|equivalent to|equivalently|reduces to|amounts to",
