@@ -42,7 +42,7 @@ def certificates():
 
 def _strings_of_the_tests(are_latex):
     """The inputs to begin with, and a change of one by a few tokens of another."""
-    files = [*ROOT.glob("tests/language/*.py"), *ROOT.glob("tests/derivations/*.py")]
+    files = [x for topic in ("language", "latex", "derivations") for x in ROOT.glob(f"tests/{topic}/*.py")]
     nodes = (node for file in files for node in ast.walk(ast.parse(file.read_text("utf-8"))))
     texts = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
     seeds = sorted(text for text in texts if ("\\" in text) == are_latex and 8 < len(text) < 400)

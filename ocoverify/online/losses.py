@@ -1,5 +1,6 @@
 """Convex losses. They add and scale, and a sum keeps its linear and quadratic parts merged."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -37,6 +38,14 @@ class Loss(ABC):
 
     def as_sum(self) -> "LossSum":
         return LossSum(terms=((1.0, self),))
+
+    def without_constant(self) -> "Loss":
+        """A loss with the same regrets comes back, whose values keep their digits beside a large constant."""
+        if type(self) not in (LinearLoss, QuadraticLoss) or not vars(self).get("constant"):
+            return self
+        bare = copy.copy(self)
+        vars(bare)["constant"] = 0.0
+        return bare
 
     @classmethod
     def parts_of(cls, losses: Sequence[Any]) -> list["LossSum"]:
@@ -132,6 +141,11 @@ class LossSum(Loss):
         """The same function but for a constant, such that its values near x keep their digits."""
         anchor = self.quadratic_at(x)
         return replace(self, constant=self.constant - anchor.value, anchor=anchor._replace(value=0.0))
+
+    def without_constant(self) -> "LossSum":
+        if self.anchor:
+            return self.anchored_at(self.anchor.point) if self.anchor.value else self
+        return replace(self, constant=0.0) if self.constant else self
 
     def value(self, x: Array) -> float:
         return self.quadratic_at(x).value + sum(weight * term.value(x) for weight, term in self.terms)

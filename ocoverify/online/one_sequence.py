@@ -26,7 +26,7 @@ def play_one(
     learner: Learner, losses: Iterable[Any], V: Domain, x1: np.ndarray, keep_iterates: bool, keep_states: bool
 ) -> Run:
     kept: list[History] = []
-    total_loss, quadratic = 0.0, LossSum()
+    total_loss, bare_loss, quadratic = 0.0, 0.0, LossSum()
     terms: list[tuple[float, Loss]] = []  # Joined once at the end, as each join copies them all.
     # Overflow and 0/0 are reported below, with their round, if they reach a point that is played.
     with Shared(learner) as shared, np.errstate(all="ignore"):
@@ -36,8 +36,9 @@ def play_one(
             tick()
             rounds = player.play(block)
             total_loss += rounds.losses.sum()
-            linear = isinstance(block, np.ndarray)
-            parts = total([quadratic, *([linear_loss(rounds.gradients.sum(axis=0))] if linear else block)])
+            bare, suffered = _without_constants(block, rounds)
+            bare_loss += suffered
+            parts = total([quadratic, *bare])
             quadratic = replace(parts, terms=())
             terms += parts.terms
             if keep_iterates:
@@ -47,8 +48,18 @@ def play_one(
         final = as_point(player.learner.predict(player.state), V.dimension, player.rounds + 1)
     check_finite(final[None], "the learner's point", player.rounds + 1)
     history = _joined(kept, player.states) if keep_iterates else None
-    loss_sum = total([quadratic, LossSum(terms=tuple(terms))])
-    return Run(learner, V, player.rounds, x1, final, player.state, float(total_loss), loss_sum, history)
+    bare_sum = total([quadratic, LossSum(terms=tuple(terms))])
+    loss_sum = total([bare_sum, LossSum(constant=offset)]) if (offset := total_loss - bare_loss) else bare_sum
+    totals = float(total_loss), loss_sum
+    return Run(learner, V, player.rounds, x1, final, player.state, *totals, history, (bare_loss, bare_sum))
+
+
+def _without_constants(block: Any, rounds: History) -> tuple[list[Loss], float]:
+    """Return losses that add up to those of a block but for a constant, and what the learner lost on them."""
+    if isinstance(block, np.ndarray):
+        return [linear_loss(rounds.gradients.sum(axis=0))], rounds.losses.sum()
+    bare, values = rounds.without_constants()
+    return bare, values.sum()
 
 
 class _Player:

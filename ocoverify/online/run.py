@@ -43,6 +43,14 @@ class History:
     loss_functions: Sequence[Loss]
     states: list[Any] | None = None
 
+    def without_constants(self) -> tuple[list[Loss], np.ndarray]:
+        """Each loss comes back without its constant, and its value at the point played."""
+        functions, values = list(self.loss_functions), self.losses.copy()
+        for row, loss in enumerate(functions):
+            if (bare := loss.without_constant()) is not loss:
+                functions[row], values[row] = bare, bare.value(self.iterates[row].copy())
+        return functions, values
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
@@ -59,6 +67,8 @@ class Run:
     loss_sum: LossSum
     """The function l_1 + .. + l_T."""
     history: History | None
+    without_constants: tuple[float, LossSum] | None = None
+    """The total loss and the sum again, less the constants of the losses, which cancel in a regret."""
 
     @property
     def _rounds(self) -> History:
@@ -112,7 +122,7 @@ class Run:
     def best_comparator(self) -> np.ndarray:
         """A point of the domain with the least total loss."""
         try:
-            return self.domain.argmin(self.loss_sum)
+            return self.domain.argmin(self._bare_totals[1])
         except Unbounded:
             raise Unbounded("the total loss is unbounded below on this domain: pass a comparator") from None
 
@@ -120,7 +130,8 @@ class Run:
         """The total loss less that of the comparator, by default the best point of the domain."""
         u = self._comparator(comparator)
         if self.history is None or isinstance(self.loss_functions, LinearLosses):
-            regret = float(self.total_loss - self.loss_sum.value(u))
+            total_loss, loss_sum = self._bare_totals
+            regret = float(total_loss - loss_sum.value(u))
             if self.history is None or abs(regret) > 1e-4 * abs(self.total_loss):
                 return regret
         return float(self._regrets_against(u).sum())
@@ -178,6 +189,14 @@ class Run:
         suffered = np.einsum("ti,ti->t", self.gradients, self.iterates)
         return windows.RangeSums(suffered), windows.RangeSums(self.gradients)
 
+    @property
+    def _bare_totals(self) -> tuple[float, LossSum]:
+        return self.without_constants or (self.total_loss, self.loss_sum)
+
+    @cached_property
+    def _bare_rounds(self) -> tuple[list[Loss], np.ndarray]:
+        return self._rounds.without_constants()
+
     def _window_regrets(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
         if not self._is_linear:
             return np.array([self._window_regret(slice(a, b)) for a, b in np.broadcast(starts, stops)])
@@ -185,8 +204,9 @@ class Run:
         return suffered - self.domain.min_linear(gradients)
 
     def _window_regret(self, rounds: slice) -> float:
-        whole = total(self.loss_functions[rounds])
-        return self.losses[rounds].sum() - whole.value(self.domain.argmin(whole))
+        functions, losses = self._bare_rounds
+        whole = total(functions[rounds])
+        return losses[rounds].sum() - whole.value(self.domain.argmin(whole))
 
     def _comparator(self, comparator: Any) -> np.ndarray:
         if comparator is None:
@@ -197,8 +217,9 @@ class Run:
         """Each round's loss, less its value at one point or at that round's row of `points`."""
         if self._is_linear:
             return np.einsum("ti,ti->t", self.gradients, self.iterates - points)
-        pairs = zip(self.loss_functions, np.broadcast_to(points, self.iterates.shape), strict=True)
-        return self.losses - np.array([loss.value(u) for loss, u in pairs])
+        functions, losses = self._bare_rounds
+        pairs = zip(functions, np.broadcast_to(points, self.iterates.shape), strict=True)
+        return losses - np.array([loss.value(u) for loss, u in pairs])
 
     def __repr__(self) -> str:
         return f"Run({self.learner!r} on {self.domain!r}, T={self.T}, total loss {self.total_loss:.6g})"

@@ -266,3 +266,24 @@ def test_integers_are_not_relaxed_in_a_set_or_a_loss(constraint):
     loss = ov.CustomLoss(np.sum, np.ones_like, lambda x: cp.transforms.indicator([constraint(x)]))
     with pytest.raises(ov.InputError, match="not convex"):
         ov.Box(2).argmin(loss)
+
+
+@pytest.mark.parametrize("keep_iterates", [True, False])
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda row, constant: ov.QuadraticLoss(row, constant=constant),
+        lambda row, constant: ov.LinearLoss(row, constant),
+        lambda row, constant: ov.QuadraticLoss(row) + constant,
+        lambda row, constant: ov.AbsoluteLoss(row, 1.0) + constant,
+    ],
+)
+def test_a_huge_constant_changes_no_regret(loss, keep_iterates):
+    rows = np.random.default_rng(0).normal(size=(50, 2))
+    plain, raised = (
+        ov.play(ov.OGD(0.1), [loss(row, constant) for row in rows], ov.Ball(2), keep_iterates=keep_iterates)
+        for constant in (0.0, 1e16)
+    )
+    assert raised.regret() == pytest.approx(plain.regret())
+    assert raised.total_loss == pytest.approx(50e16) == raised.loss_sum(rows[0])
+    assert not keep_iterates or raised.window_regret(3, 9) == pytest.approx(plain.window_regret(3, 9))
