@@ -42,7 +42,6 @@ MEANINGS = {
     "norm": "is_norm(f)",
     "dual norm": "is_norm(f) and dual_norm(h, f)",
 }
-MODULI = ("strongly convex", "smooth", "Lipschitz", "exp-concave")
 
 
 class Declaration(NamedTuple):

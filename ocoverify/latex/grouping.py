@@ -279,7 +279,7 @@ class Grouping(Operators):
             return self.swallowing(_RANDOM[base.text], factor, parts)
         if re.fullmatch("(O|o|Omega|Theta)(_tilde)?", base.text) and bracketed(following, "((", "[["):
             return foreign(
-                "an order of growth, which has no constant", joined("group", [factor, parts.popleft()])
+                "an order of growth with no constant", joined("group", [factor, parts.popleft()])
             )
         if base.text in _RANDOM and (bracketed(following) or base).kind == "relation":
             return self.swallowing("a probability", factor, parts)
