@@ -278,9 +278,7 @@ class Grouping(Operators):
         if base.text in _RANDOM and (is_random or (base.text == "E" and bracketed(following, "[["))):
             return self.swallowing(_RANDOM[base.text], factor, parts)
         if re.fullmatch("(O|o|Omega|Theta)(_tilde)?", base.text) and bracketed(following, "((", "[["):
-            return foreign(
-                "an order of growth with no constant", joined("group", [factor, parts.popleft()])
-            )
+            return foreign("an order of growth with no constant", joined("group", [factor, parts.popleft()]))
         if base.text in _RANDOM and (bracketed(following) or base).kind == "relation":
             return self.swallowing("a probability", factor, parts)
         if base.text in _OF_MATRICES and base.style:

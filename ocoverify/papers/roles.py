@@ -91,6 +91,7 @@ class _Reading:
         text, analysis.phrases = with_phrases(without_idioms(analysis.text), analysis.formulas)
         self.tokens = [Token(found.lastgroup or "", found[0]) for found in _CUE.finditer(text)]
         self.position = 0
+        self.unexplained: set[int] = set()  # relations that may be conditions, as in "once t > 2"
         self.role = self.outer = "plain"  # the latter is what an aside or a range interrupts
         self.last_cue = ""
         self.has_main = self.is_concluding = False
@@ -110,7 +111,8 @@ class _Reading:
                 self.subject(text)
             elif text in (",", ";", ":"):
                 self.punctuation(text)
-        analysis, clauses = self.analysis, Clauses(self.tokens)
+        known = [Token("", "?") if n in self.unexplained else x for n, x in enumerate(self.tokens)]
+        analysis, clauses = self.analysis, Clauses(known)
         for mention in analysis.mentions:
             subject = mention.subject
             introduces = mention.role in ASSUMING and (
@@ -223,6 +225,8 @@ class _Reading:
             is_announced = self.tokens[self.position - 1].cue or BEFORE_A_CLAUSE.fullmatch(self.near(-1))
             is_named |= self.near(-1)[:1] == "D" and not all(x.is_plain for x in analysis.mentions[-1:])
             mention.is_plain = not is_named and bool(is_announced or role == "if")
+            if not (is_announced or role == "if" or self.near(-1) in ("from", "to")):
+                self.unexplained.add(self.position)
         analysis.mentions.append(mention)
         self.has_main |= is_display or (role in ("so", "plain") and isinstance(subject, Formula))
         self.is_open = False

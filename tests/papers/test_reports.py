@@ -81,6 +81,8 @@ def test_grounds_are_found_where_authors_put_them(tmp_path, text):
         r"If $a > 1$, then $a > 0$, and if $b > 1$, then \[ ab > 1 . \]",
         r"We conclude that the minimum is at the point $y = x$. Therefore \[ y^2 \le x^2 . \]",
         r"Hence we can sum from $t = 1$ to $T$. Then \[ t^2 \le t . \]",
+        r"We have $a \le b$ given $c > 0$. Hence \[ 2a \le 2b . \]",
+        r"We have \[ a_t \le b \] once $t > 5$. Hence \[ 2a_1 \le 2b . \]",
         r"In one round we have \[ a_t \le 0 . \] Hence \[ \sum_{t=1}^T a_t \le 0 . \]",
         r"We have \[ a \le b \] up to a constant factor. Hence \[ 2a \le 2b . \]",
         r"We will then derive the inequality $x \le 0$. We have \[ x^3 \le 0 . \]",
