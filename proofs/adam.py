@@ -41,8 +41,8 @@ adam_linear_regret = ov.Entry(
         "2 C - 3.8 for 2 C - 4",
         ov.Witness(
             {"K": 1, "T": 3, "C": 3, "b2": 0.1, "alpha": 0.1, "g": [3, -1, -1]}
-            | {"x": f"Lambda(t, table(t, 1, {_DOWN}, {_DOWN} + 1/10/sqrt(342/100), 1))"}
-            | {"v": "Lambda(t, table(t + 1, 0, 8.1, 1.71, 1.071))"}
+            | {"x": [1, _DOWN, f"{_DOWN} + 1/10/sqrt(342/100)", 1]}
+            | {"v": dict(enumerate([0, 8.1, 1.71, 1.071]))}
         ),
         claim="Sum(g[t]*(x[t] + 1), (t, 1, T)) >= (2*C - 3.8)*T/3",
     ),

@@ -78,7 +78,36 @@ _SETTING = {
 }
 _PRICE = {"price": "sqrt(3*log(T) + 2.39)"}
 _REGRET = "Sum(l[t](x[t]) - l[t](u), (t, first, last))"
-_FIRST_ROUND = {"age": 0, "y": "unit(1)", "z": "-unit(1)", "q": 1, "W": 1, "S": 0, "bet": 0, "coin": 0}
+_WEIGHT = "ite(staked[t] > 0, Max(bet[t, j], 0)/staked[t], 1/(top[t] + 1))"
+_COIN = "ite(bet[t, j] > 0, advantage[t, j], Max(advantage[t, j], 0))"
+
+
+def _nine_rounds() -> ov.Witness:
+    """Return the worst nine rounds on [-1, 1], from 1. Only rounds 6 and 7 see a bet, and no wealth moves."""
+    a, b, s = "1 - sqrt(2)", "1 - sqrt(2)/2", "(2 - sqrt(2))/6"
+    y = [[1], [1, 1], [1, a], [1, 1, 1], [1, a, 0], [1, 1, -1], [1, 1, 0], [1, 1, 1, 1], [1, a, 0, b]]
+    z = [
+        [-1],
+        [-1, a],
+        [-1, -1],
+        [-1, a, 0],
+        [-1] * 3,
+        [1, 1, 0],
+        [-1, a, -1],
+        [-1, a, 0, b],
+        [-1, -1, -1, a],
+    ]
+    by_level = {"age": "t % 2**j", "W": "1", "bet": "S[t, j]/(age[t, j] + 1)", "q": _WEIGHT, "coin": _COIN}
+    by_level["S"] = f"ite(t == 7 and j == 1, 1, ite(6 <= t <= 7 and j == 2, {s}, 0))"
+    return ov.Witness(
+        {"T": 9, "first": 1, "last": 9, "G": 1, "D": 2, "u": [-1], "V": "Lambda(v, norm(v)**2 <= 1)"}
+        | {"g": [[-1 if t == 6 else 1] for t in range(1, 10)], "l": "Lambda(t, Lambda(v, inner(g[t], v)))"}
+        | {name: [{j: [c] for j, c in enumerate(row)} for row in rows] for name, rows in (("y", y), ("z", z))}
+        | {name: f"Lambda(t, Lambda(j, {value}))" for name, value in by_level.items()}
+        | {"top": [len(row) - 1 for row in y], "x": "Lambda(t, Sum(q[t, j]*y[t, j], (j, 0, top[t])))"},
+        words={"S W age bet coin q top x y z": "The learner starts at 1, and the hypotheses fix its state"},
+    )
+
 
 # In round t, the live interval of length 2^j has the iterate y[t, j], which its step takes to z[t, j].
 adaptive_regret = ov.Entry(
@@ -98,10 +127,10 @@ adaptive_regret = ov.Entry(
         "subgradient": "forall(subgradient(g[t], l[t], x[t], V), (t, 1, T))",
         "lipschitz": "forall(norm(g[t]) <= G, (t, 1, T))",
         "step": "forall(x[t] == Sum(q[t, j]*y[t, j], (j, 0, top[t])), (t, 1, T))",
-        "weights": while_alive("q[t, j] == ite(staked[t] > 0, Max(bet[t, j], 0)/staked[t], 1/(top[t] + 1))"),
+        "weights": while_alive(f"q[t, j] == {_WEIGHT}"),
         "experts": while_alive("y[t, j] == ite(age[t, j] == 0, x[1], z[t-1, j])"),
         "descent": while_alive("projection(z[t, j], y[t, j] - D/(G*sqrt(2**j))*g[t], V)"),
-        "coins": while_alive("coin[t, j] == ite(bet[t, j] > 0, advantage[t, j], Max(advantage[t, j], 0))"),
+        "coins": while_alive(f"coin[t, j] == {_COIN}"),
         **BETTORS,
     },
     vectors="g u x y z",
@@ -112,13 +141,9 @@ adaptive_regret = ov.Entry(
     remark="2**j rounds make an interval of level j, and levels 0 .. top[t] are alive in round t."
     " `confirm` takes the run's worst interval, or the one given by first= and last=.",
     twin=ov.Twin(
-        "0.115 times the bound",
-        ov.Witness(
-            {"T": 1, "first": 1, "last": 1, "top": [0], "G": 1, "D": 2, "g": [[1]], "x": [[1]], "u": [-1]}
-            | {"V": "Lambda(v, norm(v)**2 <= 1)", "l": "Lambda(t, Lambda(v, coord(v, 1)))"}
-            | {name: f"Lambda(t, Lambda(j, {value}))" for name, value in _FIRST_ROUND.items()}
-        ),
-        claim=f"{_REGRET} <= 0.115*(2 + sqrt(2))*G*D*sqrt(last - first + 1)*(1 + price)",
+        "0.166 times the bound",
+        _nine_rounds(),
+        claim=f"{_REGRET} <= 0.166*(2 + sqrt(2))*G*D*sqrt(last - first + 1)*(1 + price)",
     ),
 )
 
@@ -282,13 +307,13 @@ def _one_piece(p: ov.Proof, h: Any, shape: Any, top: Any, coins: Any, poor: Any)
     """The regret on the dyadic interval a + 1 .. a + n, the i-th of level j."""
     size, begins = shape[-2], shape[-1]
     p.cite(doubling)
-    with p.show(f"forall(j <= top[t] and age[t, j] == t - a - 1, {_LIFE})") as dates:
+    with p.show(f"forall(j <= top[t] and age[t, j] == t - a - 1, {_LIFE})") as dates, p.unsaid():
         p.have("2**j <= t", p.have("2**j <= i*2**j"), begins)
         p.have("j <= top[t]", p.cite(alive)[1], top.at("t"))
         p.conclude(h.age.at("t", "j"), p.cite(quotient, begins, size, s="2**j", k="i"), begins)
 
     def throughout(statement: str, fact: Any, rounds: str = _LIFE) -> Any:
-        with p.show(f"forall({statement}, {rounds})") as each:
+        with p.unsaid(), p.show(f"forall({statement}, {rounds})") as each:
             age = dates.at("t")[1]
             p.conclude(fact.at("t", "j"), age)
         return each
@@ -339,9 +364,10 @@ def _(p: ov.Proof, h: Any) -> None:
     cover = p.obtain("K cut", p.cite(dyadic_cover))
     with p.show("forall(cut[k] < cut[k+1], (k, 1, K))") as rising:
         cover[3].at("k")
-    after = p.induct("forall(cut[k] >= first, (k, 1, K + 1))", rising, cover[1])
-    with p.induction("forall(cut[K + 1 - k] <= last + 1, (k, 0, K))", cover[2]) as before:
-        p.conclude(before.previous, rising.at("K - k"))
+    with p.unsaid():
+        after = p.induct("forall(cut[k] >= first, (k, 1, K + 1))", rising, cover[1])
+        with p.induction("forall(cut[K + 1 - k] <= last + 1, (k, 0, K))", cover[2]) as before:
+            p.conclude(before.previous, rising.at("K - k"))
     p.define("roots[m]", "Sum(sqrt(cut[k+1] - cut[k]), (k, 1, m))")
     none = (
         p.use(ov.laws.empty, "regret(first, cut[1] - 1)", using=[cover[1]]),

@@ -78,6 +78,41 @@ def _(p: ov.Proof, h: Any) -> None:
     p.conclude(so_far.at("T"), h.near.at("T + 1"))
 
 
+RATE = {"S[t]": "Sum(norm(g[s])**2, (s, 1, t))", "rate(D, Q)": "ite(Q > 0, D/sqrt(2*Q), 0)"}
+adagrad_norm = ov.Lemma(
+    "adagrad-norm-regret",
+    "regret <= D*sqrt(2*S[T])",
+    define=REGRET | RATE,
+    given={
+        "horizon": "T >= 1",
+        "start": "x[1] in V",
+        **TANGENTS,
+        "set": "convex_set(V)",
+        "diameter": "diameter(V, D)",
+        "step": "forall(projection(x[t+1], x[t] - rate(D, S[t])*g[t], V), (t, 1, T))",
+    },
+    vectors="g u x y",
+    integers="T t",
+)
+
+
+@adagrad_norm.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.have("D >= 0", h.diameter.at("u", "u"))
+    p.induct("forall(x[t] in V, (t, 1, T + 1))", h.step)
+    p.define("d[t]", "norm(x[t] - u)**2")
+    p.define("b[t]", "inner(g[t], x[t] - u)")
+    with p.show("forall(0 <= d[t] <= D**2, (t, 1, T + 1))"):
+        p.cite(squares_in_order, h.diameter.at("x[t]", "u"), a="norm(x[t] - u)", b="D")
+    with p.show("forall(implies(norm(g[t])**2 == 0 or d[t] == 0, b[t] == 0), (t, 1, T))") as still:
+        p.conclude(p.have("g[t] == 0 or x[t] == u", still.assumed[-1]))
+    p.define("z[t]", "x[t] - D/sqrt(2*S[t])*g[t]")
+    with p.show("forall(implies(S[t] > 0, d[t+1] <= norm(z[t] - u)**2), (t, 1, T))") as closer:
+        step = h.step.at("t").replacing(p.have("rate(D, S[t]) == D/sqrt(2*S[t])", closer.assumed[-1]))
+        p.cite(projection_closer, step, y="x[t+1]", z="z[t]")
+    p.conclude(p.cite(linearised_regret), p.cite(_self_confident, h.horizon, q="Lambda(t, norm(g[t])**2)"))
+
+
 adagrad_regret = ov.Entry(
     "adagrad-regret",
     "implies(diagonal == 1, regret <= Sum(side[i]*sqrt(2*Q[T, i]), (i, 1, dim)))"
@@ -86,8 +121,7 @@ adagrad_regret = ov.Entry(
     define={
         **COORDINATES,
         "Q[t, i]": "Sum(coord(g[s], i)**2, (s, 1, t))",
-        "S[t]": "Sum(norm(g[s])**2, (s, 1, t))",
-        "rate(D, Q)": "ite(Q > 0, D/sqrt(2*Q), 0)",
+        **RATE,
         "moved[t, i]": "coord(x[t], i) - rate(side[i], Q[t, i])*coord(g[t], i)",
     },
     given={
@@ -114,7 +148,7 @@ adagrad_regret = ov.Entry(
         ov.Witness(
             {"T": 1, "diagonal": 1, "low": [0, 0], "high": [1, 1], "D": 2, "u": [0, 0], "g": [[1, 1]]}
             | {"x": [[1, 1], ["1 - 1/sqrt(2)"] * 2], "l": "Lambda(t, Lambda(y, coord(y, 1) + coord(y, 2)))"}
-            | {"V": "Lambda(y, in_box(y, 0*unit(1), unit(1) + unit(2)))"},
+            | {"V": "Lambda(y, in_box(y, low, high))"},
             dimension=2,
         ),
         claim="regret <= Sum(side[i]*sqrt(0.99*Q[T, i]), (i, 1, dim))",
@@ -160,20 +194,8 @@ def _(p: ov.Proof, h: Any) -> None:
             p.cite(_one_coordinate, *inside, **names, u="coord(u, i)", a="coord(low, i)", b="coord(high, i)")
         p.conclude(coordinates.summed(), p.cite(by_coordinates))
     with p.show("implies(diagonal == 0, regret <= D*sqrt(2*S[T]))") as anywhere:
-        diameter = h.set.at()[1]
-        p.have("D >= 0", diameter.at("u", "u"))
-        p.induct("forall(x[t] in V, (t, 1, T + 1))", h.step)
-        p.define("d[t]", "norm(x[t] - u)**2")
-        p.define("b[t]", "inner(g[t], x[t] - u)")
-        with p.show("forall(0 <= d[t] <= D**2, (t, 1, T + 1))"):
-            p.cite(squares_in_order, diameter.at("x[t]", "u"), a="norm(x[t] - u)", b="D")
-        with p.show("forall(implies(norm(g[t])**2 == 0 or d[t] == 0, b[t] == 0), (t, 1, T))") as still:
-            p.conclude(p.have("g[t] == 0 or x[t] == u", still.assumed[-1]))
-        p.define("z[t]", "x[t] - D/sqrt(2*S[t])*g[t]")
-        with p.show("forall(implies(S[t] > 0, d[t+1] <= norm(z[t] - u)**2), (t, 1, T))") as closer:
-            step = h.step.at("t").replacing(p.have("rate(D, S[t]) == D/sqrt(2*S[t])", closer.assumed[-1]))
-            p.cite(projection_closer, step, y="x[t+1]", z="z[t]")
-        p.conclude(
-            p.cite(linearised_regret), p.cite(_self_confident, h.horizon, q="Lambda(t, norm(g[t])**2)")
-        )
+        h.set.at()
+        with p.unsaid(), p.show(adagrad_norm.given["step"]):
+            h.step.at("t")
+        p.conclude(p.cite(adagrad_norm))
     p.conclude(box, anywhere)

@@ -65,7 +65,7 @@ amsgrad_regret = ov.Entry(
             {"T": 1, "alpha": 0.35, "b1": 0, "b2": 0.75, "low": [0, 0], "high": [1, 1], "u": [0, 0]}
             | {"G": [1, 1], "g": [[1, 1]], "x": [[1, 1], [0.3, 0.3]], "m": {0: [0, 0], 1: [1, 1]}}
             | {name: {0: [0, 0], 1: [0.25, 0.25]} for name in "vw"}
-            | {"V": "Lambda(y, in_box(y, 0*unit(1), unit(1) + unit(2)))"}
+            | {"V": "Lambda(y, in_box(y, low, high))"}
             | {"l": "Lambda(t, Lambda(y, coord(y, 1) + coord(y, 2)))"},
             dimension=2,
         ),

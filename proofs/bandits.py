@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 import ocoverify as ov
-from ocoverify.catalogue.drawn_arms import BanditEntry, DrawnWitness
+from ocoverify.catalogue.drawn_arms import BanditEntry
+from ocoverify.catalogue.witnesses import TossWitness
 from ocoverify.lemmas.elementary import times_positive
 from ocoverify.lemmas.expectations.weights import reweighting
 
-_HALVES = "(unit(1) + unit(2))/2"
-_AFTER_THE_LOSS = "(exp(-7)*unit(1) + unit(2))/(exp(-7) + 1)"
+_HALVES, _AFTER_THE_LOSS = [0.5, 0.5], ["exp(-7)/(exp(-7) + 1)", "1/(exp(-7) + 1)"]
 
 
 def _runs() -> list[ov.Run]:
@@ -45,9 +45,9 @@ exp3_regret = BanditEntry(
     remark="It is not in the lectures. The losses are fixed before the draws, and k is any arm.",
     twin=ov.Twin(
         "losses up to 7/2",
-        DrawnWitness(
-            {"T": 1, "eta": 1, "k": 2, "g": [[3.5, 0]], "I": "Lambda(w, Lambda(t, w))"}
-            | {"x": f"Lambda(w, Lambda(t, ite(t == 2 and w == 1, {_AFTER_THE_LOSS}, {_HALVES})))"},
+        TossWitness(
+            {"T": 1, "eta": 1, "k": 2, "g": [[3.5, 0]], "I": [[1], [2]]}
+            | {"x": [[_HALVES, _AFTER_THE_LOSS], [_HALVES, _HALVES]]},
             dimension=2,
         ),
         given={"bounded": "forall(0 <= coord(g[t], i) <= 7/2, (t, 1, T), (i, 1, dim))"},

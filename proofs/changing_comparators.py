@@ -6,6 +6,8 @@ import numpy as np
 
 import ocoverify as ov
 
+from .dynamic_ensemble import each_expert
+
 
 def _mixtures() -> list[ov.Trial]:
     m, rates = 6, [0.1, 0.5, 2.0]
@@ -15,10 +17,6 @@ def _mixtures() -> list[ov.Trial]:
     values = {"m": m, "T": 2 * m, "K": 3, "g": g, "u": -g, "y": experts, "q": weights}
     values |= {"eta": lambda k, t: rates[k - 1], "x": (weights * experts).sum(axis=0)}
     return [ov.Trial(values=values)]
-
-
-def _each_expert(statement: str) -> str:
-    return f"forall(forall({statement}, (k, 1, K)), (t, 1, T))"
 
 
 _LEADER = [0] + [-1] * 9 + [0] * 10  # the best of them: bold until the switch, and then still
@@ -32,9 +30,9 @@ dynamic_ftrl_fails = ov.Entry(
         "horizon": "m >= 1 and T == 2*m and K >= 1",
         "gradients": "forall(g[t] == ite(t <= m, 1, -1), (t, 1, T))",
         "comparators": "forall(u[t] == -g[t], (t, 1, T))",
-        "rates": _each_expert("eta[k, t] >= 0"),
-        "experts": _each_expert("y[k, t] == Max(-1, Min(1, -eta[k, t]*S[t-1]))"),
-        "weights": _each_expert("q[k, t] >= 0"),
+        "rates": each_expert("eta[k, t] >= 0"),
+        "experts": each_expert("y[k, t] == Max(-1, Min(1, -eta[k, t]*S[t-1]))"),
+        "weights": each_expert("q[k, t] >= 0"),
         "total": "forall(Sum(q[k, t], (k, 1, K)) == 1, (t, 1, T))",
         "mixture": "forall(x[t] == Sum(q[k, t]*y[k, t], (k, 1, K)), (t, 1, T))",
     },

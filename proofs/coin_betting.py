@@ -218,7 +218,7 @@ kt_regret = ov.Entry(
     " constant, while the worst regret grows with T.",
     twin=ov.Twin(
         "an additive 3/4 for 1",
-        ov.Witness(seesaw(10) | {"u": 0, "l": "Lambda(t, Lambda(y, (1 - 2*(t % 2))*y))"}),
+        ov.Witness(seesaw(10) | {"u": 0, "l": "Lambda(t, Lambda(y, -x[t]*y))"}),
         claim="regret <= Abs(u)*sqrt(T*log(1 + exp(1)*T**2*u**2)) + 3/4",
     ),
 )

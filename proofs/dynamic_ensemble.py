@@ -1,5 +1,6 @@
 """Dynamic regret without knowing the path length."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -27,8 +28,60 @@ def _runs() -> list[ov.Trial]:
     return [ov.Trial(run, {"u": run.best_path(2)})]
 
 
-def _each(statement: str) -> str:
+def each_expert(statement: str) -> str:
     return f"forall(forall({statement}, (k, 1, K)), (t, 1, T))"
+
+
+_HEDGE = {"rate": "sqrt(8/T)/(G*D)", "kept[t, k]": "q[t, k]*exp(-rate*inner(g[t], y[t, k]))"}
+_WEIGHTS = each_expert("q[t+1, k] == kept[t, k]/Sum(kept[t, j], (j, 1, K))")
+_BY_TOTALS = "mass[t, k]/Sum(mass[t, j], (j, 1, K))"
+
+_by_totals = ov.Lemma(
+    "weights-by-total-losses",
+    _WEIGHTS,
+    define=_HEDGE,
+    given={
+        "scales": "T >= 1 and G > 0 and D > 0 and K >= 1",
+        "positive": "forall(mass[t, k] > 0, (t, 1, T + 1), (k, 1, K))",
+        "masses": each_expert("mass[t+1, k] == mass[t, k]*exp(-rate*inner(g[t], y[t, k]))"),
+        "shares": f"forall(q[t, k] == {_BY_TOTALS}, (t, 1, T + 1), (k, 1, K))",
+    },
+    vectors="g y",
+    integers="K T k t",
+)
+
+
+@_by_totals.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.define("Z[t]", "Sum(mass[t, j], (j, 1, K))")
+    with p.show("forall(Z[t] > 0, (t, 1, T + 1))") as totals:
+        p.conclude(h.positive.at("t").summed())
+    with p.show("forall(Sum(kept[t, j], (j, 1, K)) == Z[t+1]/Z[t], (t, 1, T))") as kept:
+        totals.at("t")
+        with p.show("forall(kept[t, j] == mass[t+1, j]/Z[t], (j, 1, K))") as each:
+            p.conclude(h.shares.at("t", "j"), h.masses.at("t", "j"))
+        p.conclude(each.summed())
+    with p.show("forall(Sum(kept[t, j], (j, 1, K)) > 0, (t, 1, T))"):
+        p.conclude(kept.at("t"), totals.at("t"), totals.at("t + 1"))
+    with p.show(_WEIGHTS):
+        totals.at("t"), totals.at("t + 1")
+        p.conclude(kept.at("t"), h.shares.at("t", "k"), h.shares.at("t + 1", "k"), h.masses.at("t", "k"))
+
+
+def _nine_rounds() -> ov.Witness:
+    """Return the worst nine signs on [-1, 1], against a comparator that stays at -1."""
+    signs, y = [1, 1, 1, -1, 1, -1, 1, -1, 1], [[1, 1, 1, -1]]
+    for g in signs:
+        y.append([max(-1, min(1, last - Fraction(2 << k, 3) * g)) for k, last in enumerate(y[-1])])
+    mass = "exp(-rate*Sum(inner(g[s], y[s, k]), (s, 1, t - 1)))/(k*(k + 1))"
+    return ov.Witness(
+        {"T": 9, "K": 4, "G": 1, "D": 2, "V": "Lambda(z, norm(z)**2 <= 1)", "u": [[-1]] * 9}
+        | {"g": [[g] for g in signs], "l": "Lambda(t, Lambda(z, inner(g[t], z)))"}
+        | {"y": [[[c] for c in row] for row in y], "x": "Lambda(t, Sum(q[t, k]*y[t, k], (k, 1, K)))"}
+        | {"mass": f"Lambda(t, Lambda(k, {mass}))", "q": f"Lambda(t, Lambda(k, {_BY_TOTALS}))"},
+        fits=_by_totals,
+        words={"mass q x y": "The experts start at 1, 1, 1 and -1, and the hypotheses fix the rest"},
+    )
 
 
 # Expert k has the index i = k - 1.
@@ -41,8 +94,7 @@ dynamic_regret = ov.Entry(
         "P": "Sum(norm(u[t+1] - u[t]), (t, 1, T - 1))",
         "level": "(1 + log(1 + 2*P/D)/log(2))/2",
         "eta[k]": "2**(k - 1)*D/(G*sqrt(T))",
-        "rate": "sqrt(8/T)/(G*D)",
-        "kept[t, k]": "q[t, k]*exp(-rate*inner(g[t], y[t, k]))",
+        **_HEDGE,
     },
     given={
         "scales": "T >= 1 and G > 0 and D > 0",
@@ -54,8 +106,8 @@ dynamic_regret = ov.Entry(
         "experts": "K == 1 + ceil(log(2*T - 1)/log(2)/2)",
         "start": "forall(y[1, k] in V, (k, 1, K))",
         "prior": "forall(q[1, k] == (K + 1)/K/(k*(k + 1)), (k, 1, K))",
-        "descent": _each("projection(y[t+1, k], y[t, k] - eta[k]*g[t], V)"),
-        "weights": _each("q[t+1, k] == kept[t, k]/Sum(kept[t, j], (j, 1, K))"),
+        "descent": each_expert("projection(y[t+1, k], y[t, k] - eta[k]*g[t], V)"),
+        "weights": _WEIGHTS,
         "step": "forall(x[t] == Sum(q[t, k]*y[t, k], (k, 1, K)), (t, 1, T))",
     },
     vectors="g u x y z",
@@ -64,13 +116,9 @@ dynamic_regret = ov.Entry(
     reads=_inner_state,
     anytime=False,
     twin=ov.Twin(
-        "0.53 times the bound",
-        ov.Witness(
-            {"T": 1, "K": 1, "G": 1, "D": 2, "g": [[1]], "x": [[1]], "u": [[-1]]}
-            | {"l": "Lambda(t, Lambda(z, coord(z, 1)))", "q": "Lambda(t, Lambda(k, 1))"}
-            | {"y": "Lambda(t, Lambda(k, (3 - 2*t)*unit(1)))", "V": "Lambda(z, norm(z)**2 <= 1)"}
-        ),
-        claim="Sum(l[t](x[t]) - l[t](u[t]), (t, 1, T)) <= 0.53*(3/sqrt(8)*G*sqrt(T*(D**2 + 2*D*P))"
+        "0.589 times the bound",
+        _nine_rounds(),
+        claim="Sum(l[t](x[t]) - l[t](u[t]), (t, 1, T)) <= 0.589*(3/sqrt(8)*G*sqrt(T*(D**2 + 2*D*P))"
         " + G*D*sqrt(T/8)*(1 + log((level + 1)*(level + 2))))",
     ),
 )
@@ -186,7 +234,7 @@ def _(p: ov.Proof, h: Any) -> None:
     p.have("Sum(q[1, j], (j, 1, K)) == 1", h.prior.summed(), p.cite(_prior_total))
     p.have("rate > 0", h.scales)
     p.define("Z[t]", "Sum(kept[t, j], (j, 1, K))")
-    with p.show(_each("implies(Z[t] > 0, q[t+1, k] == kept[t, k]/Z[t])")):
+    with p.show(each_expert("implies(Z[t] > 0, q[t+1, k] == kept[t, k]/Z[t])")):
         h.weights.at("t", "k")
     hedge = p.cite(exponential_weights, eta="rate", B="G*D")
 

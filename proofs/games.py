@@ -208,14 +208,14 @@ frank_wolfe = ov.Entry(
     compares="(regret_x + regret_y)/A[T] <= 2*L*D**2/(T + 1)",
     remark=f"After Abernethy and Wang (2017). {_REMARK}",
     twin=ov.Twin(
-        "0.99 for the factor 2",
+        "1.16 for the factor 2",
         ov.Witness(
             _SQUARE
-            | {"T": 1, "w": {0: [0], 1: [1]}, "x": [[1]], "y": [[0]], "u": [0], "D": 1}
+            | {"T": 2, "w": {0: [0], 1: [1], 2: ["1/3"]}, "x": [[1], [0]], "y": [[0], [1]], "u": [0], "D": 1}
             | {"V": "Lambda(v, norm(v)**2 <= coord(v, 1))"},
             lemmas=_SQUARE_LEMMAS,
         ),
-        claim=f"{_GAP} <= 0.99*L*D**2/(T + 1)",
+        claim="(regret_x + regret_y)/A[T] <= 1.16*L*D**2/(T + 1)",
     ),
 )
 

@@ -151,7 +151,7 @@ dynamic_ogd = ov.Entry(
         ov.Witness(
             {"T": 3, "x": [[1], [-1], [1], [-1]], "u": [[-1], [1], [-1]], "g": [[1], [-1], [1]]}
             | {"eta": 2, "D": 2, "G": 1, "V": "Lambda(z, norm(z)**2 <= 1)"}
-            | {"l": "Lambda(t, Lambda(z, table(t, 1, -1, 1)*coord(z, 1)))"}
+            | {"l": "Lambda(t, Lambda(z, inner(g[t], z)))"}
         ),
         claim="Sum(l[t](x[t]) - l[t](u[t]), (t, 1, T)) <= (D**2 + 0.99*D*path[T])/(2*eta) + eta*G**2*T/2",
     ),

@@ -176,7 +176,7 @@ hedge_regret = ov.Entry(
         ov.Witness(
             {"T": 1, "eta": "5/3", "u": [1, 0, 0, 0], "g": [[-1, 1, 1, 1]]}
             | {"x": [[0.25] * 4, [f"exp({s}*5/3)/4/(exp(5/3)/4 + 3*exp(-5/3)/4)" for s in (1, -1, -1, -1)]]}
-            | {"l": "Lambda(t, Lambda(v, inner(unit(2) + unit(3) + unit(4) - unit(1), v)))"},
+            | {"l": "Lambda(t, Lambda(v, inner(g[t], v)))"},
             dimension=4,
         ),
         claim="regret <= 0.9*(log(dim)/eta + eta*T/2)",

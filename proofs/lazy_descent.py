@@ -182,7 +182,7 @@ ftrl_sqrt_t = ov.Entry(
     twin=ov.Twin(
         "a centre outside V",
         ov.Witness(
-            {"T": 4, "c": [-2], "x": "Lambda(t, 0)", "u": [1], "g": "Lambda(t, -unit(1))", "D": 1, "G": 1}
+            {"T": 4, "c": [-2], "x": "Lambda(t, 0)", "u": [1], "g": [[-1]] * 4, "D": 1, "G": 1}
             | {"eta": "Lambda(t, 1/2)", "l": "Lambda(t, Lambda(y, -coord(y, 1)))"}
             | {"V": "Lambda(y, norm(y)**2 <= coord(y, 1))"}
         ),

@@ -84,32 +84,127 @@ def _(p: ov.Proof, h: Any) -> None:
 
 
 _BALL = "Lambda(y, norm(y) <= 1)"
+_LEARNER = {
+    "direction": f"forall(projection(v[t], -Sum(g[i], (i, 1, t - 1))/sqrt(2*t), {_BALL}), (t, 1, T + 1))",
+    "length": "forall(w[t] == -Sum(slope[i], (i, 1, t - 1))/t*C[t-1], (t, 1, T))",
+    "wealth": "C[0] == 1 and forall(C[t] == C[t-1] - w[t]*slope[t], (t, 1, T))",
+}
+# 93 gradients -1 and then 7 gradients 1. From round 4 the direction is 1, so `total` sums the coins.
+_LENGTH = "ite(t == 1, 0, ite(t == 2, 1/2, ite(t == 3, 2/sqrt(6), 1)))"
+_DRIFT = {
+    "g": "ite(t <= 93, -1, 1)*unit(1)",
+    "v": f"{_LENGTH}*unit(1)",
+    "total": "ite(t <= 1, 0, ite(t == 2, 1/2, 1/2 + 2/sqrt(6) + Min(t - 3, 183 - t)))",
+    "C": "Product(1 - total[s-1]/s*slope[s], (s, 1, t))",
+    "w": "total[t-1]/t*C[t-1]",
+    "x": "w[t]*v[t]",
+}
+_on_a_drift = ov.Lemma(
+    "length-and-direction-on-a-drift",
+    " and ".join([*_LEARNER.values(), SETTING["product"]]),
+    define=NOTATION,
+    given={"sizes": "1 <= T <= 100 and dim >= 1"}
+    | {x: f"forall({x}[t] == {_DRIFT[x]}, (t, {int(x in 'gvwx')}, T + {int(x == 'v')}))" for x in _DRIFT},
+    vectors="g v x y",
+    integers="T",
+)
+_nearest = ov.Lemma(
+    "nearest-on-a-ray",
+    f"projection(b*e, a*e, {_BALL})",
+    given={"unit": "norm(e) == 1", "clipped": "a >= 0 and b == Min(a, 1)"},
+    vectors="e y",
+)
+
+
+@_nearest.proof
+def _(p: ov.Proof, h: Any) -> None:
+    square = p.have("norm(e)**2 == 1", h.unit)
+    p.have("norm(b*e) <= 1", p.have("norm(b*e)**2 <= 1", square, p.have("0 <= b <= 1", h.clipped)))
+    with p.show("forall(implies(norm(y) <= 1, norm(b*e - a*e) <= norm(y - a*e)), y)"):
+        with p.case("a <= 1") as far:
+            p.conclude(p.have("b == a", h.clipped).under("Lambda(c, norm(c*e - a*e))"))
+        below = p.have("inner(e, y) <= 1", p.have("norm(y)**2 <= 1"), square, p.square("y - e"))
+        closer = p.have("norm(e - a*e)**2 <= norm(y - a*e)**2", below, square, far, p.square("y - e"))
+        same = p.have("b == 1", h.clipped, far).under("Lambda(c, norm(c*e - a*e))")
+        p.conclude(same, p.have("norm(e - a*e) <= norm(y - a*e)", closer))
+
+
+_saturates = ov.Lemma(
+    "direction-saturates",
+    f"s/sqrt(2*t) >= 0 and {_LENGTH} == Min(s/sqrt(2*t), 1)",
+    given={"lead": "1 <= t <= 101 and s == Min(t - 1, 187 - t)"},
+    integers="t",
+)
+
+
+@_saturates.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.have("s >= 0", h.lead)
+    later = []
+    for t in (1, 2, 3):
+        with p.case(f"t == {t}") as other:
+            ratio = other.assumed[0].under("Lambda(n: integer, (n - 1)/sqrt(2*n))")
+            lead = p.have("s == t - 1", h.lead).under("Lambda(c, c/sqrt(2*t))")
+            p.conclude(p.have(f"s/sqrt(2*t) == {t - 1}/sqrt({2 * t})", ratio, lead), *other.assumed)
+        later.append(other)
+    late = p.have("t >= 4", *later)
+    p.conclude(late, p.have("s/sqrt(2*t) >= 1", p.have("s**2 >= 2*t", h.lead, late)))
+
+
+@_on_a_drift.proof
+def _(p: ov.Proof, h: Any) -> None:
+    square = p.have("norm(unit(1))**2 == 1", p.axiom("orthonormal-basis")[0].at("1", "1"))
+    p.have("norm(unit(1)) == 1", square)
+    with p.induction("forall(Sum(g[i], (i, 1, t)) == -Min(t, 186 - t)*unit(1), (t, 0, T))") as sums:
+        grown = p.have("Min(t + 1, 185 - t) == Min(t, 186 - t) - ite(t + 1 <= 93, -1, 1)", h.sizes)
+        p.conclude(sums.previous, h.g.at("t + 1"), grown.under("Lambda(c, c*unit(1))"))
+    with p.show(_LEARNER["direction"]) as direction:
+        p.define("lead", "Min(t - 1, 187 - t)")
+        p.define("b", _LENGTH)
+        clipped = p.cite(_saturates, s="lead")
+        nearest = p.cite(_nearest, clipped, a="lead/sqrt(2*t)", e="unit(1)")
+        p.conclude(nearest, h.v.at("t"), sums.at("t - 1"))
+    with p.induction("forall(total[t] == -Sum(slope[i], (i, 1, t)), (t, 0, T))", h.total.at("0")) as totals:
+        coin = p.have(
+            f"slope[t+1] == ite(t + 1 <= 93, -1, 1)*Lambda(t, {_LENGTH})[t+1]",
+            h.g.at("t + 1"),
+            h.v.at("t + 1"),
+            square,
+        )
+        p.conclude(totals.previous, coin, h.total.at("t"), h.total.at("t + 1"))
+    with p.show(_LEARNER["length"]) as length:
+        p.conclude(h.w.at("t"), totals.at("t - 1"))
+    with p.show("forall(C[t] == C[t-1] - w[t]*slope[t], (t, 1, T))") as wealth:
+        p.conclude(h.w.at("t"), h.C.at("t"), h.C.at("t - 1"))
+    p.conclude(direction, length, wealth, h.C.at("0"))
+
+
+_BOUND = "norm(u)*sqrt(T*log(1 + exp(1)*T**2*norm(u)**2)) + 1 + norm(u)*sqrt(2*T)"
 
 parameter_free = ov.Entry(
     "parameter-free-regret",
-    "regret <= norm(u)*sqrt(T*log(1 + exp(1)*T**2*norm(u)**2)) + 1 + norm(u)*sqrt(2*T)",
+    f"regret <= {_BOUND}",
     title="The KT bettor for the length, and the lazy leader for the direction",
     define=NOTATION,
     given={
         **SETTING,
         "horizon": "T >= 1",
         "lipschitz": "forall(norm(g[t]) <= 1, (t, 1, T))",
-        "direction": f"forall(projection(v[t], -Sum(g[i], (i, 1, t - 1))/sqrt(2*t), {_BALL}), (t, 1, T + 1))",
-        "length": "forall(w[t] == -Sum(slope[i], (i, 1, t - 1))/t*C[t-1], (t, 1, T))",
-        "wealth": "C[0] == 1 and forall(C[t] == C[t-1] - w[t]*slope[t], (t, 1, T))",
+        **_LEARNER,
     },
     vectors="g u v x y",
     integers="T",
     trials=_runs,
     reads=_parts,
     twin=ov.Twin(
-        "gradients of any length",
+        "0.779 times the bound",
         ov.Witness(
-            _ONE_ROUND
-            | {"g": [[-4]], "l": "Lambda(t, Lambda(y, -4*coord(y, 1)))"}
-            | {"v": [[0], [1]], "u": [1], "C": "Lambda(t, 1)"}
+            {name: f"Lambda(t, {value})" for name, value in _DRIFT.items()}
+            | {"T": 100, "u": ["2**58"], "l": "Lambda(t, Lambda(y, inner(g[t], y)))"},
+            fits=_on_a_drift,
+            words={"C total v w x": "The hypotheses fix C, v, w and x"},
         ),
-        given={"lipschitz": None},
+        claim=f"regret <= 0.779*({_BOUND})",
     ),
 )
 

@@ -39,8 +39,10 @@ three_point = ov.Entry(
     title="The three-point identity",
     define=BREGMAN,
     vectors="u x y dpsi",
+    script=lambda p, h: p.conclude(),
     trials=_points_and_maps,
     reads=_neighbours,
+    remark="Write out each divergence: the values of psi cancel.",
     twin=ov.Twin(
         "the gradients swapped",
         ov.Witness(_ON_THE_LINE | {"u": [2]}),

@@ -96,14 +96,14 @@ _distances = ov.Lemma(
     vectors="y",
     script=lambda p, h: [p.square(f"y - ({corner})") for corner in _CORNERS],
 )
-
-
-def _one_axis_a_round(landing: float, *lemmas: ov.Lemma) -> ov.Witness:
-    """Return four rounds in four dimensions, which each cost 1/2 and move one coordinate to `landing`."""
-    x = [[landing] * t + [0.5] * (4 - t) for t in range(5)]
-    values = {"T": 4, "x": x, "g": np.eye(4), "n": np.eye(4) / 2, "u": [-0.5] * 4, "G": 1, "D": 2, "lam": 1}
-    loss = "Lambda(t, Lambda(y, (coord(y, t) + 1/2)**2/2))"
-    return ov.Witness(values | {"V": "Lambda(y, norm(y)**2 <= 1)", "l": loss}, dimension=4, lemmas=lemmas)
+# Four rounds in four dimensions, which each cost 1/2 and move one coordinate to 0.
+_ONE_AXIS_A_ROUND = ov.Witness(
+    {"T": 4, "x": [[0] * t + [0.5] * (4 - t) for t in range(5)], "g": np.eye(4), "n": np.eye(4) / 2}
+    | {"u": [-0.5] * 4, "G": 1, "D": 2, "lam": 1, "V": "Lambda(y, norm(y)**2 <= 1)"}
+    | {"l": "Lambda(t, Lambda(y, (coord(y, t) + 1/2)**2/2))"},
+    dimension=4,
+    lemmas=[_distances],
+)
 
 
 def _attacked(learner: Any, d: int, T: int) -> ov.Run:
@@ -142,7 +142,7 @@ ons_regret = ov.Entry(
     remark="The slide's O(G D d ln T) hides the factor 1/lam, without which no logarithmic bound holds.",
     twin=ov.Twin(
         "sqrt(d) for the factor d",
-        _one_axis_a_round(0, _distances),
+        _ONE_AXIS_A_ROUND,
         claim="regret <= sqrt(dim)/(2*lam)*(1 + log(1 + lam**2*G**2*D**2*T/dim**2))",
     ),
 )
@@ -201,9 +201,13 @@ ftal_regret = ov.Entry(
     integers="T t",
     trials=lambda: [ov.play(ov.FTAL(0.4), square_losses(6), ov.Ball(2)), _attacked(ov.FTAL(1.0), 3, 12)],
     twin=ov.Twin(
-        "3 d/8 for the factor d",
-        _one_axis_a_round(-0.5),
-        claim="regret <= 3*dim/8/(2*lam)*(1 + log(1 + lam**2*G**2*D**2*T**2/dim**2))",
+        "0.65 times the bound",
+        ov.Witness(
+            {"T": 1, "lam": 0.35, "G": 1, "D": 2, "g": [[1]], "x": [[1], [-1]], "u": [-1]}
+            | {"V": "Lambda(y, norm(y)**2 <= 1)"}
+            | {"l": "Lambda(t, Lambda(y, coord(y, 1) + lam/2*(coord(y, 1) - 1)**2))"}
+        ),
+        claim="regret <= 0.65*dim/(2*lam)*(1 + log(1 + lam**2*G**2*D**2*T**2/dim**2))",
     ),
 )
 

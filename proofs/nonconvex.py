@@ -13,7 +13,16 @@ from ocoverify.lemmas.coins import monotone_mean
 from ocoverify.lemmas.euclidean import half_square_gradient
 from ocoverify.lemmas.probability import Averaging
 
-from .lemmas.stochastic_blocks import ORACLE, algorithm, one_block, round_notation, steps_are_online
+from .lemmas.stochastic_blocks import (
+    EXACT,
+    ORACLE,
+    SLOPE,
+    algorithm,
+    mean_slope,
+    one_block,
+    round_notation,
+    steps_are_online,
+)
 
 # Exact for cubics, and so for the slope of a quartic F along a step.
 _GAUSS = {0.5 - 12**-0.5: 0.5, 0.5 + 12**-0.5: 0.5}
@@ -78,45 +87,53 @@ def _double_well() -> list[ov.Run]:
     return [ov.play(ov.OnlineToNonconvex(delta=0.5, T=2, G=0.6), losses, ov.Reals(1), [0.5])]
 
 
-_AT_ZERO = "Lambda(X, X(0))"
+_RATE = "Sum(E(Lambda(w, size[k](w)/T)), (k, 1, K))/K <= (F(x0) - low)*T/(delta*K*T) + ({} + sigma)/sqrt(T)"
 _EARLIER = "2*(k - 1)*T"
+_MIDPOINT, _HALVES = "Lambda(X, X(1/2))", "Lambda(s: integer, 1/2)"
 
 online_to_nonconvex = RandomEntry(
     "online-to-nonconvex",
-    "Sum(E(Lambda(w, size[k](w)/T)), (k, 1, K))/K <= (F(x0) - low)*T/(delta*K*T) + (G + sigma)/sqrt(T)",
+    _RATE.format("G"),
     title="Steps chosen by gradient descent find a near-stationary block",
-    define={**round_notation("k, ", _EARLIER), "size[k](w)": "norm(Sum(grad(point[k, t](w)), (t, 1, T)))"},
+    define={
+        "R": "delta/T",
+        **round_notation("k, ", _EARLIER),
+        "size[k](w)": "norm(Sum(grad(point[k, t](w)), (t, 1, T)))",
+        **SLOPE,
+    },
     given={
         **ORACLE,
+        "uniform": "uniform_law(U, N)",
+        "smooth": "forall(gradient(grad(y), F, y), y)",
         "blocks": "K >= 1 and delta > 0",
         "bounded": "forall(F(y) >= low, y)",
         "start": "forall(x[1, 1](w) == x0, w)",
         "carry": "forall(x[k+1, 1](w) == x[k, T+1](w), (k, 1, K), w)",
-        **algorithm("k, ", "(k, 1, K), ", "(delta/T)"),
+        **algorithm("k, ", "(k, 1, K), "),
     },
     vectors="d g grad v x x0 y",
     integers="K T",
+    outcome="w",
     trials=_double_well,
     enumerates=_two_blocks,
-    remark="Round t of block k moves from x[k, t] by the step d[k, t]. The moments of the gradients are"
+    remark="Round t of block k moves from x[k, t] by the step d[k, t]. It takes two draws: a uniform place"
+    " along the step, and the oracle's noise, coded by a real number. The moments of the gradients are"
     " bounded only at the points visited. F need not be locally Lipschitz, as those bounds make its"
-    " slope along each step integrable. The oracle's noise is coded by a real number, and the"
-    " hypotheses hold at every outcome.",
+    " slope along each step integrable.",
+    # No closed term is the uniform law, so the twin assumes what the proof takes from it.
     twin=ov.Twin(
-        "gradients taken at the start of each step",
+        "0.999 G for G, and any law that averages F's slopes as the uniform one does",
         ov.Witness(
-            {"T": 2, "K": 1, "G": 1, "sigma": 0, "delta": 4, "low": 0, "x0": [1]}
-            | {"E": "Lambda(X, X(Lambda(s, 0)))", "U": _AT_ZERO, "P": _AT_ZERO}
+            {"T": 1, "K": 1, "G": 1, "sigma": 0, "delta": 1000, "low": 0, "x0": [1]}
+            | {"E": f"Lambda(X, X({_HALVES}))", "U": _MIDPOINT, "P": _MIDPOINT}
             | dict.fromkeys("LMN", "everywhere")
             | {"F": "Lambda(y, norm(y)**2/2)", "grad": "Lambda(y, y)", "g": "Lambda(y, Lambda(z, y))"}
-            | {"d": "Lambda(k, Lambda(t, Lambda(w, table(t, 0, -2/sqrt(2))*unit(1))))"}
-            | {"x": "Lambda(k, Lambda(t, Lambda(w, ite(k <= 1 and t <= 2, 1, 1 - 2/sqrt(2))*unit(1))))"},
-            lemmas=[
-                half_square_gradient,
-                monotone_mean("Lambda(X, X(Lambda(s: integer, 0)))", ["Lambda(s, 0)"]),
-            ],
+            | {"d": "Lambda(k, Lambda(t, Lambda(w, 0)))", "x": "Lambda(k, Lambda(t, Lambda(w, x0)))"},
+            lemmas=[half_square_gradient, monotone_mean(f"Lambda(X, X({_HALVES}))", [_HALVES])],
+            words={"E P U L M N": "Every draw is 1/2, and all functions are integrable"},
         ),
-        given={"uniform": "expectation(U, N)"},
+        claim=_RATE.format("0.999*G"),
+        given={"uniform": f"expectation(U, N) and {EXACT}"},
     ),
 )
 
@@ -130,37 +147,39 @@ _rate = ov.Lemma(
 @online_to_nonconvex.proof
 def _(p: ov.Proof, h: Any) -> None:
     space = Averaging(p, h.space)
-    p.define("R", "delta/T")
-    p.define("value[k](w)", "F(x[k, 1](w))")
-    p.define("spent[n]", "Sum(E(size[k]), (k, 1, n))")
     p.have("R > 0", h.blocks, h.signs)
-    with p.show("determined(x[1, 1], 0)", "w v"):
-        p.conclude(h.start.at("w"), h.start.at("v"))
-    with p.show("forall(value[1](w) == F(x0), w)") as first:
-        p.conclude(h.start.at("w").under("F"))
-    first = space.equal("value[1](w)", {}, "F(x0)", first)
-    so_far = (
-        "determined(x[n+1, 1], 2*n*T) and value[n+1] in L"
-        " and R*spent[n] + E(value[n+1]) <= F(x0) + n*R*(G + sigma)*sqrt(T)"
-        " and Sum(E(Lambda(w, size[k](w)/T)), (k, 1, n)) == spent[n]/T"
-    )
-    with p.induction(f"forall({so_far}, (n, 0, K))", first) as total:
+    p.cite(mean_slope)
+
+    def of_block(lemma: ov.Lemma) -> ov.Fact:
         for hypothesis in (h.draws, h.restart, h.step, h.move, h.moment, h.variance):
-            hypothesis.at("n + 1")
-        p.have("2*n*T >= 0", h.signs)
-        here = {"x": "x[n+1]", "d": "d[n+1]", "o": "2*n*T", "R": "R"}
-        block, last = p.cite(one_block, **here), p.cite(steps_are_online, **here)[0].at("T + 1")
-        with p.show("determined(x[n+2, 1], 2*(n + 1)*T)", "w v"):
-            p.conclude(last.at("w", "v"), h.carry.at("n + 1", "w"), h.carry.at("n + 1", "v"))
-        with p.show("forall(value[n+2](w) == F(x[n+1, T+1](w)), w)") as carried:
-            p.conclude(h.carry.at("n + 1", "w").under("F"))
-        parts = {"value[n+1](w)": "1", "F(x[n+1, T+1](w)) - value[n+1](w)": "1"}
-        moved = space.equal("value[n+2](w)", parts, "0", carried)
-        p.conclude(
-            total.previous[2], total.previous[3], block[2], moved, space.linear({"size[n+1](w)": "1/T"})
-        )
-    end = total.at("K")
-    with p.show("forall(low <= value[K+1](w), w)") as bounded:
-        h.bounded.at("x[K+1, 1](w)")
-    floor = space.at_least("value[K+1](w)", "low", bounded)
-    p.conclude(end[3], p.cite(_rate, end[2], floor, s="spent[K]", gap="F(x0) - low", c="G + sigma"))
+            hypothesis.at("k")
+        with p.unsaid():
+            p.have(f"{_EARLIER} >= 0", h.signs)
+        return p.cite(lemma, x="x[k]", d="d[k]", o=_EARLIER)
+
+    with p.unsaid(), p.show("determined(x[1, 1], 0)", "w v"):
+        p.conclude(h.start.at("w"), h.start.at("v"))
+    with p.induction(f"forall(determined(x[k, 1], {_EARLIER}), (k, 1, K))") as online:
+        last = of_block(steps_are_online)[0].at("T + 1")
+        p.intro("w v")
+        p.conclude(last.at("w", "v"), h.carry.at("k", "w"), h.carry.at("k", "v"))
+    p.define("change[k](w)", "F(x[k, T+1](w)) - F(x[k, 1](w))")
+    each = "R*E(size[k]) + E(change[k]) <= R*(G + sigma)*sqrt(T)"
+    with p.show(f"forall(size[k] in L and change[k] in L and {each}, (k, 1, K))") as blocks:
+        online.at("k")
+        p.conclude(of_block(one_block))
+    total = "Sum(change[k](w), (k, 1, K))"
+    with p.show(f"forall({total} >= low - F(x0), w)") as surely:
+        with p.show("forall(change[k](w) == F(x[k+1, 1](w)) - F(x[k, 1](w)), (k, 1, K))") as carried:
+            p.conclude(h.carry.at("k", "w").under("F"))
+        ends = h.start.at("w").under("F"), h.bounded.at("x[K+1, 1](w)")
+        p.conclude(carried.summed(), p.telescope("Lambda(k, F(x[k, 1](w)))", "1", "K"), *ends)
+    means = space.summed("change[k](w)", "k", "K", blocks), space.at_least(total, "low - F(x0)", surely)
+    p.define("spent", "Sum(E(size[k]), (k, 1, K))")
+    with p.unsaid(), p.show(f"forall({each}, (k, 1, K))") as bounds:
+        p.conclude(blocks.at("k")[2])
+    added = p.have("R*spent <= F(x0) - low + K*R*(G + sigma)*sqrt(T)", bounds.summed(), *means)
+    with p.unsaid(), p.show("forall(E(Lambda(w, size[k](w)/T)) == E(size[k])/T, (k, 1, K))") as scaled:
+        blocks.at("k")
+        p.conclude(space.linear({"size[k](w)": "1/T"}))
+    p.conclude(scaled.summed(), p.cite(_rate, added, s="spent", gap="F(x0) - low", c="G + sigma"))

@@ -96,6 +96,17 @@ subgradient_not_descent = ov.Entry(
         ov.Trial(values={"a": 0.5, "b": b, "eta": eta}) for b, eta in ((1, 0.1), (-2, 2), (0, 5))
     ],
     twin=ov.Twin(
-        "steps up to 2.001", ov.Witness({"eta": 2.001}), claim="implies(eta <= 2.001, f(1 - eta, -eta) == 1)"
+        "steps up to 2.001",
+        ov.Witness({"eta": 2.001}),
+        claim="f(1 - eta, -eta) == 1",
+        given={"positive": "0 < eta <= 2.001"},
     ),
 )
+
+
+@subgradient_not_descent.proof
+def _(p: ov.Proof, h: Any) -> None:
+    start = p.have("f(1, 0) == 1 and k(1, 0) == 2")
+    first = p.have("f(a, b) >= a + b"), p.have("f(1 - eta, -eta) == Max(1, eta - 1)", h.positive)
+    above = p.chain("k(a, b)", ">= a**2 + (b + 1)**2", ">= 2*a + 2*b", p.square("a - 1"), p.square("b"))
+    p.conclude(start, *first, above, p.have("k(1 - 2*eta, -2*eta) == 2 + 8*eta**2", h.positive))

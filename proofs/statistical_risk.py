@@ -8,8 +8,9 @@ import numpy as np
 
 import ocoverify as ov
 from ocoverify.catalogue.enumerating import Resampling
-from ocoverify.catalogue.filtered import FilteredEntry, TossWitness
+from ocoverify.catalogue.filtered import FilteredEntry
 from ocoverify.catalogue.trials import Reading
+from ocoverify.catalogue.witnesses import TossWitness
 from ocoverify.lemmas.jensen import mean_jensen
 from ocoverify.lemmas.martingales import azuma
 from ocoverify.lemmas.norms import gradients_bounded
@@ -80,7 +81,7 @@ risk_jensen = FilteredEntry(
     remark="Z is a fresh example, coded by a real number. The iterates are held fixed.",
     twin=ov.Twin(
         "a strict inequality",
-        TossWitness(_ON_A_SEGMENT | {"T": 2, "x": [[1], [0]], "Z": [1, 2]}),
+        TossWitness(_ON_A_SEGMENT | {"T": 2, "x": [[1], [0]], "Z": [1]}, tosses=0),
         claim="risk(mean) < Sum(risk(x[t]), (t, 1, T))/T",
     ),
 )
@@ -115,8 +116,8 @@ _REMARK = (
     " hypothesis 'risk'."
 )
 # The slope is 1 on heads and -1 on tails, and the learner stands at the worse end.
-_MISLED = _ON_A_SEGMENT | {"Z": "Lambda(w, Lambda(t, table(w, 1, -1)))", "risk": "Lambda(y, coord(y, 1)/2)"}
-_MISLED |= {"x": "Lambda(w, Lambda(t, unit(1)))", "u": [-1], "a": -1, "G": 1, "D": 2, "delta": 0.249}
+_MISLED = _ON_A_SEGMENT | {"Z": [[1], [-1]], "risk": "Lambda(y, coord(y, 1)/2)"}
+_MISLED |= {"x": [[[1]], [[1]]], "u": [-1], "a": -1, "G": 1, "D": 2, "delta": 0.249}
 _MOSTLY = Fraction(3, 4)
 
 risk_jensen_as_printed = ov.Erratum(
@@ -244,6 +245,14 @@ def _(p: ov.Proof, h: Any) -> None:
     p.conclude(h.bounded, wide, steep)
 
 
+def _is_as_rare(p: ov.Proof, rare: ov.Fact, *using: ov.Fact) -> None:
+    """Finish a proof in which the event `fails` lies within the rare event `far`."""
+    within = p.have("implies(fails, far)", *using)
+    with p.unsaid():
+        surely = p.have("indicator(fails) <= indicator(far)", within)
+    p.conclude(p.have("Pr(fails) <= Pr(far)", surely), rare)
+
+
 @risk_high_probability.proof
 def _(p: ov.Proof, h: Any) -> None:
     p.define("X[t]", "f(x[t], Z[t]) - f(u, Z[t])")
@@ -262,8 +271,7 @@ def _(p: ov.Proof, h: Any) -> None:
         "2*sqrt(log(1/delta)/(2*T)) == sqrt(2*log(1/delta)/T)", p.have("log(1/delta) >= 0", h.level)
     )
     p.define("fails", "excess > regret/T + B*sqrt(2*log(1/delta)/T)")
-    within = p.have("indicator(fails) <= indicator(far)", p.have("implies(fails, far)", jensen, same))
-    p.conclude(within, rare)
+    _is_as_rare(p, rare, jensen, same)
 
 
 risk_of_ogd = FilteredEntry(
@@ -306,7 +314,8 @@ risk_of_ogd = FilteredEntry(
                 "delta": 0.99999,
                 "x1": [1],
             }
-            | {"g": "Lambda(w, Lambda(t, unit(1)))", "x": "Lambda(w, Lambda(t, table(t, 1, -1)*unit(1)))"}
+            | {"Z": [[1]], "g": [[[1]]], "x": [[[1], [-1]]]},
+            tosses=0,
         ),
         claim="Pr(excess > G*D*(0.99 + sqrt(2*log(1/delta)))/sqrt(T)) <= delta",
     ),
@@ -334,7 +343,7 @@ def _(p: ov.Proof, h: Any) -> None:
     known = *descent, p.square("x[T+1] - u"), h.lipschitz[0].at("u", "x[1]")
     p.have("log(1/delta) >= 0", h.level)
     small = p.cite(_closed_form, *known, R="regret", L="log(1/delta)", r="norm(u - x[1])")
-    p.conclude(p.have("indicator(fails) <= indicator(far)", small), rare)
+    _is_as_rare(p, rare, small)
 
 
 def _descent_from_zero(rounds: int) -> str:
@@ -374,7 +383,8 @@ risk_as_printed = ov.Erratum(
     integers="N T j k",
     witness=ov.Witness(
         {"T": 6, "k": 2, "N": 64, "p": [0.045, 0.955], "g": [1, -1], "delta": "1/10**7"}
-        | {"G": 1, "a": -1, "b": 1, "u": 1, "x": _descent_from_zero(6)}
+        | {"G": 1, "a": -1, "b": 1, "u": 1, "x": _descent_from_zero(6)},
+        words={"x": "The iterates x are those that start and step give"},
     ),
     corrected="risk-high-probability",
 )

@@ -4,12 +4,12 @@ from typing import Any
 
 import ocoverify as ov
 from ocoverify.catalogue.enumerating import Resampling
-from ocoverify.catalogue.filtered import FilteredEntry, TossWitness
+from ocoverify.catalogue.filtered import FilteredEntry
 from ocoverify.catalogue.trials import Reading
+from ocoverify.catalogue.witnesses import TossWitness
 from ocoverify.lemmas.jensen import mean_jensen
-from ocoverify.lemmas.norms import short_product
 
-from .adaptive_steps import adagrad_regret
+from .adaptive_steps import RATE, adagrad_norm
 from .gradient_descent import ogd_regret
 
 
@@ -68,9 +68,9 @@ _LINEAR = "Lambda(t, Lambda(y, inner(g[t], y)))"
 _REMARK = (
     "E[t-1] is the mean given all that came before round t, and known(g[t], t) says that round t shows g[t]."
 )
-# One round on [-1, 1] from the wrong end. The slope is 1, whatever the coin shows.
+# One round on [-1, 1] from the wrong end. The slope is 1, and no coin is tossed.
 _ONE_ROUND = {"T": 1, "V": "Lambda(y, norm(y)**2 <= 1)", "F": "Lambda(y, coord(y, 1))", "u": [-1], "x1": [1]}
-_ONE_ROUND |= {"g": "Lambda(w, Lambda(t, unit(1)))"}
+_ONE_ROUND |= {"g": [[[1]]]}
 
 online_to_batch = FilteredEntry(
     "online-to-batch",
@@ -86,7 +86,7 @@ online_to_batch = FilteredEntry(
     remark="E[t-1] is the mean given all that came before round t, which is enough to know x[t].",
     twin=ov.Twin(
         "99% of the regret",
-        TossWitness(_ONE_ROUND | {"x": "Lambda(w, Lambda(t, unit(1)))"}),
+        TossWitness(_ONE_ROUND | {"x": [[[1]]]}, tosses=0),
         claim="E(F(mean)) - F(u) <= 0.99*E(regret)/T",
     ),
 )
@@ -98,19 +98,6 @@ def _(p: ov.Proof, h: Any) -> None:
     with p.show("forall(E(F(x[t])) - F(u) <= E(inner(g[t], x[t] - u)), (t, 1, T))") as rounds:
         p.conclude(h.unbiased.at("t", "u"), h.online.at("t"))
     p.conclude(jensen, rounds.summed())
-
-
-_first_coordinate = ov.Lemma(
-    "coordinate-below-length", "forall(Abs(coord(x - y, 1)) <= norm(x - y), x, y)", vectors="x y"
-)
-
-
-@_first_coordinate.proof
-def _(p: ov.Proof, h: Any) -> None:
-    p.intro()
-    short = p.have("norm(unit(1)) <= 1", p.axiom("orthonormal-basis")[0].at("1", "1"))
-    for x in ("x - y", "y - x"):
-        p.cite(short_product, short, g="unit(1)", x=x, G="1", D="norm(x - y)")
 
 
 _DESCENT = {
@@ -135,23 +122,12 @@ sgd_rate = FilteredEntry(
     random="g x",
     trials=lambda: _runs(ov.OGD(2)),
     enumerates=_with_step_size,
-    remark=f"The stochastic subgradients need E|g|^2 <= 1: a 1-Lipschitz F is not enough. {_REMARK}",
+    remark="The stochastic subgradients need E|g|^2 <= 1, and a 1-Lipschitz F is not enough: for F = |x|,"
+    f" two rounds from 0 with gradients 2 or -2 and alpha = 1 give 0.707 against 0.354. {_REMARK}",
     twin=ov.Twin(
-        "a 1-Lipschitz F for the bound on E|g|^2",
-        TossWitness(
-            {
-                "T": 2,
-                "V": "everywhere",
-                "F": "Lambda(y, Abs(coord(y, 1)))",
-                "u": [0],
-                "x1": [0],
-                "alpha": "sqrt(2)",
-            }
-            | {"g": "Lambda(w, Lambda(t, table(w, 1, -1)*table(t, 2, -1)*unit(1)))"}
-            | {"x": "Lambda(w, Lambda(t, table(w, 1, -1)*table(t, 0, -2, -1)*unit(1)))"},
-            lemmas=[_first_coordinate],
-        ),
-        given={"moment": "lipschitz(F, 1, V)"},
+        "2.001 for 2",
+        TossWitness(_ONE_ROUND | {"alpha": 2, "x": [[[1], [-1]]]}, tosses=0),
+        claim="E(F(mean)) - F(u) <= (norm(x1 - u)**2/alpha + alpha)/(2.001*sqrt(T))",
     ),
 )
 
@@ -186,11 +162,11 @@ adagrad_stochastic = FilteredEntry(
     "adagrad-stochastic",
     "E(F(mean)) - F(u) <= D*G*sqrt(2/T)",
     title="AdaGrad gets the rate of stochastic descent without knowing G",
-    define={**_NOTATION, **{head: adagrad_regret.define[head] for head in ("S[t]", "rate(D, Q)")}},
+    define=_NOTATION | RATE,
     given={
         **_DESCENT,
         "diameter": "diameter(V, D)",
-        "step": "forall(projection(x[t+1], x[t] - rate(D, S[t])*g[t], V), (t, 1, T))",
+        "step": adagrad_norm.given["step"],
         "moment": "G > 0 and forall(E(norm(g[t])**2) <= G**2, (t, 1, T))",
     },
     vectors="g u x x1",
@@ -201,9 +177,7 @@ adagrad_stochastic = FilteredEntry(
     remark=_REMARK,
     twin=ov.Twin(
         "sqrt(0.99/T) for sqrt(2/T)",
-        TossWitness(
-            _ONE_ROUND | {"D": 2, "G": 1, "x": "Lambda(w, Lambda(t, table(t, 1, 1 - 2/sqrt(2))*unit(1)))"}
-        ),
+        TossWitness(_ONE_ROUND | {"D": 2, "G": 1, "x": [[[1], ["1 - sqrt(2)"]]]}, tosses=0),
         claim="E(F(mean)) - F(u) <= D*G*sqrt(0.99/T)",
     ),
 )
@@ -228,8 +202,8 @@ def _(p: ov.Proof, h: Any) -> None:
     p.define("c", "G*T*sqrt(2/T)")
     p.have("D >= 0", h.diameter.at("u", "u"))
     p.have("S[T] >= 0", p.have("forall(0 <= norm(g[s])**2, (s, 1, T))", h.horizon).summed())
-    adaptive = p.cite(adagrad_regret, h.set, h.diameter, h.step, l=_LINEAR, diagonal="0", low="0", high="0")
-    surely = p.have("regret <= D*(S[T]/c + c/2)", adaptive[1].at(), p.cite(_below_tangent, S="S[T]"))
+    adaptive = p.cite(adagrad_norm, h.set, h.diameter, h.step, l=_LINEAR)
+    surely = p.have("regret <= D*(S[T]/c + c/2)", adaptive, p.cite(_below_tangent, S="S[T]"))
     on_average = p.have("E(regret) <= D*(E(S[T])/c + c/2)", surely)
     moments = p.have("E(S[T]) <= T*G**2", h.moment[1].summed())
     p.conclude(p.cite(_balanced, on_average, moments, R="E(regret)", S="E(S[T])"), converted)

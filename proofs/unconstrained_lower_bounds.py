@@ -67,19 +67,99 @@ def _(p: ov.Proof, h: Any) -> None:
     p.conclude(far, found[1])
 
 
+_LOG = {**NOTATION, "L": "log(U*sqrt(T)/(3*eps))"}
+_FAR = {"horizon": "T >= 1", "positive": "eps > 0", "far": "L >= 0"}
+_TOO_FAR = "Min(T/4, 1.42*sqrt(T*L)) - sqrt(T)"
+_ESCAPES = "forall(implies(signs(g) and Abs(u) == U, regret(g, u) < eps + U*K), g, u)"
+_STAKE = "eps*b/2*(exp(-b*{0}) - exp(b*{0}))*exp(-c*(t - 1))".format("Sum(g[i], (i, 1, t - 1))")
+
+# With b near sqrt(2 L/T) its regret is near U sqrt(2 T L), so no factor above sqrt(2) can stand for 1/2.
+_two_bettors = ov.Lemma(
+    "betting-on-both-sides",
+    f"{SETTING['causal']} and {SETTING['safe']} and {_ESCAPES}",
+    define=_LOG | {"K": _TOO_FAR},
+    given={
+        **_FAR,
+        "signs": "U > 0 and b > 0",
+        "stakes": f"forall(w(g)[t] == {_STAKE}, g, t)",
+        "growth": "exp(b - c) <= 1 + b and exp(-b - c) <= 1 - b",
+        "rich": "eps/2*exp(b*K - c*T) >= U/b",
+    },
+    integers="T t",
+)
+_one_bet = ov.Lemma(
+    "one-small-bet",
+    "exp(a + b*z - c) <= exp(a)*(1 + b*z)",
+    given={"coin": "Abs(z) == 1", "growth": _two_bettors.given["growth"]},
+)
+_outgrows = ov.Lemma(
+    "wealth-outgrows-the-comparator",
+    "U*s - a*exp(b*s) < U*K",
+    given={"signs": "U > 0 and b > 0", "rich": "a*exp(b*K) >= U/b"},
+)
+
+
+@_one_bet.proof
+def _(p: ov.Proof, h: Any) -> None:
+    with p.case("z == 1") as tails:
+        p.conclude(tails.assumed[0].under("Lambda(r, exp(a + b*r - c) - exp(a)*b*r)"), h.growth[0])
+    minus = p.have("z == -1", h.coin, tails)
+    p.conclude(minus.under("Lambda(r, exp(a + b*r - c) - exp(a)*b*r)"), h.growth[1])
+
+
+@_outgrows.proof
+def _(p: ov.Proof, h: Any) -> None:
+    tangent = p.have("U/b*exp(b*s - b*K) >= U/b*(1 + b*s - b*K)", p.have("exp(b*s - b*K) >= 1 + b*s - b*K"))
+    p.conclude(tangent, p.have("a*exp(b*s) >= U/b*exp(b*s - b*K)", h.rich), p.have("U/b > 0"))
+
+
+@_two_bettors.proof
+def _(p: ov.Proof, h: Any) -> None:
+    p.define("S(g, t)", "Sum(g[i], (i, 1, t))")
+    p.define("half(s, t)", "eps/2*exp(b*s - c*t)")
+    p.define("wealth(g, t)", "half(S(g, t), t) + half(-S(g, t), t)")
+    with p.show(SETTING["causal"]) as causal:
+        stake = "Lambda(s, eps*b/2*(exp(-b*s) - exp(b*s))*exp(-c*(t - 1)))"
+        p.conclude(causal.assumed[-1].summed().under(stake), h.stakes.at("g", "t"), h.stakes.at("k", "t"))
+    with p.show("forall(implies(signs(g), regret(g, 0) <= eps - wealth(g, T)), g)") as gains:
+        with p.show("forall(g[t]*w(g)[t] <= wealth(g, t - 1) - wealth(g, t), (t, 1, T))") as rounds:
+            coin, grown = gains.assumed[0].at("t"), p.have("S(g, t) == S(g, t - 1) + g[t]")
+            sides = [
+                p.cite(_one_bet, coin, h.growth, a=f"{sign}b*S(g, t - 1) - c*(t - 1)", z=f"{sign}g[t]")
+                for sign in ("", "-")
+            ]
+            stake = h.stakes.at("g", "t").under("Lambda(s, g[t]*s)")
+            p.conclude(*sides, stake, grown.under("Lambda(s, half(s, t) + half(-s, t))"))
+        start = p.have("S(g, 0) == 0").under("Lambda(s, half(s, 0) + half(-s, 0))")
+        p.conclude(rounds.summed(), p.telescope("Lambda(t, wealth(g, t - 1))", "1", "T"), start)
+    with p.show(SETTING["safe"]) as safe:
+        p.conclude(gains.at("g"), p.have("wealth(g, T) >= 0", h.positive))
+    p.have("T*L >= 0 and U*sqrt(T)/(3*eps) > 0", h.far)
+    with p.show(_ESCAPES) as small:
+        known = [p.cite(_outgrows, h.rich, s=s, a="eps/2*exp(-c*T)") for s in ("S(g, T)", "-S(g, T)")]
+        known += (p.have(f"half({s}, T) >= 0", h.positive) for s in ("S(g, T)", "-S(g, T)"))
+        largest = p.have("-u*S(g, T) <= U*S(g, T) or -u*S(g, T) <= -U*S(g, T)", small.assumed[0][1])
+        p.conclude(gains.at("g"), largest, *known)
+    p.conclude(causal, safe, small)
+
+
 log_factor = LowerBound(
     "unconstrained-log-factor",
     "forces(eps + U*(Min(T/4, sqrt(T*L)/2) - sqrt(T)))",
     title="No deterministic learner avoids the parameter-free bound's logarithm",
-    define={**NOTATION, "L": "log(U*sqrt(T)/(3*eps))"},
-    given={**SETTING, "horizon": "T >= 1", "positive": "eps > 0", "far": "L >= 0"},
+    define=_LOG,
+    given=SETTING | _FAR,
     integers="T t",
     trials=lambda: _bettors(24, U=700),  # on a short run the bound is negative
     remark=DETERMINISTIC,
     twin=ov.Twin(
-        "a learner that sees its round's gradient",
-        ov.Witness({"T": 2, "eps": 0.1, "U": 1, "w": "Lambda(g, Lambda(t, -2*g[t]))"}),
-        given={"causal": None},
+        "1.42 sqrt(T L) for sqrt(T L)/2",
+        ov.Witness(
+            {"T": "10**12", "eps": "exp(-10**6)", "U": 1, "b": 0.0014, "c": "981/10**9"}
+            | {"w": f"Lambda(g, Lambda(t, {_STAKE}))"},
+            fits=_two_bettors,
+        ),
+        claim=f"forces(eps + U*({_TOO_FAR}))",
     ),
 )
 

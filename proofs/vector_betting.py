@@ -29,7 +29,7 @@ def _seesaw_in_the_plane(T: int) -> ov.Witness:
         [[sign * a * e for e in axis] for a, axis in zip(game[name], axes, strict=True)]
         for name, sign in (("x", -1), ("w", 1))
     )
-    loss = f"Lambda(t, Lambda(y, (1 - 2*(t % 2))*ite(t <= {T // 4 * 2}, coord(y, 1), coord(y, 2))))"
+    loss = "Lambda(t, Lambda(y, inner(g[t], y)))"
     return ov.Witness({"T": T, "eps": 1, "W": game["C"], "g": g, "x": x, "u": [0, 0], "l": loss}, dimension=2)
 
 

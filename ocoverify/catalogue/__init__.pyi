@@ -3,10 +3,10 @@ from .confirming import Confirmation as Confirmation
 from .entries import Entry as Entry
 from .entries import Erratum as Erratum
 from .entries import Twin as Twin
-from .entries import Witness as Witness
 from .enumerating import Draws as Draws
 from .finding import theorem as theorem
 from .finding import theorems as theorems
 from .scenarios import sample_gradients as sample_gradients
 from .scenarios import sample_losses as sample_losses
 from .trials import Trial as Trial
+from .witnesses import Witness as Witness

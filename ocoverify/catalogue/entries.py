@@ -5,85 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from itertools import combinations_with_replacement
 from typing import Any
 
-from ..errors import InputError
-from ..kernel import ops, rules
-from ..kernel.terms import DIM, equal, make, subterms
-from ..kernel.theorem import Theorem
 from ..kernel.verdict import Verdict
 from ..language.nodes import Expr
-from ..language.probability_space import plain_name
-from ..limits import afresh, work_limit
 from ..online.run import Run
 from ..online.shared import Shared
-from ..prover.counterexamples.instances import refute_at
-from ..prover.logic import applied, generalized, instance, numbering_for, universal
 from ..prover.tactics.lemma import Lemma
-from ..prover.tactics.reading import read_term
 from .confirming import Confirmation, Confirming
 from .trials import Reading, Trial
-
-_WITNESS_WORK = 120
-
-
-@dataclass(frozen=True)
-class Witness:
-    """A Witness is an instance at which a statement is false.
-
-    Parameters
-    ----------
-    values
-        A value for each name: a number, a list (a vector, or a sequence from index 1), or text such as
-        "Lambda(y, 2*y)".
-    dimension
-        That of the vectors.
-    lemmas
-        They show hypotheses about the instance's functions and sets that a search cannot.
-
-    Examples
-    --------
-    >>> import ocoverify as ov
-    >>> ov.Witness({"x": 0.5}).refutes(ov.Lemma("too-bold", "x <= x**2")).status
-    'refuted'
-    """
-
-    values: Mapping[str, Any]
-    dimension: int = 1
-    lemmas: Sequence[Lemma] = ()
-
-    def refutes(self, lemma: Lemma) -> Verdict:
-        variables, (space, about_space) = {plain_name(x): x for x in lemma.statement.variables}, self._space()
-        values = {
-            x: read_term(lemma.scope, value, x.sort) if isinstance(value, str) else value
-            for name, value in {**self.values, **space}.items()
-            if (x := variables.get(name)) is not None
-        }
-        units = [make(ops.UNIT, i) for i in range(1, self.dimension + 1)]
-        gram = [equal(make(ops.INNER, a, b), int(a is b)) for a, b in combinations_with_replacement(units, 2)]
-        facts = [*(rules.evaluate(entry, self.dimension) for entry in gram), *map(_as_fact, self.lemmas)]
-        facts += about_space
-        if any(DIM in subterms(h) for lemma in self.lemmas for h in lemma.statement.given):
-            facts.append(rules.evaluate(equal(DIM, self.dimension), self.dimension))
-        with afresh(), numbering_for(lemma.statement.goal()), work_limit(_WITNESS_WORK):
-            verdict = lemma.with_caveats(refute_at(lemma.statement, values, self.dimension, facts))
-        if verdict.status != "refuted":
-            raise InputError(f"the witness does not refute {lemma.name}: {verdict.reason}")
-        return verdict
-
-    def _space(self) -> tuple[Mapping[str, Any], list[Theorem]]:
-        """Return the values that make up a probability space, if it has one, and what is known of them."""
-        return {}, []
-
-
-def _as_fact(lemma: Lemma) -> Theorem:
-    """Without the empty premise that a lemma with no hypotheses has."""
-    statement = lemma.statement
-    if statement.given:
-        return universal(lemma.verdict)
-    claim = applied(instance(universal(lemma.verdict), *statement.variables), rules.conjoin())
-    return generalized(claim, *statement.variables)
+from .witnesses import Witness
 
 
 @dataclass(frozen=True)
@@ -129,7 +60,7 @@ class Entry(_Listed):
 
     Parameters
     ----------
-    name, claim, given, vectors, integers, matrices, random, define, script, tags
+    name, claim, given, vectors, integers, matrices, random, outcome, define, script, tags
         As for `Lemma`. The name is its id.
     title, remark
         One line for a list, and a note such as a hypothesis that the slide leaves out.
@@ -190,6 +121,7 @@ class Entry(_Listed):
             vectors=self.vectors,
             matrices=self.matrices,
             random=self.random,
+            outcome=self.outcome,
             integers=self.integers,
             define=self.define,
             script=self.script,
@@ -208,7 +140,7 @@ class Erratum(_Listed):
 
     Parameters
     ----------
-    name, claim, given, vectors, integers, matrices, random, define, script, tags
+    name, claim, given, vectors, integers, matrices, random, outcome, define, script, tags
         As for `Lemma`. The name is its id.
     title, printed
         One line for a list, and what is printed with what is wrong with it.

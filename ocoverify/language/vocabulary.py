@@ -73,6 +73,7 @@ def notion(head: str, meaning: str, definition: str, **defaults: str) -> Any:
         return [parse_with(VOCABULARY, defaults[parameter.name]) for parameter in parse_head(head)[1][count:]]
 
     members = {"arity": arity, "template": staticmethod(template), "defaults": staticmethod(omitted)}
+    members |= {"head": head, "meaning": meaning}
     word: Any = type(
         name,
         (Notion,),

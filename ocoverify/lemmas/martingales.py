@@ -61,6 +61,7 @@ ville = Lemma(
         "event": "forall(implies(w in A, exists(delta*X[n](w) >= 1, (n, 1, T))), w)",
     },
     integers="T",
+    outcome="w",
 )
 
 

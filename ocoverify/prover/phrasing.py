@@ -21,10 +21,10 @@ _OF_THE_NORMAL_FORM = "v"  # what it calls every bound variable
 _FUNCTION = re.compile(r"(?<![\w'])Lambda\(([\w']+)(?:: [^,]+)?, ")
 _SORT = re.compile(r"(?<=[\w']): (?:vector|real|matrix|integer(?= ->))(?: -> \w+)*(?=[,)])")
 _BRACKETED_NAME = re.compile(r"(?<![\w')\]])\(([\w']+)\)")
-_RELATION = re.compile(r"[<>=]|\bin\b")
+_RELATION = re.compile(r"[<>=]|\bin(?:_simplex|_box)?\b")
 
 
-def _top_level(text: str) -> Iterator[tuple[int, str]]:
+def top_level(text: str) -> Iterator[tuple[int, str]]:
     """Yield the characters outside brackets, with their places, up to one that closes an earlier bracket."""
     depth = 0
     for place, character in enumerate(text):
@@ -36,9 +36,10 @@ def _top_level(text: str) -> Iterator[tuple[int, str]]:
 
 def plain(text: str) -> str:
     """Return a formula with `y -> ...` for a function, braces for a set, and no idle sort or bracket."""
+    text = re.sub(r"\beverywhere\b", "Lambda(y, True)", text)
     while found := list(_FUNCTION.finditer(text)):
         before, name, rest = text[: found[-1].start()], found[-1][1], text[found[-1].end() :]
-        outside = dict(_top_level(rest))
+        outside = dict(top_level(rest))
         body, after = rest[: max(outside)], rest[max(outside) + 1 :]
         if body == "True" or _RELATION.search("".join(outside.values()).replace("->", "")):
             written = "the whole space" if body == "True" else f"{{{name}: {body}}}"

@@ -11,18 +11,23 @@ from typing import Any
 import sympy
 
 from ..errors import InputError
+from ..kernel.sorts import INT, REAL, Sort
 from ..language import nodes
 from ..language.names import GREEK, words_in
 from ..language.nodes import Expr
 from ..language.parser import parse_head
 from ..language.printing import SUM
 from ..language.reserved import parse
+from ..language.vocabulary import WORDS
 from ..language.wordings import LETTERS, Printer
+from ..prover.tactics.lemma import Lemma
+from ..prover.tactics.outcomes import DRAWS
 from .document import Math, Part
 
 _DIGITS = 8  # of a bracket's ends
 _SHOWN = 8  # entries of a long list
 _LONGEST_VALUE = 400  # characters of LaTeX
+_OF_CHANCE = {"expectation", "drawn", "uniform_law", "continuous_from_below"}
 
 
 class SourcePrinter(Printer):
@@ -56,6 +61,23 @@ class SourcePrinter(Printer):
 def quoting(message: str) -> list[Part]:
     """A message, with the formulas that it quotes in backticks typeset."""
     return SourcePrinter([message], ()).quoting(message)
+
+
+def about_outcomes(lemma: Lemma) -> list[str]:
+    """Return what a reader must know of a statement whose outcome is left unwritten."""
+    if lemma.outcome is None:
+        return []
+    random = sorted(x.value for x in lemma.statement.variables if _takes_an_outcome(x.sort))
+    used = words_in(map(str, [lemma.claim, *lemma.given.values(), *lemma.notation().values()]))
+    return [
+        f"An outcome is a sequence of draws {DRAWS}[1], {DRAWS}[2], ... from any space, finite or not.",
+        *[f"Random: {', '.join(random)}. A hypothesis on them holds at every outcome."] * bool(random),
+        *(f"{word.head}: {word.meaning}." for name, word in WORDS.items() if name in used & _OF_CHANCE),
+    ]
+
+
+def _takes_an_outcome(sort: Sort) -> bool:
+    return isinstance(sort, tuple) and (sort[0] == (INT, REAL) or _takes_an_outcome(sort[1]))
 
 
 def separated(parts: Iterable[Part], separator: str) -> list[Part]:

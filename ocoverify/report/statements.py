@@ -20,7 +20,7 @@ from ..prover.constants import BestConstant
 from ..prover.explain import proof_steps, reader_for
 from ..prover.tactics.lemma import Lemma
 from .document import Label, Line, Math, Part, Strong, claim, item, paragraph, section
-from .formulas import SourcePrinter, at_least, at_most, exact, formula, quoting, separated
+from .formulas import SourcePrinter, about_outcomes, at_least, at_most, exact, formula, quoting, separated
 
 _RELATIONS = {**WRITTEN, "<": "<", ">": ">"}
 _RELATIONS |= {"implies": r"\implies", "iff": r"\iff", "follows": r"\impliedby"}
@@ -129,7 +129,7 @@ def lemma_statement(lemma: Lemma, outline: Iterable[str] = ()) -> list[Line]:
     printer, texts = _printer_for(lemma), [lemma.claim, *lemma.given.values()]
     expressions = lemma.expressions
     if all(isinstance(text, str) for text in (*texts, *lemma.define.values())):
-        stated, *given = map(printer.source, texts)
+        stated, *given = (printer.source(lemma.shown(text)) for text in texts)
         notation = [
             f"{printer.source(head)} = {printer.source(body)}"
             for head, body in lemma.notation(outline).items()
@@ -142,6 +142,7 @@ def lemma_statement(lemma: Lemma, outline: Iterable[str] = ()) -> list[Line]:
         *section("Where", (item(Math(each)) for each in notation)),
         *section("Given", map(_named, names, given)),
         *_sorts(lemma.statement),
+        *map(paragraph, about_outcomes(lemma)),
     ]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from string import ascii_letters
 
 from rich.console import Console
@@ -13,11 +13,10 @@ from rich.text import Text
 from ..catalogue.auditing import Audit
 from ..catalogue.entries import Entry, Erratum
 from ..kernel.axioms import AXIOMS
-from ..kernel.verdict import Verdict
-from ..language.display import account_of
-from ..language.instances import describe_instance
-from ..prover.phrasing import plain
+from ..prover.phrasing import in_a_row, plain
 from ..prover.tactics.lemma import Lemma
+from .formulas import about_outcomes
+from .witnesses import written
 
 _WIDTH = 80
 _LEGEND = (
@@ -67,27 +66,19 @@ def listing(topics: Mapping[str, Sequence[Entry | Erratum]], lemmas: Mapping[str
     return "\n\n".join(parts)
 
 
-def _formulas(texts: Iterable[tuple[str, object]], separator: str) -> list[str]:
-    return [f"{name}{separator}{plain(str(text))}" for name, text in texts]
-
-
-def _witness(verdict: Verdict) -> list[str]:
-    """Return the values that refute a statement, and what its sides come to there."""
-    account = account_of(verdict.statement, verdict.instance, verdict.dimension)
-    lines = [*describe_instance(account.claim, account.values, account.dimension), *account.remarks]
-    return [f"{line[0].upper()}{plain(line[1:])}." for line in lines]
+def _formulas(lemma: Lemma, texts: Mapping[str, object], separator: str) -> list[str]:
+    return [f"{name}{separator}{plain(lemma.shown(text))}" for name, text in texts.items()]
 
 
 def _twin(entry: Entry) -> list[str]:
-    twin = entry.twin
-    changes = [f"It claims {plain(twin.claim)}."] if twin.claim else []
-    for name, text in twin.given.items():
-        changes.append(f"It drops {name}." if text is None else f"It assumes {name}: {plain(text)}.")
-    return [
-        f"With {twin.change}, it is {entry.twin_verdict.status}.",
-        *changes,
-        *_witness(entry.twin_verdict),
-    ]
+    twin, verdict = entry.twin, entry.twin_verdict
+    changes = [f"It claims {plain(entry.shown(twin.claim))}."] if twin.claim else []
+    if dropped := [name for name, text in twin.given.items() if text is None]:
+        changes.append(f"It drops {in_a_row(dropped)}.")
+    changed = {name: text for name, text in twin.given.items() if text is not None}
+    changes += [f"It assumes {line}." for line in _formulas(entry, changed, ": ")]
+    witness = written(twin.witness, entry.false_twin, verdict)
+    return [f"With {twin.change}, it is {verdict.status}.", *changes, *witness]
 
 
 def described(lemma: Lemma) -> str:
@@ -95,16 +86,17 @@ def described(lemma: Lemma) -> str:
     verdict, outline = lemma.verdict, [] if isinstance(lemma, Erratum) else lemma.outline
     twin = _twin(lemma) if isinstance(lemma, Entry) else []
     sections = {
-        "Notation": _formulas(lemma.notation([*outline, *twin]).items(), " = "),
-        "Hypotheses": _formulas(lemma.given.items(), ": "),
-        "Claim": [plain(str(lemma.claim))],
+        "Probability": about_outcomes(lemma),
+        "Notation": _formulas(lemma, lemma.notation([*outline, *twin]), " = "),
+        "Hypotheses": _formulas(lemma, lemma.given, ": "),
+        "Claim": [plain(lemma.shown(lemma.claim))],
     }
     if isinstance(lemma, Erratum):
         sections["As printed in the transcript"] = [
             lemma.printed,
             f"The true statement is {lemma.corrected}.",
         ]
-        sections["Counterexample"] = _witness(verdict)
+        sections["Refutation"] = written(lemma.witness, lemma, verdict)
     remark = lemma.remark if isinstance(lemma, Entry) else ""
     sections |= {"Remark": [remark] * bool(remark), "Proof": outline, "False twin": twin}
     sections["Axioms"] = [f"{name} ({AXIOMS[name].source})" for name in sorted(verdict.trusts)] or ["none"]

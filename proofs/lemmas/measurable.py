@@ -1,6 +1,5 @@
 """Jointly measurable functions of a hypothesis y and a draw z, and Tonelli's theorem for them."""
 
-from dataclasses import replace
 from typing import Any
 
 from ocoverify.kernel import rules
@@ -8,7 +7,17 @@ from ocoverify.lemmas.probability import IID, Averaging
 from ocoverify.prover.tactics.lemma import Lemma
 from ocoverify.prover.tactics.proof import Proof
 
-from .portfolios import universal_bettor
+from .portfolios import (
+    ASSETS,
+    BETTOR,
+    HOLDINGS,
+    PORTFOLIO,
+    RECURSION,
+    REGRET,
+    WORTH,
+    prices_are_not_zero,
+    universal_bettor,
+)
 
 
 def joint(formula: str) -> str:
@@ -59,35 +68,33 @@ def complement(h: Any, formula: str) -> None:
     combine(h, ("-1", formula), ("1", f"-{formula}"))
 
 
-_HELD = f"{joint('A[n](w, y)')} in J and {joint('B[n](w, y)')} in J"
-measurable_bettor = replace(
-    universal_bettor,
-    name="measurable-bettor",
-    claim=universal_bettor.claim.removesuffix(", A, B)")
-    + f" and forall(implies(n >= 0, {_HELD}), n, w), A, B)",
-    given={**universal_bettor.given, **MEASURABLE},
+HELD = f"forall(implies(n >= 0, {joint('A[n](w, y)')} in J and {joint('B[n](w, y)')} in J), n, w)"
+_holdings = Lemma(
+    "holdings-are-measurable",
+    HELD,
+    define=PORTFOLIO | HOLDINGS,
+    given=ASSETS | RECURSION | MEASURABLE,
+    integers="n",
+    outcome="w",
 )
 
 
-@measurable_bettor.proof
+@_holdings.proof
 def _(p: Proof, h: Any) -> None:
-    """The universal bettor's holdings come from f and m by arithmetic, so they are measurable."""
-    assert universal_bettor.script is not None
-    universal_bettor.script(p, h)
+    """They come from f and m by arithmetic."""
+    prices_are_not_zero(p, h)
     complement(h, "m(y)")
     for price in ("m(y)", "(1 - m(y))"):
         with p.show(f"forall({price}*(1/{price}) == 1, y: real, z: real)"):
             p.conclude(h.means.at("y"))
         h.reciprocals.at(joint(price), joint(f"1/{price}"))
     moments = f"forall({joint('M[{0}](w, y)[i, j]')} in J, w, i, j)".format
-    start = p.have("forall(M[0](w, y)[i, j] == prior(i, j), w, y, i, j)")
     sides = "grown(M[n], n, w, y, i, j)", "M[n+1](w, y)[i, j]"
-    grows = p.have(f"forall(implies(n >= 0, forall({sides[1]} == {sides[0]}, w, y, i, j)), n)")
     with p.show(moments("0")) as first:
-        h.constants.at("prior(i, j)")
-        with p.show("forall(prior(i, j) == M[0](w, y)[i, j], y: real, z: real)"):
-            start.at("w", "y", "i", "j")
-        p.cite(_same_values, k=joint("prior(i, j)"), l=joint("M[0](w, y)[i, j]"))
+        h.constants.at("M0[i, j]")
+        with p.show("forall(M0[i, j] == M[0](w, y)[i, j], y: real, z: real)"):
+            h.first.at("w", "y", "i", "j")
+        p.cite(_same_values, k=joint("M0[i, j]"), l=joint("M[0](w, y)[i, j]"))
     with p.induction(f"forall(implies(n >= 0, {moments('n')}), n)", first) as measurable:
         p.intro()
         h.sections.at("f", "w[n+1]")
@@ -97,11 +104,40 @@ def _(p: Proof, h: Any) -> None:
         parts = ("a[n+1](w, y)", "M[n](w, y)[i + 1, j]"), ("b[n+1](w, y)", "M[n](w, y)[i, j + 1]")
         combine(h, *parts, ("*".join(parts[0]), "*".join(parts[1])))
         with p.show(f"forall({' == '.join(sides)}, y: real, z: real)"):
-            grows.at("n", "w", "y", "i", "j")
+            h.following.at("n", "w", "y", "i", "j")
         p.cite(_same_values, k=joint(sides[0]), l=joint(sides[1]))
-    with p.show(f"forall(implies(n >= 0, {_HELD}), n, w)"):
+    with p.show(HELD):
         measurable.at("n", "w", "1", "0"), measurable.at("n", "w", "0", "1")
         combine(h, ("M[n](w, y)[1, 0]", "1/m(y)"), ("M[n](w, y)[0, 1]", "1/(1 - m(y))"))
+
+
+measurable_bettor = Lemma(
+    "measurable-bettor",
+    f"exists({' and '.join([*BETTOR.values(), HELD])}, A, B)",
+    define=REGRET | WORTH,
+    given=ASSETS | MEASURABLE,
+    integers="n",
+    outcome="w",
+)
+
+
+@measurable_bettor.proof
+def _(p: Proof, h: Any) -> None:
+    for head, body in PORTFOLIO.items():
+        p.define(head, body)
+    p.define("M0[i, j]", "prior(i, j)")
+    table = "Lambda(w: integer -> real, Lambda(y: real, Lambda(i: integer, Lambda(j: integer, {}))))".format
+    step = f"Lambda(n: integer, Lambda(R, {table('grown(R, n, w, y, i, j)')}))"
+    moments = p.obtain("M", p.use(rules.recursion, table("prior(i, j)"), step))
+    with p.show(RECURSION["first"]):
+        moments[0].under("Lambda(R, R(w, y)[i, j])")
+    with p.show(RECURSION["following"]):
+        moments[1].at("n").under("Lambda(R, R(w, y)[i, j])")
+    for head, body in HOLDINGS.items():
+        p.define(head, body)
+    prices_are_not_zero(p, h)
+    p.witness("A", "B")
+    p.conclude(p.cite(universal_bettor), p.cite(_holdings))
 
 
 _FOR_ALL = TONELLI.replace("H", "everywhere").replace("J", "everywhere")

@@ -6,7 +6,6 @@ recursion, so no integral is needed.
 
 from typing import Any
 
-from ocoverify.kernel import rules
 from ocoverify.lemmas.elementary import exp_rises
 from ocoverify.lemmas.gamma import recurrence
 from ocoverify.lemmas.probability import causal
@@ -212,51 +211,64 @@ _as_split = Lemma(
     given={"mean": "0 < m < 1", "bet": "c*(1 - m) >= -1 and c*m <= 1"},
 )
 
-_FROM = "forall(implies(n >= 0, forall({}, {})), n)"
-_ADAPTED = [_FROM.format(f"determined(Lambda(w, {claims}[n](w, y)), n)", "y") for claims in "AB"]
-_STARTS = "forall(wealth(A, B, 0, w, y) == 1, w, y)"
-_PAID = "wealth(A, B, n + 1, w, y) == f(y, w[n+1])*A[n](w, y) + (1 - f(y, w[n+1]))*B[n](w, y)"
-_TRADES = _FROM.format(f"A[n](w, y) >= 0 and B[n](w, y) >= 0 and {_PAID}", "w, y")
+FROM = "forall(implies(n >= 0, forall({}, {})), n)".format
+_ADAPTED = [FROM(f"determined(Lambda(w, {claims}[n](w, y)), n)", "y") for claims in "AB"]
+_STARTS = "forall(worth(A, B, 0, w, y) == 1, w, y)"
+_PAID = "worth(A, B, n + 1, w, y) == f(y, w[n+1])*A[n](w, y) + (1 - f(y, w[n+1]))*B[n](w, y)"
+_TRADES = FROM(f"A[n](w, y) >= 0 and B[n](w, y) >= 0 and {_PAID}", "w, y")
 _GAIN = "1 + c*(f(y, w[t]) - m(y))"
 _KEEPS_UP = (
     f"forall(implies(n >= 1 and c*(1 - m(y)) >= -1 and c*m(y) <= 1 and forall({_GAIN} > 0, (t, 1, n)),"
-    f" exp(Sum(log({_GAIN}), (t, 1, n))) <= exp(regret(n))*wealth(A, B, n, w, y)), n, w, y, c)"
+    f" exp(Sum(log({_GAIN}), (t, 1, n))) <= exp(regret(n))*worth(A, B, n, w, y)), n, w, y, c)"
 )
 
 # For each y a bettor holds A[n] claims that pay f(y, z), at the price m(y), and B[n] that pay 1 - f(y, z).
+WORTH = {"worth(A, B, n, w, y)": "m(y)*A[n](w, y) + (1 - m(y))*B[n](w, y)"}
+BETTOR = {"adapted": " and ".join(_ADAPTED), "start": _STARTS, "trades": _TRADES, "keeps_up": _KEEPS_UP}
+ASSETS = {"values": "forall(0 <= f(y, z) <= 1, y, z)", "means": "forall(0 < m(y) < 1, y)"}
+PORTFOLIO = {
+    "prior(i, j)": _NOTATION["prior(i, j)"],
+    "a[t](w, y)": "f(y, w[t])/m(y)",
+    "b[t](w, y)": "(1 - f(y, w[t]))/(1 - m(y))",
+    "grown(R, n, w, y, i, j)": "a[n+1](w, y)*R(w, y)[i + 1, j] + b[n+1](w, y)*R(w, y)[i, j + 1]",
+}
+RECURSION = {
+    "first": "forall(M[0](w, y)[i, j] == M0[i, j], w, y, i, j)",
+    "following": FROM("M[n+1](w, y)[i, j] == grown(M[n], n, w, y, i, j)", "w, y, i, j"),
+}
+ARCSINE = {"arcsine": "forall(implies(i >= 0 and j >= 0, M0[i, j] == prior(i, j)), i, j)"}
+HOLDINGS = {"A[n](w, y)": "M[n](w, y)[1, 0]/m(y)", "B[n](w, y)": "M[n](w, y)[0, 1]/(1 - m(y))"}
+
+
+def prices_are_not_zero(p: Proof, h: Any) -> None:
+    """Note what makes the holdings defined."""
+    for price in ("m(y)", "1 - m(y)"):
+        with p.unsaid(), p.show(f"forall({price} != 0, y)"):
+            h.means.at("y")
+
+
 universal_bettor = Lemma(
     "universal-bettor",
-    f"exists({' and '.join([*_ADAPTED, _STARTS, _TRADES, _KEEPS_UP])}, A, B)",
-    define={**REGRET, "wealth(A, B, n, w, y)": "m(y)*A[n](w, y) + (1 - m(y))*B[n](w, y)"},
-    given={"values": "forall(0 <= f(y, z) <= 1, y, z)", "means": "forall(0 < m(y) < 1, y)"},
+    " and ".join(BETTOR.values()),
+    define=REGRET | WORTH | PORTFOLIO | HOLDINGS,
+    given=ASSETS | RECURSION | ARCSINE,
     integers="n",
+    outcome="w",
 )
 
 
 @universal_bettor.proof
 def _(p: Proof, h: Any) -> None:
-    p.define("prior(i, j)", _NOTATION["prior(i, j)"])
-    p.define("a[t](w, y)", "f(y, w[t])/m(y)")
-    p.define("b[t](w, y)", "(1 - f(y, w[t]))/(1 - m(y))")
-    table = "Lambda(w: integer -> real, Lambda(y: real, Lambda(i: integer, Lambda(j: integer, {}))))"
-    p.define("grown(Z, n, w, y, i, j)", "a[n+1](w, y)*Z(w, y)[i + 1, j] + b[n+1](w, y)*Z(w, y)[i, j + 1]")
-    step = f"Lambda(n: integer, Lambda(Z, {table.format('grown(Z, n, w, y, i, j)')}))"
-    moments = p.obtain("M", p.use(rules.recursion, table.format("prior(i, j)"), step))
-    following = "grown(M[n], n, w, y, i, j)"
-    with p.show("forall(M[0](w, y)[i, j] == prior(i, j), w, y, i, j)") as start:
-        moments[0].under("Lambda(Z, Z(w, y)[i, j])")
-    with p.show(_FROM.format(f"M[n+1](w, y)[i, j] == {following}", "w, y, i, j")) as grows:
-        moments[1].at("n").under("Lambda(Z, Z(w, y)[i, j])")
-    p.define("known(n)", "forall(determined(Lambda(w, M[n](w, y)[i, j]), n), y, i, j)")
-    with p.show("known(0)", "y i j w v"):
+    start, grows = h.first, h.following
+    prices_are_not_zero(p, h)
+    p.define("seen(n)", "forall(determined(Lambda(w, M[n](w, y)[i, j]), n), y, i, j)")
+    with p.show("seen(0)", "y i j w v"):
         p.conclude(start.at("w", "y", "i", "j"), start.at("v", "y", "i", "j"))
-    with p.induction("forall(implies(n >= 0, known(n)), n)") as adapted:
-        before = causal(p, f"forall(determined(Lambda(w, {following}), n + 1), y, i, j)", adapted.previous)
+    with p.induction("forall(implies(n >= 0, seen(n)), n)") as adapted:
+        following = "Lambda(w, grown(M[n], n, w, y, i, j))"
+        before = causal(p, f"forall(determined({following}, n + 1), y, i, j)", adapted.previous)
         p.intro("y i j w v")
         p.conclude(before.at("y", "i", "j", "w", "v"), *(grows.at("n", w, "y", "i", "j") for w in "wv"))
-    p.define("A[n](w, y)", "M[n](w, y)[1, 0]/m(y)")
-    p.define("B[n](w, y)", "M[n](w, y)[0, 1]/(1 - m(y))")
-    p.witness("A", "B")
     for statement in _ADAPTED:
         causal(p, statement, adapted)
 
@@ -266,20 +278,19 @@ def _(p: Proof, h: Any) -> None:
             p.conclude(h.values.at("y", "w[t]"), h.means.at("y"))
         with p.show(f"forall(M[k+1](w, y)[i, j] == grown(M[k], k, w, y, i, j), (k, 0, {rounds} - 1), i, j)"):
             p.conclude(grows.at("k", "w", "y", "i", "j"))
+        with p.show("forall(implies(i >= 0 and j >= 0, M[0](w, y)[i, j] == prior(i, j)), i, j)") as first:
+            p.conclude(start.at("w", "y", "i", "j"), h.arcsine.at("i", "j"))
         here = {name: f"Lambda(t, {name}[t](w, y))" for name in "abM"}
-        return p.cite(lemma, payoffs, start.at("w", "y"), *using, T=rounds, **here, **values)
+        return p.cite(lemma, payoffs, first, *using, T=rounds, **here, **values)
 
-    with p.show(
-        _FROM.format(
-            "A[n](w, y) >= 0 and B[n](w, y) >= 0 and wealth(A, B, n, w, y) == M[n](w, y)[0, 0]", "w, y"
-        )
-    ) as held:
+    whole = "A[n](w, y) >= 0 and B[n](w, y) >= 0 and worth(A, B, n, w, y) == M[n](w, y)[0, 0]"
+    with p.show(FROM(whole, "w, y")) as held:
         shared = cite(_shared, "n")
         p.conclude(h.means.at("y"), shared.at("0", "0")[1], shared.at("1", "0")[0], shared.at("0", "1")[0])
     with p.show(_STARTS):
         gamma = p.axiom("gamma-values")
         one = p.have("2*loggamma(1/2) - log(pi) - loggamma(1) == 0", gamma).under("Lambda(x, exp(x))")
-        p.conclude(held.at("0", "w", "y")[2], start.at("w", "y", "0", "0"), one)
+        p.conclude(held.at("0", "w", "y")[2], start.at("w", "y", "0", "0"), h.arcsine.at("0", "0"), one)
     with p.show(_TRADES):
         p.conclude(held.at("n", "w", "y"), held.at("n + 1", "w", "y")[2], grows.at("n", "w", "y", "0", "0"))
     with p.show(_KEEPS_UP) as ahead:

@@ -10,32 +10,30 @@ from ocoverify.prover.tactics.proof import Proof
 
 from .projected_steps import projection_unique, steps_regret
 
-_mean_slope = Lemma(
+SLOPE = {"slope(y, v)": "Lambda(s, inner(grad(y + s*v), v))"}
+EXACT = "forall(implies(slope(y, v) in N, U(slope(y, v)) == F(y + v) - F(y)), y, v)"
+
+mean_slope = Lemma(
     "mean-slope",
-    "U(slope) == F(x + d) - F(x)",
-    define={"slope(s)": "inner(grad(x + s*d), d)"},
-    given={
-        "uniform": "uniform_law(U, N)",
-        "smooth": "forall(gradient(grad(y), F, y), y)",
-        "integrable": "slope in N",
-    },
-    vectors="d grad x y",
+    EXACT,
+    define=SLOPE,
+    given={"uniform": "uniform_law(U, N)", "smooth": "forall(gradient(grad(y), F, y), y)"},
+    vectors="grad v y",
 )
 
 
-@_mean_slope.proof
+@mean_slope.proof
 def _(p: Proof, h: Any) -> None:
-    with p.show("forall(gradient(slope(r), Lambda(s, F(x + s*d)), r), r)", "r v eps"):
-        h.smooth.at("x + r*d", "v*d", "eps")
-    p.conclude(h.uniform[4].at("Lambda(s, F(x + s*d))", "slope"))
+    p.intro()
+    with p.show("forall(gradient(slope(y, v)(r), Lambda(s, F(y + s*v)), r), r)", "r c eps"):
+        h.smooth.at("y + r*v", "c*v", "eps")
+    p.conclude(h.uniform[4].at("Lambda(s, F(y + s*v))", "slope(y, v)"))
 
 
 # A round takes two draws: a position along its step, of law U, and then the oracle's noise z, of law P.
 ORACLE = {
     "space": "expectation(E, L)",
-    "uniform": "uniform_law(U, N)",
     "law": "expectation(P, M)",
-    "smooth": "forall(gradient(grad(y), F, y), y)",
     "unbiased": "forall(Lambda(z, inner(g(y, z), v)) in M"
     " and P(Lambda(z, inner(g(y, z), v))) == inner(grad(y), v), y, v)",
     "signs": "T >= 1 and G > 0 and sigma >= 0",
@@ -46,6 +44,7 @@ def round_notation(block: str, earlier: str) -> dict[str, str]:
     """The rounds of a block that comes after `earlier` draws. `block` is its index and a comma, if any."""
     at = f"[{block}t]"
     return {
+        "eta": "R/(G*sqrt(T))",
         f"position{at}": f"{earlier} + 2*t - 1",
         f"point{at}(w)": f"x{at}(w) + w[position{at}]*d{at}(w)",
         f"seen{at}(w)": f"g(point{at}(w), w[position{at} + 1])",
@@ -54,14 +53,14 @@ def round_notation(block: str, earlier: str) -> dict[str, str]:
     }
 
 
-def algorithm(block: str, ranges: str, radius: str) -> dict[str, str]:
+def algorithm(block: str, ranges: str) -> dict[str, str]:
+    """Return the hypotheses on the rounds of the blocks in `ranges`, whose steps are at most R long."""
     at, following = f"[{block}t]", f"[{block}t + 1]"
-    eta, ball = f"{radius}/(G*sqrt(T))", f"Lambda(v, norm(v) <= {radius})"
     return {
         "draws": f"forall(drawn(position{at}, U, N, E, L) and drawn(position{at} + 1, P, M, E, L),"
         f" {ranges}(t, 1, T))",
         "restart": f"forall(d[{block}1](w) == 0, {ranges}w)",
-        "step": f"forall(projection(d{following}(w), d{at}(w) - {eta}*seen{at}(w), {ball}),"
+        "step": f"forall(projection(d{following}(w), d{at}(w) - eta*seen{at}(w), {BALL}),"
         f" {ranges}(t, 1, T - 1), w)",
         "move": f"forall(x{following}(w) == x{at}(w) + d{at}(w), {ranges}(t, 1, T), w)",
         "moment": f"forall(square{at} in L and E(square{at}) <= G**2, {ranges}(t, 1, T))",
@@ -72,19 +71,21 @@ def algorithm(block: str, ranges: str, radius: str) -> dict[str, str]:
 _BLOCK: dict[str, Any] = {
     "define": {
         **round_notation("", "o"),
-        "eta": "R/(G*sqrt(T))",
+        **SLOPE,
         "cost[t](w)": "inner(seen[t](w), d[t](w))",
         "error[n](w)": "Sum(seen[t](w) - grad(point[t](w)), (t, 1, n))",
         "size(w)": "norm(Sum(grad(point[t](w)), (t, 1, T)))",
     },
     "given": {
         **ORACLE,
-        **algorithm("", "", "R"),
+        **algorithm("", ""),
+        "exact": EXACT,
         "radius": "R > 0 and o >= 0",
         "past": "determined(x[1], o)",
     },
     "vectors": "d g grad v x y",
     "integers": "T o",
+    "outcome": "w",
 }
 
 steps_are_online = Lemma(
@@ -161,7 +162,7 @@ def _(p: Proof, h: Any) -> None:
     along = space.tower(draws[0], slope, "position[t]", *known)
     with p.show(f"forall(U(Lambda(z, {slope})) == F(x[t+1](w)) - F(x[t](w)), w)") as integrated:
         along[0].at("w")
-        p.conclude(p.cite(_mean_slope, x="x[t](w)", d="d[t](w)"), h.move.at("t", "w").under("F"))
+        p.conclude(h.exact.at("x[t](w)", "d[t](w)"), h.move.at("t", "w").under("F"))
     change = space.equal("F(x[t+1](w)) - F(x[t](w))", {f"U(Lambda(z, {slope}))": "1"}, "0", integrated)
     p.conclude(noisy[2], true, along[2], change)
 

@@ -21,7 +21,10 @@ INTERNAL = re.compile(
 
 
 def is_explained_to_a_student(entry):
-    assert entry.name in described(entry)
+    shown = described(entry)
+    assert entry.name in shown
+    assert not re.search(r"Lambda\(|table\(|ω|everywhere|determined\(|\(w -> ", shown)
+    assert "unit(" not in shown.partition("Counterexample")[2]
     if isinstance(entry, ov.Entry):
         assert [line for line in entry.outline if INTERNAL.search(line)] == []
         assert all(named(lemma.name) for lemma in entry.cites)

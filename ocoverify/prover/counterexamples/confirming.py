@@ -60,12 +60,22 @@ class Demonstration:
     def __init__(self, dimension: int, facts: Sequence[Theorem], effort: int) -> None:
         self.dimension, self.facts, self.effort = dimension, facts, effort
 
+    def _among_facts(self, formula: Term) -> Theorem | None:
+        found = (fact for fact in self.facts if normal(fact.conclusion) is normal(formula))
+        return next((logic.restated(fact, formula) for fact in found), None)
+
+    def _is_given(self, formula: Term) -> bool:
+        """Tell whether a quantified formula is a fact, and so need not be computed."""
+        return bool(self.facts) and positive(formula).op in QUANTIFIERS and bool(self._among_facts(formula))
+
     def truth(self, formula: Term) -> bool | None:
         with high_precision():
             return Evaluator({}, self.dimension).truth(formula)
 
     def __call__(self, formula: Term) -> Theorem | None:
-        if any(map(self._is_long, flattened(ops.AND, formula))):
+        if self._is_given(formula):
+            return self._among_facts(formula)
+        if any(self._is_long(part) or self._is_given(part) for part in flattened(ops.AND, formula)):
             theorem = self._by_parts(formula) if formula.op == ops.AND else self._by_proof_alone(formula)
             if theorem is not None or formula.op == ops.AND:
                 return theorem
@@ -230,9 +240,8 @@ class Demonstration:
         return [fact for product in products if (fact := self._step(product))]
 
     def _by_proof(self, formula: Term) -> Theorem | None:
-        for fact in self.facts:  # it would no longer be recognised once its sums are written out
-            if normal(fact.conclusion) is normal(formula):
-                return logic.restated(fact, formula)
+        if fact := self._among_facts(formula):  # it would not be recognised once its sums are written out
+            return fact
         if formula.op == ops.FORALL and any(map(_is_short_sum, _open_parts(formula))):
             x = logic.bound_variable(formula)  # a sum can be written out only where its variables are free
             theorem = self._by_proof(formula.args[0](x))

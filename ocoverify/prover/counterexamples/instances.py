@@ -50,8 +50,8 @@ def _constant(value: Any) -> Term | None:
     return comparison.args[1] if comparison.op == ops.LE and comparison.args[0] is ZERO else None
 
 
-def _as_term(name: str, value: Any, sort: Any, lengths: set[int]) -> Term:
-    """`lengths` collects those of the vectors and rows."""
+def value_as_term(name: str, value: Any, sort: Any, lengths: set[int]) -> Term:
+    """Return a value that a user wrote as a term. `lengths` collects those of the vectors and rows."""
     is_sequence = isinstance(sort, tuple) and sort[0] == INT
     value = value.tolist() if isinstance(value, np.ndarray | sympy.MatrixBase) else value
     term: Term | None = None
@@ -63,13 +63,13 @@ def _as_term(name: str, value: Any, sort: Any, lengths: set[int]) -> Term:
     elif not isinstance(value, list | tuple):
         term = _constant(value)
     elif value and is_sequence:
-        term = sequence_term([_as_term(name, entry, sort[1], lengths) for entry in value])
+        term = sequence_term([value_as_term(name, entry, sort[1], lengths) for entry in value])
     elif value and sort == VEC:
         lengths.add(len(value))
-        term = vector_term([_as_term(name, entry, REAL, lengths) for entry in value])
+        term = vector_term([value_as_term(name, entry, REAL, lengths) for entry in value])
     elif value and sort == MAT and all(isinstance(row, list | tuple | np.ndarray) for row in value):
         lengths.update([len(value), *map(len, value)])
-        term = matrix_term([[_as_term(name, entry, REAL, lengths) for entry in row] for row in value])
+        term = matrix_term([[value_as_term(name, entry, REAL, lengths) for entry in row] for row in value])
     if term is None or term.free or not fits(term.sort, sort):
         raise InputError(f"{name} cannot be {value!r:.200}")
     return term
@@ -79,7 +79,7 @@ def _by_index(name: str, entries: Mapping[Any, Any], sort: Any, lengths: set[int
     first, last = int(min(entries)), int(max(entries))
     if last - first >= _MAX_ENTRIES or isinstance(sort, tuple):
         return None
-    terms = {int(i): _as_term(name, entry, sort, lengths) for i, entry in entries.items()}
+    terms = {int(i): value_as_term(name, entry, sort, lengths) for i, entry in entries.items()}
     return sequence_term([terms.get(i, zero_of(sort)) for i in range(first, last + 1)], first)
 
 
@@ -123,7 +123,7 @@ def refute_at(
     if not (dimension is None or (isinstance(dimension, Integral) and dimension >= 0)):
         raise InputError(f"the dimension must be a positive integer, not {dimension!r}")
     lengths: set[int] = {int(dimension)} if dimension else set()
-    instance = {x: _as_term(x.value, named[x.value], x.sort, lengths) for x in statement.variables}
+    instance = {x: value_as_term(x.value, named[x.value], x.sort, lengths) for x in statement.variables}
     if len(lengths) > 1:
         raise InputError(f"the instance mixes the dimensions {sorted(lengths)}")
     dimension = max(lengths, default=int(uses_dimension(statement)))

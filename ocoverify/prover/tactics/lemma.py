@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -32,11 +33,13 @@ from ..index import Index
 from ..logic import conjuncts, in_basic_language, numbering_for, universal
 from ..tags import Tag
 from ..transfer import transferred
+from .outcomes import without_outcome
 from .proof import Proof
 from .state import Fact, Sentence
 from .steps import ProofError, prove_or_raise
 
 _ON_THE_LINE = {"inner(a, b)": "a*b", "norm(a)": "Abs(a)"}
+_QUOTED = re.compile("`([^`]*)`")
 _Value = TypeVar("_Value")
 Script = Callable[[Proof, Any], object]
 
@@ -76,6 +79,9 @@ class Lemma:
         What explanations call it.
     claim, given, vectors, integers, matrices, random
         As for `check`. Hypotheses in a list are named h1, h2 and so on.
+    outcome
+        The name of the outcome, if the statement passes one to its random values, as in
+        "E(Lambda(w, X(w)**2))". What is shown leaves it unwritten.
     define
         Abbreviations, such as {"B(a, b)": "..."}.
     script
@@ -102,6 +108,7 @@ class Lemma:
     integers: Any = ()
     matrices: Any = ()
     random: Any = ()
+    outcome: str | None = None
     define: Mapping[str, str] = field(default_factory=dict)
     script: Script | None = None
     tags: Sequence[Tag] = ()
@@ -209,7 +216,12 @@ class Lemma:
         verdict, proof = self._proved
         theorem = proof.conclusion or verdict.theorem
         assert theorem is not None
-        return Telling(proof.sentences, theorem, proof.hypotheses, proof.squares).sentences()
+        told = Telling(proof.sentences, theorem, proof.hypotheses, proof.squares).sentences()
+        return [replace(x, text=_QUOTED.sub(lambda found: f"`{self.shown(found[1])}`", x.text)) for x in told]
+
+    def shown(self, formula: Any) -> str:
+        """Return a formula of its statement or proof as a reader sees it."""
+        return str(formula) if self.outcome is None else without_outcome(str(formula), self.outcome)
 
     def notation(self, outline: Iterable[str] = ()) -> dict[str, str]:
         """Return the abbreviations that the statement and these lines use, as lemmas share theirs."""
@@ -217,7 +229,7 @@ class Lemma:
         needed = {}
         for head, body in reversed(list(self.define.items())):
             if parse_head(head)[0] in words:
-                needed[head] = body
+                needed[self.shown(head)] = self.shown(body)
                 words |= words_in([body])
         return dict(reversed(needed.items()))
 
@@ -229,8 +241,8 @@ class Lemma:
         if "_proved" not in vars(self) or self._proved[0].theorem is not verdict.theorem:
             return narrate(verdict)  # the lemma has been given another proof since
         words = words_in(outline := self.outline)
-        lines = [f"Write {head} for {plain(str(body))}." for head, body in self.notation(outline).items()]
-        lines += [f"Given {name}: {plain(str(text))}." for name, text in self.given.items() if name in words]
+        lines = [f"Write {head} for {plain(body)}." for head, body in self.notation(outline).items()]
+        lines += [f"Given {name}: {plain(self.shown(x))}." for name, x in self.given.items() if name in words]
         return "\n".join([*lines, *outline])
 
     @property

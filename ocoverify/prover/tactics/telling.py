@@ -20,6 +20,7 @@ from .state import Sentence
 
 _MOST_REASONS = 3
 _UNSAID = (*ROUTINE, "by induction", "as the terms are all equal")
+_PLAIN_LEMMAS = ("squares-in-order", "times-positive", "euclidean-is-norm", "euclidean-is-self-dual")
 _SMALL, _LARGE = 12, 60  # parts in a term
 # The rules with which a step is more than a fact put another way.
 _WORKING = ("multiply", "rewrite", "square", "definition", "axiom", "induction", "mean_value", "enclose")
@@ -113,9 +114,9 @@ class Telling:
         return not note.whole
 
     def _is_bookkeeping(self, sentence: Sentence) -> bool:
-        """Tell whether a step is a range, a plain sign, a small identity, or one fact put another way."""
+        """Tell whether a step is a range, a plain sign or lemma, a small identity, or a fact restated."""
         if sentence.kind not in ("have", "show", "induction") or sentence.theorem is None:
-            return False
+            return any(sentence.text.startswith(f"Apply {name}") for name in _PLAIN_LEMMAS)
         formula, grounds = sentence.theorem.conclusion, self._grounds(sentence)
         if _is_setting(formula) and not self._is_about_signs:
             return True
