@@ -85,18 +85,9 @@ _COIN = "ite(bet[t, j] > 0, advantage[t, j], Max(advantage[t, j], 0))"
 def _nine_rounds() -> ov.Witness:
     """Return the worst nine rounds on [-1, 1], from 1. Only rounds 6 and 7 see a bet, and no wealth moves."""
     a, b, s = "1 - sqrt(2)", "1 - sqrt(2)/2", "(2 - sqrt(2))/6"
-    y = [[1], [1, 1], [1, a], [1, 1, 1], [1, a, 0], [1, 1, -1], [1, 1, 0], [1, 1, 1, 1], [1, a, 0, b]]
-    z = [
-        [-1],
-        [-1, a],
-        [-1, -1],
-        [-1, a, 0],
-        [-1] * 3,
-        [1, 1, 0],
-        [-1, a, -1],
-        [-1, a, 0, b],
-        [-1, -1, -1, a],
-    ]
+    y: list[Any] = [[1], [1, 1], [1, a], [1, 1, 1], [1, a, 0], [1, 1, -1], [1, 1, 0], [1] * 4, [1, a, 0, b]]
+    z: list[Any] = [[-1], [-1, a], [-1, -1], [-1, a, 0], [-1, -1, -1], [1, 1, 0], [-1, a, -1], [-1, a, 0, b]]
+    z.append([-1, -1, -1, a])
     by_level = {"age": "t % 2**j", "W": "1", "bet": "S[t, j]/(age[t, j] + 1)", "q": _WEIGHT, "coin": _COIN}
     by_level["S"] = f"ite(t == 7 and j == 1, 1, ite(6 <= t <= 7 and j == 2, {s}, 0))"
     return ov.Witness(

@@ -70,7 +70,8 @@ def _(p: ov.Proof, h: Any) -> None:
 
 def _nine_rounds() -> ov.Witness:
     """Return the worst nine signs on [-1, 1], against a comparator that stays at -1."""
-    signs, y = [1, 1, 1, -1, 1, -1, 1, -1, 1], [[1, 1, 1, -1]]
+    signs = [1, 1, 1, -1, 1, -1, 1, -1, 1]
+    y: list[Any] = [[1, 1, 1, -1]]
     for g in signs:
         y.append([max(-1, min(1, last - Fraction(2 << k, 3) * g)) for k, last in enumerate(y[-1])])
     mass = "exp(-rate*Sum(inner(g[s], y[s, k]), (s, 1, t - 1)))/(k*(k + 1))"

@@ -306,7 +306,7 @@ _sizes = ov.Lemma(
     integers="B L T",
 )
 _quotient = ov.Lemma(
-    "whole-quotient",
+    "quotient-exists",
     "exists(q >= 0 and q*b <= a < (q + 1)*b, q)",
     given={"signs": "a >= 0 and b > 0"},
     integers="q",

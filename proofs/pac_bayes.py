@@ -106,7 +106,7 @@ def _twin(posterior: str, *lemmas: ov.Lemma) -> ov.Twin:
         "KL_to_prior": "0",
     }
     by_outcome |= {"W": "Lambda(y, Sum(log(gain[n, t](w, y)), (t, 1, n)))", "earned": "W[n](w, 1)"}
-    values = {name: f"Lambda(n, Lambda(w, {value}))" for name, value in by_outcome.items()}
+    values: dict[str, Any] = {name: f"Lambda(n, Lambda(w, {value}))" for name, value in by_outcome.items()}
     values |= {"P0": "Lambda(X, X(1))", "prior": [0.5, 0.5], **dict.fromkeys("HJ", "everywhere")}
     values |= {"f": "Lambda(y, Lambda(z, ite(z > 0, 1, 0)))", "m": "Lambda(y, 1/2)"}
     values |= {"delta": "0.995", "penalty": "Lambda(n, log(1/delta) + regret(n))"}

@@ -43,7 +43,7 @@ class OnOutcomes(Valuation):
         random: Callable[[Outcome], Values],
         dimension: int | None = None,
     ) -> None:
-        self.random, self.random_sorts, self.chances = random, _random_sorts(lemma), chances
+        self.random_values, self.random_sorts, self.chances = random, _random_sorts(lemma), chances
         fixed = {x: value for x, value in trial.values.items() if x not in self.random_sorts}
         super().__init__(fixed, trial.samples, dimension, TOLERANCE)
         self.outcomes = [w for w, chance in chances.items() if chance > 0]
@@ -51,7 +51,7 @@ class OnOutcomes(Valuation):
         self.at, self.alike = cache(self._at), cache(self._alike)
 
     def _at(self, w: Outcome) -> Bound:
-        values = self.random(w)
+        values = self.random_values(w)
         return {
             _OUTCOME: w,
             **{x: self.converted(values[x], sort, x) for x, sort in self.random_sorts.items()},
