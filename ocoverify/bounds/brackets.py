@@ -28,6 +28,7 @@ from ..online.bandits import BanditLearner
 from ..prover.tactics.steps import ProofError
 from ..tracing.numbers import DIMENSION, HORIZON, exact
 from ..worstcase import analysis as program
+from ..worstcase.best_bounds import Settings
 from ..worstcase.result import WorstCase
 from ..worstcase.setting import Setting, symbolic
 from ..worstcase.unrolling import NoProgram
@@ -136,8 +137,8 @@ def worst_case(
     >>> round(worst.lower, 3), round(worst.upper, 3)
     (2.0, 2.0)
     """
-    shared = {"strong_convexity": strong_convexity, "smoothness": smoothness, "constrained": constrained}
-    shared |= {"start_norm": start_norm}
+    shared = {"G": G, "D": D, "strong_convexity": strong_convexity, "smoothness": smoothness}
+    shared |= {"constrained": constrained, "start_norm": start_norm}
     own = {"interval": interval, "path_length": path_length, "divergence": divergence, "solver": solver}
     own |= {"objective": objective, "variance": variance}
     asked = [name for name, value in own.items() if value not in (None, 0, "regret")]
@@ -151,7 +152,7 @@ def worst_case(
             "progress": progress,
         }
         try:
-            return program.worst_case(learner, T, G, D, **shared, **own, **limits)
+            return program.worst_case(learner, T, **shared, **own, **limits)
         except NoProgram as error:
             if asked:
                 raise
@@ -160,15 +161,15 @@ def worst_case(
         raise InputError(
             f"{asked[0]}= needs a linear learner, and no domain, norm, exp_concavity or dimension"
         )
-    T, seconds = inputs.count(T, "T"), math.inf if timeout is None else inputs.positive(timeout, "timeout")
-    Setting.of(exact, G, D, *shared.values())  # which refuses a symbol
+    T, seconds = inputs.count(T, "T"), inputs.seconds(timeout)
+    Setting.of(exact, **shared)  # which refuses a symbol
     kind = problem_class(
         learner, G, D, strong_convexity, smoothness, constrained, start_norm, domain, norm, exp_concavity
     )
-    is_sought = T <= program.LONGEST_ADVERSARY if adversary is None else bool(adversary)
+    settings = Settings.of(T, adversary, solver, max_memory, progress)
     with independently():
         problem = _on_numbers(_traced(learner, kind, refusal), dimension)
-        return _bracketed(problem, T, is_sought, seconds, progress or (lambda message: None))
+        return _bracketed(problem, T, settings.adversary, seconds, settings.progress)
 
 
 def _traced(learner: Any, kind: ProblemClass, refusal: NoProgram | None) -> Problem:

@@ -59,6 +59,11 @@ def positive(value: Any, name: str) -> float:
     return result
 
 
+def seconds(timeout: Any) -> float:
+    """Return a user's timeout, which is infinite if there is none."""
+    return math.inf if timeout is None else positive(timeout, "timeout")
+
+
 def nonnegative(value: Any, name: str) -> float:
     if (result := number(value, name)) < 0:
         raise InputError(f"{name} must not be negative, but is {value}")

@@ -1,6 +1,5 @@
 """A certified bracket on a linear learner's regret over a class of problems."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -20,53 +19,41 @@ from .size import require_room
 from .threads import single_threaded
 from .unrolling import MAX_TRACE_SIZE, ignores_origin, trace_learner
 
-LONGEST_ADVERSARY = 2000
 _OPENING = 100  # rounds that are traced first, to refuse a long program before tracing all of it
 
 
 def worst_case(
     learner: Any,
     T: int,
-    G: Any = 1,
-    D: Any = 1,
     *,
-    strong_convexity: Any = 0,
-    smoothness: Any = None,
-    constrained: bool = True,
     interval: tuple[int, int] | None = None,
     path_length: Any = 0,
     divergence: Any = None,
-    start_norm: Any = None,
-    objective: str = "regret",
-    variance: Any = None,
     adversary: bool | None = None,
     solver: str | None = None,
     timeout: float | None = None,
     max_memory: float = 4e9,
     progress: Callable[[str], None] | None = None,
+    **constants: Any,
 ) -> WorstCase:
-    """Return the bracket of a linear learner's program. `ov.worst_case` describes the parameters."""
+    """Return the bracket of a linear learner's program, for the `Setting` of these constants."""
     T = inputs.count(T, "T")
     if T > MAX_TRACE_SIZE:
         raise LimitError(f"T may be at most {MAX_TRACE_SIZE:,}")
-    setting = Setting.of(
-        exact, G, D, strong_convexity, smoothness, constrained, start_norm, objective, variance
-    )
+    setting = Setting.of(exact, **constants)
     problem = setting.problem(_interval(interval, T), path_length, divergence)
-    seconds = math.inf if timeout is None else inputs.positive(timeout, "timeout")
-    max_memory = inputs.positive(max_memory, "max_memory")
-    wanted = T <= LONGEST_ADVERSARY if adversary is None else bool(adversary)
-    settings, ends = (
-        Settings(wanted, _installed(solver), max_memory, progress or (lambda message: None)),
-        None,
-    )
+    seconds, ends = inputs.seconds(timeout), None
+    settings = Settings.of(T, adversary, _installed(solver), max_memory, progress)
+    max_memory = settings.max_memory
     try:
         with time_limit(seconds), single_threaded():
             if T > 10 * _OPENING:
-                require_room(trace_learner(learner, _OPENING, constrained), 1, max_memory, T - _OPENING)
+                require_room(
+                    trace_learner(learner, _OPENING, setting.constrained), 1, max_memory, T - _OPENING
+                )
             is_last, is_noisy = problem.objective == "last", problem.variance is not None
-            trace = trace_learner(learner, T, constrained, is_last, is_noisy)
-            _check_pairing(problem, trace, knows_origin=start_norm is not None)
+            trace = trace_learner(learner, T, setting.constrained, is_last, is_noisy)
+            _check_pairing(problem, trace, knows_origin=setting.start_norm is not None)
             first, last = problem.interval
             require_room(trace, 1 if problem.path_length is None else last - first + 1, max_memory)
             ends = BestBounds(problem, trace, settings)

@@ -9,8 +9,10 @@ from ..errors import InputError
 from ..kernel.regret.bracket import Bracket, certify
 from ..kernel.regret.problem import Problem
 from ..kernel.regret.trace import Trace
+from ..online import inputs
 
 WIDTH = 1e-5  # relative: a bracket this narrow ends the search
+LONGEST_ADVERSARY = 2000
 
 
 class End(NamedTuple):
@@ -24,6 +26,12 @@ class Settings(NamedTuple):
     solver: str | None
     max_memory: float
     progress: Callable[[str], None]
+
+    @classmethod
+    def of(cls, T: int, adversary: Any, solver: str | None, max_memory: Any, progress: Any) -> "Settings":
+        """Return the settings that a user's options stand for."""
+        is_sought = T <= LONGEST_ADVERSARY if adversary is None else bool(adversary)
+        return cls(is_sought, solver, inputs.positive(max_memory, "max_memory"), progress or (lambda _: None))
 
 
 @dataclass

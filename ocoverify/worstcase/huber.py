@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..kernel.regret.one_loss import LOSS, OneLossModel, U
+from ..kernel.regret.one_loss import LOSS, U
 from .certificates import make_instance
+from .one_loss import OneLossProgram
 from .program import Program
 
 _ROOM = 1e-7  # relative: by this much the loss lies inside its class, so that rounding breaks no inequality
@@ -18,10 +19,10 @@ _GRID, _ZOOMS = 60, 5
 
 def huber_instance(program: Program) -> dict[str, Any] | None:
     """Return the run on the worst loss mu x^2/2 + huber(x), or None if the program is not of that kind."""
-    model, problem = program.model, program.problem
-    if not isinstance(model, OneLossModel) or problem.constrained or model.shape.simple or problem.start_norm:
+    problem, is_linear = program.problem, program.model.shape.simple
+    if not isinstance(program, OneLossProgram) or problem.constrained or is_linear or problem.start_norm:
         return None
-    runs = _Runs(program, model)
+    runs = _Runs(program)
     top = 1e3 * program.units["slope"] if problem.G is None else float(problem.G) * (1 - _ROOM)
     heights, spacing = np.geomspace(1e-7 * program.units["slope"], top, 8 * _GRID), 0.1
     for _ in range(_ZOOMS):
@@ -41,7 +42,8 @@ def huber_instance(program: Program) -> dict[str, Any] | None:
 class _Runs:
     """Each point is a combination of u and of the slopes so far, its own among them after a proximal step."""
 
-    def __init__(self, program: Program, model: OneLossModel) -> None:
+    def __init__(self, program: OneLossProgram) -> None:
+        model = program.model
         self.program, self.model, self.distance = program, model, model.D * (1 - 1e-12)
         self.points = sorted(set(model.sloped(LOSS)) - {U})
         self.offsets = program.combinations([model.at[p] - model.at[U] for p in self.points]).toarray()

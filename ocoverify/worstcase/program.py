@@ -4,16 +4,16 @@ The variables are the Gram matrix X of the unknown vectors and the nonnegative s
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ..kernel.regret.model import Form, Model, Name, Shape, Sparse
-from ..kernel.regret.one_loss import OneLossModel, model_class
+from ..kernel.regret.one_loss import model_class
 from ..kernel.regret.problem import Problem
 from ..kernel.regret.trace import Trace
 from ..limits import tick
@@ -21,7 +21,6 @@ from .rows import Rows
 from .units import units_of
 
 _MOST_LISTED_PAIRS = 25_000
-_MOST_SEEDED_ROUNDS = 70
 
 
 class Program:
@@ -30,6 +29,7 @@ class Program:
     With `by_values`, minimisers are compared by function values, which needs no subgradients at them.
     A program for an instance divides the comparator's path into moves of about the given `lengths`,
     puts each key of `merged` at the point that is its value, and keeps slopes within `cap` units.
+    `adapt` may change the model, given the units, before anything is read from it.
     """
 
     def __init__(
@@ -41,10 +41,13 @@ class Program:
         lengths: Sequence[float] = (),
         merged: dict[int, int] | None = None,
         cap: float | None = None,
+        adapt: Callable[[Model, dict[str, float]], None] | None = None,
     ) -> None:
         self.problem, self.shape, self.by_values, self.lengths = problem, shape, by_values, lengths
         self.merged, self.cap, self.units = merged or {}, cap, units_of(problem, trace)
-        self.model = model = self._model(trace)
+        self.model = model = model_class(problem)(problem, trace, shape, float, self.unknown, Sparse())
+        if adapt is not None:
+            adapt(model, self.units)
         self.members = list(model.members)
         self.held = [k for k in model.minimisers if k not in shape.free]
         self._forms: dict[Name, Form] = {}
@@ -60,9 +63,6 @@ class Program:
         }
         self.objective = self._rows(forms[:1], np.array([self.units["gap"]]))
         self.seeds = self.bounding([name for name in first if name in useful])
-
-    def _model(self, trace: Trace) -> Model:
-        return model_class(self.problem)(self.problem, trace, self.shape, float, self.unknown, Sparse())
 
     @property
     def is_unbounded(self) -> bool:
@@ -112,24 +112,10 @@ class Program:
         for t in model.played:
             yield from (name for name in model.gradient_conditions(t) if self._has_slope(t, name[2]))
             yield from (("cap", t, p) for p in model.sloped(t) if self.cap is not None)
-        yield from (("noise", k) for k in self._draws)
-
-    @property
-    def _draws(self) -> list[int]:
-        return self.model.draws if isinstance(self.model, OneLossModel) else []
 
     def _unbiased(self) -> Iterator[Name]:
-        """Each noise against all that is known before it, with both signs."""
-        if not isinstance(model := self.model, OneLossModel):
-            return
-        known = [("vector", j) for j in (*self.members, *self._draws) if j != self.problem.origin]
-        known += [("slope", p) for t in model.played for p in model.sloped(t)]
-        for k, sign, (kind, j) in product(self._draws, (1, -1), known):
-            if (
-                model.is_known(kind, j, k)
-                and self.form(name := ("unbiased", k, sign, kind, j)).products[0][2]
-            ):
-                yield name
+        """What is known of the noise, which only one loss has."""
+        return iter(())
 
     def _has_slope(self, t: int, p: int) -> bool:
         return not self.by_values or p == self.model.played[t] or (t, p) in self.model.asked
@@ -155,27 +141,7 @@ class Program:
         yield from (name for name in self._convexity() if self._is_near(*name[1:]))
 
     def _is_near(self, t: int, p: int, q: int) -> bool:
-        return (
-            min(p, q) < 0
-            or self.model.played[t] in (p, q)
-            or frozenset((p, q)) in self._neighbours
-            or (q < p and self._hides_pieces)
-        )
-
-    @cached_property
-    def _hides_pieces(self) -> bool:
-        """Whether an instance will need each tangent to pass below all earlier points."""
-        is_kinked = self.problem.objective != "regret" and self.problem.smoothness is None
-        return is_kinked and self.shape.instance and len(self.model.trace.plays) <= _MOST_SEEDED_ROUNDS
-
-    @cached_property
-    def _neighbours(self) -> set[frozenset[int]]:
-        """On one loss, the points that are met in turn, and each with the one point that counts."""
-        if not isinstance(model := self.model, OneLossModel):
-            return set()
-        (met,) = model.probes.values()
-        counted = model.counted if len(model.counted) == 1 else []
-        return {frozenset(pair) for pair in (*pairwise(met), *product(met, counted))}
+        return min(p, q) < 0 or self.model.played[t] in (p, q)
 
     def _convexity(self) -> Iterator[Name]:
         model, is_smooth = self.model, self.problem.smoothness is not None

@@ -16,7 +16,7 @@ from .best_bounds import WIDTH, BestBounds
 from .coincidences import coinciding, repeated
 from .huber import huber_instance
 from .moves import Moves, even_moves, relaxed_moves, solved_moves
-from .program import Program
+from .one_loss import program_of
 from .solving import Solving
 from .units import has_unbounded_slopes
 
@@ -26,43 +26,55 @@ _CAPS = (4, 100)  # on the slopes of an instance that has no G, in their units
 
 
 class Questions(NamedTuple):
-    """What a trace asks of the losses, as pairs of a round and a point, and its Bregman steps."""
+    """What a trace asks of the losses, as pairs of a round and a point, and the kinds of its minimisers."""
 
+    rounds: frozenset[int]
     asked: set[tuple[int, int]]
     minimised: set[tuple[int, int]]
-    bregman: set[int]
     linear_is_worst: bool
+    bregman: set[int]
+    projections: set[int]
+    free: frozenset[int]  # those that no domain constrains
 
     @classmethod
-    def of(cls, trace: Trace) -> "Questions":
+    def of(cls, problem: Problem, trace: Trace) -> "Questions":
         minimisers = {k: step for k, step in enumerate(trace.steps) if isinstance(step, Minimiser)}
         asked = {(step.round, step.at) for step in trace.steps if isinstance(step, Subgradient)}
         minimised = {(t, k) for k, step in minimisers.items() for t, _ in step.losses}
-        linear_is_worst = not minimised and all(at == trace.plays[t - 1] for t, at in asked)
-        return cls(asked, minimised, {k for k, step in minimisers.items() if step.bregman}, linear_is_worst)
+        return cls(
+            frozenset(range(1, len(trace.plays) + 1)),
+            asked,
+            minimised,
+            linear_is_worst=not minimised and all(at == trace.plays[t - 1] for t, at in asked),
+            bregman={k for k, step in minimisers.items() if step.bregman},
+            projections={k for k, step in minimisers.items() if step.weight != 0},
+            free=frozenset(() if problem.constrained else minimisers),
+        )
+
+    @property
+    def has_many_slopes(self) -> bool:
+        return len(self.minimised) > _MOST_SLOPES + len(self.rounds)
 
 
 def guiding_shape(problem: Problem, trace: Trace) -> Shape:
     """Return the shape of one affordable program whose value is the upper end, or is near it."""
-    questions, rounds = Questions.of(trace), frozenset(range(1, len(trace.plays) + 1))
-    minimisers = (k for k, step in enumerate(trace.steps) if isinstance(step, Minimiser))
-    free = frozenset(() if problem.constrained else minimisers) - questions.bregman
-    is_linear = questions.linear_is_worst or len(questions.minimised) > _MOST_SLOPES + len(rounds)
+    questions = Questions.of(problem, trace)
+    is_linear = problem.objective == "regret" and (questions.linear_is_worst or questions.has_many_slopes)
     is_relaxed = bool(questions.bregman or problem.path_length or problem.variance)
-    return Shape(free, rounds if is_linear and problem.objective == "regret" else frozenset(), not is_relaxed)
+    simple = questions.rounds if is_linear else frozenset()
+    return Shape(questions.free - questions.bregman, simple, not is_relaxed)
 
 
 class Search:
     def __init__(self, ends: BestBounds) -> None:
         self.ends, self.problem, self.trace = ends, ends.problem, ends.trace
-        self.rounds = frozenset(range(1, len(self.trace.plays) + 1))
-        self.minimisers = {k: step for k, step in enumerate(self.trace.steps) if isinstance(step, Minimiser)}
-        self.free = frozenset(() if self.problem.constrained else self.minimisers)
+        self.questions = Questions.of(self.problem, self.trace)
+        self.rounds, self.free = self.questions.rounds, self.questions.free
         self.moves, self.stiffness = even_moves(self.problem)[0], Fraction(1)  # of the best instance
 
     def run(self) -> None:
         ends, notes = self.ends, self.ends.notes
-        asked, minimised, bregman, linear_is_worst = Questions.of(self.trace)
+        _, asked, minimised, linear_is_worst, bregman, *_ = self.questions
         if bregman:
             notes.append(
                 "The upper end is a relaxation; the lower end uses a multiple of the Euclidean regularizer."
@@ -84,7 +96,7 @@ class Search:
         relaxed = self._solve(Shape(), prove=True, by_values=True) if minimised else {}
         if ends.is_narrow():
             return
-        if len(minimised) > _MOST_SLOPES + len(self.rounds):
+        if self.questions.has_many_slopes:
             self._imitate(relaxed)
             if not ends.is_narrow():
                 notes.append("The upper end is a relaxation: it compares minimisers by function values.")
@@ -174,7 +186,7 @@ class Search:
     def _estimate(self, moves: Moves) -> tuple[float, Moves, Any]:
         """About the largest regret with these moves, unchecked."""
         shape, options = self._restriction(moves)
-        solving = Solving(self.ends, Program(self.problem, self.trace, shape, **options), False, False)
+        solving = Solving(self.ends, program_of(self.problem, self.trace, shape, **options), False, False)
         solving.run()
         if (solution := solving.solution) is None or solution.Z is None:
             return -math.inf, moves, solving
@@ -189,7 +201,7 @@ class Search:
         # Some inequality cannot hold strictly. Make it hold exactly: merge points, or free the projections.
         if solving.attain and (merged := coinciding(solving.program, solving.solution.Z)):
             self._run(shape, False, **options | {"merged": merged})
-        projections = {k for k, step in self.minimisers.items() if step.weight != 0}
+        projections = self.questions.projections
         if solving.attain and not self.ends.is_narrow() and projections - shape.free:
             self._run(replace(shape, free=shape.free | projections), False, **options)
         return dict(zip(solving.program.scalars, solving.solution.s, strict=True))
@@ -197,7 +209,7 @@ class Search:
     def _run(self, shape: Shape, prove: bool, **options: Any) -> Solving:
         settings = self.ends.settings
         settings.progress("building the program")
-        program = Program(self.problem, self.trace, shape, **options)
+        program = program_of(self.problem, self.trace, shape, **options)
         if program.is_unbounded:
             raise InputError("with G=None nothing bounds the loss at the start, which counts: pass a G")
         attain = settings.adversary and shape.instance

@@ -77,12 +77,12 @@ class Setting:
     def of(
         cls,
         read: Callable[..., sympy.Expr],
-        G: Any,
-        D: Any,
-        mu: Any,
-        L: Any,
-        constrained: Any,
-        start_norm: Any,
+        G: Any = 1,
+        D: Any = 1,
+        strong_convexity: Any = 0,
+        smoothness: Any = None,
+        constrained: Any = True,
+        start_norm: Any = None,
         objective: Any = "regret",
         variance: Any = None,
     ) -> Setting:
@@ -97,6 +97,7 @@ class Setting:
         if goal == "regret" and (G is None or noise is not None):
             asked = "G=None" if G is None else "variance="
             raise InputError(f'{asked} is for one fixed loss: pass objective="last", "average" or "best"')
+        mu, L = strong_convexity, smoothness
         setting = cls(
             None if G is None else constant(G, "G", read),
             constant(D, "D", read),

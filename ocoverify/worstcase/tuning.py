@@ -124,7 +124,7 @@ def tune(
     (array([0.375, 0.25 , 0.125]), 0.5)
     """
     family, T = Family(learner, parameters), inputs.count(T, "T")
-    seconds = math.inf if timeout is None else inputs.positive(timeout, "timeout")
+    seconds = inputs.seconds(timeout)
     most = math.inf if evaluations is None else inputs.count(evaluations, "evaluations")
     if asked := [name for name in _WIDER if problem.pop(name, None) is not None]:
         raise InputError(f"tune needs a worst-case program, which takes no {asked[0]}")

@@ -10,6 +10,7 @@ import sympy
 from typer.testing import CliRunner
 
 import ocoverify as ov
+from ocoverify.bounds.rates import deciding
 from ocoverify.cli.regret_bound import app
 
 eta, G, D, L, mu, s, t, T = sympy.symbols("eta G D L mu s t T")
@@ -157,6 +158,14 @@ def test_a_claim_is_proved_or_refuted(tmp_path):
     assert str(refuted).startswith("refuted: f(last) - f(u) <= ")
     refuted.save(tmp_path / "refuted.json")
     assert ov.verify(tmp_path / "refuted.json").status == "refuted"
+
+
+def test_a_claim_that_only_the_prover_settles_has_the_same_caveats(monkeypatch):
+    monkeypatch.setattr(deciding, "notes_on", lambda problem: ("a caveat",))
+    assert ov.regret_bound(ov.OGD(1), **SMOOTH, **FREE).notes == ("a caveat",)
+    monkeypatch.setattr(deciding._Search, "_proved", lambda search, most: iter(()))
+    searched = ov.regret_bound(ov.OGD(1), **SMOOTH, **FREE, claim="1/T")
+    assert (searched.status, searched.notes) == ("proved", ("a caveat",))
 
 
 def test_a_step_that_may_diverge_gets_no_rate():

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,14 +47,24 @@ class Table:
         return repr(self.names[column]) if self.names[column] else str(column + 1)
 
     def column(self, column: int) -> list[str]:
-        return [row.cells[column] for row in self.rows]
+        return self._cells[column :: len(self.names)]
+
+    @cached_property
+    def _cells(self) -> list[str]:
+        """Row after row. A pass over the rows for each column is slow once they outgrow the CPU's cache."""
+        return list(chain.from_iterable(row.cells for row in self.rows))
+
+    @cached_property
+    def _plain(self) -> np.ndarray | None:
+        """The whole table, if every cell is a number as Python writes it."""
+        return _floats(self._cells)
 
     def numbers(self, column: int) -> np.ndarray:
+        if self.decimal == "." and self._plain is not None:
+            return self._plain[column :: len(self.names)]
         cells, where = self.column(column), f"column {self.title(column)}"
-        if self.decimal == "." and "_" not in "".join(cells):
-            with suppress(ValueError):  # Then some cell needs more care, or a message.
-                if np.isfinite(values := np.array(list(map(float, cells)))).all():
-                    return values
+        if self.decimal == "." and (values := _floats(cells)) is not None:
+            return values
         if not any(map(is_numeric, cells)):
             raise InputError(
                 f"{where} holds no numbers (line {self.rows[0].line} has {cells[0]!r}). "
@@ -72,6 +83,14 @@ class Table:
             mark = f" with the decimal mark {self.decimal!r}" if is_numeric(cell) and self.decimal else ""
             raise InputError(f"line {line}, {where}: {problem}{mark}")
         return number
+
+
+def _floats(cells: list[str]) -> np.ndarray | None:
+    """The numbers, or None if some cell needs more care or a message."""
+    with suppress(ValueError):
+        values = np.fromiter(map(float, cells), float, len(cells))
+        return values if np.isfinite(values).all() and "_" not in "".join(cells) else None
+    return None
 
 
 def read_table(path: str | os.PathLike[str], decimal: str | None = None, header: bool | None = None) -> Table:
@@ -169,7 +188,7 @@ def _names(layout: Layout, remarks: list[Remark]) -> list[str]:
 
 def _separator(text: str, decimal: str | None) -> str:
     """The first that splits most lines with digits. A comma may be a decimal mark, so it comes last."""
-    candidates = (line.strip("\n") for line in io.StringIO(text) if not line.lstrip('"').startswith("#"))
+    candidates = (line[0] for line in re.finditer(".+", text) if not line[0].lstrip('"').startswith("#"))
     lines = list(islice((line for line in candidates if re.search(r"\d", line)), SAMPLE))
 
     def most(test: Callable[[str], Any]) -> bool:

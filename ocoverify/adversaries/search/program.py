@@ -31,7 +31,9 @@ def consult(hunt: SearchContext) -> float:
     if D <= (tidy := float(f"{D:.6g}")) <= D * (1 + 1e-6):
         D = tidy  # Worst cases are not unique. This meets the one whose own hull is attacked again.
     try:
-        worst = worst_case(arena.learner, arena.T, arena.legal.G, D, constrained=not free, max_memory=_MEMORY)
+        worst = worst_case(
+            arena.learner, arena.T, G=arena.legal.G, D=D, constrained=not free, max_memory=_MEMORY
+        )
     except OutOfTime:
         raise
     except Exception:  # The learner is not linear, its program is too large, or the solver failed.

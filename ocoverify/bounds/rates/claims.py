@@ -111,7 +111,7 @@ def searched(problem: Problem, claim: Term) -> RegretBound | None:
         return None
     closed = problem.verdict(claim, decision.theorem)
     said = Explanation(claim, partial(_sentences, verdict))
-    return RegretBound(closed.statement, closed, None, (said,), notes=problem.readings, problem=problem)
+    return RegretBound(closed.statement, closed, None, (said,), problem=problem)
 
 
 def _sentences(verdict: Verdict) -> list[Sentence]:

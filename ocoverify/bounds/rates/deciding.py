@@ -131,8 +131,8 @@ class _Search:
             if (result := at_most_the_claim(rate, claim)) is not None:
                 return result
         result = self._refuted(claim, range(1, _SHORT + 1))
-        if result is None and isinstance(problem, RateProblem):
-            result = searched(problem, claim)
+        if result is None and isinstance(problem, RateProblem) and (proof := searched(problem, claim)):
+            return replace(proof, notes=self.notes)
         if result is None and self.setting.variance is None:  # with noise a long program is dear
             return self._refuted(claim, range(_SHORT + 1, _LONG + 1))
         return result

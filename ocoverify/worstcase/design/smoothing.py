@@ -16,7 +16,7 @@ from ...kernel.regret.problem import Problem
 from ...kernel.regret.trace import Trace
 from ...limits import tick
 from ..interior import Cone, Direction, Newton, Position
-from ..program import Program
+from ..one_loss import program_of
 from ..search import guiding_shape
 from ..units import has_unbounded_slopes, units_of
 
@@ -27,15 +27,11 @@ _COLD, _WARM = 50, 10  # Newton steps allowed
 _COMPUTED = ("step", "normal")
 
 
-class _Template(Program):
-    """The program with an unknown for each vector that the learner computes, so that all members share it."""
-
-    def _model(self, trace: Trace) -> Model:
-        model, unit = super()._model(trace), self.units["point"]
-        given = {0, *model.comparators, *model.minimisers} - self.shape.free
-        model.at |= {k: Sparse({("step", k): unit}) for k in model.at if k not in given}
-        model.normals |= {(k, True): Sparse({("normal", k): unit}) for k in model.minimisers}
-        return model
+def _as_template(model: Model, units: dict[str, float]) -> None:
+    """Put an unknown for each vector that the learner computes, so that all members share one program."""
+    given, unit = {0, *model.comparators, *model.minimisers} - model.shape.free, units["point"]
+    model.at |= {k: Sparse({("step", k): unit}) for k in model.at if k not in given}
+    model.normals |= {(k, True): Sparse({("normal", k): unit}) for k in model.minimisers}
 
 
 class Centre(NamedTuple):
@@ -55,7 +51,8 @@ class SmoothedProgram:
     def __init__(self, problem: Problem, trace: Trace) -> None:
         if has_unbounded_slopes(problem):
             problem = replace(problem, G=Fraction(_CAP * units_of(problem, trace)["slope"]))
-        self.template = template = _Template(problem, trace, guiding_shape(problem, trace))
+        shape = guiding_shape(problem, trace)
+        self.template = template = program_of(problem, trace, shape, adapt=_as_template)
         self.unit = template.units["gap"]
         real = [name for name in template.vectors if name[0] not in _COMPUTED]
         sizes = np.diag([template.units[name[0]] for name in real])
