@@ -1,6 +1,7 @@
 """Tests that a learner could branch on, and that no stand-in can refuse.
 
-`type(V) is Ball` asks V nothing, and SymPy takes `beta == 1` for false although beta may be 1.
+`type(V) is Ball` asks V nothing, `y is x` asks neither array, and SymPy takes `beta == 1` for false although
+beta may be 1.
 """
 
 import dis
@@ -19,7 +20,7 @@ from ..online.reach import is_users_module
 from .oracles import Oracle, TracedDomain, TracedLoss
 from .places import Place, current_place
 
-_LOADS = ("LOAD_FAST", "LOAD_DEREF")
+_LOADS, _LOADS_ID = ("LOAD_FAST", "LOAD_DEREF"), ("LOAD_GLOBAL", "id")
 
 
 @lru_cache(maxsize=256)
@@ -31,6 +32,16 @@ def _asked_for_their_type(code: CodeType) -> list[str]:
         if is_asked and (load := second if first.argval == "type" else first).opname.startswith(_LOADS):
             names.append(load.argval[-1] if isinstance(load.argval, tuple) else load.argval)
     return names
+
+
+@lru_cache(maxsize=256)
+def _test_of_identity(code: CodeType) -> Place | None:
+    """The first `id`, or `is` with anything but a constant, a global name or a class on its right."""
+    for before, step in pairwise(dis.get_instructions(code)):
+        is_tested = step.opname == "IS_OP" and before.opname not in ("LOAD_CONST", "LOAD_GLOBAL")
+        if (is_tested and before.argval != "__class__") or (step.opname, step.argval) == _LOADS_ID:
+            return Place(code.co_filename, (step.positions and step.positions.lineno) or 0)
+    return None
 
 
 def _may_go_either_way(left: Any, right: Any) -> bool:
@@ -60,6 +71,7 @@ def watching_branches(oracle: Oracle) -> Iterator[None]:
                 action = f"tests whether {left} equals {right}, which depends on a symbol's value"
                 found.append((action, current_place()))
         elif _is_users(frame):
+            oracle.test_of_identity = oracle.test_of_identity or _test_of_identity(code)
             for name in _asked_for_their_type(code):
                 if isinstance(frame.f_locals.get(name), TracedDomain | TracedLoss):
                     found.append((f"asks for the type of {name}", current_place()))

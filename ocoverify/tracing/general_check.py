@@ -156,7 +156,11 @@ class _Comparison:
                 else int(random.choice([*near, 2 + random.integers(70), 64, 2**17]))
             )
             self.trial.begin(t, self._size() if k % 2 else 1.0, random.random() < 0.5)
-            self._round(self._scrambled(model), is_reachable=False)
+            following = self._round(self._scrambled(model), is_reachable=False)
+            if following is not None and len(self.traced.endings) > 1:
+                # A branch may leave more than values behind, such as an array of integers.
+                self.trial.t += 1
+                self._round(following[0], is_reachable=False)
 
     def _near_constants(self) -> list[int]:
         return sorted({int(c) + k for c in self.constants if c < 1e12 for k in (-1, 0, 1)} - {-1, 0})

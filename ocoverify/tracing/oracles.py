@@ -29,6 +29,7 @@ class Oracle(ABC):
     domain: str | None = None
     diameter: Any = None
     is_diameter_read = False
+    test_of_identity: Place | None = None  # a line that may ask whether two arrays are one
 
     @abstractmethod
     def subgradient(self, key: Any, x: Any) -> Any: ...

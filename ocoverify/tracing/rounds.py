@@ -103,6 +103,8 @@ class _Search:
                 if recorder.is_general and path in self.shared | after.shared:
                     action = f"changes {states.written(path)} in place while that array has another name"
                     recorder.refuse_at(position, f"{action}, though its methods must be pure")
+            if after.shared and (place := recorder.test_of_identity):  # a generic state shares nothing
+                recorder.refuse("tests whether two objects are one, and keeps one array in two places", place)
             nodes, endings = range(begin, len(recorder.nodes)), tuple(after.endings)
             leaves = self._exact(self.first), generic, self._exact(after.leaves)
             unset = frozenset(self.unset or ())

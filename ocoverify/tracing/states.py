@@ -65,7 +65,8 @@ def kinds(state: Any) -> dict[Path, Any]:
     found: dict[Path, Any] = {}
 
     def note(path: Path, part: Any) -> None:
-        found[path] = "tuple" if type(part) is list else type(part).__name__
+        name = "tuple" if type(part) is list else type(part).__name__
+        found[path] = (name, part.maxlen) if isinstance(part, deque) else name
 
     mapped(state, lambda path, leaf: found.update({path: None}), (), note)
     return found

@@ -4,6 +4,7 @@ import cProfile
 import dataclasses
 import itertools
 import random
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -144,6 +145,49 @@ def test_a_test_of_a_round_or_a_symbol_is_a_branch_of_the_recurrence(learner):
     assert any(
         "ite(" in show(term) and "-1" in show(term) for term in problem_of(learner, kind).equations.terms()
     )
+
+
+def by_identity(x, y, g, t):
+    return -g if y is x else g, lambda new: new if g @ g > 0.99 else new.copy()
+
+
+def through_integers(x, y, g, t):
+    y = y.copy()
+    y[:] = g
+    return y, lambda new: np.full(len(x), 0) if t >= 60 else 0 * x
+
+
+def through_a_longer_queue(x, queue, g, t):
+    queue.append(g)
+    return queue[0], lambda new: deque([0 * x], 2 if t >= 60 else 1)
+
+
+@pytest.mark.parametrize(
+    ("rule", "first", "cause"),
+    [
+        (by_identity, np.copy, "whether two objects are one"),
+        (through_integers, np.copy, "computes other values"),
+        (through_a_longer_queue, lambda x1: deque([0 * x1], 1), "shape of its state"),
+    ],
+)
+def test_a_late_branch_that_changes_no_value_of_the_state_may_still_change_the_learner(rule, first, cause):
+    """Each is gradient descent in any short run, and has linear regret."""
+
+    class Late(ov.Learner):
+        def start(self, x1, V):
+            return x1, first(x1)
+
+        def predict(self, state):
+            return state[0]
+
+        def update(self, state, loss, t, V):
+            direction, kept = rule(*state, loss.subgradient(state[0]), t)
+            new = V.project(state[0] - 0.1 * direction)
+            return new, kept(new)
+
+    assert ov.play(Late(), [[0.999]] * 70 + [[-0.999]] * 130, ov.Ball(1)).regret() > 100
+    with pytest.raises(ov.InputError, match=cause):
+        ov.regret_bound(Late(), D=2)
 
 
 def test_a_counter_outside_the_state():
