@@ -1,7 +1,9 @@
 """Certificate files: what is accepted, and how wrong or hostile ones are refused."""
 
+import io
 import itertools
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -137,6 +139,13 @@ def test_a_large_file_is_refused(verify, monkeypatch):
     monkeypatch.setattr(certificate, "MAX_BYTES", 100)
     with pytest.raises(LimitError, match="larger"):
         verify(" " * 101)
+
+
+def test_a_stream_with_no_size_is_refused_once_it_is_too_long(monkeypatch):
+    monkeypatch.setattr(certificate, "MAX_BYTES", 100)
+    stream = SimpleNamespace(open=lambda _: io.BytesIO(b" " * 101), stat=lambda: SimpleNamespace(st_size=0))
+    with pytest.raises(LimitError, match="larger"):
+        certificate._content(stream)
 
 
 def test_json_that_would_fill_the_memory_is_not_parsed(verify):

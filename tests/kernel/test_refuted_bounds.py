@@ -1,13 +1,14 @@
 """The kernel refutes a bound on the regret only with an instance that exceeds it."""
 
 import json
+from fractions import Fraction
 from types import SimpleNamespace
 
 import pytest
 
 import ocoverify as ov
 from ocoverify.kernel.regret.refutation import RefutedBound
-from ocoverify.kernel.terms import ONE
+from ocoverify.kernel.terms import ONE, number
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +46,11 @@ def test_the_regret_of_some_rounds_refutes_nothing(saved):
     saved.write_text(json.dumps(json.loads(saved.read_text()) | worst | {"kind": "refuted-bound"}))
     with pytest.raises(ov.InputError, match="every round"):
         ov.verify(saved)
+
+
+def test_a_bound_that_the_instance_only_meets_is_not_refuted(worst):
+    with pytest.raises(ov.InputError, match="not above the bound"):
+        RefutedBound(number(Fraction(worst.lower)), worst.bracket, {})
 
 
 def test_it_takes_no_stand_in_for_a_term_or_a_bracket(worst):

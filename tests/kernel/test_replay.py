@@ -11,12 +11,26 @@ from flint import arb, fmpq
 
 import ocoverify as ov
 from ocoverify.kernel import ops
-from ocoverify.kernel.regret import games
+from ocoverify.kernel.intervals import Undecided
+from ocoverify.kernel.regret import games, replay
 from ocoverify.kernel.regret.games import GRADIENT, PLAY, X1, Call, F, Game, Recurrence, T, U, t
 from ocoverify.kernel.regret.regions import Region
 from ocoverify.kernel.regret.replay import Instance, Replay
 from ocoverify.kernel.regret.replayed import RefutedByReplay, ReplayedBracket
-from ocoverify.kernel.terms import EYE, INT, ONE, VEC, ZERO, ZERO_VECTOR, build, make, number, var
+from ocoverify.kernel.terms import (
+    DIM,
+    EYE,
+    INT,
+    ONE,
+    VEC,
+    ZERO,
+    ZERO_VECTOR,
+    build,
+    function,
+    make,
+    number,
+    var,
+)
 
 x, g, p, eta = PLAY(t), GRADIENT(t), var("p", (INT, VEC))(t), var("eta")
 ASKED, ARM = Call(games.SUBGRADIENT, g, (x,)), var("I", (INT, INT))(t)
@@ -48,9 +62,9 @@ def replayed(game=None, instance=None, claim=None):
 
 
 def test_the_regret_is_that_of_the_recurrence():
-    replay = replayed(claim=make(ops.NORM, PLAY(T + 1) - U) + eta * make(ops.NORM, GRADIENT(0)))
-    assert replay.lower == pytest.approx(REGRET, abs=1e-15)
-    assert replay.claimed == pytest.approx(1.5 - 0.5 / math.sqrt(2) - 0.5 / math.sqrt(3))
+    run = replayed(claim=make(ops.NORM, PLAY(T + 1) - U) + eta * make(ops.NORM, GRADIENT(0)))
+    assert run.lower == pytest.approx(REGRET, abs=1e-15)
+    assert run.claimed == pytest.approx(1.5 - 0.5 / math.sqrt(2) - 0.5 / math.sqrt(3))
 
 
 @pytest.mark.parametrize(
@@ -100,6 +114,17 @@ TIE = make(ops.IF, make(ops.SQRT, 2) ** 2 <= 2, x, -x)
 REALS = {"region": Region("reals", exact(0), fmpq(1))}
 ON_SIMPLEX = {"region": SIMPLEX, "x1": exact(1, 0), "comparator": exact(1, 0), "gradients": (exact(0, 0),)}
 OPENING = Call(games.DEFINITION, eta, (ONE,))
+SQUARE = {"region": Region("box", exact(0, 0), fmpq(1, 2))}
+OVERSHOOTING = replace(DRAWING, state=((PLAY, X1, 3 * make(ops.UNIT, ARM) - 2 * x),))
+UNIT = make(ops.UNIT, i := var("i", INT))
+
+
+def coordinate(vector):
+    return make(ops.INNER, vector, UNIT)
+
+
+def over_units(each, low=1, high=DIM):
+    return make(ops.SUM, low, high, function(i, each))
 
 
 @pytest.mark.parametrize(
@@ -165,6 +190,22 @@ OPENING = Call(games.DEFINITION, eta, (ONE,))
         ({"given": [T > 0]}, {}, "bad condition"),
         ({"dimension": 1.0}, {}, "bad dimension"),
         ({"recurrence": DRAWING, "strong_convexity": ONE}, {}, "are linear"),
+        ({"recurrence": DRAWING, "exp_concavity": ONE}, {}, "are linear"),
+        ({"dimension": 0}, {}, "bad dimension"),
+        ({}, {"precision": 52}, "precision"),
+        ({"domain": "simplex"}, ON_SIMPLEX | {"comparator": exact(0, 0)}, "outside the domain"),
+        ({"domain": "reals"}, REALS | {"comparator": exact(3)}, "above D"),
+        ({}, DISC | {"gradients": (exact(1, 1),)}, "larger than G"),
+        ({"exp_concavity": HALF, "strong_convexity": ONE}, {}, "no other modulus"),
+        (with_step(games.DEFINITION, GRADIENT(t - 2)), {}, "undefined"),
+        (with_step(games.DEFINITION, var("h", F.sort)(t, x) * g), {}, "undefined"),
+        (with_step(games.DEFINITION, over_units(coordinate(x) * UNIT, high=DIM + 1)), {}, "undefined"),
+        (with_step(games.DEFINITION, over_units(coordinate(x), low=0) * g), {}, "undefined"),
+        (with_step(games.DEFINITION, over_units(coordinate(x), high=2) * g), {}, "undefined"),
+        (with_step(games.DEFINITION, make(ops.SUM, 1, DIM, var("h", PLAY.sort))), {}, "undefined"),
+        (with_step(games.DEFINITION, make(ops.LOG, 0) / make(ops.LOG, 2) * g), {}, "undefined"),
+        (with_step(games.DEFINITION, make(ops.LOG, 2) / make(ops.LOG, 1) * g), {}, "undefined"),
+        (with_step(games.PROJECTION_IN, EYE, 3 * g), PLANE | SQUARE, "no closed form"),
     ],
 )
 def test_an_instance_outside_the_class_is_rejected(game, instance, cause):
@@ -189,6 +230,11 @@ def test_an_instance_outside_the_class_is_rejected(game, instance, cause):
         ),
         (lambda: Region("hull", exact(0), fmpq(1)), "no such shape"),
         (lambda: Region("box", exact(0), fmpq(-1)), "positive fraction"),
+        (lambda: Region("box", exact(0), fmpq(0)), "positive fraction"),
+        (lambda: SIMPLEX.projection_in(exact(1, 1, 1), exact(1, 1, 1)), "no closed form"),
+        (lambda: replayed(claim=1), "is a number"),
+        (lambda: Replay(replace(BANDIT, recurrence=OVERSHOOTING), ARMS), "draw"),
+        (lambda: ReplayedBracket(BANDIT, 3, None, ov.check("0 < 5")), "not a bound on the regret"),
         (lambda: Region("box", exact(0), 1.0), "positive fraction"),
         (lambda: stepping("guess", x), "no such call"),
         (lambda: stepping(games.PROJECTION, ONE), "wrong sorts"),
@@ -227,6 +273,92 @@ def test_an_instance_outside_the_class_is_rejected(game, instance, cause):
 def test_no_verdict_without_its_conditions(attempt, cause):
     with pytest.raises(ov.InputError, match=cause):
         attempt()
+
+
+LOW, SKIPPED = var("low", VEC), Call(games.DEFINITION, var("q", (INT, VEC))(t), (g / 0,), t < 0)
+GUARDED = replace(
+    stepping(games.DEFINITION, LOW),
+    opening=(Call(games.DEFINITION, LOW, (U,)), Call(games.DEFINITION, var("high", VEC), (U / 0,), T < 0)),
+    calls=(SKIPPED, Call(games.DEFINITION, p, (LOW,))),
+)
+TWO_ROUNDS = PLANE | SQUARE | {"comparator": exact(0.5, -0.5), "gradients": (exact(-0.5, 0.25),) * 2}
+
+
+@pytest.mark.parametrize(
+    ("game", "second"),
+    [
+        ({"recurrence": GUARDED}, (0.5, -0.5)),
+        (with_step(games.DEFINITION, over_units(coordinate(g) * UNIT)), (-0.5, 0.25)),
+        (with_step(games.DEFINITION, over_units(coordinate(g) * UNIT, low=2)), (0, 0.25)),
+        (with_step(games.DEFINITION, over_units(coordinate(g) * U)), (-0.125, 0.125)),
+        (with_step(games.DEFINITION, over_units(g + UNIT)), (0, 1.5)),
+        (with_step(games.DEFINITION, F(t, U) * U), (-0.1875, 0.1875)),
+        (
+            with_step(games.DEFINITION, make(ops.MUL, make(ops.LOG, 2), make(ops.LOG, 2) ** -2, U)),
+            (0.7213, -0.7213),
+        ),
+        (with_step(games.DEFINITION, make(ops.LOG, make(ops.SQRT, 2)) / make(ops.LOG, 2) * U), (0.25, -0.25)),
+        (with_step(games.DEFINITION, make(ops.LOG, 2) ** -1 * U), (0.7213, -0.7213)),
+        (with_step(games.MINIMISER, g, x, number(2)), (0.25, -0.125)),
+        (with_step(games.PROJECTION, U) | {"norm": "inf", "smoothness": ONE}, (0.5, -0.5)),
+        (with_step(games.PROJECTION, U) | {"strong_convexity": ONE, "smoothness": ONE}, (0.5, -0.5)),
+    ],
+)
+def test_the_second_point_of_a_replay(game, second):
+    assert replayed(game, TWO_ROUNDS).iterates[1] == pytest.approx(second, abs=1e-4)
+
+
+def test_a_diameter_is_that_of_the_region_and_the_whole_space_has_none():
+    assert replayed({"D": HALF}, DISC).lower == 0
+    far = REALS | {"x1": exact(4), "comparator": exact(5)}
+    assert replayed({"domain": "reals", "D": ONE}, far).iterates[1] == (3.5,)
+
+
+def test_an_arm_of_probability_zero_is_never_drawn(monkeypatch):
+    monkeypatch.setattr(replay, "MAX_PATHS", 2)
+    settling = replace(BANDIT, recurrence=replace(DRAWING, state=((PLAY, X1, make(ops.UNIT, ARM)),)))
+    assert Replay(settling, ARMS).lower == 1.5
+    with pytest.raises(ov.LimitError, match="sequences of draws"):
+        Replay(BANDIT, ARMS)
+
+
+def test_a_ball_on_the_boundary_is_not_known_to_be_inside():
+    with pytest.raises(Undecided):
+        BOX.holds((arb(1, 0.1),))
+
+
+@pytest.mark.parametrize(
+    ("game", "words"),
+    [
+        (
+            {},
+            ["losses: convex,", "any dimension\nregret", "f[t](y) = inner(g[t], y)", "at x[t]\n", "u = (1)"],
+        ),
+        ({"strong_convexity": HALF}, ["1/2-strongly convex", "f[t](y) = mu*"]),
+        ({"exp_concavity": HALF}, ["1/2-exp-concave", "f[t](y) = -log("]),
+        ({"dimension": 1, "start_norm": ONE, "given": (T > 1,)}, ["dimension 1\nstart: within 1", "given: "]),
+        ({"recurrence": GUARDED}, [", if t < 0"]),
+    ],
+)
+def test_a_refutation_prints_its_class_and_instance_and_is_read_back(game, words, tmp_path):
+    run = replayed(game, {"gradients": (exact(-0.5),) * 7}, ZERO)
+    RefutedByReplay(run).save(path := tmp_path / "refuted.json")
+    text = str(ov.verify(path))
+    assert [part for part in (*words, "(-1/2), ...)") if part not in text] == []
+
+
+@pytest.mark.parametrize(("has_replay", "has_theorem"), [(True, False), (False, True), (False, False)])
+def test_a_bracket_may_lack_an_end(has_replay, has_theorem, tmp_path):
+    run, theorem = Replay(BANDIT, ARMS), ov.check("log(exp(T)) <= T", integers="T")
+    ends = run if has_replay else None, theorem if has_theorem else None
+    ReplayedBracket(BANDIT, 3, *ends).save(path := tmp_path / "bracket.json")
+    read = ov.verify(path)
+    assert (read.lower, read.upper) == pytest.approx(
+        (1.5 if has_replay else -math.inf, 3 if has_theorem else math.inf)
+    )
+    assert ("at least" in str(read), "at most" in str(read)) == (has_replay, has_theorem)
+    assert ("elementary-losses" in read.trusts, "log-inverts-exp" in read.trusts) == (has_replay, has_theorem)
+    assert str(read).endswith(", ".join(sorted(read.trusts)) or "nothing")
 
 
 def test_balls_that_widen_need_more_bits():

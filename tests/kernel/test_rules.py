@@ -177,6 +177,18 @@ def test_hypotheses_and_axioms_are_inherited():
     assert rules.evaluate(equal(DIM, 2), 2).hypotheses == {normal(equal(DIM, 2))}
 
 
+def test_only_a_proved_verdict_is_truthy_and_only_a_refuted_one_has_a_counterexample(tmp_path):
+    theorem = rules.specialize(rules.axiom("trigamma-bound"), ONE)
+    proved = verdict.proved(Statement(make("trigamma", 1) > 1), theorem, lambda _: "by an axiom")
+    refuted = verdict.refuted(Statement(x > 0), {x: ZERO}, rules.conjoin())
+    unknown = verdict.unknown(Statement(x > 0), "no reason")
+    facts = [(bool(r), r.counterexample is None, set(r.trusts)) for r in (proved, refuted, unknown)]
+    assert facts == [(True, True, {"trigamma-bound"}), (False, False, set()), (False, True, set())]
+    assert (proved.explain(), unknown.explain()) == (f"{proved}\n\nby an axiom", str(unknown))
+    with pytest.raises(ValueError, match="no certificate"):
+        unknown.save(tmp_path / "unknown.json")
+
+
 def test_theorems_and_verdicts_cannot_be_forged():
     theorem = rules.square(x)
     result = verdict.unknown(Statement(x > 0), "no reason")
