@@ -8,7 +8,6 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..errors import InputError
 from ..kernel import ops
 from ..kernel.definedness import conjunction, defined
 from ..kernel.regret.games import DEFINITION, DRAW, MINIMISER, PROJECTION, PROJECTION_IN, SUBGRADIENT, Call
@@ -38,7 +37,7 @@ from ..tracing.numbers import scalar
 from ..tracing.rounds import LOSS, GenericRound
 from . import operations
 from .coordinates import coordinate, is_coordinatewise, vector_of
-from .names import RESERVED, F, t, term_of
+from .names import RESERVED, F, require_unused, t, term_of
 
 _SORTS = (REAL, VEC, MAT)
 _STEMS = {REAL: "a", VEC: "w", MAT: "A"}
@@ -96,8 +95,7 @@ class _Reader:
         self.traced, self.nodes, self.constrained = traced, traced.recorder.nodes, constrained
         formulas = (node.label for node in self.nodes if node.op == graph.FORMULA)
         self.taken = {*taken, *(str(symbol) for formula in formulas for symbol in formula.free_symbols)}
-        if clash := self.taken & {*RESERVED, "x", "g", "i"} - {"t", "T", "dim"}:
-            raise InputError(f"the theorem uses the name {min(clash)} itself: give the parameter another one")
+        require_unused(self.taken, {*RESERVED, "x", "g", "i"} - {"t", "T", "dim"})
         self.taken |= {*RESERVED, *_OF_CLAIMS, "x", "g"}
         self.values = {traced.recorder.x1.position: start}
         self.sequences: dict[states.Path, Term] = {}

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import sympy
 
+from ..errors import InputError
 from ..kernel import ops
 from ..kernel.terms import (
     DIM,
@@ -87,3 +88,8 @@ def over_coordinates(summand: Term) -> Term:
 
 def in_every_coordinate(formula: Term) -> Term:
     return forall(i, implies(between(1, i, DIM), formula))
+
+
+def require_unused(parameters: set[str], reserved: set[str]) -> None:
+    if clash := parameters & reserved:
+        raise InputError(f"the theorem uses the name {min(clash)} itself: give the parameter another one")

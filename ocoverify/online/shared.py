@@ -72,9 +72,7 @@ class Shared:
             del self._watch.held[id(value)]
 
     def _is_own(self, module: Any) -> bool:
-        """Whether the module is the user's. An installed one counts only if a learner comes from it."""
-        package = str(module).partition(".")[0]
-        return is_users_module(package) and (package in self._packages or not is_installed(package))
+        return is_own_module(module, self._packages)
 
     def _held(self, value: Any) -> Any:
         """Return the parts that a copy has its own of."""
@@ -83,7 +81,7 @@ class Shared:
         if isinstance(value, type | Domain):
             return ()
         if is_record(value) and all(hasattr(type(value), name) for name in ("start", "predict", "update")):
-            self._packages |= {base.__module__.partition(".")[0] for base in type(value).__mro__}
+            self._packages |= packages_of(value)
         return parts(value)
 
     def _named(self, function: FunctionType) -> list[Any]:
@@ -123,7 +121,17 @@ def _is_member(name: str, value: Any) -> bool:
     return not name.startswith("__") or isinstance(value, FunctionType)
 
 
+def packages_of(learner: Any) -> set[str]:
+    return {base.__module__.partition(".")[0] for base in type(learner).__mro__}
+
+
+def is_own_module(module: Any, packages: set[str]) -> bool:
+    """Tell whether a module is the user's. An installed one counts only if it is in a learner's packages."""
+    package = str(module).partition(".")[0]
+    return is_users_module(package) and (package in packages or not _is_installed(package))
+
+
 @cache
-def is_installed(package: str) -> bool:
+def _is_installed(package: str) -> bool:
     folders = Path(getattr(sys.modules.get(package), "__file__", None) or "").parts
     return package != "__main__" and not {"site-packages", "dist-packages"}.isdisjoint(folders)

@@ -26,7 +26,8 @@ from .trials import Trial
 
 # The gradients' size, whether they may be negative, the rounds that have none, and the number of rounds.
 _RUNS = ((1.0, False, 0, 35), (1.0, True, 2, 10), (0.01, False, 0, 6), (1e-4, True, 0, 4))
-_LATE_ROUNDS = (100, 101, 256, 500, 512, 1000, 1001, 1024, 90_000, 90_001)
+# Most periods divide 90,000, and SymPy takes Mod(t, 300) == 0 for false.
+LATE_ROUNDS = (100, 101, 256, 500, 512, 1000, 1001, 1024, 90_000, 90_001)
 _FEWEST_SCRAMBLED, _MOST_SCRAMBLED, _FEWEST_AGREEING = 15, 120, 10
 _MOST_TRIALS, _LARGEST_DIMENSION = 12, 200
 _VISITS = 4  # of each route
@@ -146,7 +147,7 @@ class _Comparison:
 
     def _from_scrambled_states(self, model: Any) -> None:
         random, near = self.random, [t for t in self._near_constants() if t > 1]
-        rounds = [*_LATE_ROUNDS, *near[-30:]]
+        rounds = [*LATE_ROUNDS, *near[-30:]]
         for k in range(_MOST_SCRAMBLED):
             if k >= _FEWEST_SCRAMBLED and not self.unseen:
                 return

@@ -14,7 +14,7 @@ from ..online.steps import is_sympy
 from . import graph, states
 from .arrays import TracedArray
 from .formulas import TracedFormula
-from .general_check import check_general_round
+from .general_check import LATE_ROUNDS, check_general_round
 from .graph import Node
 from .numbers import DIMENSION, ROUND, Round, as_float, is_number, scalar
 from .oracles import DisguisedDomain, DisguisedLoss, Oracle, TracedLoss, register_as_all_subclasses
@@ -24,8 +24,6 @@ from .rounds import LOSS, GenericRound, run
 from .states import Path
 
 _ROUNDS, _SYMBOLIC_ROUNDS = 250, 12  # arrays of SymPy expressions are slow
-_MULTIPLE = 90_000  # of most periods, as SymPy takes Mod(t, 300) == 0 for false
-_LATE_ROUNDS = (100, 101, 256, 500, 512, 1000, 1001, 1024, _MULTIPLE, _MULTIPLE + 1)
 
 
 class _NumericRun(Oracle):
@@ -247,7 +245,7 @@ def check_generic_round(learner: Any, traced: GenericRound) -> None:
             state = numeric.updated(state if numeric.t <= real else numeric.scrambled(state))
         if numeric.hidden(state) != before or contents(numeric.learner) != settled:
             numeric.refuse("has changed an object that it keeps, or draws from a generator or an iterator")
-        for numeric.t in _LATE_ROUNDS:
+        for numeric.t in LATE_ROUNDS:
             # Floats cannot hold every schedule this late, such as 0.5**t. A refusal still stands.
             with suppress(ArithmeticError, InputError):
                 numeric.updated(numeric.scrambled(state))

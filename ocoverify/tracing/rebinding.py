@@ -16,9 +16,8 @@ from typing import Any
 from ..online.domain import Domain
 from ..online.learner import OnlineAlgorithm
 from ..online.losses import Loss
-from ..online.reach import is_users_module
 from ..online.regularizers import Regularizer
-from ..online.shared import is_installed
+from ..online.shared import is_own_module, packages_of
 from ..online.watching import attributes
 
 _PLAIN = frozenset({float, int, bool, str, type(None)})
@@ -36,7 +35,7 @@ class Rebinder:
 
     def __init__(self, learner: Any, replaced: Callable[[Any], Any], called: dict[str, Any]) -> None:
         self._replaced, self.called = replaced, called
-        self._packages = {base.__module__.partition(".")[0] for base in type(learner).__mro__}
+        self._packages = packages_of(learner)
         self._twins: dict[int, tuple[Any, Any]] = {}  # each original is kept, so that its id stays its own
         self._originals: dict[type, type] = {}
         self._builtins = {
@@ -59,8 +58,7 @@ class Rebinder:
         return twin
 
     def _is_rebound(self, module: Any) -> bool:
-        package = str(module).partition(".")[0]
-        return is_users_module(package) and (package in self._packages or not is_installed(package))
+        return is_own_module(module, self._packages)
 
     def _twin(self, value: Any) -> Any:
         kind = type(value)

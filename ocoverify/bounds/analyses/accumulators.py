@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...kernel import ops, rules
 from ...kernel.normal import normal
-from ...kernel.terms import DIM, INT, ONE, Term, between, equal, forall, function, implies, make, var
+from ...kernel.terms import DIM, INT, ONE, VEC, Term, between, equal, forall, function, implies, make, var
 from ...kernel.theorem import Theorem
 from ...prover.linear import linarith
 from ...prover.logic import applied, congruent, instance, restated, trivially
@@ -36,6 +36,15 @@ def entry(problem: Problem, name: Term) -> Term:
     return coordinate(name(t)) if is_coordinatewise(problem.equations.following[name]) else name(t)
 
 
+def in_coordinate(equality: Theorem) -> Theorem:
+    """Return what an equation says of coordinate i, be it between vectors or about every coordinate."""
+    if equality.conclusion.op != ops.EQ:
+        return applied(instance(equality, i), rules.assume(between(1, i, DIM)))
+    if equality.conclusion.args[0].sort != VEC:
+        return equality
+    return rules.combine(equal(*map(coordinate, equality.conclusion.args)), (make(ops.UNIT, i), equality))
+
+
 def increment(problem: Problem, name: Term) -> Term | None:
     """Return what round t adds to the `entry`, or None if that depends on the entry itself."""
     following = problem.equations.following[name]
@@ -55,14 +64,9 @@ def running_total(
     value, first = entry(problem, name), problem.equations.first[name]
     is_coordinate = value is not name(t)
     claim = equal(value, (coordinate(first) if is_coordinate else first) + earlier_total(added))
-    index = rules.assume(between(1, i, DIM))
 
     def at_entry(equality: Theorem) -> Theorem:
-        if equality.conclusion.op != ops.EQ:
-            return applied(instance(equality, i), index)
-        if not is_coordinate:
-            return equality
-        return rules.combine(equal(*map(coordinate, equality.conclusion.args)), (make(ops.UNIT, i), equality))
+        return in_coordinate(equality) if is_coordinate or equality.conclusion.op != ops.EQ else equality
 
     def step(facts: Sequence[Theorem], goal: Term) -> Theorem:
         now = facts[0].conclusion.args[1]

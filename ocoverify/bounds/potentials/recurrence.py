@@ -19,7 +19,7 @@ from ...tracing.oracles import TracedLoss
 from ...tracing.recorder import Recorder
 from ...tracing.rounds import LOSS, MAX_VECTORS, GenericRound, generic_round
 from ...worstcase.unrolling import record_rounds
-from ..names import RESERVED
+from ..names import RESERVED, require_unused
 
 START = "x1"
 _ROUNDING = 1e-12
@@ -168,8 +168,7 @@ class _Names(LinearForms):
             c for x in traced.following.values() if isinstance(x, TracedLoss) for c in x.weights.values()
         ]
         taken = {*taken, *(str(symbol) for formula in formulas for symbol in formula.free_symbols)}
-        if clash := taken & set(RESERVED) - {"t", "T"}:
-            raise InputError(f"the theorem uses the name {min(clash)} itself: give the parameter another one")
+        require_unused(taken, set(RESERVED) - {"t", "T"})
         self.taken = {*RESERVED, *taken}
         self.calls: dict[str, Any] = {}
         self.names: dict[Any, str] = {LOSS: LOSS}  # by path

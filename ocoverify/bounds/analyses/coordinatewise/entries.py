@@ -35,7 +35,7 @@ from ...coordinates import coordinate
 from ...equations import Call
 from ...names import T, i, in_every_coordinate, in_every_round, in_round, t
 from ...problem import Key
-from ..accumulators import earlier_total
+from ..accumulators import earlier_total, in_coordinate
 from ..branches import Branch
 from ..local_steps import attempted, cited, shown
 from ..membership import convex_domain
@@ -93,12 +93,12 @@ class Entries:
         self.total = earlier_total(self.g**2, t)
         totals = (self.drift, self.g), (self.squares, self.g**2)
         self.added = [self._adding(total, term) for total, term in totals]
-        firsts = [self._entry(way.given("first", name)) for name in equations.first]
+        firsts = [in_coordinate(way.given("first", name)) for name in equations.first]
         nothing = (shown(equal(in_round(x, ONE), 0), empty(in_round(x, ONE))) for x, _ in totals)
         before, now, later = (self._defined(equations.calls, k) for k in (ONE, t, t + 1))
         at_start = [*self._defined(equations.opening, ONE)]
         self.opening = Branch((*before, *firsts, *at_start, *nothing))
-        nexts = [self._entry(way.at(way.given("next", name))) for name in equations.first]
+        nexts = [in_coordinate(way.at(way.given("next", name))) for name in equations.first]
         self.raw = Branch((*later, *nexts, *now, *self.added))
         self.closed: dict[Term, Term] = {}
         self._solve([coordinate(name(t)) for name in equations.first])
@@ -107,13 +107,6 @@ class Entries:
     def _adding(self, total: Term, term: Term) -> Theorem:
         later = in_round(total, t + 1)
         return shown(equal(later, total + term), peel_last(later), self.in_round)
-
-    def _entry(self, equality: Theorem) -> Theorem:
-        if equality.conclusion.op != ops.EQ:
-            return applied(instance(equality, i), self.index)
-        if equality.conclusion.args[0].sort != VEC:
-            return equality
-        return rules.combine(equal(*map(coordinate, equality.conclusion.args)), (make(ops.UNIT, i), equality))
 
     def _defined(self, made: Sequence[Call], now: Term) -> Iterator[Theorem]:
         """Yield the coordinate of each answer that has a formula, the last first."""
@@ -126,7 +119,7 @@ class Entries:
                 continue
             if t in call.answer.free:
                 known = in_this_round(known) if now is t else self.way.at(known, now)
-            yield self._entry(known)
+            yield in_coordinate(known)
 
     def _clipping(self, call: Call) -> Theorem:
         """Return that a projection onto the box clips each coordinate."""

@@ -10,7 +10,7 @@ import sympy
 
 from ....kernel import ops, rules
 from ....kernel.normal import normal
-from ....kernel.terms import DIM, ONE, ZERO, ZERO_VECTOR, Term, equal, function, make, number
+from ....kernel.terms import ONE, ZERO, ZERO_VECTOR, Term, equal, function, make, number
 from ....kernel.theorem import Theorem
 from ....lemmas import adaptive_sums, sizes
 from ....lemmas.convexity import squares_in_order
@@ -23,6 +23,7 @@ from ....prover.tactics.steps import ProofError
 from ....tracing.numbers import ROUND
 from ...names import T, in_round, over_rounds, squared, t
 from ..accumulators import earlier_total
+from ..lengths import squared_length
 from .cases import Case, cited, inductively, moved, throughout
 from .scalars import Algebra, leading_power, usually
 from .setting import Setting
@@ -37,7 +38,7 @@ class Sums:
 
     def __init__(self, setting: Setting, error: Term) -> None:
         self.setting, self.rounds, self.error = setting, setting.rounds, error
-        state = setting.rounds.state
+        state, self._squared_gradient = setting.rounds.state, squared_length(setting.problem)
         self.summed_error = next((e for e in state.errors if normal(e) is normal(error)), error)
 
     def total(self, last: Term) -> Term:
@@ -64,11 +65,6 @@ class Sums:
         if not self.is_bounded:
             raise ProofError("the hint's errors have no bound")
         return normal(number(sum(abs(c.value) for c in self._weights.values()) ** 2) * self._squared_gradient)
-
-    @property
-    def _squared_gradient(self) -> Term:
-        problem = self.setting.problem
-        return problem.G**2 if problem.kind.norm == "2" else DIM * problem.G**2
 
     @cached_property
     def bounded(self) -> Theorem:
