@@ -1,11 +1,13 @@
 """A sequence of losses with its domain, and the .npz and CSV files that hold one."""
 
 import csv
+import gc
 import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -191,6 +193,19 @@ def _as_row(loss: Any) -> tuple[str, Any]:
     )
 
 
+@contextmanager
+def _collecting_no_garbage() -> Iterator[None]:
+    """A long table is very many lists and no cycle, which the collector would walk again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collecting_no_garbage()
 def load_sequence(
     path: str | os.PathLike[str],
     domain: Domain | Callable[[int], Domain] | None = None,

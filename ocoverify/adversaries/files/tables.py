@@ -1,7 +1,6 @@
 """Reading a CSV file as a table: its separator, its decimal mark, and its cells as numbers."""
 
 import csv
-import io
 import math
 import os
 import re
@@ -123,9 +122,14 @@ def read_table(path: str | os.PathLike[str], decimal: str | None = None, header:
     )
 
 
+def _lines(text: str) -> Iterator[str]:
+    """One at a time, where a `StringIO` would copy the text at four bytes a character."""
+    return (line[0] for line in re.finditer(".*\n|.+", text))
+
+
 def _rows(text: str, separator: str) -> Iterator[Row]:
     """The rows that hold anything, without the empty cells at their end."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for raw in reader:
@@ -188,7 +192,7 @@ def _names(layout: Layout, remarks: list[Remark]) -> list[str]:
 
 def _separator(text: str, decimal: str | None) -> str:
     """The first that splits most lines with digits. A comma may be a decimal mark, so it comes last."""
-    candidates = (line[0] for line in re.finditer(".+", text) if not line[0].lstrip('"').startswith("#"))
+    candidates = (line.strip("\n") for line in _lines(text) if not line.lstrip('"').startswith("#"))
     lines = list(islice((line for line in candidates if re.search(r"\d", line)), SAMPLE))
 
     def most(test: Callable[[str], Any]) -> bool:
