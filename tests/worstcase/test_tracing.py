@@ -1,3 +1,4 @@
+import inspect
 import json
 
 import numpy as np
@@ -8,6 +9,7 @@ import ocoverify as ov
 from ocoverify.kernel.regret.numbers import number_to_json
 from ocoverify.kernel.regret.trace import Combination, Trace
 from ocoverify.worstcase import analysis as program
+from ocoverify.worstcase.setting import Setting
 from ocoverify.worstcase.unrolling import trace_learner
 
 
@@ -80,3 +82,10 @@ def test_a_trace_grows_linearly():
         len(json.dumps(trace_learner(ov.OnlineFrankWolfe(0.1, 0.3), T).to_json())) for T in (50, 200)
     )
     assert long < 5 * short
+
+
+@pytest.mark.parametrize("lower", [program.worst_case, Setting.of])
+def test_the_layers_below_worst_case_have_its_defaults(lower):
+    """`tune` and the catalogue call them directly."""
+    public, own = (inspect.signature(function).parameters for function in (ov.worst_case, lower))
+    assert all(own[name].default == public[name].default for name in own.keys() - {"read", "constants"})
