@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from .commands import ORDERS
@@ -177,6 +177,23 @@ def _pieces(row: Sequence[Node]) -> list[_Piece]:
     return _with_lists_joined([piece for piece in pieces if piece.atoms or piece.word])
 
 
+def _without_leading_reason(row: list[Node]) -> list[Node]:
+    """Return a row such as `(by convexity) \\le ...` with its words as a note on the relation."""
+    end = next((n for n, atom, depth in _depths(row) if atom.kind == "relation" and not depth), 0)
+    seen = [x for x in row[:end] if x.kind not in (*_UNSEEN, "align", "gap")]
+    said = _unstyled(str(joined("group", seen)))
+    has_words = any(x.kind == "text" or x.style in ("text", "word") for x in seen)
+    if not (has_words and re.fullmatch(r"\([^()]*\)|\[[^][]*\]", said)) or _QUALIFIER.search(said):
+        return row
+    if len(said) < 8 and not _REASON.search(said):  # as (A) or (ii), which may name a term
+        return row
+    return [replace(row[end], style=said), *row[end + 1 :]]
+
+
+def _unstyled(latex: str) -> str:
+    return " ".join(re.sub(r"\\(text[a-z]*|mbox|mathrm|color\{\w*\})|[{}$]", " ", latex).split())
+
+
 def _ends_row(row: Sequence[Node], position: int) -> bool:
     return all(atom.kind in (*_UNSEEN, *_PUNCTUATION) for atom in row[position + 1 :])
 
@@ -244,7 +261,7 @@ class _Layout:
             self.prose += atoms
             return
         self.is_first, self.announced = True, self.announced * (self.announced == "subject to")
-        pieces = _pieces(atoms)
+        pieces = _pieces(_without_leading_reason(atoms) if self.statements else atoms)
         first = pieces[0].word if len(pieces) > 1 and pieces[1].relations and pieces[1].sides[0] else None
         if first and first.kind == "text" and not _word_kind(first) and not _QUALIFIER.search(first.text):
             del pieces[0]  # a caption in front of the formula
@@ -397,7 +414,7 @@ class _Layout:
 
 
 def _plain(latex: str) -> str:
-    text = " ".join(re.sub(r"\\(text[a-z]*|mbox|mathrm|color\{\w*\})|[{}$]", " ", latex).split())
+    text = _unstyled(latex)
     return text[1:-1].strip() if re.fullmatch(r"\(.*\)", text) else text
 
 

@@ -166,6 +166,8 @@ class _Lexer:
                 self.accept("*"), self.option()
             for _ in range(LOOKS[text]):
                 self.argument()
+            if text == r"\marginnote":  # its offset comes last
+                self.option()
         elif size := _SIZE.fullmatch(text):
             self.delimiter(size)
         elif _FRACTION.fullmatch(text):

@@ -330,7 +330,7 @@ class Meaning(Norms):
             raise OutOfScope(node.place, f"{quoted(node)} {objection}")
         stem, _, label = letter.text.partition("_")
         if (
-            stem in ("B", "D")
+            (stem in ("B", "D") or self.view.has(letter, "divergence"))
             and len(values) == 2
             and takes[0] == takes[1]
             and not is_own

@@ -87,7 +87,7 @@ class Means(Operators):
 
     def may_be_a_matrix(self, factor: Node, following: Node) -> bool:
         """Tell whether a bold E with no brackets may be a factor, as in `\\mathbf E x`."""
-        is_usual = following.parts[0].kind != "letter" or following.parts[0].text in "XYZ"
+        is_usual = following.parts[0].kind != "letter" or following.parts[0].text in (*"XYZfF", "ell")
         return factor.parts[0].style == "bold" and not is_usual and not self.view.has("probability", "listed")
 
     def reaches_on(self, operator: str, factor: Node, parts: Parts, inside: Node) -> bool:
@@ -128,8 +128,11 @@ class Means(Operators):
 
     def conditioned(self, under: Node | None, given: Node | None) -> Node:
         """Return the condition that a subscript, or what follows a bar, makes."""
-        if under is not None and given is not None:
-            return foreign("both a subscript and a condition", joined("group", [under, given]))
+        if under is not None and given is not None:  # the subscript then only names what is averaged
+            own = self.conditioned(under, None)
+            if own.kind not in ("draw", "averaged") or _holds_event(given):
+                return foreign("both a subscript and a condition", joined("group", [under, given]))
+            return own if own.kind == "draw" else self.given(given)
         if given is not None:
             return self.given(given)
         if under is None:
@@ -142,6 +145,9 @@ class Means(Operators):
             if first.kind == last.kind == "name" and first.text == last.text and len(last.parts) == 1:
                 return Node("averaged", "all", (last,), span=under.span)
         variable = only_factor(under.parts[0] if is_drawn else under)
+        if variable is not None and (rounds := script_of(variable, "sub")) and rounds.is_a("such that", "colon"):
+            name = self.name(variable)[0].having(self.group(rounds.parts[-1]))  # as in xi_{1:t}
+            return Node("averaged", "all", (name,), span=under.span)
         if variable is None or variable.kind != "factor" or variable.parts[0].kind != "letter":
             return foreign("a subscript that is no time and no random value", under)
         name, operations = self.name(variable)

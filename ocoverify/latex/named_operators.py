@@ -107,7 +107,8 @@ class NamedOperators(Means):
         under = script_of(factor, "sub")
         is_of_letter = bool(parts) and parts[0].kind == "factor" and parts[0].parts[0].kind == "letter"
         is_name = not parts or (under is not None and is_counting(under, self.view) and not is_of_letter)
-        is_row = any(x.is_a("suplabel", "transpose") for x in scripts) and (under or not is_of_letter)
+        transposes = [x for x in scripts if x.is_a("suplabel", "transpose") or str(x) in ("^T", "^{T}")]
+        is_row = transposes and (under or not is_of_letter)
         if base.kind == "nabla" and (is_name or is_row):
             return self.letter(
                 factor.having(replace(base, kind="letter", text="grad", style="bold"), *scripts), parts
@@ -118,7 +119,6 @@ class NamedOperators(Means):
         position = stems.index(variable) if variable and stems.count(variable) == 1 else None
         is_partial = position is None and lone_letter(under) in ("i", "j") and len(arguments) == 1
         power = str(script_of(factor, "sup")) if base.kind == "nabla" and len(arguments) == 1 else ""
-        transposes = [x for x in scripts if x.is_a("suplabel", "transpose") or str(x) in ("^T", "^{T}")]
         is_hessian = power in ("2", "-2")
         if base.kind == "nabla" and is_of_letter and not arguments and not scripts:
             name, operations = self.name(parts[0])

@@ -16,6 +16,17 @@ from .times import defined_lag
 EQUALITIES = ("==", ":=", "=:", "<-", "!=")
 
 
+def is_gradient_step(left: Node, right: Node) -> bool:
+    """Tell whether an equation is x_{t+1} = x_t - ..., projected or not, which no other norm goes with."""
+    moved = right.parts[1] if right.kind == "projection" and len(right.parts) == 2 else right
+    if left.kind != "name" or moved.kind != "sum" or [x.kind for x in moved.parts] != ["name", "minus"]:
+        return False
+    start, step = moved.parts[0], moved.parts[1].parts[0]
+    is_scaled = step.kind == "product" and step.parts[0].text in ("eta", "gamma", "alpha")
+    is_slope = is_scaled and len(step.parts) == 2 and step.parts[1].text in ("", "g", "grad")
+    return is_slope and bool(left.parts) and start.text == left.text and start.parts != left.parts
+
+
 class RelatedEvidence(Kinds, ABC):
     """The part of `Evidence` that learns from them."""
 
@@ -117,12 +128,14 @@ class RelatedEvidence(Kinds, ABC):
         elif left.kind == "call" and all(x.kind == "name" for x in left.parts[1:]) and right.kind == "sum":
             label = letter_of(left).text.partition("_")[2]
             is_of_label = any(part.kind == "call" and part.parts[0].text == label for part in right.parts)
-            if is_of_label and not is_bregman(left, right):
-                self.view.note(letter_of(left), "defined")
+            if is_of_label:
+                self.view.note(letter_of(left), "divergence" if is_bregman(left, right) else "defined")
         if left.kind == "call" and left.parts[0].text.endswith("^star") and right.is_a("big", "sup", "max"):
             self.view.note("star", "conjugate")
         if right.kind == "sum" and is_swapped(left, right.parts[0]):
             self.view.note("divergence", "has another meaning")
+        if is_gradient_step(left, right):
+            self.view.note("norm", "Euclidean")
         raised = left.parts[0] if left.kind == "power" else left
         if raised.kind == "name" and right.kind == "sum" and (left.kind == "power" or "^()" in left.text):
             step = left.parts[-1] if left.kind == "power" else left.parts[0]

@@ -14,7 +14,7 @@ from ..latex.names import Names
 from ..latex.uses import letters_in
 from ..reading.conventions import every_round, parts_of, rounds_in
 from . import grammar, qualifying
-from .facts import Fact
+from .facts import EVERYWHERE, Fact
 from .outline import Formula, words
 from .roles import Analysis, Mention, names_something
 from .scopes import Scopes
@@ -45,12 +45,22 @@ def defines(
     is_said = role in ("define", "where") or scopes.kind in ("algorithm", "definition")
     if is_said or (step.is_marked and not is_defined):
         return True
+    if is_defined and role == "plain" and _is_next_example(step, key, scopes):
+        return True
     if is_defined or (scopes.is_stating and role != "assume"):
         return role == "assume" and is_update(step.claim)
     is_rule = is_update(step.claim) and len(chain) == 1 and scopes.kind != "proof"
     if role == "assume" or (role in ("since", "plain") and is_rule):
         return True
     return _is_new(key[0], scopes, seen, names) and (role == "plain" or len(chain) > 1)
+
+
+def _is_next_example(step: Step, key: tuple[str, str], scopes: Scopes) -> bool:
+    """Tell whether running text gives a formula for a function that an earlier section only picked."""
+    old = next(x for x in scopes.context.facts if x.defines == key)
+    is_picked = isinstance(old.as_stated.args[0], call) and not old.as_stated.has(entry)
+    is_later = old.serial < scopes.headings_start and old.level != EVERYWHERE
+    return is_picked and is_later and not scopes.kind and isinstance(step.claim.args[0], call)
 
 
 def _is_new(name: str, scopes: Scopes, seen: Set[str], names: Names) -> bool:
@@ -168,5 +178,6 @@ def constant_steps(size: Expr, facts: Sequence[Fact], names: Names) -> list[Expr
 
 def may_assume(step: Step, formula: Formula, role: str, analysis: Analysis) -> bool:
     """Tell whether a link is no definition and yet assumed. "Define" does not assume an inequality."""
-    is_described = role == "assume" or not formula.display or analysis.says(_DESCRIBES)
+    is_chain = len(formula.statements[0].sides) > 3
+    is_described = role == "assume" or not formula.display or (analysis.says(_DESCRIBES) and not is_chain)
     return is_described or step.link is None or names_something(formula)

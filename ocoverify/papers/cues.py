@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from ..latex.layout import Condition
 from ..latex.syntax import Node
 from ..latex.uses import bare, letters_in, only_factor, plain_letters
-from .anaphora import with_subjects
+from .anaphora import in_plain_words
 from .clauses import Clauses, Token, is_understood, without_idioms
+from .descriptions import in_simple_clauses
 from .distributions import with_distributions
 from .grammar import BEFORE_A_CLAUSE, CUES, DENIAL, LISTS_ASSUMPTIONS, PROPERTIES, REASON, TRANSITIONS
 from .judging import judged
@@ -62,9 +63,10 @@ class _Reading:
         self.analysis = analysis = Analysis(
             sentence, BY_DEFAULT.sub("throughout", TRIVIAL_CASE.sub("", as_text(sentence)))
         )
-        text, analysis.phrases = with_properties(sentence, properties)
+        text = in_simple_clauses(in_plain_words(as_text(sentence, has_names=True)), analysis.formulas)
+        text, analysis.phrases = with_properties(text, sentence, properties)
         text = with_distributions(text, analysis.formulas)
-        text = self.with_witnesses(with_subjects(without_idioms(text), analysis.formulas))
+        text = self.with_witnesses(without_idioms(text))
         text = self.with_ranges(with_phrases(text, analysis.formulas, analysis.phrases))
         text, self.remarks = REMARKS.subn("", text)
         self.tokens = [Token(found.lastgroup or "", found[0]) for found in _CUE.finditer(text)]

@@ -22,6 +22,7 @@ class Frame:
     case: int = 0  # when the case that is open began
     is_case_supposed: bool = False  # it began with a supposition, and not with an "if"
     is_case_numbered: bool = False
+    case_level: int | None = None  # of the section that it lasts for, if the running text "now" supposes it
     is_case_of_a_round: bool = False  # it may be about one round, and not only about parameters
     item: Context | None = None  # what held where an item of a list began
     overwritten: set[str] = field(default_factory=set)  # the names that an algorithm changes

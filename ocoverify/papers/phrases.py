@@ -16,7 +16,10 @@ from .outline import Formula, Sentence
 from .sequences import by_its_entry
 
 _F = r"[NS]\d+"
-_NAMES = rf"{_F}(?:(?: ,| and| , and) {_F}(?! (?:strongly|smooth|lipschitz|gradient|exp)))*"
+NAMES = (
+    r"[NS](?P<first>\d+)(?:(?: ,| and| , and) [NS](?!(?P=first) )\d+"
+    r"(?! (?:strongly|smooth|lipschitz|gradient|exp)))*"
+)
 _CONSTANT = r"(?:N\d+|\d+)"
 _PROPERTY = {
     "strongly convex": rf"(?:{_CONSTANT} )?strong(?:ly)? convex",
@@ -38,21 +41,22 @@ _PROPERTY = {
     "regular": r"(?:everywhere )?differentiable(?: everywhere)?"
     r"|closed|proper|non ?empty|fixed|(?<=[a-z] )given",
     "": (
-        r"(?:twice |continuously )+differentiable|continuous|compact|bounded|open|coercive|finite|measurable"
+        r"(?:twice |continuously )+differentiable|continuous|compact|open|coercive|finite|measurable"
+        r"|bounded(?: (?:from )?(?:above|below)(?! by))?"
         r"|lower semi ?continuous|lsc|sub ?differentiable|(?:possibly |potentially )?non ?(?:convex|smooth)"
         r"|N\d+ pl"
     ),
     "idle": r"constant(?= step| learning)|real|square|real valued|(?<!for )(?:any|arbitrary)",
 }
-_ADJECTIVE = any_of(*_PROPERTY.values())
-_ADJECTIVES = rf"{_ADJECTIVE}(?:(?: ,|(?: ,)? and(?: is| are)?)?(?: also)? {_ADJECTIVE})*"
-_NOUN = any_of(*SORTS.values())
-_USED_AS = (
+ADJECTIVE = any_of(*_PROPERTY.values())
+ADJECTIVES = rf"{ADJECTIVE}(?:(?: ,|(?: ,)? and(?: is| are)?)?(?: also)? {ADJECTIVE})*"
+NOUN = any_of(*SORTS.values())
+USED_AS = (
     r"(?:(?:decision|feasible|constraint|action|objective|loss|cost|regulari[sz]ation|potential|initial"
     r"|starting) )?"
 )
-_THING = rf"{_USED_AS}(?P<noun>{_NOUN}|sequence)"
-_SEQUENCE = r"(?:(?P<order>(?:non ?)?(?:in|de)creasing |positive |arbitrary )?(?:sequences?|family) of )?"
+THING = rf"{USED_AS}(?P<noun>{NOUN}|sequence)"
+SEQUENCE = r"(?:(?P<order>(?:non ?)?(?:in|de)creasing |positive |arbitrary )?(?:sequences?|family) of )?"
 _CLAUSE_ENDS = r"(?= [,;:)]| and | then | where |$)"
 _QUANTITY = r"(?:quantity|distance|sum|gap|average|ratio|difference|gradient)"
 _THE_FUNCTION = r"(?:the (?:objective )?function )?"
@@ -61,11 +65,12 @@ _ON = (
     r"(?: (?:on|over|in) (?:the |a )?(?P<setlike>(?:closed |compact |convex )*)(?:set "
     r"|domain )?(?P<V>N\d+)(?! norm))?"
 )
-_NORM = (
-    r"(?:(?: ,)? (?:with respect to|wrt|in) (?:the |a |some )?(?P<norm>(?:norm )?N\d+(?: norm)?"
-    r"|euclidean norm|norm)(?:(?: ,)? (?:with|and) (?:its )?dual(?: norm)? N\d+)?)?"
+NORM = (
+    r"(?:with respect to|wrt|in) (?:the |a |some )?(?P<norm>(?:norm )?N\d+(?: norm)?"
+    r"|euclidean norm|norm)(?:(?: ,)? (?:with|and) (?:its )?dual(?: norm)? N\d+)?"
 )
-_IS = r"(?:is|are|be|being|to be|denotes?|stands for)"
+_NORM = rf"(?:(?: ,)? {NORM})?"
+IS = r"(?:is|are|be|being|to be|denotes?|stands for)"
 _WITH = (
     r"(?:(?: ,)? with (?:a |the )?(?P<kind>lipschitz |smoothness |(?:strong )?convexity )?"
     r"(?:constant|parameter|modulus) (?:of )?(?P<c>[NS]\d+))?"
@@ -79,66 +84,56 @@ _PATTERNS = [
     for word, pattern in (
         (
             "gradient of",
-            rf"(?:the )?gradients? of (?P<f>{_NAMES}) {_IS} (?P<c>{_CONSTANT}) lipschitz"
+            rf"(?:the )?gradients? of (?P<f>{NAMES}) {IS} (?P<c>{_CONSTANT}) lipschitz"
             rf"(?: continuous)?{_ON}{_NORM}",
         ),
         (
             "gradient of",
-            rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?(?P<c>{_CONSTANT}) lipschitz "
-            rf"(?:continuous )?gradients?{_ON}{_NORM}",
-        ),
-        (
-            "gradient of",
-            rf"(?P<c>N\d+) {_IS} the lipschitz constant (?:of|for) the gradient of (?:the function )?"
+            rf"(?P<c>N\d+) {IS} the lipschitz constant (?:of|for) the gradient of (?:the function )?"
             r"(?P<f>N\d+)",
         ),
         (
-            "gradient of",
-            rf"(?P<f>{_NAMES}) (?:has|have) (?:an? )?lipschitz (?:continuous )?gradients? with "
-            rf"(?:lipschitz )?constant (?P<c>{_F})",
-        ),
-        (
             "constant of",
-            rf"(?P<c>{_F}) {_IS} the (?P<kind>smoothness|strong convexity|lipschitz) "
+            rf"(?P<c>{_F}) {IS} the (?P<kind>smoothness|strong convexity|lipschitz) "
             rf"(?:constant|parameter|modulus) of {_THE_FUNCTION}(?P<f>N\d+){_ON}{_NORM}",
         ),
-        ("least", rf"(?P<c>N\d+) {_IS} the (?:minimum|minimal) value of (?P<f>N\d+){_CLAUSE_ENDS}"),
+        ("least", rf"(?P<c>N\d+) {IS} the (?:minimum|minimal) value of (?P<f>N\d+){_CLAUSE_ENDS}"),
         (
             "independent",
-            rf"(?P<X>N\d+) (?:and|,) (?P<Y>N\d+) {_IS} (?:two )?independent(?: random (?:variables|vectors))?"
+            rf"(?P<X>N\d+) (?:and|,) (?P<Y>N\d+) {IS} (?:two )?independent(?: random (?:variables|vectors))?"
             r"(?! of| given| cond)",
         ),
-        ("independent", rf"(?P<X>N\d+) {_IS} independent of (?P<Y>N\d+)(?! given| cond)"),
-        ("known", rf"(?P<X>N\d+) {_IS} (?P<F>N\d+) measurable"),
-        ("known", rf"(?P<X>N\d+) {_IS} measurable (?:with respect to|wrt) (?P<F>N\d+)"),
-        ("unbiased", rf"(?P<X>N\d+) {_IS} an unbiased estimat(?:e|or) (?:of|for) (?P<Y>N\d+)"),
-        ("martingale difference", rf"(?P<X>N\d+) {_IS} a martingale difference(?: sequence)?"),
-        ("drawn", rf"(?P<X>N\d+) {_IS} (?:drawn|sampled) (?:from|according to) (?P<p>N\d+)"),
-        ("distribution", rf"(?P<p>N\d+) {_IS} (?:a probability vector|in the (?:probability )?simplex)"),
+        ("independent", rf"(?P<X>N\d+) {IS} independent of (?P<Y>N\d+)(?! given| cond)"),
+        ("known", rf"(?P<X>N\d+) {IS} (?P<F>N\d+) measurable"),
+        ("known", rf"(?P<X>N\d+) {IS} measurable (?:with respect to|wrt) (?P<F>N\d+)"),
+        ("unbiased", rf"(?P<X>N\d+) {IS} an unbiased estimat(?:e|or) (?:of|for) (?P<Y>N\d+)"),
+        ("martingale difference", rf"(?P<X>N\d+) {IS} a martingale difference(?: sequence)?"),
+        ("drawn", rf"(?P<X>N\d+) {IS} (?:drawn|sampled) (?:from|according to) (?P<p>N\d+)"),
+        ("distribution", rf"(?P<p>N\d+) {IS} (?:a probability vector|in the (?:probability )?simplex)"),
         (
             "distribution",
-            rf"(?P<p>N\d+) {_IS} an? (?:probability )?distribution (?:over|on) (?:the )?(?:N\d+ )?"
+            rf"(?P<p>N\d+) {IS} an? (?:probability )?distribution (?:over|on) (?:the )?(?:N\d+ )?"
             r"(?:experts|arms|actions)",
         ),
         (
             "uniform",
-            rf"(?P<p>N\d+) {_IS} the uniform distribution (?:over|on) the (?:N\d+ )?(?:experts|arms)",
+            rf"(?P<p>N\d+) {IS} the uniform distribution (?:over|on) the (?:N\d+ )?(?:experts|arms)",
         ),
-        ("invertible", rf"(?P<A>N\d+) {_IS} non ?singular"),
+        ("invertible", rf"(?P<A>N\d+) {IS} non ?singular"),
         ("diameter", rf"(?P<V>{_F}) has (?:a )?diameter (?:of )?(?:at most |bounded by )?(?P<c>{_F})"),
         (
             "subgradient",
-            rf"(?P<g>{_F}) {_IS} (?:an?|the|any) sub ?gradient of (?P<f>N\d+) at (?:the point )?(?P<x>N\d+)",
+            rf"(?P<g>{_F}) {IS} (?:an?|the|any) sub ?gradient of (?P<f>N\d+) at (?:the point )?(?P<x>N\d+)",
         ),
-        ("gradient", rf"(?P<g>{_F}) {_IS} the gradient of (?P<f>N\d+) at (?P<x>N\d+)"),
+        ("gradient", rf"(?P<g>{_F}) {IS} the gradient of (?P<f>N\d+) at (?P<x>N\d+)"),
         (
             "projection",
-            rf"(?P<x>{_F}) {_IS} (?:an?|the) (?:euclidean |orthogonal )?projection of (?P<z>N\d+) on ?"
+            rf"(?P<x>{_F}) {IS} (?:an?|the) (?:euclidean |orthogonal )?projection of (?P<z>N\d+) on ?"
             r"(?:to)? (?:the set )?(?P<V>N\d+)",
         ),
         (
             "minimiser",
-            rf"(?P<x>{_F}) (?:minimi[sz]es?|(?:,|{_IS}) (?:an?|the|any|one of the) (?:global "
+            rf"(?P<x>{_F}) (?:minimi[sz]es?|(?:,|{IS}) (?:an?|the|any|one of the) (?:global "
             rf"|unique )?(?:minimi[sz]ers?|optimi[sz]er|minimum point|(?<=a global )minimum) of) "
             rf"{_THE_FUNCTION}(?P<f>N\d+){_ON}",
         ),
@@ -152,22 +147,22 @@ _PATTERNS = [
             rf"the (?:global )?minimum of (?P<f>N\d+){_ON} is (?:attained|achieved) at(?: a point)? "
             r"(?P<x>N\d+)",
         ),
-        ("minimiser", rf"(?P<x>N\d+) {_IS} (?:an?|the|any|its) {_OPTIMUM}{_CLAUSE_ENDS}"),
-        ("minimiser", r"(?P<f>N\d+) is minimised at (?P<x>N\d+)"),
+        ("minimiser", rf"(?P<x>N\d+) {IS} (?:an?|the|any|its) {_OPTIMUM}{_CLAUSE_ENDS}"),
+        ("minimiser", rf"(?P<f>{_F}) is minimised at (?P<x>{_F})"),
         (
             "floor",
-            rf"(?:the (?:objective )?function )?(?P<f>{_F}) {_IS} "
+            rf"(?:the (?:objective )?function )?(?P<f>{_F}) {IS} "
             r"(?:bounded (?:from )?below|lower bounded) by (?P<c>N\d+)",
         ),
         (
             "in",
-            rf"(?P<a>N\d+) (?:{_IS} (?:an?|any) (?:arbitrary |fixed )?(?:point|element) (?:in|of)"
+            rf"(?P<a>N\d+) (?:{IS} (?:an?|any) (?:arbitrary |fixed )?(?:point|element) (?:in|of)"
             r"|(?:lies?|is|are|be|takes? (?:its |their )?values) in|belongs? to) "
             r"(?:the (?:interval|range) )?(?P<b>N\d+)(?: interval)?",
         ),
         (
             "between",
-            rf"(?P<a>N\d+) (?:{_IS}|lies?) between (?P<b>{_CONSTANT}) and (?P<c>{_CONSTANT}){_CLAUSE_ENDS}",
+            rf"(?P<a>N\d+) (?:{IS}|lies?) between (?P<b>{_CONSTANT}) and (?P<c>{_CONSTANT}){_CLAUSE_ENDS}",
         ),
         (
             "length",
@@ -175,33 +170,31 @@ _PATTERNS = [
             rf" (?P<b>{_CONSTANT}){_CLAUSE_ENDS}",
         ),
         ("length", rf"(?<=gradients )(?P<a>N\d+) are bounded by (?P<b>{_CONSTANT}){_CLAUSE_ENDS}"),
-        ("diameter", rf"(?P<c>N\d+) {_IS} (?:the|an upper bound on the) diameter of (?P<V>N\d+)"),
-        ("diameter", rf"the diameter of (?P<V>N\d+) {_IS} (?:at most |bounded by )?(?P<c>N\d+)"),
+        ("diameter", rf"(?P<c>N\d+) {IS} (?:the|an upper bound on the) diameter of (?P<V>N\d+)"),
+        ("diameter", rf"the diameter of (?P<V>N\d+) {IS} (?:at most |bounded by )?(?P<c>N\d+)"),
         (
             "==",
-            rf"(?P<a>N\d+) {_IS} (?:the (?:\w+ )?{_QUANTITY} )?"
+            rf"(?P<a>N\d+) {IS} (?:the (?:\w+ )?{_QUANTITY} )?"
             rf"(?P<b>N\d+){_CLAUSE_ENDS}",
         ),
-        ("<=", rf"(?P<a>N\d+) {_IS} (?:at most|(?:upper )?bounded (?:above )?by) (?P<b>N\d+){_CLAUSE_ENDS}"),
-        (">=", rf"(?P<a>N\d+) {_IS} (?:an?|the) upper bound (?:on|of|for) (?:the distance )?(?P<b>N\d+)"),
+        ("<=", rf"(?P<a>N\d+) {IS} (?:at most|(?:upper )?bounded (?:above )?by) (?P<b>N\d+){_CLAUSE_ENDS}"),
+        (">=", rf"(?P<a>N\d+) {IS} (?:an?|the) upper bound (?:on|of|for) (?:the distance )?(?P<b>N\d+)"),
         (
             "adjectives",
-            rf"(?:all )?(?:the |each |every |all )?(?:{_USED_AS}(?:{_NOUN}|sequence) )?"
-            rf"(?P<f>{_NAMES}) "
-            rf"(?:{_IS} (?:all |both |also |each )?|(?=an? {_ADJECTIVES} function))"
-            rf"(?:an? |any |the )?{_SEQUENCE}(?=\S)(?P<adjectives>{_ADJECTIVES})?(?: ?{_THING})?"
-            rf"(?: (?:that|which) (?:is|are)(?: also)? (?P<more>{_ADJECTIVES})"
-            rf"|(?<=function) and(?: is)? (?P<also>{_ADJECTIVES})(?= [,;:)]| then|$))?"
+            rf"(?:all )?(?:the |each |every |all )?(?:{USED_AS}(?:{NOUN}|sequence) )?"
+            rf"(?P<f>{NAMES}) "
+            rf"(?:{IS} (?:all |both |also |each )?|(?=an? {ADJECTIVES} function))"
+            rf"(?:an? |any |the )?{SEQUENCE}(?=\S)(?P<adjectives>{ADJECTIVES})?(?: ?{THING})?"
             rf"(?<! ){_ON}{_WITH}{_NORM}",
         ),
         (
             "adjectives",
-            rf"(?:an? |the )?{_SEQUENCE}(?:(?P<adjectives>{_ADJECTIVES}) )?(?!sequence N\d+ of){_THING} "
-            rf"(?P<f>(?:(?<=[^s]s )|(?<=losses )){_NAMES}|{_F}){_ON}{_NORM}",
+            rf"(?:an? |the )?{SEQUENCE}(?:(?P<adjectives>{ADJECTIVES}) )?(?!sequence N\d+ of){THING} "
+            rf"(?P<f>(?:(?<=[^s]s )|(?<=losses )){NAMES}|{_F}){_ON}{_NORM}",
         ),
         (
             "adjectives",
-            rf"(?:(?<=any )|(?<=every )|(?<=for )|an? )(?P<adjectives>{_ADJECTIVES}) (?P<f>{_F})"
+            rf"(?:(?<=any )|(?<=every )|(?<=for )|an? )(?P<adjectives>{ADJECTIVES}) (?P<f>{_F})"
             rf"(?! (?:strong|smooth|lipschitz|gradient|exp)){_ON}{_NORM}",
         ),
         (
@@ -262,7 +255,7 @@ class _Match:
         self.formulas = {n: by_its_entry(formulas[int(n)]) for n in re.findall(r"[NS](\d+)", found[0])}
         self.owner = ""  # the property that "with parameter c" is about
         self.phrase = Phrase([], list(self.formulas.values()))
-        self.phrase.is_predicate = bool(re.search(rf" (?:{_IS}|{_VERBS}) |\d an? |ity of|ness of", found[0]))
+        self.phrase.is_predicate = bool(re.search(rf" (?:{IS}|{_VERBS}) |\d an? |ity of|ness of", found[0]))
 
     def trees(self, text: str) -> list[Node]:
         if text.isdigit():
@@ -289,11 +282,7 @@ class _Match:
         if word in ("adjectives", "noun of", "gradient of"):
             phrase.names = self.trees(groups["f"])
             said = groups.get("adjectives", "") if word != "gradient of" else f"{groups['c']} smooth"
-            said = " ".join(
-                filter(
-                    None, (groups.get("order", "").strip(), said, groups.get("more") or groups.get("also"))
-                )
-            )
+            said = f"{groups.get('order', '')}{said}".strip()
             for noun, adjective in _AS_ADJECTIVE.items():
                 said = said.replace(noun, adjective)
             phrase.noun = next(
@@ -400,7 +389,7 @@ def _owner_of_constant(said: str, kind: str) -> str:
 
 def is_standard(name: str) -> bool:
     """Tell whether an adjective has its usual meaning, however a paper defines it."""
-    return bool(re.fullmatch(rf"{_ADJECTIVES}(?: {_NOUN})?", name))
+    return bool(re.fullmatch(rf"{ADJECTIVES}(?: {NOUN})?", name))
 
 
 def with_phrases(text: str, formulas: Sequence[Formula], phrases: list[Phrase]) -> str:

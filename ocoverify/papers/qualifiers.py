@@ -92,11 +92,12 @@ def _within(phrase: Phrase, reader: Reader, scopes: Scopes) -> list[Expr]:
 
 
 def _everywhere(name: Node, relation: str, bound: Expr, reader: Reader, scopes: Scopes) -> Expr:
-    """Return that all values of a function have a bound."""
-    if scopes.domain_of(name) and "mathbb" not in str(scopes.domain_of(name)):
-        raise InputError("the bound is only on the domain")
+    """Return that all values of a function have a bound, where it is defined."""
     function, point = reader.meaning.function(reader.grouping.group(name)), Variable("_x", VEC)
-    return bind(forall, point, (), related(call(function, point), relation, bound))
+    domain = scopes.domain_of(name)
+    is_whole = domain is None or "mathbb" in str(domain)
+    among = () if is_whole else (reader.meaning.set(reader.grouping.side("in", domain), VECTOR),)  # type: ignore[arg-type]
+    return bind(forall, point, among, related(call(function, point), relation, bound))
 
 
 def _signed(name: Node, sign: str, phrase: Phrase, reader: Reader, scopes: Scopes) -> Expr:

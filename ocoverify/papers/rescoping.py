@@ -31,6 +31,8 @@ METHODS = words("adam|amsgrad|adagrad|rmsprop|momentum|heavy ball|frank wolfe|ex
 _CHANGES = words(r"^(?:then )?(?:project|normali[sz]e|clip|truncate|round|reset|rescale)\w*")
 _OBTAINS = words(r"let|receives?|observes?|samples?|draws?|query|queries|computes?|gets?|obtains?")
 _SAME_AGAIN = words(r"iterates?|sequences?|generated|produced|output|played|defined|as in|above")
+_FROM_HERE = words("now|next")
+_FOR_A_MOMENT = words(r"first|for now|moment|temporarily|contra\w+|examples?|instance|cases?")
 _NUMBERED = re.compile(r"\bassumptions? ((?:(?:[\d.]+|,|and|to|through) ?)+)")
 _GIVEN_UP = r"(?:drop\w*|remov\w+|relax\w*|without|no longer|not|(?:lack|absence) of)(?: \w+){0,3}"
 _WITHDRAWALS = {
@@ -166,6 +168,13 @@ def may_name_a_round(analysis: Analysis) -> bool:
     if analysis.is_vague or not supposed or not all(isinstance(x, Formula) for x in supposed):
         return True
     return not all(letters_in(x.whole) <= _PARAMETERS for x in supposed if isinstance(x, Formula))
+
+
+def moves_on(analysis: Analysis) -> bool:
+    """Tell whether a sentence is like "we now assume that f is smooth", which sets the scene from here on."""
+    supposed = [x.subject for x in analysis.mentions if x.role == "assume"]
+    is_declared = any(isinstance(x, Phrase) and x.declarations for x in supposed)
+    return is_declared and analysis.says(_FROM_HERE) and not analysis.says(_FOR_A_MOMENT)
 
 
 def outcome_of_case(context: Context, start: int) -> list[Fact]:

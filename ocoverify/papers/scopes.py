@@ -26,6 +26,7 @@ from .rescoping import (
     connected,
     introduced_by,
     may_name_a_round,
+    moves_on,
     outcome_of_case,
     outdated_by,
     stems_of,
@@ -109,7 +110,8 @@ class Scopes:
             self.recent = min(self.recent, own.time)
 
     def heading(self, part: Part) -> None:
-        self.end_case()
+        if self.frame.case_level is None or part.level <= self.frame.case_level:
+            self.end_case()
         self.headings = [*(each for each in self.headings if each.level < part.level), part]
         self.recent = now()
         ends = (lambda x: x.level >= part.level) if len(self.frames) == 1 else self.is_supposed
@@ -217,7 +219,8 @@ class Scopes:
             frame.item = self.context
         elif mark.kind == "paragraph":
             self.is_new_paragraph = True
-            if not self.frame.is_case_numbered and (self.kind != "proof" or self.frame.is_case_supposed):
+            is_lasting = self.frame.is_case_numbered or self.frame.case_level is not None
+            if not is_lasting and (self.kind != "proof" or self.frame.is_case_supposed):
                 self.end_case()
             self.context = self.context.keeping(lambda fact: fact.level < _PARAGRAPH)
 
@@ -293,6 +296,8 @@ class Scopes:
         if (is_other or is_supposed or is_tested) and not frame.case and not self.is_stating:
             frame.case, frame.is_case_numbered = now(), analysis.says(grammar.CASE)
             frame.is_case_supposed, frame.is_case_of_a_round = is_supposed, False
+            if not self.kind and not is_other and moves_on(analysis):
+                frame.case_level = self.headings[-1].level if self.headings else _SECTION
         if is_other or is_supposed or is_tested:
             frame.is_case_of_a_round |= is_other or may_name_a_round(analysis)
         if is_other and not roles & {"if", "assume"}:
@@ -313,7 +318,7 @@ class Scopes:
             self.context = self.context.keeping(
                 lambda x: x.serial < start or bool(x.name) or (x.kind != DERIVED and not is_wide)
             ).having(outcome)
-        frame.case, frame.is_case_supposed, frame.is_case_numbered = 0, False, False
+        frame.case, frame.is_case_supposed, frame.is_case_numbered, frame.case_level = 0, False, False, None
 
     def cite(self, cited: set[str], analysis: Analysis) -> None:
         """Follow a sentence that names the assumptions, algorithm or setting that it is under."""

@@ -267,11 +267,22 @@ class Generaliser:
         is_seen = any(
             letter and self.view.has((letter.stem, letter.font), "starts at 0") for letter in letters
         )
+        is_seen |= self.is_used_from_0(entries)
         is_seen |= is_probabilistic(statement) and self.view.has("rounds from 0", "seen")
         looks_back = any(
             isinstance(x.args[1], Add) and any(y.is_negative for y in x.args[1].args) for x in entries
         )
         return is_seen and not looks_back and not any(_needs_nonzero(statement, index))
+
+    def is_used_from_0(self, entries: Sequence[Expr]) -> bool:
+        """Tell whether an update that starts at x_0 takes one of these sequences there, as it takes eta_0."""
+        heads = {spine(x)[0] for x in entries}
+        for fact in (x for x in self.context.facts if x.defines and is_update(x.as_stated)):
+            own = [x for x in parts_of(fact.as_stated) if isinstance(x, entry) and x.args[1].is_Symbol]
+            firsts = (x.args[1] for x in parts_of(fact.statement) if isinstance(x, sympy.Ge))
+            if heads & {x.args[0] for x in own} and next(firsts, None) == 0:
+                return True
+        return False
 
 
 def _only_sums_up_to(definition: Expr, index: Expr) -> bool:
@@ -291,10 +302,16 @@ def _only_sums_up_to(definition: Expr, index: Expr) -> bool:
 def _needs_nonzero(statement: Expr, index: Expr) -> Iterable[bool]:
     for part in parts_of(statement):
         is_partial = isinstance(part, sympy.log) or (type(part) is sympy.Pow and not part.exp.is_positive)
-        yield is_partial and any(
-            x == index or (type(x) is sympy.Pow and x.base == index)
-            for x in flattened(part.args[0], sympy.Mul)
-        )
+        yield is_partial and _is_0_with(part.args[0], index)
+
+
+def _is_0_with(term: Expr, index: Expr) -> bool:
+    """Tell whether a term is 0 at round 0, as t, its root and a sum from 1 up to it are."""
+    if isinstance(term, sympy.Mul):
+        return any(_is_0_with(x, index) for x in term.args)
+    if isinstance(term, sympy.Sum):
+        return opened(term)[1] == (1, index)
+    return _is_0_with(term.base, index) if type(term) is sympy.Pow else term == index
 
 
 def _is_argument(variable: Expr, statement: Expr) -> bool:

@@ -13,6 +13,7 @@ from ..language.from_sympy import SympyImporter
 from ..language.nodes import Expr, Notion, entry, forall, member
 from ..language.translate import to_statement
 from ..language.trees import conjunction, free_symbols, opened
+from ..language.vocabulary import minimizes
 from ..latex.lexicon import View
 from ..latex.random_names import RandomNames, at_one_time
 from ..latex.reader import Link, Reader
@@ -129,6 +130,7 @@ def ends_of(steps: Sequence[Step], document: Document) -> Iterator[tuple[Expr, S
     is_member = (
         len(links) == len(steps) > 1 and links[0].relation == "in" and isinstance(links[0].claim, Notion)
     )
+    is_member = is_member and not _is_a_closed_form(steps)
     if is_member and {link.relation for link in links} <= {"in", "=="}:
         for end, link in enumerate(links[1:], 2):
             yield document.settled([SympyImporter().adopt(member(links[0].left, link.right))])[0], steps[:end]
@@ -143,7 +145,7 @@ def ends_of(steps: Sequence[Step], document: Document) -> Iterator[tuple[Expr, S
 
 
 def across_unread(formula: Formula, steps: Sequence[Step], document: Document) -> Step | None:
-    """Return the link between the ends of a chain that points one way, if what lies between is not read."""
+    """Return the link between the ends of a chain that points one way, if its links do not say that."""
     statement = formula.statements[0]
     first, *later = statement.sides
     relations = {side.relation for side in later}
@@ -151,7 +153,7 @@ def across_unread(formula: Formula, steps: Sequence[Step], document: Document) -
         len(formula.statements) > 1
         or len(steps) != len(later)
         or len(later) < 2
-        or all(x.link for x in steps)
+        or (all(x.link for x in steps) and not _is_a_closed_form(steps))
     ):
         return None
     if not (relation := _joint(relations)) or _ORDER_OF.search(str(statement.whole)):
@@ -159,6 +161,12 @@ def across_unread(formula: Formula, steps: Sequence[Step], document: Document) -
     ends = replace(statement, sides=[first, replace(later[-1], relation=relation)])
     found = list(steps_of(replace(formula, statements=[ends]), steps[0].view, document))
     return found[0] if len(found) == 1 and found[0].link and found[0].claim.is_Relational else None
+
+
+def _is_a_closed_form(steps: Sequence[Step]) -> bool:
+    """Tell whether a chain is like x = argmin ... = y, whose links say only that x and y are minimisers."""
+    first, last = steps[0].claim, steps[-1].claim
+    return isinstance(first, minimizes) and isinstance(last, minimizes)
 
 
 def _joint(relations: Set[str]) -> str:

@@ -10,6 +10,7 @@ from ..latex.lexicon import Region
 from ..tex.tree import Mark
 from .outline import RESULTS, Close, Event, Part, Sentence, references, words
 
+_OF_A_PART = re.compile(r"(proof )?(of )?((part|item|case|property|statement) )?(\( )?(\d|[a-d]|[iv]+)( \))?")
 _PROOF_OF = re.compile(r"^(the )?proof( (of|to|for)\b|$| :)")
 
 
@@ -25,6 +26,7 @@ def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
     count = Counter(x.kind for x in events if isinstance(x, Part))
     out: list[Event] = []
     last: Part | None = None  # the last result that has no proof yet
+    in_parts: Part | None = None  # the last result of the section, which may have a proof for each part
     announced: Part | None = None  # the result that a heading or a sentence has just named
     bare: Part | None = None  # the open proof that no environment holds
     opened: list[Part] = []
@@ -45,6 +47,8 @@ def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
                 re.search(r"\b(of|to|for)\b", words(items)) and not announced
             )
             event.proves = event.proves if named or not is_elsewhere or event.proves is bare_result else None
+            if in_parts and not references(items) and _OF_A_PART.fullmatch(words(items)):
+                event.proves = in_parts
         elif (
             not opened
             and isinstance(event, Part | Sentence)
@@ -57,12 +61,13 @@ def with_proofs_linked(events: Sequence[Event]) -> list[Event]:
             announced = bare.proves
             out.insert(len(out) - isinstance(event, Sentence), bare)
         elif is_section:
-            announced = None
+            announced = in_parts = None
         if isinstance(event, Part) and not is_section:
             opened.append(event)
         elif isinstance(event, Close):
             closed = opened.pop()
             last = closed if closed.kind in RESULTS else None if closed.proves is last else last
+            in_parts = closed if closed.kind in RESULTS and not opened else in_parts
     _link_sections(out)
     return [*out, Close(bare)] if bare else out
 

@@ -41,10 +41,11 @@ from .recording import Use
 from .roles import ASSUMING, Analysis, Mention, names_something
 from .salvaging import Salvager
 from .sequences import by_its_entry
-from .stating import Qualifiers, bound_on_all_pairs, definition_key, is_assignment
+from .stating import Qualifiers, bound_on_all_pairs, definition_key, is_assignment, is_update
 from .steps import Step, ends_of, steps_of, turned_round
 
 _AS_FOLLOWS = grammar.words("as follows")
+_NEW_RULE = grammar.words(r"(?:update|iteration|recursion)s?(?: rules?| steps?)?(?: now| then)? becomes?")
 _DERIVES = grammar.words(
     r"re ?writ\w+|written|equivalent\w*|express\w*|simplif\w+|expand\w*|rearrang\w+|combin\w+|substitut\w+|R"
 )
@@ -311,12 +312,14 @@ class Walk(Salvager):
             use.is_chosen = is_chosen(steps[0], analysis, self.scopes, self.document.names)
         is_inferred = analysis.says(grammar.CUES["so"]) and not analysis.says(_AS_FOLLOWS)
         is_laid_down = use.role in ("plain", "define") or (use.role == "so" and not is_inferred)
-        return use.is_chosen or (
-            is_laid_down
-            and len(steps) == 1
-            and not analysis.says(_DERIVES)
-            and lays_down(steps[0], analysis, self.scopes)
-        )
+        if use.is_chosen or not steps or analysis.says(_DERIVES):
+            return use.is_chosen
+        key = definition_key(steps[0].claim) if steps[0].link else None
+        olds = [x for x in self.scopes.context.facts if key and x.defines == key]
+        if use.role == "so" and analysis.says(_NEW_RULE) and all(x.serial < self.last_heading for x in olds):
+            is_beside = any(x.defines and x.source in self.steps[formula.display] for x in self.scopes.context.facts)
+            return bool(key and (is_beside or is_update(steps[0].claim)))
+        return is_laid_down and (len(steps) == 1 or not olds) and lays_down(steps[0], analysis, self.scopes)
 
     def defines(self, step: Step, chain: Sequence[Step], use: Use) -> bool:
         if use.is_named and not step.is_marked:

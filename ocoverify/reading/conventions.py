@@ -203,10 +203,17 @@ def _gives(expr: Expr) -> object:
     return sort
 
 
+def _comparisons(fact: Expr) -> Iterator[Expr]:
+    """Yield those in a fact, but for a mere condition that a name is positive."""
+    tests = flattened(fact.args[0], all_of) if isinstance(fact, implies) else []
+    idle = [x for x in tests if isinstance(x, Gt) and x.args[1] == 0]
+    return (x for x in parts_of(fact) if isinstance(x, _ORDERS) and x not in idle)
+
+
 def positive(name: Expr, facts: Sequence[Expr]) -> Expr | None:
     """Return that a step size or a modulus is positive, unless a fact says how small it may be."""
     head = spine(name)[0]
-    stated = (x for fact in facts for x in parts_of(fact) if isinstance(x, _ORDERS))
+    stated = (x for fact in facts for x in _comparisons(fact))
     if any(
         spine(x.args[isinstance(x, Le | Lt)])[0] == head and not free_symbols(x.args[isinstance(x, Ge | Gt)])
         for x in stated

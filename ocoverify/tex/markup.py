@@ -50,7 +50,7 @@ MARKUP = macro_table(
     ),
     (
         """vspace hspace addvspace enlargethispage includegraphics includepdf includesvg index glossary todo
-        missingfigure marginpar marginnote color pagecolor rowcolor cellcolor phantom hphantom vphantom
+        missingfigure marginpar color pagecolor rowcolor cellcolor phantom hphantom vphantom
         bibliography bibliographystyle addbibresource nocite pagestyle thispagestyle pagenumbering
         title author icmltitle icmltitlerunning icmlkeywords urlstyle newgeometry algtext
         date thanks affiliation address email institute keywords cline hypersetup captionsetup graphicspath
@@ -68,6 +68,7 @@ MARKUP = macro_table(
         "",
     ),
     ("addcontentsline definecolor crefname Crefname PackageError ClassError newacronym", "o m m m", ""),
+    ("marginnote", "o m o", ""),
     ("cmidrule", "o d() m", ""),
     ("makebox framebox", "o o", ""),
     ("textcolor colorbox scalebox rotatebox hyperlink hypertarget href", "o m", ""),
