@@ -20,6 +20,7 @@ _SIZE = re.compile(r"\\(?:m?(?P<open>left)|m?(?P<close>right)|[Bb]igg?(?:(?P<l>l
 _FRACTION = re.compile(r"\\(([dtsc]|nice)?frac|[dt]?binom)")
 _KNOWN_WORD = re.compile(
     r"^(ln|in|if|or|pi|mu|KL|OPT|tr)$|log|exp|max|min|sup|inf|sin|cos|tan|abs|sgn|sum|dim|det|[Rr]eg|Var|opt"
+    r"|^(OGD|OMD|FT[RP]?L|BTL|SGD|EWA|WMA|ALG|[UL]CB|ONS)$"
     r"|and|for|all|not|eta|lam|eps|tau|psi|phi|rho|gap|err|avg|dom"
 )
 _NAMED = {

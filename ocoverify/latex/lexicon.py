@@ -125,6 +125,12 @@ class View:
         return View(self.lexicon, self.region[:-2] or self.region, self.in_force)
 
     @cached_property
+    def section(self) -> View:
+        """It sees only as far as the end of the innermost section."""
+        end = next((n for n, x in enumerate(self.region) if not isinstance(x, tuple)), 0)
+        return View(self.lexicon, self.region[: end + 1], self.in_force)
+
+    @cached_property
     def here(self) -> View:
         """It sees only the innermost part."""
         return View(self.lexicon, self.region[:1], self.in_force)
@@ -313,7 +319,7 @@ class View:
 
     def declares_general_norm(self) -> bool:
         """Tell whether a declaration that names no norm is about a general one."""
-        near = View(self.lexicon, self.region[:1] if len(self.region) > 1 else ())
+        near = self.section if len(self.region) > 1 else View(self.lexicon, ())
         return self.has_general_norm() and near.nearest("norm", "subscript 2", "plain", "general") != [
             "subscript 2"
         ]

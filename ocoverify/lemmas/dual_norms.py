@@ -1,4 +1,4 @@
-"""Hölder and Young from both sides, and the sign of a dual norm."""
+"""Hölder and Young from both sides, and the sign, scaling and triangle inequality of a dual norm."""
 
 from typing import Any
 
@@ -50,6 +50,51 @@ def _(p: Proof, h: Any) -> None:
     inside = p.have("N(0*g) <= 1", h.norm[1].at("0", "g"))
     p.conclude(h.dual.at("g", "0*g", using=[inside]))
 
+
+dual_scaling = Lemma("dual-scaling", "Nd(a*g) <= Abs(a)*Nd(g)", given=DUAL_PAIR, vectors="g x")
+
+
+@dual_scaling.proof
+def _(p: Proof, h: Any) -> None:
+    with p.show("forall(implies(N(x) <= 1, inner(a*g, x) <= Abs(a)*Nd(g)), x)") as bounded:
+        within = p.have("Abs(inner(g, x)) <= Nd(g)", p.cite(holder_both_ways), p.cite(dual_nonnegative))
+        p.conclude(within)
+    p.conclude(h.dual.at("a*g")[1].at("Abs(a)*Nd(g)", using=[bounded]))
+
+
+dual_homogeneity = Lemma(
+    "dual-homogeneity",
+    "Nd(a*g) == Abs(a)*Nd(g)",
+    given=DUAL_PAIR,
+    vectors="g x",
+    tags=[forward("dual_norm(Nd, N)", "Nd(g)", "Nd(a*g)", late=True)],
+)
+
+
+@dual_homogeneity.proof
+def _(p: Proof, h: Any) -> None:
+    with p.show("implies(a != 0, Abs(a)*Nd(g) <= Nd(a*g))") as back:
+        with p.show("forall(implies(N(x) <= 1, inner(g, x) <= Nd(a*g)/Abs(a)), x)") as bounded:
+            sign, both = (p.cite(each, g="a*g") for each in (dual_nonnegative, holder_both_ways))
+            p.conclude(p.have("Abs(a*inner(g, x)) <= Nd(a*g)", sign, both))
+        p.conclude(h.dual.at("g")[1].at("Nd(a*g)/Abs(a)", using=[bounded]))
+    p.conclude(back, p.cite(dual_scaling), p.cite(dual_nonnegative, g="a*g"))
+
+
+def _dual_triangle(name: str, side: str) -> Lemma:
+    tag = forward("dual_norm(Nd, N)", "Nd(g)", "Nd(v)", f"Nd({side})", distinct="g v")
+    lemma = Lemma(name, f"Nd({side}) <= Nd(g) + Nd(v)", given=DUAL_PAIR, vectors="g v x", tags=[tag])
+
+    def script(p: Proof, h: Any) -> None:
+        with p.show(f"forall(implies(N(x) <= 1, inner({side}, x) <= Nd(g) + Nd(v)), x)") as bounded:
+            p.conclude(*(p.cite(each, g=g) for each in (holder_both_ways, dual_nonnegative) for g in "gv"))
+        p.conclude(h.dual.at(side)[1].at("Nd(g) + Nd(v)", using=[bounded]))
+
+    return lemma.proof(script)
+
+
+dual_of_sum = _dual_triangle("dual-norm-of-sum", "g + v")
+dual_of_difference = _dual_triangle("dual-norm-of-difference", "g - v")
 
 young_for_a_step = Lemma(
     "young-for-a-step",

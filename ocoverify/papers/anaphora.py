@@ -36,11 +36,13 @@ _DENOTING = [
             r"\1 \2 is a minimizer of \3",
         ),
         (r"((?:assume|suppose)(?: that)?) we have (?=[NS]\d+ (?:closed |proper )*convex)(\S+)", r"\1 \2 is"),
+        (r"((?:assume|suppose)(?: that)?) we (?:have|are given)(?= an? | (?:that )?S)", r"\1"),
         (
             rf"({_MODULAR}) and ({_MODULAR}) with (?:constants|parameters) (N\d+) and (N\d+)"
             r"(?: ,)? respectively",
             r"\3 \1 and \4 \2",
         ),
+        (r"for (?:any|every) (optimal (?:solution|point)|minimi[sz]er) (N\d+)(?= ,)", r"if \2 is an \1"),
         (rf"for (?:any|every) {_MINIMISER}((?: (?:on|over) N\d+)? ,)", r"if \1 is a minimizer of \2\3"),
     )
 ]

@@ -31,7 +31,8 @@ _CHOOSES = grammar.words(r"(?:choos(?:e|ing)|pick(?:ing)?|select(?:ing)?) N(\d+)
 _NAMES = grammar.words(
     r"(?:define|derive|construct|introduce) (?:our|an?|the)(?: [a-z]+){1,3} N(\d+)(?= [,:]? ?S)"
 )
-_DESCRIBES = grammar.words(r"that|satisf\w+|let")
+_FINDS = grammar.words(r"since|because|by (?:R|\w+ R)|from R|show\w*|check\w*|verif\w+|prov\w+|solution|equals?")
+_DESCRIBES = grammar.words(r"that|satisf\w+|let|updates?")
 
 
 def defines(
@@ -49,7 +50,7 @@ def defines(
         return True
     if is_defined or (scopes.is_stating and role != "assume"):
         return role == "assume" and is_update(step.claim)
-    is_rule = is_update(step.claim) and len(chain) == 1 and scopes.kind != "proof"
+    is_rule = is_update(step.claim) and (len(chain) == 1 or role == "plain") and scopes.kind != "proof"
     if role == "assume" or (role in ("since", "plain") and is_rule):
         return True
     return _is_new(key[0], scopes, seen, names) and (role == "plain" or len(chain) > 1)
@@ -130,6 +131,17 @@ def lays_down(step: Step, analysis: Analysis, scopes: Scopes) -> bool:
     since = 0 if analysis.says(_RESTATES) else scopes.recent
     is_given = any(x.defines == definition_key(claim) and x.serial > since for x in scopes.context.facts)
     return is_update(claim) and not is_given
+
+
+def gives_a_meaning(step: Step, analysis: Analysis, scopes: Scopes) -> bool:
+    """Tell whether running text equates a name of which no equation or bound is in force, and infers nothing."""
+    key = definition_key(step.claim) if step.link else None
+    if key is None or analysis.says(_REPORTS) or analysis.says(_FINDS):
+        return False
+    bounds = (x for x in scopes.context.facts if x.as_stated is not None and x.as_stated.is_Relational)
+    is_free = not any(key[0] in x.names and x.as_stated.args[1] != 0 for x in bounds if not x.result)
+    is_number = step.claim.args[0].is_Symbol and not step.claim.args[1].has(entry, call)
+    return is_free and not is_number and all(x.defines != key for x in scopes.context.facts)
 
 
 def is_chosen(step: Step, analysis: Analysis, scopes: Scopes, names: Names) -> bool:

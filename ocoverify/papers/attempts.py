@@ -21,7 +21,7 @@ from ..prover import auto
 from ..prover.by_contradiction import decomposed
 from ..prover.deciding import Decision
 from ..prover.differentiating import gradient_formulas
-from ..prover.forward_rules import saturated
+from ..prover.forward_rules import at_comparators, saturated
 from ..prover.hypotheses import Hypotheses
 from ..prover.interpolation.proving import by_interpolation
 from ..prover.local_context import LocalContext
@@ -71,6 +71,8 @@ class Attempt:
     def hypotheses(self) -> Hypotheses:
         found = Hypotheses.of(fact.statement for fact in self.chosen)
         found.established += gradient_formulas(found.facts)
+        with numbering_for(claim := found.term(self.claim)):
+            found.established += [*at_comparators(found.facts, claim)]
         return found
 
     @cached_property

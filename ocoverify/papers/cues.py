@@ -110,6 +110,11 @@ class _Reading:
             is_on_it = index in counters_in(x for x in said.atoms if x.kind == "sub")
             return f"S{found[1]} for all" if is_range and is_on_it else found[0]
 
+        def in_each_round(found: re.Match[str]) -> str:
+            kinds = [x.kind for x in self.analysis.formulas[int(found[1])].atoms]
+            return "in each round" if kinds == ["letter", "relation", "number"] else found[0]
+
+        text = re.sub(r"(?<!\S)for (?:(?:time )?steps? |rounds? |iterations? )?S(\d+) to N\d+", in_each_round, text)
         return re.sub(r"S(\d+) ,(?= S(\d+)(?: [,;)]|$))", replaced, text)
 
     def near(self, offset: int) -> str:

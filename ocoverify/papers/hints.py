@@ -50,6 +50,7 @@ _ON_RANGES = {
     ("rounds", "past the horizon"): grammar.words(r"(?:after|beyond|past) the (?:horizon|last round)"),
     ("sums", "over some"): grammar.words(r"sums? (?:\w+ ){0,2}(?:runs?|ranges?|taken) over(?! all)"),
 }
+_ON_THE_SPACE = re.compile(r"(?:^|(?::|\\colon) ?)\\mathbb ?\{?R\}?\^")  # as a function's domain
 _REAL = grammar.words("reals?|continuous|condition number")
 _PLAIN_NORM = re.compile(
     r"(?:\\left)?(?:\\\||\|\||\\l?Vert) ?(?:\\cdot|[a-z]) ?(?:\\right)?(?:\\\||\|\||\\r?Vert)(?: ?:?=.*)?"
@@ -117,6 +118,8 @@ def note_hints(analysis: Analysis, view: View) -> None:
     for size in sizes_in(analysis.text, formulas):
         view.note_range("dimension", size)
         view.note(letter_of(size), "integer")
+    if any(_ON_THE_SPACE.search(str(x.whole)) for x in formulas if not x.display):
+        view.here.note("whole space", "named")
     if analysis.says(_ARMS):
         view.note("experts or arms", "seen")
     _note_against_conventions(analysis, view)

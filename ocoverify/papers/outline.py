@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, takewhile
 
 from ..errors import InputError
 from ..latex.layout import COUNTERS, Condition, Side, Statement, statements_in
@@ -30,6 +30,8 @@ _ABBREVIATIONS = re.compile(
 )
 _TAG = re.compile(r"\\tag\{((?:[ $*]|\\(?:star|ast|dagger|ddagger|diamond|\w+suit)\b)+)\}")
 _LINE_OF_A_BOX = re.compile(r"(?:Parameters?|Initiali[sz](?:ation|e)) ?:")  # it starts a sentence of its own
+_INFERS = re.compile(r"\b(?:by|using|from|summing|hence|thus)\b.*\b(?:have|get|obtain|derive)\b")
+_REWRITES_A_GOAL = re.compile(r"equival|\b(?:iff?|when|want|show|need|suffices|condition|that is|ensure|claim)\b")
 _IN_A_TABLE = 200  # words and formulas that are taken together, as a table has no full stops
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|\d+(?:\.\d+)*|[.,;:?!()]")
 
@@ -249,6 +251,7 @@ class Outline:
             self.displays.append(display)
             display.tokens = math.tokens
             self.go_on(statements)
+            _assert_rows(statements, words(self.items))
             latex = "".join(token.text for token in math.tokens)
             display.labels, display.references = (
                 tuple(re.findall(rf"\\{x}\*?\{{(.*?)\}}", latex)) for x in ("label", r"\w*ref")
@@ -303,6 +306,15 @@ class Outline:
                             Mark("reference", piece, run[0].place), run[0].place
                         ) if n % 2 else self.text(re.sub(r"\\[A-Za-z]+", " ", piece), run[0].place)
                 start, is_math = position + 1, not is_math
+
+
+def _assert_rows(statements: Sequence[Statement], said: str) -> None:
+    """Read "by (2) we get A, <=> B, <=> C" about some iterates as a claim of each row."""
+    is_inferred = _INFERS.search(said) and not _REWRITES_A_GOAL.search(said)
+    first = statements[0].whole if statements else Node("")
+    if is_inferred and any(counters_in(x.parts) for x in first.walk() if x.kind == "sub"):
+        for statement in takewhile(lambda x: x.connective == "iff" and x.starts_row, statements[1:]):
+            statement.connective = "implies"
 
 
 def _as_a_tag(latex: str) -> str:

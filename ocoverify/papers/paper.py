@@ -31,6 +31,7 @@ from .checking import Checker, Statuses, understood
 from .document import Document
 from .doubts import Doubts
 from .facts import CONVENTION, Fact
+from .faults import failed
 from .findings import WORST_FIRST, Finding, LinkFinding, ResultFinding, Support
 from .listing import Listing
 from .outline import Display
@@ -39,7 +40,7 @@ from .results import Results
 from .schedule import Schedule
 from .steps import Step
 from .store import Store, store_for
-from .verdicts import Join, Verdicts, failed
+from .verdicts import Join, Verdicts
 from .walk import Walk
 from .workers import checked_jobs
 

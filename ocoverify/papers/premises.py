@@ -21,7 +21,7 @@ from .facts import CONVENTION, DEFINITION, DERIVED, HYPOTHESIS, NOTATION, Fact, 
 from .hints import is_said
 from .horizon_values import at_the_horizon
 from .last_indices import last_indices
-from .stating import definition_key
+from .stating import definition_key, is_used_from_0
 from .steps import Step
 
 _MOST_DERIVED = (3, 8)  # earlier results in the second and the third choice
@@ -111,10 +111,12 @@ class Premises:
         return [x for x in orders if len(x.shapes) == 1 and _subjects(x) <= self.own][-_MOST_RECENT:]
 
     def latest(self) -> list[Fact]:
-        """Return what is cited, and what the lines just before say of the claim's names."""
+        """Return what is cited, and what the last lines and its functions' formulas say of a claim."""
         recent = [x for x in self.facts[-2 * _MOST_RECENT :] if _subjects(x) & self.own and not x.result]
         cited = [x for x in self.facts if self.is_cited(x) and not x.is_inner][-_MOST_RECENT:]
+        functions = (x for x in self.facts if x.defines and isinstance(x.as_stated.args[0], call))
         chosen = {*recent[-_MOST_RECENT:], *cited, *self.side_conditions(self.own)}
+        chosen |= {x for x in functions if x.defines[0] in self.own}  # type: ignore[index]
         return [fact for fact in self.facts if fact in chosen]
 
     def is_cited(self, fact: Fact) -> bool:
@@ -212,13 +214,23 @@ class Premises:
         ]
         usual += [*self.lasts, *self.last_rounds(stated), *self.unwritten_starts(exprs)]
         lasting = [x.statement for x in self.facts if x.kind != DERIVED and not _is_positive_so_far(x)]
-        usual += [x for name in positives if (x := conventions.positive(name, lasting)) is not None]
+        signs = (conventions.positive(x, lasting, self.first_round(x)) for x in positives)
+        usual += [x for x in signs if x is not None]
         usual += [finite_expectations] * (step.random is not None)
         return [
             *facts,
             *(Fact(x, NOTATION, step.place, written(x), as_stated=x) for x in notation),
             *(Fact(x, CONVENTION, step.place, written(x), as_stated=x) for x in dict.fromkeys(usual)),
         ]
+
+    def first_round(self, size: Expr) -> int:
+        """Return 0 for a step size that an update or a sum takes at round 0, and else 1."""
+        head = spine(size)[0]
+        letter = self.document.names.letters.get(head.name)
+        if letter is None or any(x.defines == (head.name, "0") for x in self.facts):
+            return 1
+        is_summed = self.step.view.nearby.has((letter.stem, letter.font), "summed from 0")
+        return int(not (is_summed or is_used_from_0([size], self.facts)))
 
     def first_rounds(self, stated: Sequence[Expr]) -> list[Expr]:
         """Return `t >= 1` for each round of the claim, also one that is an index only in the last lines."""

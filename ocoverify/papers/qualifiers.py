@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sympy import S
 
 from ..errors import InputError
-from ..kernel.sorts import INT, REAL, VEC
+from ..kernel.sorts import INT, PROP, REAL, VEC
 from ..language.nodes import Expr, Variable, call, entry, forall, implies, norm, sort_of
 from ..language.trees import bind, free_symbols, spine
 from ..language.vocabulary import convex_set, projection
@@ -19,6 +19,7 @@ from ..latex.notation import Range
 from ..latex.reader import Reader, under
 from ..latex.relations import related
 from ..latex.syntax import Node
+from ..reading.conventions import parts_of
 from .cues import analysed
 from .document import Document
 from .facts import DERIVED
@@ -26,7 +27,7 @@ from .outline import Formula
 from .phrases import Phrase
 from .roles import ASSUMING, Mention
 from .scopes import Scopes
-from .stating import Qualifiers
+from .stating import Qualifiers, is_update
 
 
 def said_by(phrase: Phrase, reader: Reader, scopes: Scopes) -> list[Expr]:
@@ -129,18 +130,30 @@ def _trend(value: Expr, relation: str) -> Expr:
 
 def _is_constrained(reader: Reader, scopes: Scopes) -> bool:
     has_set = any(isinstance(x.as_stated, convex_set | projection) for x in scopes.context.facts)
-    return has_set or reader.view.has("minima", "constrained")
+    view = reader.view.section if reader.view.here.has("whole space", "named") else reader.view
+    return has_set or view.has("minima", "constrained")
 
 
 def _minimises_the_objective(point: Expr, reader: Reader, scopes: Scopes) -> Expr:
-    """Return what "x is a minimiser" says, where the text has spoken of one function and of no set."""
+    """Return what "x is a minimiser" says, where the text has one function, and a set only to project on."""
     said = [x.as_stated for x in scopes.context.facts if x.kind != DERIVED]
     symbols = {x for each in said for x in free_symbols(each) if isinstance(sort_of(x), tuple)}
     functions = [x for x in symbols if sort_of(x)[0] != INT or isinstance(sort_of(x)[1], tuple)]
     functions = [x for x in functions if not x.name.startswith("grad_")]
-    if len(functions) != 1 or sort_of(functions[0]) != (VEC, REAL) or _is_constrained(reader, scopes):
+    functions = [x for x in functions if sort_of(x)[1] != PROP and not x.name.startswith("Pi_")]
+    sets = _sets_of_the_method(scopes)
+    if len(functions) != 1 or sort_of(functions[0]) != (VEC, REAL) or sets[1:]:
         raise InputError("it is not said what the point minimises")
-    return filled("minimiser", {"x": point, "f": functions[0]})
+    if not sets and _is_constrained(reader, scopes):
+        raise InputError("it is not said over which set")
+    return filled("minimiser", {"x": point, "f": functions[0], **{"V": x for x in sets}})
+
+
+def _sets_of_the_method(scopes: Scopes) -> list[Expr]:
+    """Return those onto which the updates in force project."""
+    updates = (x for x in scopes.context.facts if x.defines and is_update(x.as_stated))
+    said = (y for x in updates for each in (x.as_stated, *x.notation) for y in parts_of(each))
+    return [*dict.fromkeys(x.args[2] for x in said if isinstance(x, projection))]
 
 
 def meaning_of(phrase: Phrase) -> list[tuple[Formula, list[Condition]]]:

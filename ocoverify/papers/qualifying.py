@@ -90,7 +90,7 @@ TRIVIAL_CASE = re.compile(
 )
 # With one of these, an update may be made in some rounds only.
 INTERMITTENT = words(
-    r"upon|once|after\w*|before|during|event|mistakes?|errs|errors?|odd|even",
+    r"upon|once|after\w*(?! each| every)|before|during|event|mistakes?|errs|errors?|odd|even",
     r"occasional\w*|sometimes|each time",
     r"(?:on|in|at|for) (?!(?:each|every|all|any|a|the) (?:time )?step)(?!each|every|all|any)(?:\w+ ){1,2}"
     r"(?:rounds?|iterations?|epochs?|times?|steps?(?! size))",

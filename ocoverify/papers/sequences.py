@@ -67,8 +67,11 @@ def by_its_entry(formula: Formula) -> Formula:
         return formula
     taken = set().union(*map(letters_in, atoms))
     end = len(atoms) if (ordered := _ordered(atoms, taken)) else end
-    if found := ordered or _listed(atoms[:end], taken) or _bracketed(atoms[:end]):
-        own = [*found[0], *atoms[end:]]
+    start = 0  # of the sequence, which may follow plain names, as in C, a_1, ..., a_T > 0
+    while start < end < len(atoms) and [x.kind for x in atoms[start : start + 2]] == ["letter", "comma"]:
+        start += 2
+    if found := ordered or _listed(atoms[start:end], taken) or _bracketed(atoms[start:end]):
+        own = [*atoms[:start], *found[0], *atoms[end:]]
         with suppress(InputError, ValueError):
             (statement,) = statements_in(own)
             statement.conditions += [Condition("all", tuple(found[1]))] * bool(found[1])

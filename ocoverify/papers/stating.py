@@ -12,6 +12,7 @@ from sympy import Add, Eq, Le
 from ..kernel.sorts import INT, VEC
 from ..language import vocabulary
 from ..language.extrema import comparison, sup
+from ..language.from_sympy import SympyImporter
 from ..language.nodes import Expr, all_of, call, dim, entry, forall, implies, inner, norm, sort_of, unit
 from ..language.printing import to_text
 from ..language.randomness import is_probabilistic
@@ -30,7 +31,7 @@ from ..latex.lexicon import View
 from ..latex.names import Names
 from ..reading import conventions
 from ..reading.conventions import parts_of
-from .facts import DERIVED, Context
+from .facts import DERIVED, Context, Fact
 
 _GENERIC = re.compile(r"[A-Za-z]+_*'*")  # a name that can stand for any point, unlike x_star
 
@@ -64,7 +65,7 @@ def defined_by(statement: Expr) -> tuple[Expr, list[Expr]] | None:
     )
     left = left.args[0] if is_coordinate and isinstance(left.args[0], entry) else left
     head, steps = spine(left)
-    if not head.is_Symbol or head.name.startswith("grad_"):
+    if not head.is_Symbol or head.name.startswith(("grad_", "hessian_")):
         return None
     arguments = [step.args[1] for step in steps if isinstance(step, call)]
     is_generic = all(x.is_Symbol and _GENERIC.fullmatch(x.name) for x in arguments)
@@ -96,7 +97,7 @@ def bound_on_all_pairs(statement: Expr) -> Expr | None:
         and body in (norm(build(Add, x, negative(y))) for x, y in ((x, y), (y, x)))
     ):
         return vocabulary.diameter(among[0], statement.args[0])
-    return comparison(Le, largest, statement.args[0])
+    return comparison(Le, *SympyImporter().adopt(statement).args[::-1])
 
 
 def _is_recursive(statement: Expr) -> bool:
@@ -117,6 +118,8 @@ def is_update(statement: Expr) -> bool:
     """Tell whether a statement gives the next entry of a sequence, as x_{t+1} = ... does."""
     found = defined_by(statement)
     indices = [step.args[1] for step in found[1] if isinstance(step, entry)] if found else []
+    if isinstance(statement, vocabulary.minimizes) and any(map(conventions.rounds_in, statement.args[:1])):
+        return bool(indices)  # as the leader of each round is
     return bool(indices) and (_is_recursive(statement) or any(isinstance(index, Add) for index in indices))
 
 
@@ -267,22 +270,23 @@ class Generaliser:
         is_seen = any(
             letter and self.view.has((letter.stem, letter.font), "starts at 0") for letter in letters
         )
-        is_seen |= self.is_used_from_0(entries)
+        is_seen |= is_used_from_0(entries, self.context.facts)
         is_seen |= is_probabilistic(statement) and self.view.has("rounds from 0", "seen")
         looks_back = any(
             isinstance(x.args[1], Add) and any(y.is_negative for y in x.args[1].args) for x in entries
         )
         return is_seen and not looks_back and not any(_needs_nonzero(statement, index))
 
-    def is_used_from_0(self, entries: Sequence[Expr]) -> bool:
-        """Tell whether an update that starts at x_0 takes one of these sequences there, as it takes eta_0."""
-        heads = {spine(x)[0] for x in entries}
-        for fact in (x for x in self.context.facts if x.defines and is_update(x.as_stated)):
-            own = [x for x in parts_of(fact.as_stated) if isinstance(x, entry) and x.args[1].is_Symbol]
-            firsts = (x.args[1] for x in parts_of(fact.statement) if isinstance(x, sympy.Ge))
-            if heads & {x.args[0] for x in own} and next(firsts, None) == 0:
-                return True
-        return False
+
+def is_used_from_0(entries: Sequence[Expr], facts: Sequence[Fact]) -> bool:
+    """Tell whether an update that starts at x_0 takes one of these sequences there, as it takes eta_0."""
+    heads = {spine(x)[0] for x in entries}
+    for fact in (x for x in facts if x.defines and is_update(x.as_stated)):
+        own = [x for x in parts_of(fact.as_stated) if isinstance(x, entry) and x.args[1].is_Symbol]
+        firsts = (x.args[1] for x in parts_of(fact.statement) if isinstance(x, sympy.Ge))
+        if heads & {x.args[0] for x in own} and next(firsts, None) == 0:
+            return True
+    return False
 
 
 def _only_sums_up_to(definition: Expr, index: Expr) -> bool:

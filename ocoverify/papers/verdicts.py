@@ -11,6 +11,7 @@ from .advice import Advice, AdviceRecord, support
 from .attempts import Outcome
 from .checking import Checker, Statuses
 from .diagnosis.diagnosing import Diagnosis, diagnosed
+from .faults import failed
 from .outline import Display
 from .random_steps import settle_randomness
 from .records import Records, without_verdict
@@ -33,11 +34,6 @@ class Join(NamedTuple):
 
     links: tuple[Step, ...]
     step: Callable[[], Step]
-
-
-def failed(what: str, error: Exception) -> str:
-    _log.debug("a %s failed", what, exc_info=error)
-    return f"its {what} failed with {type(error).__name__}: {str(error)[:200]}"
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from sympy import Eq, Ge, Gt, Le, Lt
 from ..errors import InputError
 from ..language.nodes import Expr, all_of, member
 from ..language.trees import free_names, spine
-from ..latex.layout import statements_in
+from ..latex.layout import COUNTERS, statements_in
 from ..latex.reader import WRITTEN
 from ..latex.relations import DEFINING
 from ..latex.syntax import Node, Unreadable
@@ -21,6 +21,7 @@ from ..latex.uses import plain_letters
 from . import grammar, sizes
 from .assuming import (
     defines,
+    gives_a_meaning,
     is_chosen,
     lays_down,
     may_assume,
@@ -32,7 +33,8 @@ from .assuming import (
     ranges_in_passing,
 )
 from .document import Document
-from .facts import DEFINITION, DERIVED, HYPOTHESIS, Unread, now
+from .facts import DEFINITION, DERIVED, HYPOTHESIS, Context, Unread, now
+from .faults import failed
 from .outline import RESULTS, Close, Formula, Part
 from .phrases import Phrase, subject_of
 from .placing import announced, in_its_part, only_supposes
@@ -62,7 +64,7 @@ class Walk(Salvager):
         for position, (event, self.view) in enumerate(document.events):
             self.following = document.after(position)
             if isinstance(event, Analysis):
-                self.sentence(event)
+                self.surviving(event)
             elif isinstance(event, Part):
                 self.scopes.open(event)
                 if event.kind == "algorithm":
@@ -85,6 +87,20 @@ class Walk(Salvager):
                 self.scopes.mark(event)
         for step in self.grounds.appealing:
             step.context = step.context.having(self.scopes.later_results(step.context, step.cited))
+
+    def surviving(self, analysis: Analysis) -> None:
+        """Read a sentence. A fault of ours costs the facts in force, any of which it may have changed."""
+        try:
+            self.sentence(analysis)
+        except InputError:
+            raise
+        except Exception as error:
+            problem = Unreadable(analysis.sentence.place, failed("reading", error))
+            self.document.notes.append(f"{problem.place}: {problem.problem}")
+            for display in filter(None, (x.display for x in analysis.formulas)):
+                display.problem, self.steps[display] = problem, []
+            self.scopes.context = self.scopes.with_comments(Context())
+            self.pass_over([], problem.place)
 
     def sentence(self, analysis: Analysis) -> None:
         scopes, place, self.analysis = self.scopes, analysis.sentence.place, analysis
@@ -207,6 +223,9 @@ class Walk(Salvager):
             self.pass_over(formula.atoms or [Node("letter", "?")], formula.place, is_prose=not display)
             return
         self.read_conditions(formula, use)
+        if scopes.context.is_inductive:  # in "it holds for T = k + 1", the formula has k + 1 in the place of T
+            own = [x for x in use.qualifiers.tests if not self.names_a_round(x, formula)]
+            use.qualifiers = replace(use.qualifiers, tests=tuple(own))
         steps = list(steps_of(formula, self.view, self.document))
         if (
             use.role == "define"
@@ -270,6 +289,12 @@ class Walk(Salvager):
         if display:
             self.steps[display] += steps
 
+    def names_a_round(self, test: Expr, formula: Formula) -> bool:
+        """Tell whether a test only sets a counter that a formula does not have."""
+        letter = self.document.names.letters.get(test.args[0].name) if _sets_a_value(test) else None
+        is_counter = letter is not None and letter.text.lower() in COUNTERS
+        return is_counter and all(x.text != letter.text for x in formula.whole.walk())  # type: ignore[union-attr]
+
     def replace_unread(self, formula: Formula, steps: Sequence[Step], use: Use) -> None:
         """End an update where another is laid down that gives no fact."""
         scopes, is_read = self.scopes, not steps or bool(steps[0].link)
@@ -304,7 +329,7 @@ class Walk(Salvager):
             self.values += [x.claim for x in steps if x.link and _sets_a_value(x.claim)]
 
     def is_update_rule(self, formula: Formula, steps: Sequence[Step], use: Use) -> bool:
-        """Tell whether the running text lays down an update in a display, in whatever words."""
+        """Tell whether the running text lays down an update or a meaning in a display, in whatever words."""
         analysis, statement = self.analysis, formula.statements[0]
         if not (formula.display and use.is_unconditional and self.scopes.kind == "" and not statement.asides):
             return False
@@ -319,7 +344,8 @@ class Walk(Salvager):
         if use.role == "so" and analysis.says(_NEW_RULE) and all(x.serial < self.last_heading for x in olds):
             is_beside = any(x.defines and x.source in self.steps[formula.display] for x in self.scopes.context.facts)
             return bool(key and (is_beside or is_update(steps[0].claim)))
-        return is_laid_down and (len(steps) == 1 or not olds) and lays_down(steps[0], analysis, self.scopes)
+        is_next = (len(steps) == 1 or not olds) and lays_down(steps[0], analysis, self.scopes)
+        return is_laid_down and (is_next or (use.is_plain and gives_a_meaning(steps[0], analysis, self.scopes)))
 
     def defines(self, step: Step, chain: Sequence[Step], use: Use) -> bool:
         if use.is_named and not step.is_marked:

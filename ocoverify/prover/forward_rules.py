@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from itertools import product
 
-from ..formulas import has_only_integer_quantifiers
+from ..formulas import has_only_integer_quantifiers, has_words
 from ..kernel import ops, rules
 from ..kernel.normal import normal
-from ..kernel.terms import INT, REAL, Term, fresh, function, var
+from ..kernel.terms import INT, REAL, VEC, Term, fresh, function, var
 from ..kernel.theorem import Theorem
 from . import auto
 from .index import Index, is_about_numbers, symbols_in
@@ -19,6 +20,7 @@ from .patterns import solved_for
 from .tags import Forward
 
 _WORK_FOR_A_BOUND = 0.5
+_MOST_COMPARATORS = 2
 _Facts = Iterator[Theorem | None]
 
 
@@ -37,6 +39,31 @@ def saturated(facts: Sequence[Theorem], focus: Sequence[Term], index: Index) -> 
         for fact in _by_name(context, lemma, names):
             context.derive(fact)
     return context
+
+
+def at_comparators(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
+    """Yield each comparison on every round and every point, at the plain points that a goal has.
+
+    The searches over sums add up comparisons of numbers, and open no quantifier over points.
+    """
+    points = sorted((x for x in goal.free if x.sort == VEC), key=lambda x: x.key)
+    for fact, point in product(facts if len(points) <= _MOST_COMPARATORS else (), points):
+        if fact.conclusion.op == ops.FORALL and fact.conclusion.args[0].sort[0] == INT:
+            yield from filter(None, [_at_a_point(fact, point)])
+
+
+def _at_a_point(fact: Theorem, point: Term) -> Theorem | None:
+    formula = fact.conclusion
+    if formula.op == ops.IMPLIES:
+        inside = _at_a_point(applied(fact, rules.assume(formula.args[0])), point)
+        return inside and rules.discharge(formula.args[0], inside)
+    if formula.op != ops.FORALL or has_words(formula):
+        return None
+    if formula.args[0].sort[0] == INT:
+        inside = _at_a_point(instance(fact, t := bound_variable(formula)), point)
+        return inside and rules.generalize(t, inside)
+    special = instance(fact, point) if formula.args[0].sort[0] == VEC else None
+    return special if special and has_only_integer_quantifiers(special.conclusion) else None
 
 
 def is_cited(fact: Theorem) -> bool:

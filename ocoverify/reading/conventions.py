@@ -192,7 +192,20 @@ def step_sizes(fact: Expr) -> list[Expr]:
                 found += factors[1:2] * (
                     is_descent and _gives(factors[1]) == REAL and not factors[1].has(nodes.call)
                 )
+        elif isinstance(part, vocabulary.minimizes) and isinstance(part.args[0], entry):
+            found += _weights_of_slopes(part.args[1])
     return [x for x in found if spine(x)[0].is_Symbol and spine(x)[0].name.split("_")[0] in _STEP_SIZES]
+
+
+def _weights_of_slopes(objective: Expr) -> Iterator[Expr]:
+    """Yield the eta of eta*<g, x> or <eta*g, x> in what mirror descent minimises."""
+    terms = flattened(opened(objective)[2], Add) if isinstance(objective, sympy.Lambda) else []
+    for factors in (flattened(x, Mul) for x in terms):
+        pairs = [x for x in factors if isinstance(x, nodes.inner)]
+        inside = [y for x in pairs for side in x.args for y in flattened(side, Mul)]
+        others = [x for x in (*factors, *inside) if x.is_Number or _gives(x) == REAL]
+        if len(pairs) == len(others) == 1 and not others[0].has(nodes.call):
+            yield others[0]
 
 
 def _gives(expr: Expr) -> object:
@@ -210,7 +223,7 @@ def _comparisons(fact: Expr) -> Iterator[Expr]:
     return (x for x in parts_of(fact) if isinstance(x, _ORDERS) and x not in idle)
 
 
-def positive(name: Expr, facts: Sequence[Expr]) -> Expr | None:
+def positive(name: Expr, facts: Sequence[Expr], first: int = 1) -> Expr | None:
     """Return that a step size or a modulus is positive, unless a fact says how small it may be."""
     head = spine(name)[0]
     stated = (x for fact in facts for x in _comparisons(fact))
@@ -222,4 +235,4 @@ def positive(name: Expr, facts: Sequence[Expr]) -> Expr | None:
     if not isinstance(name, entry):
         return build(Gt, name, S.Zero)
     t = typed_symbols.symbol("s" if head.name == "t" else "t", INT)
-    return every_round(build(Gt, entry(head, t), S.Zero), t, []) if name.args[0] == head else None
+    return every_round(build(Gt, entry(head, t), S.Zero), t, [], first) if name.args[0] == head else None
