@@ -20,6 +20,7 @@ from ..language.trees import (
     bind,
     build,
     conjunction,
+    evaluated,
     flattened,
     free_names,
     free_symbols,
@@ -310,12 +311,14 @@ def _needs_nonzero(statement: Expr, index: Expr) -> Iterable[bool]:
 
 
 def _is_0_with(term: Expr, index: Expr) -> bool:
-    """Tell whether a term is 0 at round 0, as t, its root and a sum from 1 up to it are."""
+    """Tell whether a term is 0 at round 0, as t, 1 - b^t and a sum from 1 up to t are."""
     if isinstance(term, sympy.Mul):
         return any(_is_0_with(x, index) for x in term.args)
     if isinstance(term, sympy.Sum):
         return opened(term)[1] == (1, index)
-    return _is_0_with(term.base, index) if type(term) is sympy.Pow else term == index
+    if type(term) is sympy.Pow and index in free_symbols(term.base):
+        return _is_0_with(term.base, index)
+    return not term.has(entry, call, sympy.Sum) and evaluated(term.xreplace({index: sympy.S.Zero})) == 0
 
 
 def _is_argument(variable: Expr, statement: Expr) -> bool:

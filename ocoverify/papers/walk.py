@@ -48,6 +48,7 @@ from .steps import Step, ends_of, steps_of, turned_round
 
 _AS_FOLLOWS = grammar.words("as follows")
 _NEW_RULE = grammar.words(r"(?:update|iteration|recursion)s?(?: rules?| steps?)?(?: now| then)? becomes?")
+_USES = grammar.words("uses|we use")
 _DERIVES = grammar.words(
     r"re ?writ\w+|written|equivalent\w*|express\w*|simplif\w+|expand\w*|rearrang\w+|combin\w+|substitut\w+|R"
 )
@@ -336,7 +337,8 @@ class Walk(Salvager):
         if len(steps) == 1 and use.role == "so":
             use.is_chosen = is_chosen(steps[0], analysis, self.scopes, self.document.names)
         is_inferred = analysis.says(grammar.CUES["so"]) and not analysis.says(_AS_FOLLOWS)
-        is_laid_down = use.role in ("plain", "define") or (use.role == "so" and not is_inferred)
+        is_used = use.role == "since" and analysis.says(_USES)
+        is_laid_down = use.role in ("plain", "define") or ((use.role == "so" or is_used) and not is_inferred)
         if use.is_chosen or not steps or analysis.says(_DERIVES):
             return use.is_chosen
         key = definition_key(steps[0].claim) if steps[0].link else None
