@@ -107,7 +107,7 @@ def _raised(
     letter: Letter, script: Node, view: View, is_tentative: bool
 ) -> tuple[str, list[Node], str] | None:
     """Return the label, the indices and the doubt of a superscript, or None if it is a power."""
-    inside = bracketed(only_factor(script), "((") if bare(script) else None
+    inside = bracketed(only_factor(script), "((", "[[") if bare(script) else None
     if letter == Letter("e") and view.kind(Letter("e^()", "", 1)) != VECTOR and not (inside and is_tentative):
         return None
     if inside is not None and all(is_counting(item, view) for item in items_of(inside)):

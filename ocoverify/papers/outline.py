@@ -233,6 +233,9 @@ class Outline:
             atoms = atoms_of(math.tokens) if display else _as_a_word(atoms_of(math.tokens))
             relations = sum(atom.kind == "relation" for atom in atoms)
             sizes.check(relations, sizes.MAX_RELATIONS, "relations", math.place, "the formula")
+            if not display and not self.items and _is_a_direction(atoms):
+                self.text("Conversely." if _is_a_direction(atoms) == "follows" else "", math.place)
+                return
             if not display and _is_a_range(atoms):
                 self.text("for all", math.place)
                 atoms = atoms[1:]
@@ -328,6 +331,12 @@ def _as_a_word(atoms: list[Node]) -> list[Node]:
         is_whole = kinds[-1] == "close" and not {"colon", "bar"} & {*kinds}
         return atoms[1:-1] if is_whole else atoms
     return atoms[:-1] if atoms[1:] and atoms[-1].is_a("sign", "-") else atoms
+
+
+def _is_a_direction(atoms: list[Node]) -> str:
+    """Return the arrow of a formula such as `(=>)`, which only heads one half of a proof."""
+    own = [x for x in atoms if x.kind not in ("open", "close", "space", "gap", "colon")]
+    return own[0].text if [x.kind for x in own] == ["connective"] else ""
 
 
 def _is_a_range(atoms: list[Node]) -> bool:
