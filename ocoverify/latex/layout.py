@@ -2,34 +2,17 @@
 
 from __future__ import annotations
 
-import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from .commands import ORDERS
-from .parser import cells, parse, with_bars_paired
+from .parser import parse
+from .pieces import UNSEEN, Piece, depths, pieces_of, rows_of, word_kind
 from .syntax import Node, OutOfScope, Unreadable, joined, over, quoted
 
 COUNTERS = ("i", "j", "k", "l", "m", "n", "r", "s", "t", "tau", "ell")
-_PUNCTUATION = ("comma", "stop", "colon", "gap", "align")
-_UNSEEN = ("space", "label", "tag", "reference")
-_WORDS = {
-    "all": r"for ?(all|any|every|each)",
-    "for": r"for",
-    "exists": r"for some",
-    "if": r"if|when(ever)?|provided( that)?|as long as|so long as|assuming( that)?",
-    "where": r"where|with",
-    "and": r"and",
-    "so": (
-        r"(and )?(so|hence|thus|therefore|consequently|then)( that)?|(which )?(gives|yields|implies)"
-        r"|giving|i\.?e|that is|or equivalently"
-    ),
-    "or": r"or",
-    "iff": r"iff|if and only if",
-    "subject to": r"s\.? ?t|subject to|such that",
-}
 _REASON = re.compile(
     r"\b(by|since|because|using|from|due to|as in|see|cf|follows|def|lemma|theorem|eq)", re.I
 )
@@ -76,111 +59,10 @@ class Statement:
         return joined("group", [atom for side in self.sides for atom in side.atoms])
 
 
-@dataclass
-class _Piece:
-    """Atoms or words between two separators."""
-
-    before: list[str]  # the kinds of the separators
-    atoms: list[Node]
-    word: Node | None = None
-
-    @property
-    def relations(self) -> list[int]:
-        return [n for n, atom, depth in _depths(self.atoms) if atom.kind == "relation" and not depth]
-
-    @property
-    def sides(self) -> list[list[Node]]:
-        cuts = [-1, *self.relations, len(self.atoms)]
-        return [self.atoms[a + 1 : b] for a, b in itertools.pairwise(cuts)]
-
-    def extend(self, other: _Piece, *between: Node) -> None:
-        self.atoms = [*self.atoms, *between, *other.atoms]
-
-
-def _depths(atoms: Sequence[Node]) -> Iterator[tuple[int, Node, int]]:
-    depth = 0
-    for position, atom in enumerate(atoms):
-        depth -= atom.kind == "close"
-        yield position, atom, depth
-        depth += atom.kind == "open"
-
-
-def _is_name(atoms: Sequence[Node]) -> bool:
-    return (
-        bool(atoms)
-        and atoms[0].kind == "letter"
-        and all(x.kind in ("sub", "sup", "prime") for x in atoms[1:])
-    )
-
-
-def _word_kind(atom: Node) -> str:
-    if atom.kind != "text" and atom.style not in ("text", "word", "bare"):
-        return ""
-    said = atom.text.lower().strip(" ,.;:()")
-    said = said if said == "and" else said.removeprefix("and ") if re.match("and (for|if|wh)", said) else said
-    return next((kind for kind, words in _WORDS.items() if re.fullmatch(words, said)), "")
-
-
-def _opened(atoms: Sequence[Node]) -> Iterator[Node]:
-    """Yield the atoms, with a system of relations in `cases` or an array set out as rows."""
-    seen = [atom for atom in atoms if atom.kind not in (*_UNSEEN, *_PUNCTUATION, "row", "open")]
-    for atom in atoms:
-        if atom.kind in ("cases", "array") and seen == [atom] and _is_system(atom):
-            yield from atom.parts
-        elif not (atom.kind == "open" and len(seen) == 1 and seen[0].kind == "array"):
-            yield atom
-
-
-def _is_system(array: Node) -> bool:
-    rows = cells(array.parts)
-    return all(any(x.kind == "relation" for x in [*row[0], *(row[1:] or [[]])[0][:1]]) for row in rows)
-
-
-def _rows(atoms: Sequence[Node]) -> list[list[Node]]:
-    """Return the rows. One that ends inside a bracket goes on."""
-    rows: list[list[Node]] = [[]]
-    for _, atom, depth in _depths(with_bars_paired(list(_opened(atoms)))):
-        if atom.kind == "intertext" and not depth:
-            rows += [[atom], []]
-        elif atom.kind == "row" and not depth:
-            rows.append([])
-        else:
-            rows[-1].append(atom)
-    return rows
-
-
-def _pieces(row: Sequence[Node]) -> list[_Piece]:
-    pieces = [_Piece([], [])]
-    is_quantified = False
-    for position, atom, depth in _depths(row):
-        current = pieces[-1]
-        is_free = not current.atoms and not current.word
-        is_remark = atom.style == "text" and is_free and "gap" in current.before and _ends_row(row, position)
-        is_word = atom.kind in ("text", "connective", "quantifier") or _word_kind(atom) or is_remark
-        if atom.kind == "space" and is_quantified and current.relations and len(current.sides[-1]):
-            pieces.append(_Piece(["gap"], []))
-        elif atom.kind in _UNSEEN:
-            continue
-        elif depth or not (is_word or atom.kind in _PUNCTUATION):
-            current.atoms.append(atom)
-        elif is_word:
-            is_quantified = atom.kind == "quantifier" and not any(piece.atoms for piece in pieces)
-            pieces[-1:] = [
-                *[current] * (not is_free),
-                _Piece(current.before * is_free, [], atom),
-                _Piece([], []),
-            ]
-        elif is_free:
-            current.before.append(atom.kind)
-        else:
-            pieces.append(_Piece([atom.kind], []))
-    return _with_lists_joined([piece for piece in pieces if piece.atoms or piece.word])
-
-
 def _without_leading_reason(row: list[Node]) -> list[Node]:
     """Return a row such as `(by convexity) \\le ...` with its words as a note on the relation."""
-    end = next((n for n, atom, depth in _depths(row) if atom.kind == "relation" and not depth), 0)
-    seen = [x for x in row[:end] if x.kind not in (*_UNSEEN, "align", "gap")]
+    end = next((n for n, atom, depth in depths(row) if atom.kind == "relation" and not depth), 0)
+    seen = [x for x in row[:end] if x.kind not in (*UNSEEN, "align", "gap")]
     said = _unstyled(str(joined("group", seen)))
     has_words = any(x.kind == "text" or x.style in ("text", "word") for x in seen)
     if not (has_words and re.fullmatch(r"\([^()]*\)|\[[^][]*\]", said)) or _QUALIFIER.search(said):
@@ -194,49 +76,7 @@ def _unstyled(latex: str) -> str:
     return " ".join(re.sub(r"\\(text[a-z]*|mbox|mathrm|color\{\w*\})|[{}$]", " ", latex).split())
 
 
-def _ends_row(row: Sequence[Node], position: int) -> bool:
-    return all(atom.kind in (*_UNSEEN, *_PUNCTUATION) for atom in row[position + 1 :])
-
-
-def _with_lists_joined(pieces: list[_Piece]) -> list[_Piece]:
-    """Return the pieces, with those joined that a comma, a colon or an `&` only seems to part."""
-    out: list[_Piece] = []
-    for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
-        last = out[-1] if out and out[-1].atoms and piece.atoms else None
-        if last and set(piece.before) <= {"align", "gap"} and _runs_on(last, piece, following):
-            last.extend(piece)
-        elif last and piece.before == ["comma"] and _is_one_list(last, piece, following):
-            last.extend(piece, Node("comma", "comma"))
-        elif last and piece.before == ["colon"] and any(x.is_a("relation", "to") for x in piece.atoms):
-            last.extend(piece, Node("relation", "maps"))
-        else:
-            out.append(piece)
-    return out
-
-
-def _runs_on(last: _Piece, piece: _Piece, following: _Piece | None) -> bool:
-    is_open = last.atoms[-1].kind in ("relation", "sign", "times") or not last.relations
-    if is_open or piece.atoms[0].kind in ("relation", "times"):
-        return True
-    is_left_side = following and following.atoms[:1] and following.atoms[0].kind == "relation"
-    return piece.atoms[0].kind == "sign" and not piece.relations and not is_left_side
-
-
-def _is_one_list(last: _Piece, piece: _Piece, following: _Piece | None) -> bool:
-    """Tell whether the comma is that of `x, y > 0`, of `0 <= a, b <= 1` or of `t = 1, ..., T`."""
-    if not piece.relations:
-        starts_list = (
-            _is_name(piece.atoms) and following and following.before == ["comma"] and following.relations
-        )
-        return not (last.relations and starts_list and last.atoms[-1].kind != "dots")
-    if not last.relations:
-        return _is_name(piece.sides[0]) or piece.atoms[0].kind == "dots"
-    first, second = last.atoms[last.relations[0]].text, piece.atoms[piece.relations[0]].text
-    is_between = len(last.relations) == len(piece.relations) == 1 and first[0] == second[0] == "<"
-    return is_between and not _is_name(last.sides[0]) and _is_name(last.sides[1]) and _is_name(piece.sides[0])
-
-
-def _subject(piece: _Piece) -> Node | None:
+def _subject(piece: Piece) -> Node | None:
     """Return the letter that a piece such as `t >= 2` or `x in V` is a range of."""
     relations = {piece.atoms[n].text for n in piece.relations}
     is_counted = relations == {"=="} and any(atom.kind == "dots" for atom in piece.atoms)
@@ -261,9 +101,9 @@ class _Layout:
             self.prose += atoms
             return
         self.is_first, self.announced = True, self.announced * (self.announced == "subject to")
-        pieces = _pieces(_without_leading_reason(atoms) if self.statements else atoms)
+        pieces = pieces_of(_without_leading_reason(atoms) if self.statements else atoms)
         first = pieces[0].word if len(pieces) > 1 and pieces[1].relations and pieces[1].sides[0] else None
-        if first and first.kind == "text" and not _word_kind(first) and not _QUALIFIER.search(first.text):
+        if first and first.kind == "text" and not word_kind(first) and not _QUALIFIER.search(first.text):
             del pieces[0]  # a caption in front of the formula
         for position, piece in enumerate(pieces):
             if not (
@@ -284,7 +124,7 @@ class _Layout:
         kind = (
             {"forall": "all"}.get(word.text, word.text) if word.kind in ("connective", "quantifier") else ""
         )
-        kind = kind or _word_kind(word)
+        kind = kind or word_kind(word)
         if kind == "or":
             raise OutOfScope(word.place, "an `or` between formulas cannot be read")
         if kind in ("and", "so", "implies", "iff", "follows"):
@@ -298,7 +138,7 @@ class _Layout:
             self.announced = kind
         return bool(kind) or not word.text.strip(" .,;:()")
 
-    def remark(self, pieces: list[_Piece]) -> None:
+    def remark(self, pieces: list[Piece]) -> None:
         atoms = [atom for piece in pieces for atom in (piece.word, *piece.atoms)[bool(piece.atoms) :] if atom]
         text = _plain(str(joined("group", atoms)))
         words = " ".join(atom.text for atom in atoms if atom.kind == "text" or atom.style == "text")
@@ -319,7 +159,7 @@ class _Layout:
         if is_qualified or (self.announced and not is_bracketed) or (not reason and (is_claim or not words)):
             statement.asides.append(text)
 
-    def formula(self, piece: _Piece, row: list[Node]) -> bool:
+    def formula(self, piece: Piece, row: list[Node]) -> bool:
         """Take in a formula, or return False if it starts a remark."""
         last = self.statements[-1] if self.statements else None
         if (
@@ -345,7 +185,7 @@ class _Layout:
         self.is_first = False
         return True
 
-    def continues(self, piece: _Piece, last: Statement, row: list[Node]) -> bool:
+    def continues(self, piece: Piece, last: Statement, row: list[Node]) -> bool:
         first, end = piece.atoms[0], last.sides[-1].atoms[-1:]
         if first.kind == "relation" or not end or end[0].kind in ("sign", "times"):
             return True
@@ -361,9 +201,9 @@ class _Layout:
             first.kind == "sign" and (first.text == "+" or "align" in piece.before)
         )
 
-    def beside(self, piece: _Piece, last: Statement) -> bool:
+    def beside(self, piece: Piece, last: Statement) -> bool:
         """Take in what follows a formula in its row, with no word between."""
-        inside = _Piece([], piece.atoms[1:-1])
+        inside = Piece([], piece.atoms[1:-1])
         if piece.atoms[0].is_a("open", "(") and not piece.relations and piece.atoms[-1].kind == "close":
             if any(atom.kind == "text" or atom.style == "text" for atom in inside.atoms):
                 return False
@@ -381,7 +221,7 @@ class _Layout:
                 f"{quoted(joined('group', piece.atoms))} is ambiguous: a factor, or a remark; close the gap",
             )
         subject = _subject(piece)
-        chain = _Piece(
+        chain = Piece(
             [], [x for side in last.sides for x in (Node("relation", side.relation), *side.atoms)][1:]
         )
         is_apart = subject and ("gap" in piece.before or "align" in piece.before or subject.text in COUNTERS)
@@ -392,13 +232,13 @@ class _Layout:
             self.start(piece)
         return True
 
-    def start(self, piece: _Piece) -> None:
+    def start(self, piece: Piece) -> None:
         statement = Statement([Side("", [])], self.connective, self.is_first, self.leading)
         self.statements.append(statement)
         self.leading = []
         self.add(statement, piece)
 
-    def add(self, statement: Statement, piece: _Piece) -> None:
+    def add(self, statement: Statement, piece: Piece) -> None:
         if self.prose and statement.sides[-1].atoms:
             statement = Statement([Side("", statement.sides[-1].atoms)], "so")
             self.statements.append(statement)
@@ -433,15 +273,15 @@ def _without_dots(sides: list[Side]) -> list[Side]:
 def statements_in(atoms: Sequence[Node]) -> list[Statement]:
     """Return what a formula or a display states, in order. A lone expression is a statement of one side."""
     layout = _Layout()
-    for row in _rows(atoms):
-        seen = [x for x in row if x.kind not in (*_UNSEEN, "align", "gap")]
+    for row in rows_of(atoms):
+        seen = [x for x in row if x.kind not in (*UNSEEN, "align", "gap")]
         is_hence = layout.statements and len(seen) == 1 and str(seen[0]) == r"\downarrow"
         layout.row([Node("connective", "implies", span=seen[0].span)] if is_hence else row)
     statements = layout.statements
     if layout.leading:
         last = layout.leading.pop()
-        if layout.leading and _Piece([], list(last.atoms)).relations:
-            layout.start(_Piece([], list(last.atoms)))
+        if layout.leading and Piece([], list(last.atoms)).relations:
+            layout.start(Piece([], list(last.atoms)))
         else:
             statements.append(Statement([], conditions=[*layout.leading, last]))
     for statement in statements:

@@ -145,7 +145,11 @@ class Means(Operators):
             if first.kind == last.kind == "name" and first.text == last.text and len(last.parts) == 1:
                 return Node("averaged", "all", (last,), span=under.span)
         variable = only_factor(under.parts[0] if is_drawn else under)
-        if variable is not None and (rounds := script_of(variable, "sub")) and rounds.is_a("such that", "colon"):
+        if (
+            variable is not None
+            and (rounds := script_of(variable, "sub"))
+            and rounds.is_a("such that", "colon")
+        ):
             name = self.name(variable)[0].having(self.group(rounds.parts[-1]))  # as in xi_{1:t}
             return Node("averaged", "all", (name,), span=under.span)
         if variable is None or variable.kind != "factor" or variable.parts[0].kind != "letter":

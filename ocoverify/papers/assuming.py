@@ -31,7 +31,9 @@ _CHOOSES = grammar.words(r"(?:choos(?:e|ing)|pick(?:ing)?|select(?:ing)?) N(\d+)
 _NAMES = grammar.words(
     r"(?:define|derive|construct|introduce) (?:our|an?|the)(?: [a-z]+){1,3} N(\d+)(?= [,:]? ?S)"
 )
-_FINDS = grammar.words(r"since|because|by (?:R|\w+ R)|from R|show\w*|check\w*|verif\w+|prov\w+|solution|equals?")
+_FINDS = grammar.words(
+    r"since|because|by (?:R|\w+ R)|from R|show\w*|check\w*|verif\w+|prov\w+|solution|equals?"
+)
 _DESCRIBES = grammar.words(r"that|satisf\w+|let|updates?")
 
 
@@ -134,7 +136,7 @@ def lays_down(step: Step, analysis: Analysis, scopes: Scopes) -> bool:
 
 
 def gives_a_meaning(step: Step, analysis: Analysis, scopes: Scopes) -> bool:
-    """Tell whether running text equates a name of which no equation or bound is in force, and infers nothing."""
+    """Tell whether running text equates a name that nothing in force bounds, and infers nothing."""
     key = definition_key(step.claim) if step.link else None
     if key is None or analysis.says(_REPORTS) or analysis.says(_FINDS):
         return False

@@ -68,20 +68,26 @@ class Attempt:
         self.claim, self.chosen = claim, chosen
 
     @cached_property
+    def given(self) -> Hypotheses:
+        """These are enough to replay a proof."""
+        return Hypotheses.of(fact.statement for fact in self.chosen)
+
+    @cached_property
     def hypotheses(self) -> Hypotheses:
-        found = Hypotheses.of(fact.statement for fact in self.chosen)
+        """These are the same, with what they say of the claim's points and of defined functions."""
+        found = self.given
+        with numbering_for(self.statement.claim):
+            found.established += [*at_comparators(found.facts, self.statement.claim)]
         found.established += gradient_formulas(found.facts)
-        with numbering_for(claim := found.term(self.claim)):
-            found.established += [*at_comparators(found.facts, claim)]
         return found
 
     @cached_property
     def decision(self) -> Decision:
-        return Decision(self.hypotheses.term(self.claim), self.hypotheses)
+        return Decision(self.statement.claim, self.hypotheses)
 
-    @property
+    @cached_property
     def statement(self) -> Statement:
-        return self.decision.statement
+        return self.given.statement(self.given.term(self.claim))
 
     @cached_property
     def _signs(self) -> list[Theorem]:

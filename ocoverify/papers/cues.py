@@ -114,7 +114,9 @@ class _Reading:
             kinds = [x.kind for x in self.analysis.formulas[int(found[1])].atoms]
             return "in each round" if kinds == ["letter", "relation", "number"] else found[0]
 
-        text = re.sub(r"(?<!\S)for (?:(?:time )?steps? |rounds? |iterations? )?S(\d+) to N\d+", in_each_round, text)
+        text = re.sub(
+            r"(?<!\S)for (?:(?:time )?steps? |rounds? |iterations? )?S(\d+) to N\d+", in_each_round, text
+        )
         return re.sub(r"S(\d+) ,(?= S(\d+)(?: [,;)]|$))", replaced, text)
 
     def near(self, offset: int) -> str:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from .anaphora import FUNCTIONS, SETS, lone_name
-from .grammar import CUES, any_of
+from .grammar import CUES
 from .outline import Formula
 from .phrases import ADJECTIVE, ADJECTIVES, IS, NAMES, NORM, NOUN, SEQUENCE, THING, USED_AS
 from .qualifying import DOUBTING, NEUTRAL
@@ -21,7 +21,7 @@ _NO_MODULUS = frozenset(("f", "F", "g", "h", "phi", "varphi", "Phi", "psi", "Psi
 _POINTS = frozenset(("x", "y", "z", "w", "u", "theta"))
 _MODULAR = re.compile(r"smooth|strong|lipschitz|exp")
 _LIPSCHITZ = r"lipschitz(?: continuous)?"
-_GRADIENT = rf"(?:sub ?)?gradients?(?: N\d+(?= is| are))?"
+_GRADIENT = r"(?:sub ?)?gradients?(?: N\d+(?= is| are))?"
 _HAS = r"(?:(?:that |which |but )?(?:has|have|admits)|with|having)"
 _ITS = r"(?:(?:that )?its|whose|with(?: an?)?)"
 _AT_MOST = r"(?:of )?(?:at most |bounded by )?"
@@ -104,11 +104,15 @@ class _Description:
             self.clauses.append(f"{{}} is minimised at {value}")
         elif kind == "set" and not self.among:
             self.among = "N" + (name := found["new"] or found["old"])[1:]
-            self.clauses += [f"{name} is a {found['its'] or 'fixed'} set"] * bool(found["its"] or name[0] == "S")
+            self.clauses += [f"{name} is a {found['its'] or 'fixed'} set"] * bool(
+                found["its"] or name[0] == "S"
+            )
         elif kind == "other" and _is_only_a_property(found["word"]):
             self.clauses.append(f"{{}} is {said}")
         elif kind in ("floor", "diameter"):
-            self.clauses.append(f"{{}} {'is bounded below by' if kind == 'floor' else 'has diameter'} {value}")
+            self.clauses.append(
+                f"{{}} {'is bounded below by' if kind == 'floor' else 'has diameter'} {value}"
+            )
         elif kind in ("noun", "norm") and not getattr(self, kind):
             setattr(self, kind, said)
         elif kind == "adjective":
@@ -165,7 +169,9 @@ def _parts_from(text: str, start: int) -> Iterator[tuple[str, re.Match[str]]]:
         end, last = found.end(), kind
 
 
-def _described(text: str, start: int, formulas: Sequence[Formula], known: str = "") -> tuple[_Description, int]:
+def _described(
+    text: str, start: int, formulas: Sequence[Formula], known: str = ""
+) -> tuple[_Description, int]:
     """Return the longest description from a place that is understood to its end, and where that is."""
     parts = [*_parts_from(text, start)]
     if len({_letter(x, formulas) for x in re.findall(_NAME, text[:start])} & FUNCTIONS) > 1:
@@ -213,7 +219,10 @@ def _predicated(text: str, head: re.Match[str], formulas: Sequence[Formula]) -> 
     if has_verb and predicates:
         first = f"{lead} {predicates[0].removeprefix('a ') if start > head.end() else predicates[0]}"
         return " and ".join([first, *_clauses(head["f"], predicates[1:], description.clauses)]), end
-    clauses, subject = _clauses(head["f"], predicates, description.clauses), text[head.start() : head.end("f")]
+    clauses, subject = (
+        _clauses(head["f"], predicates, description.clauses),
+        text[head.start() : head.end("f")],
+    )
     if has_verb or text.startswith((" has", " have", " admits"), start):
         clauses[0] = subject + clauses[0][len(head["f"]) :]
         return " and ".join(clauses), end

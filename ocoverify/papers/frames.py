@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from .facts import Context, Fact, now
 from .outline import Part
 
+CHAPTER, SECTION, SUBSECTION, PARAGRAPH = 0, 1, 2, 6  # the levels of headings
+
 
 @dataclass
 class Frame:

@@ -31,7 +31,9 @@ _ABBREVIATIONS = re.compile(
 _TAG = re.compile(r"\\tag\{((?:[ $*]|\\(?:star|ast|dagger|ddagger|diamond|\w+suit)\b)+)\}")
 _LINE_OF_A_BOX = re.compile(r"(?:Parameters?|Initiali[sz](?:ation|e)) ?:")  # it starts a sentence of its own
 _INFERS = re.compile(r"\b(?:by|using|from|summing|hence|thus)\b.*\b(?:have|get|obtain|derive)\b")
-_REWRITES_A_GOAL = re.compile(r"equival|\b(?:iff?|when|want|show|need|suffices|condition|that is|ensure|claim)\b")
+_REWRITES_A_GOAL = re.compile(
+    r"equival|\b(?:iff?|when|want|show|need|suffices|condition|that is|ensure|claim)\b"
+)
 _IN_A_TABLE = 200  # words and formulas that are taken together, as a table has no full stops
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|\d+(?:\.\d+)*|[.,;:?!()]")
 

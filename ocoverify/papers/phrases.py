@@ -17,8 +17,8 @@ from .sequences import by_its_entry
 
 _F = r"[NS]\d+"
 NAMES = (
-    r"[NS](?P<first>\d+)(?:(?: ,| and| , and) [NS](?!(?P=first) )\d+"
-    r"(?! (?:strongly|smooth|lipschitz|gradient|exp)))*"
+    r"(?:(?P<relation>S)|N)(?P<first>\d+)(?:(?: ,| and| , and) [NS](?!(?P=first) )\d+"
+    r"(?!\d| (?:strongly|smooth|lipschitz|gradient|exp))(?(relation)(?! is | has )))*"
 )
 _CONSTANT = r"(?:N\d+|\d+)"
 _PROPERTY = {

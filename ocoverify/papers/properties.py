@@ -72,7 +72,9 @@ def property_in(sentence: Sentence, *, is_definition: bool) -> Property | None:
     return Property(names, _parameter(found, formulas), meaning, letters) if relations else None
 
 
-def with_properties(text: str, sentence: Sentence, properties: Sequence[Property]) -> tuple[str, list[Phrase]]:
+def with_properties(
+    text: str, sentence: Sentence, properties: Sequence[Property]
+) -> tuple[str, list[Phrase]]:
     """Return a sentence with `D0`, `D1`, ... where it ascribes a property, and those phrases.
 
     The letters must be those of the definition. Of two that fit, the longer name counts, or the later.

@@ -146,7 +146,7 @@ def _minimises_the_objective(point: Expr, reader: Reader, scopes: Scopes) -> Exp
         raise InputError("it is not said what the point minimises")
     if not sets and _is_constrained(reader, scopes):
         raise InputError("it is not said over which set")
-    return filled("minimiser", {"x": point, "f": functions[0], **{"V": x for x in sets}})
+    return filled("minimiser", {"x": point, "f": functions[0], **dict(zip("V", sets, strict=False))})
 
 
 def _sets_of_the_method(scopes: Scopes) -> list[Expr]:

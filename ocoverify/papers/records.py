@@ -66,7 +66,7 @@ class Records:
         if outcome.theorem is not None:
             attempt = Attempt(step.claim, outcome.facts)
             with afresh():
-                verdict = attempt.hypotheses.closed(attempt.statement.claim, outcome.theorem)
+                verdict = attempt.given.closed(attempt.statement.claim, outcome.theorem)
             names = {fact: name for name, fact in named(self.checker.usable(step, earlier)).items()}
             record["facts"] = [names.get(fact) or f"{fact_key(fact)}.1" for fact in outcome.facts]
             self._note(step, key)
@@ -120,8 +120,8 @@ class Records:
             offered = named(added) | offered
         attempt = Attempt(step.claim, [offered[x] for x in names])
         saved, _ = self._replayer.replayed(self.store.certificate(key, record["certificate"]))
-        theorem = rules.modus_ponens(saved, rules.conjoin(*attempt.hypotheses.assumed))
-        return Outcome(attempt.hypotheses.closed(attempt.statement.claim, theorem), attempt.chosen, theorem)
+        theorem = rules.modus_ponens(saved, rules.conjoin(*attempt.given.assumed))
+        return Outcome(attempt.given.closed(attempt.statement.claim, theorem), attempt.chosen, theorem)
 
     def _failure(self, step: Step, earlier: Statuses, key: str, record: Any) -> Outcome | None:
         doubt, setting = self.setting(step, earlier)

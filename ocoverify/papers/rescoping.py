@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from sympy import Le
 
@@ -14,7 +13,7 @@ from ..language.nodes import call, entry, sort_of
 from ..language.trees import free_symbols
 from ..latex.syntax import Node
 from ..latex.uses import letters_in
-from .facts import DERIVED, EVERYWHERE, HYPOTHESIS, Context, Fact, now
+from .facts import DERIVED, EVERYWHERE, HYPOTHESIS, Fact
 from .grammar import words
 from .outline import Formula
 from .phrases import Phrase, subject_of
@@ -31,8 +30,6 @@ METHODS = words("adam|amsgrad|adagrad|rmsprop|momentum|heavy ball|frank wolfe|ex
 _CHANGES = words(r"^(?:then )?(?:project|normali[sz]e|clip|truncate|round|reset|rescale)\w*")
 _OBTAINS = words(r"let|receives?|observes?|samples?|draws?|query|queries|computes?|gets?|obtains?")
 _SAME_AGAIN = words(r"iterates?|sequences?|generated|produced|output|played|defined|as in|above")
-_FROM_HERE = words("now|next")
-_FOR_A_MOMENT = words(r"first|for now|moment|temporarily|contra\w+|examples?|instance|cases?")
 _NUMBERED = re.compile(r"\bassumptions? ((?:(?:[\d.]+|,|and|to|through) ?)+)")
 _GIVEN_UP = r"(?:drop\w*|remov\w+|relax\w*|without|no longer|not|(?:lack|absence) of)(?: \w+){0,3}"
 _WITHDRAWALS = {
@@ -168,23 +165,3 @@ def may_name_a_round(analysis: Analysis) -> bool:
     if analysis.is_vague or not supposed or not all(isinstance(x, Formula) for x in supposed):
         return True
     return not all(letters_in(x.whole) <= _PARAMETERS for x in supposed if isinstance(x, Formula))
-
-
-def moves_on(analysis: Analysis) -> bool:
-    """Tell whether a sentence is like "we now assume that f is smooth", which sets the scene from here on."""
-    supposed = [x.subject for x in analysis.mentions if x.role == "assume"]
-    is_declared = any(isinstance(x, Phrase) and x.declarations for x in supposed)
-    return is_declared and analysis.says(_FROM_HERE) and not analysis.says(_FOR_A_MOMENT)
-
-
-def outcome_of_case(context: Context, start: int) -> list[Fact]:
-    """Return the last line of a case under what the case supposes, if all of that was read."""
-    own = [x for x in context.facts if x.serial > start and not x.name]
-    supposed, lines = (
-        [x for x in own if x.kind != DERIVED],
-        [x for x in own if x.is_step and not x.is_inner],
-    )
-    is_read = all(x.is_read or x.serial < start for x in context.unread)
-    is_plain = all(x.kind == HYPOTHESIS for x in supposed) and not context.is_inductive
-    kept = lines[-1:] if supposed and is_read and is_plain else []
-    return [replace(x.given(supposed), serial=now()) for x in kept if not x.has_premises]

@@ -1,31 +1,82 @@
-"""The sentences that take back a hypothesis or a method, as "we now drop this assumption" does."""
+"""The sentences that may take back a hypothesis or a method.
+
+A sentence that speaks of a hypothesis leaves it in force only if it uses it, or remarks on it with no word
+of denial or change. So a retraction needs no particular wording.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from ..kernel.sorts import INT
+from ..language import vocabulary
 from ..language.nodes import sort_of
 from ..language.trees import free_symbols
 from ..latex.uses import letters_in
 from .facts import DEFINITION, HYPOTHESIS, Fact
-from .grammar import words
+from .grammar import ADDITION, CUES, words
+from .qualifying import DENYING
 from .rescoping import stems_of
 from .roles import Analysis
 from .stating import is_update
 
-_SUPPOSITION = r"(?:assumptions?|hypothes[ie]s|conditions?|requirements?|restrictions?)"
-_THAT_ONE = rf"(?:all )?(?:this|that|these|those|the|our|all)(?: \w+)? {_SUPPOSITION}(?! R| \d)"
-_DROPS = words(
-    rf"(?:drop|remove|relax|lift|abandon|discard|forget|give up|dispense with|do without) {_THAT_ONE}",
-    r"no longer (?:assumed?|supposed?|required?|imposed?|in force)",
-    rf"{_THAT_ONE} (?:is|are) (?:now )?(?:dropped|removed|lifted|abandoned)",
+_SUPPOSITION = (
+    r"(?:assumption|hypothes[ie]|condition|requirement|restriction|constraint|premise|proviso|supposition"
+    r"|stipulation|simplification|limitation)s?"
 )
+_POINTING = r"(?:this|that|these|those|such(?: an?)?|our|the (?:above|last|latter|previous|earlier))"
+_POINTED_AT = words(rf"(?:all )?{_POINTING}(?: (?!the\b)[a-z]+)? {_SUPPOSITION}(?! R| \d)")
+# "The optimality condition" and "the following assumption" are nothing that was supposed before.
+_THAT_ONE = words(
+    _POINTED_AT.pattern,
+    r"(?:all )?(?:the|all)(?: (?!following|same)\w+)? (?:assumption|hypothes[ie]|restriction|requirement)s?"
+    r"(?! R| \d)",
+    r"the (?:conditions?|bounds?|constraints?) on N\d+",
+    r"what (?:was|we|has been|we have)(?: just)? (?:assumed|supposed|required)",
+)
+_OUR_DEED = re.compile(r"(?:^|(?:^| )(?:we|us|let's) )(?:(?:now|next|also|then|\w+ly) )*((?:[a-z]+ ){1,4})$")
+_USES = words(
+    r"by|under|using|from|since|as|because|if|when|that|given|now|then|thus|hence|so|but|however|why|in|show",
+    r"uses?|used|makes?|made|needs?|keep|adopt|impose|recall\w*|invok\w+|appl\w+|verif\w+|check\w*|combin\w+",
+    r"discuss|justify|state|have|call|refer|let|note|explain|interpret|illustrate|see|\w+ly",
+)
+_UNDONE = re.compile(
+    r" (?:is|are|has been|have been) (?:\w+ly )?(?!used|satisfied|needed|\w*ified)\w+(?:ed|wn)$"
+)
+_REMARKS = re.compile(r" (?:\w+ly )?(?:impl|gives?|yields?|ensures?|means?|says?|guarantees?|shows?|allows?)")
+_TIME = words(
+    r"now|henceforth|hereafter|onwards?|any ?more|longer|(?:here|point) on|(?:rest|remainder) of|sequel",
+    r"what follows",
+)
+_IDLE = words(r"too|un(?:necessary|needed|used)|superfluous|redundant|irrelevant|void")
+_NOT_NEEDED = words(
+    r"(?:not|never|no longer|\w+n't)(?: be)? (?:need|assum|suppos|requir|necessar|hold|true|in force|the case)\w*",
+    r"needs? not|no \w+ (?:is )?(?:needed|required|assumed)|nothing (?:is )?(?:assumed|known)|forg[eo]t\w*",
+)
+_FREES = words(
+    r"may|might|can|could|allow\w*|permit\w*|arbitrar\w+|any\w*|whatever|general|free\w*|possibly",
+    r"un(?:constrained|restricted|bounded|known)|either|regardless",
+)
+_DESCRIBED = words(
+    r"N(\d+) (?:itself )?(?:is|are|be|becomes?|may|might|can|could|needs?|does|do|no longer"
+    r"|ranges?|takes?|to)",
+    r"(?:about|allow|allowing|permit|admit|arbitrary|general|unrestricted|free) (?:\w+ )?N(\d+)",
+)
+_JUST_SAID = words(r"^(?:\w+ (?:, )?){0,4}(?:this|that|it) (?:is|was|does|will|need|no)", "(?:this|that|it)$")
+_PROPERTIES = {
+    words(r"(?<!strong )convexity"): (vocabulary.convex, vocabulary.strongly_convex, vocabulary.convex_set),
+    words(r"strong convexity"): (vocabulary.strongly_convex,),
+    words(r"smoothness"): (vocabulary.smooth,),
+    words(r"lipschitzness|lipschitz continuity"): (vocabulary.lipschitz,),
+}
+_NO_LONGER = words(r"no longer (?:assumed?|supposed?|required?|imposed?|in force)")
 _FAILS = words(  # these take it back only for a display of their own
-    rf"without {_THAT_ONE}",
-    rf"(?:if|when) (?:this|that|it|{_THAT_ONE}) (?:fails?|(?:is|are) (?:violated|false)|do(?:es)? not hold)",
+    rf"without {_THAT_ONE.pattern}",
+    rf"(?:if|when) (?:this|that|it|{_THAT_ONE.pattern})"
+    r" (?:fails?|(?:is|are) (?:violated|false)|do(?:es)? not hold)",
 )
-_SEVERAL = words(r"assumptions|hypotheses|conditions|requirements|restrictions")
+_SEVERAL = words(r"assumptions|hypotheses|conditions|requirements|restrictions|constraints")
 _A_METHOD = r"(?:algorithm|method|update|learner|scheme|iteration)"
 _CHANGES_METHOD = words(
     rf"(?:consider|use|run|take|turn to|switch to) (?:any other|another|a different) {_A_METHOD}",
@@ -39,7 +90,13 @@ _INSTEAD = words("instead")
 
 
 def _is_done(analysis: Analysis) -> bool:
-    return not (analysis.says(_ELSEWHERE) or analysis.says(_IN_ORDER_TO))
+    is_put_off = analysis.says(_ELSEWHERE) and not analysis.says(_TIME)
+    return not (is_put_off or analysis.says(_IN_ORDER_TO))
+
+
+def _denies(analysis: Analysis) -> bool:
+    said = (x for x in analysis.text.split() if x not in ("or", "only", "some", "most", "while", "non"))
+    return any(DENYING.fullmatch(x) or x == "without" for x in said)
 
 
 def replaces(analysis: Analysis) -> bool:
@@ -47,31 +104,75 @@ def replaces(analysis: Analysis) -> bool:
     return analysis.says(_INSTEAD) and _is_done(analysis)
 
 
+def _is_acted_on(found: re.Match[str], analysis: Analysis) -> bool:
+    """Tell whether the authors do something with a supposition that is no known use of it."""
+    deed = _OUR_DEED.search(analysis.text[: found.start()])
+    if deed and deed[1] == "without ":
+        return False  # that is for one display alone
+    return bool(not _USES.search(deed[1]) if deed else _UNDONE.match(analysis.text, found.end()))
+
+
+def _supposes(analysis: Analysis) -> bool:
+    return analysis.leads_to == "assume" or any(x.role == "assume" and x.is_plain for x in analysis.mentions)
+
+
 def retracts(analysis: Analysis) -> bool:
-    """Tell whether a sentence takes back a hypothesis."""
-    has_display = any(x.display for x in analysis.formulas)
-    return (analysis.says(_DROPS) and _is_done(analysis)) or (has_display and analysis.says(_FAILS))
+    """Tell whether a sentence may take back a hypothesis, however long ago that was made."""
+    if any(x.display for x in analysis.formulas) and analysis.says(_FAILS):
+        return True
+    is_acted_on = any(_is_acted_on(x, analysis) for x in _THAT_ONE.finditer(analysis.text))
+    return (is_acted_on or analysis.says(_NO_LONGER)) and _is_done(analysis)
+
+
+def _questions(analysis: Analysis) -> bool:
+    """Tell whether a remark on what was just supposed denies something, or speaks of a change."""
+    if any(x.display for x in analysis.formulas) or _supposes(analysis) or analysis.says(CUES["if"]):
+        return False
+    is_turning = _denies(analysis) or analysis.says(_TIME) or analysis.says(_IDLE)
+    remarks = (_REMARKS.match(analysis.text, x.end()) for x in _POINTED_AT.finditer(analysis.text))
+    is_named = not all(remarks) and is_turning
+    is_pronoun = analysis.says(_JUST_SAID) and analysis.says(_NOT_NEEDED) and not analysis.formulas
+    return (is_named or is_pronoun) and _is_done(analysis)
 
 
 def _stems(fact: Fact) -> frozenset[str]:
     return stems_of(x.name for x in free_symbols(fact.as_stated) if sort_of(x) != INT)
 
 
-def retracted_by(analysis: Analysis, facts: Sequence[Fact]) -> list[Fact]:
-    """Return what a sentence takes back: the hypotheses on the letters that it names, or else the last."""
+def _freed(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
+    """Return the hypotheses on a name, or of a property, that words which were not read may set free."""
+    is_turning = analysis.says(_NOT_NEEDED) or (analysis.says(_TIME) and analysis.says(_FREES))
+    if not is_turning or analysis.says(ADDITION) or any(x.display for x in analysis.formulas):
+        return []
+    if analysis.says(CUES["if"]) or not (_is_done(analysis) or analysis.says(_FREES)):
+        return []
+    described = (analysis.formulas[int(x[x.lastindex or 1])] for x in _DESCRIBED.finditer(analysis.text))
+    letters = {stem for x in described if len(x.atoms) < 3 for stem in letters_in(x.atoms[0])}
+    kinds = [kind for pattern, each in _PROPERTIES.items() if analysis.says(pattern) for kind in each]
+    return [x for x in supposed if _stems(x) & letters or (kinds and x.as_stated.has(*kinds))]
+
+
+def retracted_by(analysis: Analysis, facts: Sequence[Fact], since: int) -> list[Fact]:
+    """Return what a sentence takes back: the hypotheses on the letters that it names, or else the last.
+
+    A mere remark is only about those of the section, which began at `since`.
+    """
     if analysis.says(_CHANGES_METHOD) and _is_done(analysis):
         return [x for x in facts if x.defines and not x.name and is_update(x.as_stated)]
-    if not retracts(analysis):
-        return []
     stated = [x for x in facts if x.kind in (HYPOTHESIS, DEFINITION) and not x.name]
+    supposed = [x for x in stated if x.kind == HYPOTHESIS]
+    if not retracts(analysis):
+        if not _questions(analysis):
+            return _freed(analysis, supposed)
+        stated = supposed = [x for x in supposed if x.serial > since]
     letters = {stem for x in analysis.formulas if not x.display for stem in letters_in(x.whole)}
     named = [x for x in stated if _stems(x) and _stems(x) <= letters]
     if named and not analysis.says(_SEVERAL):
         most = max(len(_stems(x)) for x in named)
         return [x for x in named if len(_stems(x)) == most]
     last = max(stated, key=lambda x: x.serial, default=None)
-    supposed = [x for x in stated if x.kind == HYPOTHESIS]
     if analysis.says(_SEVERAL):
         return [x for x in stated if x in supposed or x is last]
     latest = max(supposed, key=lambda x: x.serial, default=last)
-    return [x for x in stated if x is last or (latest and x.place == latest.place)]
+    on_letters = [x for x in supposed if _stems(x) & letters]
+    return [x for x in stated if x is last or x in on_letters or (latest and x.place == latest.place)]

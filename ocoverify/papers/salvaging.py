@@ -32,7 +32,10 @@ class Salvager(Situator):
 
     def keep_ends(self, formula: Formula, steps: Sequence[Step], use: Use) -> None:
         """Make a fact of how the ends of a chain compare, though a line between them is not read."""
-        display, is_derived = formula.display, use.role in ("so", "plain", "define") and not self.scopes.is_stating
+        display, is_derived = (
+            formula.display,
+            use.role in ("so", "plain", "define") and not self.scopes.is_stating,
+        )
         if display and is_derived and (ends := across_unread(formula, steps, self.document)) and ends.link:
             own, written = use.qualifiers + Qualifiers(notation=ends.notation), ends.link.written
             fact = self.fact(

@@ -14,8 +14,9 @@ from ..latex.syntax import Node
 from ..latex.uses import bare, letters_in
 from ..tex.tree import Mark
 from . import grammar
+from .cases import end_case, split_cases
 from .facts import DEFINITION, DERIVED, EVERYWHERE, HYPOTHESIS, Context, Fact, Unread, now
-from .frames import Frame
+from .frames import CHAPTER, PARAGRAPH, SECTION, SUBSECTION, Frame
 from .outline import RESULTS, Formula, Part, references, words
 from .phrases import subject_of
 from .rescoping import (
@@ -26,8 +27,6 @@ from .rescoping import (
     connected,
     introduced_by,
     may_name_a_round,
-    moves_on,
-    outcome_of_case,
     outdated_by,
     stems_of,
     withdrawn_by,
@@ -37,7 +36,6 @@ from .roles import Analysis
 from .stating import is_update
 
 _BOXES = ("list", "float", "")  # they are no scope of their own
-_CHAPTER, _SECTION, _SUBSECTION, _PARAGRAPH = 0, 1, 2, 6
 
 
 class Scopes:
@@ -111,7 +109,7 @@ class Scopes:
 
     def heading(self, part: Part) -> None:
         if self.frame.case_level is None or part.level <= self.frame.case_level:
-            self.end_case()
+            end_case(self)
         self.headings = [*(each for each in self.headings if each.level < part.level), part]
         self.recent = now()
         ends = (lambda x: x.level >= part.level) if len(self.frames) == 1 else self.is_supposed
@@ -124,14 +122,14 @@ class Scopes:
         self.adopt(x for level, x in self.withdrawn if level >= part.level > x.level)
         self.withdrawn = [each for each in self.withdrawn if each[0] < part.level]
         if part.proves in self.around and len(self.frames) == 1:  # its lemmas are about that result's method
-            there = [x for x in self.around[part.proves].facts if x.kind != DERIVED and x.level <= _CHAPTER]
+            there = [x for x in self.around[part.proves].facts if x.kind != DERIVED and x.level <= CHAPTER]
             here = self.context.facts
             self.adopt(replace(x, level=max(part.level, x.level)) for x in there if x not in here)
             self.withdrawn += [(part.level, x) for x in here if x.defines and x not in self.context.facts]
         self.sentence_start = self.headings_start = now()
         self.withdraw(words(part.title))
         formulas = [item for item in part.title if isinstance(item, Formula)]
-        if formulas or (part.level > _SUBSECTION and grammar.PROPERTIES.search(words(part.title))):
+        if formulas or (part.level > SUBSECTION and grammar.PROPERTIES.search(words(part.title))):
             self.note(Unread(frozenset(), part.place))
         named = set(references(part.title))  # what a heading names is what its section proves
         self.context = self.context.keeping(lambda x: not (x.result and named & {*x.labels}))
@@ -153,7 +151,7 @@ class Scopes:
             return
         self.recent = now() if len(self.frames) == 1 else self.recent
         if part.kind in ("assumption", "algorithm", "definition"):
-            level = EVERYWHERE if part.kind == "assumption" else _CHAPTER
+            level = EVERYWHERE if part.kind == "assumption" else CHAPTER
             kept = [x for x in new if part.kind != "definition" or x.kind == DEFINITION]
             kept = [replace(x, level=level, labels=(*x.labels, *part.labels), source=part) for x in kept]
             self.settings[part] = Context(tuple(kept))
@@ -187,7 +185,7 @@ class Scopes:
             self.partly_read.add(part)
             return
         for conclusion in frame.conclusions:
-            passing = [x for x in connected(conclusion, inside.facts) if x.level > _CHAPTER]
+            passing = [x for x in connected(conclusion, inside.facts) if x.level > CHAPTER]
             premises = [x for x in inside.facts if x.kind != DERIVED and (x in passing or x in new)]
             standing = [x for x in inside.facts if x.kind != DERIVED and x not in premises]
             around = stems_of(name for x in frame.before.facts for name in x.names)
@@ -208,7 +206,7 @@ class Scopes:
         for fact in (x for x in stated if {*x.labels} & {*cited} and x.result is not context.proves):
             assert fact.result is not None
             setting = connected(fact, self.settings[fact.result].facts)
-            needed = {to_text(x.statement) for x in setting if x.level <= _CHAPTER}
+            needed = {to_text(x.statement) for x in setting if x.level <= CHAPTER}
             if fact not in context.facts and needed <= {to_text(x.statement) for x in context.facts}:
                 yield fact
 
@@ -221,13 +219,13 @@ class Scopes:
             self.is_new_paragraph = True
             is_lasting = self.frame.is_case_numbered or self.frame.case_level is not None
             if not is_lasting and (self.kind != "proof" or self.frame.is_case_supposed):
-                self.end_case()
-            self.context = self.context.keeping(lambda fact: fact.level < _PARAGRAPH)
+                end_case(self)
+            self.context = self.context.keeping(lambda fact: fact.level < PARAGRAPH)
 
     def end_item(self, frame: Frame) -> None:
         """The items of a proof, or of a result's conclusions, are apart. Those of a setting add up."""
         if frame.item is not None and (self.kind == "proof" or self.frame.concluded):
-            self.end_case()
+            end_case(self)
             kept = frame.item.facts
             if any(fact.kind == HYPOTHESIS and fact not in kept for fact in self.context.facts):
                 self.context = self.context.keeping(lambda fact: fact in kept or bool(fact.name))
@@ -238,10 +236,10 @@ class Scopes:
             self.recent = now()
         self.is_new_paragraph, self.sentence_start = False, now()
         self.withdraw(analysis.text, analysis.formulas)
-        if gone := retracted_by(analysis, self.context.facts):
+        if gone := retracted_by(analysis, self.context.facts, self.headings_start):
             self.drop(gone)
             self.note(Unread(frozenset(), analysis.sentence.place))
-        self.split_cases(analysis)
+        split_cases(self, analysis)
         is_supposing = self.kind == "proof" and any(mention.role == "assume" for mention in analysis.mentions)
         if (is_supposing and may_name_a_round(analysis)) or analysis.says(grammar.INDUCTION):
             is_inductive = self.context.is_inductive or "induct" in analysis.text
@@ -275,50 +273,7 @@ class Scopes:
             self.drop([*outdated_by(analysis, older, since, is_boxed=is_boxed)])
         self.just_defined.clear()
         if analysis.says(grammar.ABSURD) and not analysis.says(grammar.CUES["assume"]):
-            self.end_case()
-
-    def split_cases(self, analysis: Analysis) -> None:
-        frame, roles = self.frame, {mention.role for mention in analysis.mentions}
-        is_other = analysis.says(grammar.OTHERWISE)
-        is_supposed = "assume" in roles or (analysis.is_vague and analysis.says(grammar.CUES["assume"]))
-        is_supposed &= (
-            self.kind == "proof"
-            or is_other
-            or analysis.says(grammar.ABSURD)
-            or analysis.says(grammar.ALTERNATIVE)
-        )
-        is_tested = any(x.role == "if" and isinstance(x.subject, Formula) for x in analysis.mentions)
-        is_added = analysis.says(grammar.ADDITION) and not is_other
-        if analysis.says(grammar.CASES_END) or (
-            not is_added and (is_other or is_supposed or (is_tested and self.tests_anew(analysis)))
-        ):
-            self.end_case()
-        if (is_other or is_supposed or is_tested) and not frame.case and not self.is_stating:
-            frame.case, frame.is_case_numbered = now(), analysis.says(grammar.CASE)
-            frame.is_case_supposed, frame.is_case_of_a_round = is_supposed, False
-            if not self.kind and not is_other and moves_on(analysis):
-                frame.case_level = self.headings[-1].level if self.headings else _SECTION
-        if is_other or is_supposed or is_tested:
-            frame.is_case_of_a_round |= is_other or may_name_a_round(analysis)
-        if is_other and not roles & {"if", "assume"}:
-            self.note(Unread(frozenset(), analysis.sentence.place))
-
-    def tests_anew(self, analysis: Analysis) -> bool:
-        """Tell whether an "if" is about a letter that the open case supposes something of, if it does."""
-        supposed = (x for x in self.context.facts if x.serial > self.frame.case and x.kind == HYPOTHESIS)
-        stems = stems_of(name for fact in supposed for name in fact.names)
-        tests = (x.subject for x in analysis.mentions if x.role == "if" and isinstance(x.subject, Formula))
-        return not self.frame.is_case_supposed or any(letters_in(test.whole) & stems for test in tests)
-
-    def end_case(self) -> None:
-        frame = self.frame
-        if start := frame.case:
-            is_wide = frame.is_case_supposed or frame.is_case_numbered
-            outcome = outcome_of_case(self.context, start) if is_wide and self.kind == "proof" else []
-            self.context = self.context.keeping(
-                lambda x: x.serial < start or bool(x.name) or (x.kind != DERIVED and not is_wide)
-            ).having(outcome)
-        frame.case, frame.is_case_supposed, frame.is_case_numbered, frame.case_level = 0, False, False, None
+            end_case(self)
 
     def cite(self, cited: set[str], analysis: Analysis) -> None:
         """Follow a sentence that names the assumptions, algorithm or setting that it is under."""
@@ -368,7 +323,7 @@ class Scopes:
         if self.is_stating and methods - self.methods_named:  # no update that was read can be its own
             gone += [x for x in self.context.facts if x.serial < own and x.defines and is_update(x.as_stated)]
         self.methods_named |= set() if self.is_stating else methods
-        level = self.headings[-1].level if self.headings else _SECTION
+        level = self.headings[-1].level if self.headings else SECTION
         before = self.context.facts if gone and len(self.frames) == 1 else ()
         self.drop(gone)
         self.withdrawn += [(level, x) for x in before if x not in self.context.facts]
@@ -420,21 +375,21 @@ class Scopes:
         if fact.kind != DERIVED and analysis.says(grammar.THROUGHOUT):
             return EVERYWHERE
         if fact.is_choice:
-            return _SUBSECTION if free_symbols(fact.as_stated.args[1]) else _PARAGRAPH
+            return SUBSECTION if free_symbols(fact.as_stated.args[1]) else PARAGRAPH
         if fact.kind != DERIVED and self.is_under_a_setting:
             return EVERYWHERE
         is_supposed = fact.kind != DERIVED and analysis.says(grammar.CUES["assume"])
         if is_supposed and self.headings and grammar.SPECIAL.search(words(self.headings[-1].title)):
             return self.headings[-1].level
         if fact.kind == DEFINITION and not (is_supposed and analysis.says(grammar.FOR_NOW)):
-            return _CHAPTER
+            return CHAPTER
         own = [
             part.level
             for part in self.headings
-            if part.level <= _SUBSECTION + 1
+            if part.level <= SUBSECTION + 1
             or (fact.kind == HYPOTHESIS and grammar.PROPERTIES.search(words(part.title)))
         ]
-        return own[-1] if own else _SECTION
+        return own[-1] if own else SECTION
 
     def introduce(self, names: Iterable[str], stems: Iterable[str], since: int) -> None:
         """Let some names be new. What was assumed of them before may still be meant, and counts as unread."""

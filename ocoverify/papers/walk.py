@@ -20,14 +20,9 @@ from ..latex.syntax import Node, Unreadable
 from ..latex.uses import plain_letters
 from . import grammar, sizes
 from .assuming import (
-    defines,
-    gives_a_meaning,
-    is_chosen,
-    lays_down,
     may_assume,
     may_be_a_choice,
     names_anew,
-    names_in_passing,
     names_its_end,
     names_points,
     ranges_in_passing,
@@ -35,30 +30,23 @@ from .assuming import (
 from .document import Document
 from .facts import DEFINITION, DERIVED, HYPOTHESIS, Context, Unread, now
 from .faults import failed
+from .laying_down import Definer
 from .outline import RESULTS, Close, Formula, Part
 from .phrases import Phrase, subject_of
 from .placing import announced, in_its_part, only_supposes
 from .qualifiers import meaning_of
 from .recording import Use
 from .roles import ASSUMING, Analysis, Mention, names_something
-from .salvaging import Salvager
 from .sequences import by_its_entry
-from .stating import Qualifiers, bound_on_all_pairs, definition_key, is_assignment, is_update
+from .stating import Qualifiers, bound_on_all_pairs, definition_key, is_assignment
 from .steps import Step, ends_of, steps_of, turned_round
-
-_AS_FOLLOWS = grammar.words("as follows")
-_NEW_RULE = grammar.words(r"(?:update|iteration|recursion)s?(?: rules?| steps?)?(?: now| then)? becomes?")
-_USES = grammar.words("uses|we use")
-_DERIVES = grammar.words(
-    r"re ?writ\w+|written|equivalent\w*|express\w*|simplif\w+|expand\w*|rearrang\w+|combin\w+|substitut\w+|R"
-)
 
 
 def _sets_a_value(claim: Expr) -> bool:
     return isinstance(claim, Eq) and claim.args[0].is_Symbol
 
 
-class Walk(Salvager):
+class Walk(Definer):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.leads_to = ""  # the role that the last sentence gives to what it announces
@@ -224,9 +212,11 @@ class Walk(Salvager):
             self.pass_over(formula.atoms or [Node("letter", "?")], formula.place, is_prose=not display)
             return
         self.read_conditions(formula, use)
-        if scopes.context.is_inductive:  # in "it holds for T = k + 1", the formula has k + 1 in the place of T
-            own = [x for x in use.qualifiers.tests if not self.names_a_round(x, formula)]
-            use.qualifiers = replace(use.qualifiers, tests=tuple(own))
+        if (
+            scopes.context.is_inductive
+        ):  # in "it holds for T = k + 1", the formula has k + 1 in the place of T
+            tests = (x for x in use.qualifiers.tests if not self.names_a_round(x, formula))
+            use.qualifiers = replace(use.qualifiers, tests=tuple(tests))
         steps = list(steps_of(formula, self.view, self.document))
         if (
             use.role == "define"
@@ -296,19 +286,6 @@ class Walk(Salvager):
         is_counter = letter is not None and letter.text.lower() in COUNTERS
         return is_counter and all(x.text != letter.text for x in formula.whole.walk())  # type: ignore[union-attr]
 
-    def replace_unread(self, formula: Formula, steps: Sequence[Step], use: Use) -> None:
-        """End an update where another is laid down that gives no fact."""
-        scopes, is_read = self.scopes, not steps or bool(steps[0].link)
-        if [x.relation for x in formula.statements[0].sides[1:2]] not in (["=="], [":="], ["<-"]):
-            return
-        is_laid_down = use.role == "define" or (
-            use.role == "plain" and scopes.kind == "" and bool(formula.display)
-        )
-        if scopes.kind == "algorithm" and (scopes.frame.tests or not is_read):
-            self.supersede(formula, scopes.frame.start)
-        elif is_laid_down and not is_read and not self.analysis.says(_DERIVES):
-            self.supersede(formula, scopes.sentence_start)
-
     def aim(self, steps: Sequence[Step], use: Use) -> None:
         """Keep the links of a goal, for the lines after it to give."""
         seen = {*self.seen}
@@ -328,31 +305,6 @@ class Walk(Salvager):
         ):
             steps = steps_of(formula, self.view, self.document)
             self.values += [x.claim for x in steps if x.link and _sets_a_value(x.claim)]
-
-    def is_update_rule(self, formula: Formula, steps: Sequence[Step], use: Use) -> bool:
-        """Tell whether the running text lays down an update or a meaning in a display, in whatever words."""
-        analysis, statement = self.analysis, formula.statements[0]
-        if not (formula.display and use.is_unconditional and self.scopes.kind == "" and not statement.asides):
-            return False
-        if len(steps) == 1 and use.role == "so":
-            use.is_chosen = is_chosen(steps[0], analysis, self.scopes, self.document.names)
-        is_inferred = analysis.says(grammar.CUES["so"]) and not analysis.says(_AS_FOLLOWS)
-        is_used = use.role == "since" and analysis.says(_USES)
-        is_laid_down = use.role in ("plain", "define") or ((use.role == "so" or is_used) and not is_inferred)
-        if use.is_chosen or not steps or analysis.says(_DERIVES):
-            return use.is_chosen
-        key = definition_key(steps[0].claim) if steps[0].link else None
-        olds = [x for x in self.scopes.context.facts if key and x.defines == key]
-        if use.role == "so" and analysis.says(_NEW_RULE) and all(x.serial < self.last_heading for x in olds):
-            is_beside = any(x.defines and x.source in self.steps[formula.display] for x in self.scopes.context.facts)
-            return bool(key and (is_beside or is_update(steps[0].claim)))
-        is_next = (len(steps) == 1 or not olds) and lays_down(steps[0], analysis, self.scopes)
-        return is_laid_down and (is_next or (use.is_plain and gives_a_meaning(steps[0], analysis, self.scopes)))
-
-    def defines(self, step: Step, chain: Sequence[Step], use: Use) -> bool:
-        if use.is_named and not step.is_marked:
-            return step is chain[0] and names_in_passing(step, self.analysis, self.scopes, self.seen)
-        return defines(step, chain, use.role, self.scopes, self.seen, self.document.names)
 
     def read_conditions(self, formula: Formula, use: Use) -> None:
         """Add to a formula's use the conditions that stand beside it."""

@@ -68,7 +68,7 @@ def _cited(name: str, *premises: Theorem, **values: Term) -> Theorem:
     return conjuncts(applied(special, shown))[-1]
 
 
-def _is_gradient(formula: Term) -> bool:
+def is_gradient(formula: Term) -> bool:
     return formula.op == ops.WORD and formula.value.name == "gradient" and formula.args[2].sort == VEC
 
 
@@ -88,7 +88,7 @@ class _Rules:
         self.facts = facts
         clauses = [x for fact in facts for x in _opened(fact)]
         self.definitions = [(x, value) for x in clauses if (value := _defined(x)) is not None]
-        self.gradients = [x for x in clauses if _is_gradient(x.body)]
+        self.gradients = [x for x in clauses if is_gradient(x.body)]
         words = [x for x in clauses if x.body.op == ops.WORD]
         self.minimisers = [x for x in words if x.body.value.name == "minimizes"]
         self.curvatures = [x for x in words if x.body.value.name in _CURVATURES]
@@ -202,7 +202,7 @@ def _has_a_sum(clause: Clause) -> bool:
 
 def gradient_formulas(facts: Sequence[Theorem]) -> list[Theorem]:
     """Return what follows for the gradients and the curvature of the functions that the facts define."""
-    if not any(_is_gradient(x) for f in facts if has_words(f.conclusion) for x in subterms(f.conclusion)):
+    if not any(is_gradient(x) for f in facts if has_words(f.conclusion) for x in subterms(f.conclusion)):
         return []
     with numbering_for(facts[0].conclusion), suppress(KernelError):  # a step may do without them
         return _equations(facts)

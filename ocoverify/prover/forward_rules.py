@@ -12,6 +12,7 @@ from ..kernel.normal import normal
 from ..kernel.terms import INT, REAL, VEC, Term, fresh, function, var
 from ..kernel.theorem import Theorem
 from . import auto
+from .differentiating import is_gradient
 from .index import Index, is_about_numbers, symbols_in
 from .local_context import LocalContext
 from .logic import applied, bound_variable, instance, new_variable
@@ -42,14 +43,17 @@ def saturated(facts: Sequence[Theorem], focus: Sequence[Term], index: Index) -> 
 
 
 def at_comparators(facts: Sequence[Theorem], goal: Term) -> Iterator[Theorem]:
-    """Yield each comparison on every round and every point, at the plain points that a goal has.
+    """Yield each gradient at every point, and each comparison in every round too, at a goal's plain points.
 
-    The searches over sums add up comparisons of numbers, and open no quantifier over points.
+    The rules of differentiation and the searches over sums open no quantifier over points.
     """
     points = sorted((x for x in goal.free if x.sort == VEC), key=lambda x: x.key)
     for fact, point in product(facts if len(points) <= _MOST_COMPARATORS else (), points):
-        if fact.conclusion.op == ops.FORALL and fact.conclusion.args[0].sort[0] == INT:
+        sort = fact.conclusion.args[0].sort[0] if fact.conclusion.op == ops.FORALL else None
+        if sort == INT:
             yield from filter(None, [_at_a_point(fact, point)])
+        elif sort == VEC and is_gradient((special := instance(fact, point)).conclusion):
+            yield special
 
 
 def _at_a_point(fact: Theorem, point: Term) -> Theorem | None:
