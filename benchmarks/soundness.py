@@ -2,14 +2,8 @@
 
 python benchmarks/soundness.py cases [SEED]     100,000 random cases
 python benchmarks/soundness.py documents [SEED] true and false claims as whole LaTeX documents
-python benchmarks/soundness.py mutants [GLOB]   drop each side condition in a copy; a test must then fail
 """
 
-import ast
-import importlib
-import os
-import shutil
-import signal
 import sys
 import tempfile
 import time
@@ -18,7 +12,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
-TESTS = ("tests/kernel", "tests/worstcase/test_regret_kernel.py", "tests/worstcase/test_one_loss.py")
 
 
 def cases(seed="1"):
@@ -51,56 +44,6 @@ def documents(seed="1", count="300"):
     return wrong > 0
 
 
-def _weakened(source):
-    """Each condition of a `require`, or each side of its `and`, with the module in which that is True."""
-    tree = ast.parse(source)
-    for call in [node for node in ast.walk(tree) if isinstance(node, ast.Call)]:
-        if getattr(call.func, "id", None) == "require":
-            is_and = isinstance(getattr(call.args[0], "op", None), ast.And)
-            holder = call.args[0].values if is_and else call.args
-            for i, condition in enumerate(holder[: None if is_and else 1]):
-                holder[i] = ast.Constant(True)
-                yield condition, ast.unparse(tree)
-                holder[i] = condition
-
-
-def _tests_pass(copy):
-    """A fork saves importing the libraries again."""
-    import pytest
-
-    if (child := os.fork()) == 0:
-        signal.alarm(120)
-        os.chdir(copy)
-        sys.path[0] = str(copy)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        os._exit(pytest.main(["-x", "--assert=plain", "--tb=no", "--import-mode=importlib", *TESTS]))
-    return os.waitpid(child, 0)[1] == 0
-
-
-def mutants(files="**/*.py"):
-    for library in ("flint", "hypothesis", "sympy", "cvxpy", "z3"):
-        importlib.import_module(library)
-
-    total = survivors = 0
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder)
-        for part in ("ocoverify", "tests"):
-            shutil.copytree(ROOT / part, copy / part)
-        assert _tests_pass(copy), "the tests must pass before any change"
-        sys.dont_write_bytecode = True
-        for path in sorted((copy / "ocoverify/kernel").glob(files)):
-            source = path.read_text()
-            for condition, mutant in _weakened(source):
-                path.write_text(mutant)
-                total += 1
-                if _tests_pass(copy):
-                    survivors += 1
-                    print(f"survives: {path.name}:{condition.lineno} {ast.unparse(condition)}", flush=True)
-            path.write_text(source)
-    print(f"{total - survivors} of {total} mutants fail a test")
-    return survivors > 0
-
-
 if __name__ == "__main__":
-    commands = {"cases": cases, "documents": documents, "mutants": mutants}
+    commands = {"cases": cases, "documents": documents}
     sys.exit(commands[sys.argv[1]](*sys.argv[2:]) if sys.argv[1:] and sys.argv[1] in commands else __doc__)

@@ -31,15 +31,19 @@ _POINTED_AT = words(rf"(?:all )?{_POINTING}(?: (?!the\b)[a-z]+)? {_SUPPOSITION}(
 _THAT_ONE = words(
     _POINTED_AT.pattern,
     r"(?:all )?(?:the|all)(?: (?!following|same)\w+)? (?:assumption|hypothes[ie]|restriction|requirement)s?"
-    r"(?! R| \d)",
+    r"(?! R| \d| space| class)",
     r"the (?:conditions?|bounds?|constraints?) on N\d+",
     r"what (?:was|we|has been|we have)(?: just)? (?:assumed|supposed|required)",
 )
-_OUR_DEED = re.compile(r"(?:^|(?:^| )(?:we|us|let's) )(?:(?:now|next|also|then|\w+ly) )*((?:[a-z]+ ){1,4})$")
+_ADVERBS = r"(?:(?:now|next|also|then|\w+ly) )*"
+_OUR_DEED = re.compile(rf"(?:^| )(?:we|us|let's) {_ADVERBS}((?:[a-z]+ ){{1,4}})$")
+_ORDER = re.compile(
+    rf"^{_ADVERBS}((?!with|for|of|to|\w+ing )[a-z]+ (?:(?:aside|away|off|out|up|with|rid|of) )*)$"
+)
 _USES = words(
     r"by|under|using|from|since|as|because|if|when|that|given|now|then|thus|hence|so|but|however|why|in|show",
     r"uses?|used|makes?|made|needs?|keep|adopt|impose|recall\w*|invok\w+|appl\w+|verif\w+|check\w*|combin\w+",
-    r"discuss|justify|state|have|call|refer|let|note|explain|interpret|illustrate|see|\w+ly",
+    r"discuss|justify|state|have|call|refer|let|not(?:ic)?e|observe|explain|interpret|illustrate|see|\w+ly",
 )
 _UNDONE = re.compile(
     r" (?:is|are|has been|have been) (?:\w+ly )?(?!used|satisfied|needed|\w*ified)\w+(?:ed|wn)$"
@@ -51,7 +55,8 @@ _TIME = words(
 )
 _IDLE = words(r"too|un(?:necessary|needed|used)|superfluous|redundant|irrelevant|void")
 _NOT_NEEDED = words(
-    r"(?:not|never|no longer|\w+n't)(?: be)? (?:need|assum|suppos|requir|necessar|hold|true|in force|the case)\w*",
+    r"(?:not|never|no longer|\w+n't)(?: be)? "
+    r"(?:need|assum|suppos|requir|necessar|hold|true|in force|the case)\w*",
     r"needs? not|no \w+ (?:is )?(?:needed|required|assumed)|nothing (?:is )?(?:assumed|known)|forg[eo]t\w*",
 )
 _FREES = words(
@@ -106,9 +111,8 @@ def replaces(analysis: Analysis) -> bool:
 
 def _is_acted_on(found: re.Match[str], analysis: Analysis) -> bool:
     """Tell whether the authors do something with a supposition that is no known use of it."""
-    deed = _OUR_DEED.search(analysis.text[: found.start()])
-    if deed and deed[1] == "without ":
-        return False  # that is for one display alone
+    before = analysis.text[: found.start()]
+    deed = _OUR_DEED.search(before) or _ORDER.search(before)
     return bool(not _USES.search(deed[1]) if deed else _UNDONE.match(analysis.text, found.end()))
 
 
