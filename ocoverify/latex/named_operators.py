@@ -110,6 +110,9 @@ class NamedOperators(Means):
         transposes = [x for x in scripts if x.is_a("suplabel", "transpose") or str(x) in ("^T", "^{T}")]
         is_row = transposes and (under or not is_of_letter)
         if base.kind == "nabla" and (is_name or is_row):
+            scripts = tuple(
+                Node("suplabel", "transpose", span=x.span) if x in transposes else x for x in scripts
+            )
             return self.letter(
                 factor.having(replace(base, kind="letter", text="grad", style="bold"), *scripts), parts
             )

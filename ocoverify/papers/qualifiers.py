@@ -14,7 +14,7 @@ from ..language.vocabulary import convex_set, projection
 from ..latex.declarations import Declaration, filled
 from ..latex.expectations import moved
 from ..latex.layout import Condition
-from ..latex.lexicon import VECTOR, letter_of
+from ..latex.lexicon import NUMBER, VECTOR, letter_of
 from ..latex.notation import Range
 from ..latex.reader import Reader, under
 from ..latex.relations import related
@@ -94,10 +94,13 @@ def _within(phrase: Phrase, reader: Reader, scopes: Scopes) -> list[Expr]:
 
 def _everywhere(name: Node, relation: str, bound: Expr, reader: Reader, scopes: Scopes) -> Expr:
     """Return that all values of a function have a bound, where it is defined."""
-    function, point = reader.meaning.function(reader.grouping.group(name)), Variable("_x", VEC)
-    domain = scopes.domain_of(name)
+    function, domain = reader.meaning.function(reader.grouping.group(name)), scopes.domain_of(name)
+    takes = sort[0] if isinstance(sort := sort_of(function), tuple) else VEC
+    if takes not in (VEC, REAL):
+        raise InputError("a bound on all values is read only for a function of a point")
+    point, holds = Variable("_x", takes), VECTOR if takes == VEC else NUMBER
     is_whole = domain is None or "mathbb" in str(domain)
-    among = () if is_whole else (reader.meaning.set(reader.grouping.side("in", domain), VECTOR),)  # type: ignore[arg-type]
+    among = () if is_whole else (reader.meaning.set(reader.grouping.side("in", domain), holds),)  # type: ignore[arg-type]
     return bind(forall, point, among, related(call(function, point), relation, bound))
 
 

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import ocoverify as ov
 from ocoverify.cli import build_app
+from ocoverify.papers.walk import Walk
 
 PAPER = Path(__file__).with_name("paper.tex")
 FAULTY = r"""A stray $ sign.
@@ -148,3 +149,14 @@ def test_options_that_do_not_go_together_are_refused():
         ("ogd-regret", "--given", "x > 0"),
     ):
         assert isinstance(run(*arguments).exception, ov.InputError)
+
+
+def test_a_fault_of_ours_in_one_sentence_costs_only_it_and_the_facts_before(tmp_path, monkeypatch):
+    text = "Let $a > 0$.\n\nThen \\[ a \\le 2a. \\]\n\nSo \\[ a \\le 3a. \\]\n\nAlso \\[ 0 \\le b^2. \\]\n"
+    read = Walk.sentence
+    monkeypatch.setattr(
+        Walk, "sentence", lambda walk, x: read(walk, x) if x.sentence.place.line != 3 else 1 / 0
+    )
+    first, second, third = ov.derive_file(written(tmp_path, text), cache=False)
+    assert (first.status, second.status, third.status) == ("unreadable", "unknown", "proved")
+    assert "ZeroDivisionError" in first.problem
