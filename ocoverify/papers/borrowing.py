@@ -22,7 +22,7 @@ from .optima import Optima
 from .outline import RESULTS, Formula, Part, words
 from .phrases import Phrase, subject_of
 from .rescoping import CONTRAST, may_withdraw, stems_of, withdrawn_by
-from .retracting import replaces, retracts
+from .retracting import replaces, retracts, set_free
 from .roles import ASSUMING, Analysis
 from .scopes import Scopes
 from .stating import is_update
@@ -143,11 +143,20 @@ class Lender:
         for setting in settings:
             setting.facts = [x for x in setting.facts if x in kept]
 
+    def take_back(self, analysis: Analysis) -> None:
+        """Forget what a sentence retracts, in scope or not."""
+        settings = [x for each in self.settings.values() for x in each if x.facts]
+        lendable = [fact for x in settings for fact in x.facts]
+        gone = {*self.scopes.retracted, *(set_free(analysis, lendable) if lendable else ())}
+        for setting in settings if gone else ():
+            setting.facts = [x for x in setting.facts if x not in gone]
+
     def note(self, analysis: Analysis) -> None:
         """Take in what a sentence that has been read assumes."""
         scopes, letters = self.scopes, self.document.names.letters
         new = [x for x in scopes.context.facts if x.serial > scopes.sentence_start]
         self.optima.note(analysis, new, self.owner)
+        self.take_back(analysis)
         if scopes.kind and not scopes.is_stating:
             return
         stems, result = _described(analysis), scopes.frame.part
@@ -184,6 +193,8 @@ class Lender:
         unsaid = (x for x in names & self.settings.keys() if x in letters and letters[x].stem not in stems)
         found = [x for name in sorted(unsaid) for x in self.of(name, names, step, analysis)]
         text = f"{words(owner.title)} {self.said[owner]} {analysis.text}" if owner else analysis.text
+        gone = {*self.scopes.retracted, *set_free(analysis, found)}
+        found = [x for x in found if x not in gone]
         found = [*dict.fromkeys(_kept(found, text)), *self.optima.minimisers(step, owner)]
         lent = (replace(x, is_borrowed=True) for x in found)
         return [*lent, *abbreviations(step, self.document)]

@@ -5,6 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from sympy import Eq
+
+from ..kernel.sorts import INT
+from ..language.nodes import Expr, sort_of
 from ..latex.uses import letters_in
 from . import grammar
 from .facts import DERIVED, HYPOTHESIS, Context, Fact, Unread, now
@@ -18,6 +22,7 @@ from .roles import Analysis
 if TYPE_CHECKING:
     from .scopes import Scopes
 
+_STEP = words(r"induct\w+ (?:step|case|hypothesis)|step case")
 _FROM_HERE = words("now|next")
 _FOR_A_MOMENT = words(r"first|for now|moment|temporarily|contra\w+|examples?|instance|cases?")
 
@@ -33,6 +38,7 @@ def split_cases(scopes: Scopes, analysis: Analysis) -> None:
         or analysis.says(grammar.ALTERNATIVE)
     )
     is_tested = any(x.role == "if" and isinstance(x.subject, Formula) for x in analysis.mentions)
+    _end_unmarked_case(scopes, analysis)
     is_added = analysis.says(grammar.ADDITION) and not is_other
     if analysis.says(grammar.CASES_END) or (
         not is_added and (is_other or is_supposed or (is_tested and _tests_anew(scopes, analysis)))
@@ -47,6 +53,21 @@ def split_cases(scopes: Scopes, analysis: Analysis) -> None:
         frame.is_case_of_a_round |= is_other or may_name_a_round(analysis)
     if is_other and not roles & {"if", "assume"}:
         scopes.note(Unread(frozenset(), analysis.sentence.place))
+
+
+def _end_unmarked_case(scopes: Scopes, analysis: Analysis) -> None:
+    """End a supposition that only "otherwise" shows to be a case, and the round of an induction's base."""
+    own = [x for x in scopes.context.facts if x.serial > scopes.frame.start and x.kind != DERIVED]
+    is_shown = any(x.display for x in analysis.formulas)
+    if analysis.text.startswith("otherwise") and is_shown and not scopes.frame.case:
+        scopes.drop([x for x in own if x.kind == HYPOTHESIS][-1:])
+    if scopes.context.is_inductive and (analysis.says(_STEP) or analysis.says(grammar.CUES["assume"])):
+        scopes.drop([x for x in own if _names_a_round(x.as_stated)])
+
+
+def _names_a_round(said: Expr) -> bool:
+    is_a_value = isinstance(said, Eq) and said.args[0].is_Symbol and said.args[1].is_Integer
+    return is_a_value and sort_of(said.args[0]) == INT
 
 
 def _tests_anew(scopes: Scopes, analysis: Analysis) -> bool:

@@ -258,7 +258,9 @@ GENERAL_NORM = words(r"dual norms?|(?:arbitrary|general|some|any|given|generic) 
 EUCLIDEAN = words(r"(?<!non )euclidean|hilbert|inner product")
 OTHER_MEANINGS = {
     "projection": words(
-        r"(?:bregman|generali[sz]ed|weighted|entropic|mahalanobis|kl|approximate) projections?"
+        r"(?:bregman|generali[sz]ed|weighted|entropic|mahalanobis|kl|approximate) projections?",
+        r"project\w+ (?:\w+ ){0,4}(?:in|under|wrt|with respect to) (?:\w+ ){0,2}(?<!euclidean )"
+        r"(?:geometry|bregman|divergence)",
     ),
     "operations": words(
         r"(?:element|coordinate|entry|component) ?wise|hadamard",

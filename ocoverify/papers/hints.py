@@ -45,10 +45,16 @@ _OUTSIDE = grammar.words(r"new|fresh|not|after|beyond|outside|later|further|test
 _NO_MINIMISER = grammar.words(
     r"N(\d+) (?:be|is|denotes?) (?:an?|the|any) (?:stationary|critical|saddle|local)"
 )
+_STEP_SIZE = r"(?:steps|step ?sizes?|learning rates?)"
 # Each is what some words show of the conventions on ranges.
 _ON_RANGES = {
     ("rounds", "past the horizon"): grammar.words(r"(?:after|beyond|past) the (?:horizon|last round)"),
     ("sums", "over some"): grammar.words(r"sums? (?:\w+ ){0,2}(?:runs?|ranges?|taken) over(?! all)"),
+    ("step sizes", "signed"): grammar.words(
+        rf"{_STEP_SIZE} (?:(?!not|never)\w+ ){{0,8}}"
+        r"(?:(?:either|any|arbitrary) sign|(?:be|become|or) negative)",
+        rf"(?<!non )negative {_STEP_SIZE}",
+    ),
 }
 _ON_THE_SPACE = re.compile(r"(?:^|(?::|\\colon) ?)\\mathbb ?\{?R\}?\^")  # as a function's domain
 _REAL = grammar.words("reals?|continuous|condition number")

@@ -206,6 +206,8 @@ class Premises:
             for x in (*conventions.moduli(fact.as_stated), *conventions.step_sizes(fact.as_stated))
         ]
         positives += [x for each in exprs for x in parts_of(each) if self.is_positive(x)]
+        if step.view.nearby.has("step sizes", "signed"):
+            positives = [x for fact in self.facts for x in conventions.moduli(fact.as_stated)]
         positives = [x for x in dict.fromkeys(positives) if spine(x)[0].name in names]
         usual = [
             *self.arms.conventions(self.claim, facts),

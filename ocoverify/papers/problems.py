@@ -19,7 +19,7 @@ from .outline import Formula, Item, Sentence, as_text, references
 _SOLUTION = (
     r"(?:an?|the|its|any) (?:unique )?(?:global )?"
     r"(?:(?:optimal )?solution|optimal point|minimi[sz]er|optimi[sz]er|optimum)"
-    r"(?P<of> (?:of|to|for) (?:(?:the |this )?(?:problem )?(?:R|\( R \))"
+    r"(?P<of> (?:of|to|for) (?:(?:the |this )?(?:problem )?(?:R|\( R \)|N(?P<posed>\d+))"
     r"|(?:the|this) (?:above )?(?:optimi[sz]ation |minimi[sz]ation )?problem))?(?= [,;]| and |$)"
 )
 _SOLVES = [
@@ -134,6 +134,8 @@ class Problems:
             return sentence
         cited = references(sentence.items[text.count(" ", 0, found.start()) :]) if "R" in found[0] else []
         minimum = self.labelled.get(cited[0], []) if cited else self.last if self.age <= _REACH else []
+        if posed := found.groupdict().get("posed"):
+            minimum = _minimum(formulas[int(posed)].atoms)
         if said := _solution(formulas[int(found["x"])], minimum):
             cue = "let" if found["cue"] == "denote" else found["cue"]
             items: list[Item] = [said]

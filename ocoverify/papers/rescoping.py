@@ -27,7 +27,12 @@ CONTRAST = words(
 )
 INSTEAD = words(r"instead|only|merely|otherwise|alternatively|without|on the other hand")
 METHODS = words("adam|amsgrad|adagrad|rmsprop|momentum|heavy ball|frank wolfe|extragradient|svrg|saga")
-_CHANGES = words(r"^(?:then )?(?:project|normali[sz]e|clip|truncate|round|reset|rescale)\w*")
+_ALTERS = r"(?:project|(?:re)?normali[sz]|clip|truncat|round(?!s)|reset|rescal|overwrit|threshold)\w*"
+_CHANGES = words(rf"^(?:then )?{_ALTERS}")
+_THEN_CHANGES = words(
+    rf"(?:then|afterwards?|subsequently|followed by|and)(?: ,)?(?: we| an?)? {_ALTERS}(?!.* S\d)"
+)
+_GOES_ON = words(r"^(?:we |it is )?(?:then|afterwards?|subsequently)|^this (?:step )?is followed")
 _OBTAINS = words(r"let|receives?|observes?|samples?|draws?|query|queries|computes?|gets?|obtains?")
 _SAME_AGAIN = words(r"iterates?|sequences?|generated|produced|output|played|defined|as in|above")
 _NUMBERED = re.compile(r"\bassumptions? ((?:(?:[\d.]+|,|and|to|through) ?)+)")
@@ -127,6 +132,32 @@ def outdated_by(analysis: Analysis, facts: Sequence[Fact], since: int, *, is_box
                 fact.serial < since and (stems & equated or (stems & named and not is_lasting))
             ):
                 yield fact
+
+
+def rivalled_by(analysis: Analysis, facts: Sequence[Fact], since: int) -> list[Fact]:
+    """Return the updates that running text gives another rule for, unread, or a further step in words.
+
+    The sentence began at `since`.
+    """
+    updates = [x for x in facts if x.defines and not x.name and is_update(x.as_stated)]
+    is_next = updates and (updates[-1].serial > since or analysis.says(_GOES_ON))
+    if is_next and analysis.says(_THEN_CHANGES):
+        said = (updates[-1].as_stated, *updates[-1].notation)  # the words may only describe such a step
+        if not any(x.has(vocabulary.projection, vocabulary.minimizes) for x in said):
+            return updates[-1:]
+    unread = (x.subject for x in analysis.mentions if not x.is_plain and x.role not in ("since", "goal"))
+    rules = [
+        x for x in unread if isinstance(x, Formula) and x.statements and not x.display and _is_an_equation(x)
+    ]
+    return [fact for fact in updates for rule in rules if fact.serial < since and _is_a_rival(rule, fact)]
+
+
+def _is_a_rival(rule: Formula, update: Fact) -> bool:
+    """Tell whether an equation steps the sequence of an update on, and is not written as that is."""
+    stems, (left, right, *_) = _sequences([rule]), rule.statements[0].sides
+    is_recursive = any(stems <= letters_in(x) for x in right.atoms) and "+" in str(left.atoms[1])
+    is_same = "".join(str(rule.whole).split()).strip(".,") == "".join(update.written.split())
+    return bool(update.defines and stems & stems_of(update.defines[:1])) and is_recursive and not is_same
 
 
 def _is_an_equation(formula: Formula) -> bool:

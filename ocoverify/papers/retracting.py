@@ -16,6 +16,7 @@ from ..language.trees import free_symbols
 from ..latex.uses import letters_in
 from .facts import DEFINITION, HYPOTHESIS, Fact
 from .grammar import ADDITION, CUES, words
+from .outline import Formula
 from .qualifying import DENYING
 from .rescoping import stems_of
 from .roles import Analysis
@@ -38,21 +39,23 @@ _THAT_ONE = words(
 _ADVERBS = r"(?:(?:now|next|also|then|\w+ly) )*"
 _OUR_DEED = re.compile(rf"(?:^| )(?:we|us|let's) {_ADVERBS}((?:[a-z]+ ){{1,4}})$")
 _ORDER = re.compile(
-    rf"^{_ADVERBS}((?!with|for|of|to|\w+ing )[a-z]+ (?:(?:aside|away|off|out|up|with|rid|of) )*)$"
+    rf"^{_ADVERBS}((?!with|for|of|to|\w+ing )[a-z]+ (?:(?:aside|away|off|out|up|with|rid of) )*)$"
 )
 _USES = words(
     r"by|under|using|from|since|as|because|if|when|that|given|now|then|thus|hence|so|but|however|why|in|show",
     r"uses?|used|makes?|made|needs?|keep|adopt|impose|recall\w*|invok\w+|appl\w+|verif\w+|check\w*|combin\w+",
     r"discuss|justify|state|have|call|refer|let|not(?:ic)?e|observe|explain|interpret|illustrate|see|\w+ly",
+    r"assume|require|exploit|leverage|utili[sz]e|define|introduce|prove|establish|get|obtain|retain|add|study",
 )
 _UNDONE = re.compile(
     r" (?:is|are|has been|have been) (?:\w+ly )?(?!used|satisfied|needed|\w*ified)\w+(?:ed|wn)$"
 )
 _REMARKS = re.compile(r" (?:\w+ly )?(?:impl|gives?|yields?|ensures?|means?|says?|guarantees?|shows?|allows?)")
-_TIME = words(
-    r"now|henceforth|hereafter|onwards?|any ?more|longer|(?:here|point) on|(?:rest|remainder) of|sequel",
-    r"what follows",
+_FROM_NOW_ON = words(
+    r"henceforth|hereafter|onwards?|(?:now|here|point) on|(?:rest|remainder) of|sequel|what follows"
 )
+_TIME = words(_FROM_NOW_ON.pattern, "now|any ?more|longer|we next|^next")
+_WHAT_IF = words(r"what (?:happens |about )?(?:if|when)")
 _IDLE = words(r"too|un(?:necessary|needed|used)|superfluous|redundant|irrelevant|void")
 _NOT_NEEDED = words(
     r"(?:not|never|no longer|\w+n't)(?: be)? "
@@ -61,11 +64,11 @@ _NOT_NEEDED = words(
 )
 _FREES = words(
     r"may|might|can|could|allow\w*|permit\w*|arbitrar\w+|any\w*|whatever|general|free\w*|possibly",
-    r"un(?:constrained|restricted|bounded|known)|either|regardless",
+    r"un(?:constrained|restricted|bounded|known)|either|regardless|merely",
 )
 _DESCRIBED = words(
     r"N(\d+) (?:itself )?(?:is|are|be|becomes?|may|might|can|could|needs?|does|do|no longer"
-    r"|ranges?|takes?|to)",
+    r"|ranges?|takes?|to|stands?|denotes?|means|refers?|will)",
     r"(?:about|allow|allowing|permit|admit|arbitrary|general|unrestricted|free) (?:\w+ )?N(\d+)",
 )
 _JUST_SAID = words(r"^(?:\w+ (?:, )?){0,4}(?:this|that|it) (?:is|was|does|will|need|no)", "(?:this|that|it)$")
@@ -75,6 +78,16 @@ _PROPERTIES = {
     words(r"smoothness"): (vocabulary.smooth,),
     words(r"lipschitzness|lipschitz continuity"): (vocabulary.lipschitz,),
 }
+_ROLES = {
+    words(r"steps|step ?sizes?|learning rates?|schedules?"): {"eta", "gamma", "alpha"},
+    words(r"domains?|(?:feasible|decision|constraint) sets?"): {*"CKSVWX", "Omega", "Theta"},
+    words(r"(?:sub)?gradients"): {"g", "grad"},
+    words(r"losses|objective|loss functions?"): {"f", "l", "ell"},
+}
+_GIVES_WAY = re.compile(
+    r"(?:in (?:place|lieu) of|instead of|rather than|(?:substitut|trad|swap|exchang)\w+ (?:\w+ ){0,4}for) $"
+)
+_THIS_TO = words(r"(?:this|that|it) (?:to|by|with|for)")
 _NO_LONGER = words(r"no longer (?:assumed?|supposed?|required?|imposed?|in force)")
 _FAILS = words(  # these take it back only for a display of their own
     rf"without {_THAT_ONE.pattern}",
@@ -85,7 +98,9 @@ _SEVERAL = words(r"assumptions|hypotheses|conditions|requirements|restrictions|c
 _A_METHOD = r"(?:algorithm|method|update|learner|scheme|iteration)"
 _CHANGES_METHOD = words(
     rf"(?:consider|use|run|take|turn to|switch to) (?:any other|another|a different) {_A_METHOD}",
-    rf"replace (?:this|that|the(?: above)?) {_A_METHOD}",
+    rf"(?:replace|modify|change|alter) (?:this|that|the(?: above)?) {_A_METHOD}",
+    r"(?:(?:is|are) replaced|we replace) (?:\w+ ){1,4}"
+    rf"in (?:this|that|the(?: above)?) (?:{_A_METHOD}|rule)",
     r"iterates (?:be|are) (?:now )?arbitrary",
 )
 # With one of these, the change is made elsewhere or by others, if at all.
@@ -143,17 +158,59 @@ def _stems(fact: Fact) -> frozenset[str]:
     return stems_of(x.name for x in free_symbols(fact.as_stated) if sort_of(x) != INT)
 
 
+def _given_up(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
+    """Return the hypotheses of a property that the authors act on, or that something takes the place of."""
+    kinds = [
+        kind
+        for pattern, each in _PROPERTIES.items()
+        for found in pattern.finditer(analysis.text)
+        if _GIVES_WAY.search(analysis.text, 0, found.start()) or _is_acted_on(found, analysis)
+        for kind in each
+    ]
+    return [x for x in supposed if x.as_stated.has(*kinds)] if kinds and _is_done(analysis) else []
+
+
+def _is_changed_to(analysis: Analysis) -> bool:
+    """Tell whether a sentence is like "we soften this to convexity"."""
+    is_on_a_property = any(map(analysis.says, _PROPERTIES)) and not analysis.formulas
+    deeds = (_is_acted_on(x, analysis) for x in _THIS_TO.finditer(analysis.text))
+    return is_on_a_property and any(deeds) and _is_done(analysis)
+
+
+def _said_anew(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
+    """Return the hypotheses on just the letters of a relation that "now" holds, in words not understood."""
+    unclear = (x.subject for x in analysis.mentions if x.role in ("plain", "assume") and not x.is_clear)
+    inline = [x for x in unclear if isinstance(x, Formula) and x.is_relation and not x.display]
+    is_new = analysis.says(_TIME) and not analysis.says(ADDITION) and _is_done(analysis)
+    said = [letters_in(x.whole) - {*"ijknst"} for x in inline if is_new]
+    return [x for x in supposed if _stems(x) in said]
+
+
 def _freed(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
     """Return the hypotheses on a name, or of a property, that words which were not read may set free."""
-    is_turning = analysis.says(_NOT_NEEDED) or (analysis.says(_TIME) and analysis.says(_FREES))
-    if not is_turning or analysis.says(ADDITION) or any(x.display for x in analysis.formulas):
+    if analysis.says(ADDITION) or any(x.display for x in analysis.formulas):
         return []
-    if analysis.says(CUES["if"]) or not (_is_done(analysis) or analysis.says(_FREES)):
-        return []
+    is_open = analysis.says(_FREES) and analysis.says(_TIME)
+    is_turning = (analysis.says(_NOT_NEEDED) or is_open) and not analysis.says(CUES["if"])
+    is_turning &= _is_done(analysis) or analysis.says(_FREES)
     described = (analysis.formulas[int(x[x.lastindex or 1])] for x in _DESCRIBED.finditer(analysis.text))
+    if not (is_turning or analysis.says(_WHAT_IF)):
+        described = (x for x in described if x in analysis.loose and analysis.says(_FROM_NOW_ON))
     letters = {stem for x in described if len(x.atoms) < 3 for stem in letters_in(x.atoms[0])}
-    kinds = [kind for pattern, each in _PROPERTIES.items() if analysis.says(pattern) for kind in each]
+    kinds = [
+        kind
+        for pattern, each in _PROPERTIES.items()
+        if is_turning and analysis.says(pattern)
+        for kind in each
+    ]
+    if is_turning and is_open and not analysis.formulas:
+        letters = {x for pattern, each in _ROLES.items() if analysis.says(pattern) for x in each}
     return [x for x in supposed if _stems(x) & letters or (kinds and x.as_stated.has(*kinds))]
+
+
+def set_free(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
+    """Return the hypotheses that a sentence gives up by their property or by a name in them."""
+    return [x for each in (_freed, _given_up, _said_anew) for x in each(analysis, supposed)]
 
 
 def retracted_by(analysis: Analysis, facts: Sequence[Fact], since: int) -> list[Fact]:
@@ -166,8 +223,8 @@ def retracted_by(analysis: Analysis, facts: Sequence[Fact], since: int) -> list[
     stated = [x for x in facts if x.kind in (HYPOTHESIS, DEFINITION) and not x.name]
     supposed = [x for x in stated if x.kind == HYPOTHESIS]
     if not retracts(analysis):
-        if not _questions(analysis):
-            return _freed(analysis, supposed)
+        if not (_questions(analysis) or _is_changed_to(analysis)):
+            return set_free(analysis, supposed)
         stated = supposed = [x for x in supposed if x.serial > since]
     letters = {stem for x in analysis.formulas if not x.display for stem in letters_in(x.whole)}
     named = [x for x in stated if _stems(x) and _stems(x) <= letters]

@@ -28,6 +28,7 @@ from .rescoping import (
     introduced_by,
     may_name_a_round,
     outdated_by,
+    rivalled_by,
     stems_of,
     withdrawn_by,
 )
@@ -50,6 +51,7 @@ class Scopes:
         self.assumed: list[Fact] = []  # all that the text has laid down, whether or not it still holds
         self.results: list[Fact] = []  # every conclusion of a result, under its hypotheses
         self.labelled: list[tuple[Fact, Context]] = []  # the displays that can be cited, and where each held
+        self.retracted: list[Fact] = []  # by the sentence at hand
         self.withdrawn: list[tuple[int, Fact]] = []  # until a heading of this level
         self.methods_named: set[str] = set()  # outside the statements of results
         self.headings: list[Part] = []
@@ -220,7 +222,7 @@ class Scopes:
             is_lasting = self.frame.is_case_numbered or self.frame.case_level is not None
             if not is_lasting and (self.kind != "proof" or self.frame.is_case_supposed):
                 end_case(self)
-            self.context = self.context.keeping(lambda fact: fact.level < PARAGRAPH)
+            self.drop([x for x in self.context.facts if x.level >= PARAGRAPH])
 
     def end_item(self, frame: Frame) -> None:
         """The items of a proof, or of a result's conclusions, are apart. Those of a setting add up."""
@@ -236,8 +238,9 @@ class Scopes:
             self.recent = now()
         self.is_new_paragraph, self.sentence_start = False, now()
         self.withdraw(analysis.text, analysis.formulas)
-        if gone := retracted_by(analysis, self.context.facts, self.headings_start):
-            self.drop(gone)
+        self.retracted = retracted_by(analysis, self.context.facts, self.headings_start)
+        if self.retracted:
+            self.drop(self.retracted)
             self.note(Unread(frozenset(), analysis.sentence.place))
         split_cases(self, analysis)
         is_supposing = self.kind == "proof" and any(mention.role == "assume" for mention in analysis.mentions)
@@ -271,6 +274,8 @@ class Scopes:
         own = [x for x in self.context.facts if x.defines and x.defines in self.just_defined]
         if not own or any(x.serial > self.sentence_start for x in own):  # a mere restatement outdates nothing
             self.drop([*outdated_by(analysis, older, since, is_boxed=is_boxed)])
+        if not self.kind:
+            self.drop(rivalled_by(analysis, self.context.facts, self.sentence_start))
         self.just_defined.clear()
         if analysis.says(grammar.ABSURD) and not analysis.says(grammar.CUES["assume"]):
             end_case(self)

@@ -10,7 +10,7 @@ from typing import Any
 
 from sympy import Eq, Ge, Gt, Le, Lt
 
-from ..errors import InputError
+from ..errors import InputError, LimitError
 from ..language.nodes import Expr, all_of, member
 from ..language.trees import free_names, spine
 from ..latex.layout import COUNTERS, statements_in
@@ -81,7 +81,7 @@ class Walk(Definer):
         """Read a sentence. A fault of ours costs the facts in force, any of which it may have changed."""
         try:
             self.sentence(analysis)
-        except InputError:
+        except LimitError:
             raise
         except Exception as error:
             problem = Unreadable(analysis.sentence.place, failed("reading", error))
