@@ -113,6 +113,8 @@ def _raised(
     if inside is not None and all(is_counting(item, view) for item in items_of(inside)):
         is_number = view.kind(letter) == NUMBER
         return "^()", [*items_of(inside)], "its bracketed superscript may be a power" * is_number
+    if inside is not None and lone_letter(inside).isupper():  # nobody brackets a power of one letter
+        return f"^{lone_letter(inside)}", [], ""
     if script.kind == "list" or (bare(script) and font_of(bare(script) or script)):
         return f"^{_label(script)}", [], ""
     if _is_label(letter, lone_letter(script), view, is_tentative) and not is_counting(script, view):

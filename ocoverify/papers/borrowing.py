@@ -136,19 +136,18 @@ class Lender:
             setting.age += 1
 
     def withdraw(self, text: str, formulas: Sequence[Formula] = ()) -> None:
-        if not (may_withdraw(text) or _NON_CONVEX.search(text)):
-            return
-        settings = [x for each in self.settings.values() for x in each if x.facts]
-        kept = {*_kept([fact for x in settings for fact in x.facts], text, formulas)}
-        for setting in settings:
-            setting.facts = [x for x in setting.facts if x in kept]
+        if may_withdraw(text) or _NON_CONVEX.search(text):
+            self.forget({*self.lendable()} - {*_kept(self.lendable(), text, formulas)})
 
     def take_back(self, analysis: Analysis) -> None:
         """Forget what a sentence retracts, in scope or not."""
-        settings = [x for each in self.settings.values() for x in each if x.facts]
-        lendable = [fact for x in settings for fact in x.facts]
-        gone = {*self.scopes.retracted, *(set_free(analysis, lendable) if lendable else ())}
-        for setting in settings if gone else ():
+        self.forget({*self.scopes.retracted, *set_free(analysis, self.lendable())})
+
+    def lendable(self) -> list[Fact]:
+        return [fact for each in self.settings.values() for setting in each for fact in setting.facts]
+
+    def forget(self, gone: Set[Fact]) -> None:
+        for setting in (x for each in self.settings.values() for x in each) if gone else ():
             setting.facts = [x for x in setting.facts if x not in gone]
 
     def note(self, analysis: Analysis) -> None:

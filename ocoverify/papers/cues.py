@@ -25,6 +25,9 @@ _CUE = re.compile("|".join(f"(?P<{role}>{pattern.pattern})" for role, pattern in
 _ENDS_GOAL = re.compile("then|hence|thus|so|therefore|since|because|update")
 _GOES_ON = ("holds", "hold", "ie", "that is")  # they do not end a hypothesis
 _SPELLS_OUT = ("ie", "that is", "implying", "means", "so", "in particular")
+_LISTED = re.compile(
+    r"(?:(?:,|and|, and) [NSD]\d+(?: S\d+)? )+(?:, )?(?:then|we (?:have|get|obtain)|it holds)\b"
+)
 _WAIVED = re.compile(r"\b(?:without|not|instead of|rather than)(?: even| also| further)?$")
 _PARAMETER = re.compile("step|learning|parameter|choice")
 _SUPPOSES = re.compile(r"\b(?:assumes?|suppose|let)\b|^(?:we )?(?:run|set|define) ")
@@ -237,6 +240,12 @@ class _Reading:
         said = (x for x in self.analysis.mentions if isinstance(x.subject, Formula))
         return text in _SPELLS_OUT and self.is_supposing and not self.is_concluding and not any(said)
 
+    def lists_conditions(self) -> bool:
+        """Tell whether only formulas in the line stand between a comma and the "then" of its sentence."""
+        found = _LISTED.match(" ".join(x.text for x in self.tokens[self.position :]))
+        listed = (self.analysis.formulas[int(n)] for n in re.findall(r"[NS](\d+)", found[0] if found else ""))
+        return bool(found) and not self.has_main and not any(x.display for x in listed)
+
     def punctuation(self, mark: str) -> None:
         role, following = self.role, self.near(1)
         subject = self.analysis.formulas[int(following[1:])] if re.fullmatch(r"S\d+", following) else None
@@ -245,6 +254,8 @@ class _Reading:
         has_subject = bool(last) and last[0].position == self.position - 1
         if self.ranges_of_test is not None:
             self.role = role if following[:1] == "N" or following == "and" else "if"
+            return
+        if mark == "," and role in ("if", *RANGING) and self.lists_conditions():
             return
         if role in ASSUMING:
             goes_on = not subject or not (subject.display or self.last_cue.endswith("ing")) or not has_subject

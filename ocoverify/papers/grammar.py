@@ -259,7 +259,7 @@ EUCLIDEAN = words(r"(?<!non )euclidean|hilbert|inner product")
 OTHER_MEANINGS = {
     "projection": words(
         r"(?:bregman|generali[sz]ed|weighted|entropic|mahalanobis|kl|approximate) projections?",
-        r"project\w+ (?:\w+ ){0,4}(?:in|under|wrt|with respect to) (?:\w+ ){0,2}(?<!euclidean )"
+        r"project\w+ (?:\w+ ){0,4}(?:in|under|wrt|with respect to) (?:\w+ ){0,4}(?<!euclidean )"
         r"(?:geometry|bregman|divergence)",
     ),
     "operations": words(

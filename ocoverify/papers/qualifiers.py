@@ -147,6 +147,8 @@ def _minimises_the_objective(point: Expr, reader: Reader, scopes: Scopes) -> Exp
     sets = _sets_of_the_method(scopes)
     if len(functions) != 1 or sort_of(functions[0]) != (VEC, REAL) or sets[1:]:
         raise InputError("it is not said what the point minimises")
+    if reader.view.nearby.has("objective", "maximised"):
+        raise InputError("the optimum may be a maximum")
     if not sets and _is_constrained(reader, scopes):
         raise InputError("it is not said over which set")
     return filled("minimiser", {"x": point, "f": functions[0], **dict(zip("V", sets, strict=False))})

@@ -33,6 +33,12 @@ _THEN_CHANGES = words(
     rf"(?:then|afterwards?|subsequently|followed by|and)(?: ,)?(?: we| an?)? {_ALTERS}(?!.* S\d)"
 )
 _GOES_ON = words(r"^(?:we |it is )?(?:then|afterwards?|subsequently)|^this (?:step )?is followed")
+_ACTS_ON_A_NAME = words(r"^(?:then )?[a-z]+ N0(?!.* S\d)")
+_READS = words(
+    r"^(?:then )?(?:play|predict|output|return|query|submit|announce|send|broadcast|use|store|report|evaluate"
+    r"|for|if|while|until|given|at|with|input|parameters?|let|receive|observe|get|sample|draw|compute|choose"
+    r"|pick|select|initiali[sz]e|update|call|pay|suffer|incur|pull|bet|require|ensure)"
+)
 _OBTAINS = words(r"let|receives?|observes?|samples?|draws?|query|queries|computes?|gets?|obtains?")
 _SAME_AGAIN = words(r"iterates?|sequences?|generated|produced|output|played|defined|as in|above")
 _NUMBERED = re.compile(r"\bassumptions? ((?:(?:[\d.]+|,|and|to|through) ?)+)")
@@ -116,7 +122,8 @@ def outdated_by(analysis: Analysis, facts: Sequence[Fact], since: int, *, is_box
     )
     is_named = analysis.says(_OBTAINS) and not analysis.says(_SAME_AGAIN)
     named = _sequences(x for x in analysis.formulas if is_named and len(x.atoms) == 2)
-    changed = _sequences(analysis.formulas[:1]) if is_boxed and analysis.says(_CHANGES) else set()
+    is_changed = analysis.says(_CHANGES) or (analysis.says(_ACTS_ON_A_NAME) and not analysis.says(_READS))
+    changed = _sequences(analysis.formulas[:1]) if is_boxed and is_changed else set()
     for fact in facts if equated or named or changed else ():
         if (
             fact.defines

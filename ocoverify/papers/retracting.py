@@ -78,7 +78,7 @@ _PROPERTIES = {
     words(r"smoothness"): (vocabulary.smooth,),
     words(r"lipschitzness|lipschitz continuity"): (vocabulary.lipschitz,),
 }
-_ROLES = {
+ROLES = {
     words(r"steps|step ?sizes?|learning rates?|schedules?"): {"eta", "gamma", "alpha"},
     words(r"domains?|(?:feasible|decision|constraint) sets?"): {*"CKSVWX", "Omega", "Theta"},
     words(r"(?:sub)?gradients"): {"g", "grad"},
@@ -109,7 +109,8 @@ _IN_ORDER_TO = words(r"(?:to|not|never) (?:drop|remove|relax|lift|replace|use|co
 _INSTEAD = words("instead")
 
 
-def _is_done(analysis: Analysis) -> bool:
+def is_done(analysis: Analysis) -> bool:
+    """Tell whether a change that a sentence speaks of is made here and now."""
     is_put_off = analysis.says(_ELSEWHERE) and not analysis.says(_TIME)
     return not (is_put_off or analysis.says(_IN_ORDER_TO))
 
@@ -121,7 +122,7 @@ def _denies(analysis: Analysis) -> bool:
 
 def replaces(analysis: Analysis) -> bool:
     """Tell whether what a sentence lays down stands in the place of what was there."""
-    return analysis.says(_INSTEAD) and _is_done(analysis)
+    return analysis.says(_INSTEAD) and is_done(analysis)
 
 
 def _is_acted_on(found: re.Match[str], analysis: Analysis) -> bool:
@@ -140,7 +141,7 @@ def retracts(analysis: Analysis) -> bool:
     if any(x.display for x in analysis.formulas) and analysis.says(_FAILS):
         return True
     is_acted_on = any(_is_acted_on(x, analysis) for x in _THAT_ONE.finditer(analysis.text))
-    return (is_acted_on or analysis.says(_NO_LONGER)) and _is_done(analysis)
+    return (is_acted_on or analysis.says(_NO_LONGER)) and is_done(analysis)
 
 
 def _questions(analysis: Analysis) -> bool:
@@ -151,10 +152,11 @@ def _questions(analysis: Analysis) -> bool:
     remarks = (_REMARKS.match(analysis.text, x.end()) for x in _POINTED_AT.finditer(analysis.text))
     is_named = not all(remarks) and is_turning
     is_pronoun = analysis.says(_JUST_SAID) and analysis.says(_NOT_NEEDED) and not analysis.formulas
-    return (is_named or is_pronoun) and _is_done(analysis)
+    return (is_named or is_pronoun) and is_done(analysis)
 
 
-def _stems(fact: Fact) -> frozenset[str]:
+def stems_in(fact: Fact) -> frozenset[str]:
+    """Return the letters of a fact, but for its counters."""
     return stems_of(x.name for x in free_symbols(fact.as_stated) if sort_of(x) != INT)
 
 
@@ -167,23 +169,23 @@ def _given_up(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
         if _GIVES_WAY.search(analysis.text, 0, found.start()) or _is_acted_on(found, analysis)
         for kind in each
     ]
-    return [x for x in supposed if x.as_stated.has(*kinds)] if kinds and _is_done(analysis) else []
+    return [x for x in supposed if x.as_stated.has(*kinds)] if kinds and is_done(analysis) else []
 
 
 def _is_changed_to(analysis: Analysis) -> bool:
     """Tell whether a sentence is like "we soften this to convexity"."""
     is_on_a_property = any(map(analysis.says, _PROPERTIES)) and not analysis.formulas
     deeds = (_is_acted_on(x, analysis) for x in _THIS_TO.finditer(analysis.text))
-    return is_on_a_property and any(deeds) and _is_done(analysis)
+    return is_on_a_property and any(deeds) and is_done(analysis)
 
 
 def _said_anew(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
     """Return the hypotheses on just the letters of a relation that "now" holds, in words not understood."""
     unclear = (x.subject for x in analysis.mentions if x.role in ("plain", "assume") and not x.is_clear)
     inline = [x for x in unclear if isinstance(x, Formula) and x.is_relation and not x.display]
-    is_new = analysis.says(_TIME) and not analysis.says(ADDITION) and _is_done(analysis)
+    is_new = analysis.says(_TIME) and not analysis.says(ADDITION) and is_done(analysis)
     said = [letters_in(x.whole) - {*"ijknst"} for x in inline if is_new]
-    return [x for x in supposed if _stems(x) in said]
+    return [x for x in supposed if stems_in(x) in said]
 
 
 def _freed(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
@@ -192,7 +194,7 @@ def _freed(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
         return []
     is_open = analysis.says(_FREES) and analysis.says(_TIME)
     is_turning = (analysis.says(_NOT_NEEDED) or is_open) and not analysis.says(CUES["if"])
-    is_turning &= _is_done(analysis) or analysis.says(_FREES)
+    is_turning &= is_done(analysis) or analysis.says(_FREES)
     described = (analysis.formulas[int(x[x.lastindex or 1])] for x in _DESCRIBED.finditer(analysis.text))
     if not (is_turning or analysis.says(_WHAT_IF)):
         described = (x for x in described if x in analysis.loose and analysis.says(_FROM_NOW_ON))
@@ -204,8 +206,8 @@ def _freed(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
         for kind in each
     ]
     if is_turning and is_open and not analysis.formulas:
-        letters = {x for pattern, each in _ROLES.items() if analysis.says(pattern) for x in each}
-    return [x for x in supposed if _stems(x) & letters or (kinds and x.as_stated.has(*kinds))]
+        letters = {x for pattern, each in ROLES.items() if analysis.says(pattern) for x in each}
+    return [x for x in supposed if stems_in(x) & letters or (kinds and x.as_stated.has(*kinds))]
 
 
 def set_free(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
@@ -218,7 +220,7 @@ def retracted_by(analysis: Analysis, facts: Sequence[Fact], since: int) -> list[
 
     A mere remark is only about those of the section, which began at `since`.
     """
-    if analysis.says(_CHANGES_METHOD) and _is_done(analysis):
+    if analysis.says(_CHANGES_METHOD) and is_done(analysis):
         return [x for x in facts if x.defines and not x.name and is_update(x.as_stated)]
     stated = [x for x in facts if x.kind in (HYPOTHESIS, DEFINITION) and not x.name]
     supposed = [x for x in stated if x.kind == HYPOTHESIS]
@@ -227,13 +229,13 @@ def retracted_by(analysis: Analysis, facts: Sequence[Fact], since: int) -> list[
             return set_free(analysis, supposed)
         stated = supposed = [x for x in supposed if x.serial > since]
     letters = {stem for x in analysis.formulas if not x.display for stem in letters_in(x.whole)}
-    named = [x for x in stated if _stems(x) and _stems(x) <= letters]
+    named = [x for x in stated if stems_in(x) and stems_in(x) <= letters]
     if named and not analysis.says(_SEVERAL):
-        most = max(len(_stems(x)) for x in named)
-        return [x for x in named if len(_stems(x)) == most]
+        most = max(len(stems_in(x)) for x in named)
+        return [x for x in named if len(stems_in(x)) == most]
     last = max(stated, key=lambda x: x.serial, default=None)
     if analysis.says(_SEVERAL):
         return [x for x in stated if x in supposed or x is last]
     latest = max(supposed, key=lambda x: x.serial, default=last)
-    on_letters = [x for x in supposed if _stems(x) & letters]
+    on_letters = [x for x in supposed if stems_in(x) & letters]
     return [x for x in stated if x is last or x in on_letters or (latest and x.place == latest.place)]

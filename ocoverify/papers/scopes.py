@@ -305,16 +305,21 @@ class Scopes:
 
     def drop(self, gone: Sequence[Fact]) -> None:
         """End some hypotheses, and what was derived under them."""
+        self.context = self.less(self.context, gone)
+
+    def less(self, context: Context, gone: Sequence[Fact]) -> Context:
+        """Return a context without some hypotheses, and without what was derived under them."""
         serials = {x.serial for x in gone}
 
         def leans(fact: Fact) -> bool:
-            setting = self.settings[fact.result] if fact.result else self.context
+            setting = self.settings[fact.result] if fact.result else context
             return any(x.serial in serials and x.serial < fact.serial for x in connected(fact, setting.facts))
 
-        if gone:
-            self.context = self.context.keeping(
-                lambda x: x not in gone and not (x.kind == DERIVED and leans(x))
-            )
+        return (
+            context.keeping(lambda x: x not in gone and not (x.kind == DERIVED and leans(x)))
+            if gone
+            else context
+        )
 
     def withdraw(self, text: str, formulas: Sequence[Formula] = ()) -> None:
         """End, for this section, the standing declarations that some words give up."""
@@ -393,6 +398,7 @@ class Scopes:
             for part in self.headings
             if part.level <= SUBSECTION + 1
             or (fact.kind == HYPOTHESIS and grammar.PROPERTIES.search(words(part.title)))
+            or any(isinstance(x, Formula) and x.is_relation for x in part.title)
         ]
         return own[-1] if own else SECTION
 

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from dataclasses import replace
 
 from ..language.nodes import Expr
 from .borrowing import Lender
 from .document import Document
 from .doubts import unclear
-from .facts import now
+from .facts import Context, Unread, now
 from .grounds import antecedents
 from .outline import Display, Formula
 from .recording import Use
+from .rescoping import rivalled_by
 from .steps import Step
 from .supposing import Supposer
 from .unasserted import Unasserted
+from .unsettling import unsettled_by
+
+_JUST_NOW = 2  # sentences
 
 
 class Situator(Supposer):
@@ -25,7 +29,30 @@ class Situator(Supposer):
         super().__init__(document)
         self.steps: dict[Display, list[Step]] = defaultdict(list)
         self.values: list[Expr] = []  # that the sentence has set so far
+        self.unsettled: dict[
+            int, int
+        ] = {}  # when each fact that may have changed came into doubt, by its serial
+        self.starts = deque([0] * _JUST_NOW, _JUST_NOW)  # of the last sentences
         self.lender, self.unasserted = Lender(self.scopes, document), Unasserted(self.scopes)
+
+    def note_changes(self) -> None:
+        """Take in what the sentence that has been read may have changed."""
+        scopes, start = self.scopes, self.scopes.sentence_start
+        if not scopes.kind:
+            facts = [*scopes.context.facts, *self.lender.lendable()]
+            gone = unsettled_by(self.analysis, facts, max(self.starts[0], scopes.headings_start), start)
+            self.unsettled |= dict.fromkeys((x.serial for x in gone), start)
+        self.starts.append(start)
+
+    def settled(self, context: Context) -> Context:
+        """Return what a step in running text may use of a context."""
+        scopes = self.scopes
+        if scopes.kind:
+            return context
+        gone = [x for x in context.facts if self.unsettled.get(x.serial, 0) > scopes.headings_start]
+        gone += rivalled_by(self.analysis, context.facts, scopes.sentence_start)
+        unread = Unread(frozenset(), self.analysis.sentence.place)
+        return scopes.less(context, gone).noting(unread, is_alone=False) if gone else context
 
     def situate(self, step: Step, formula: Formula, use: Use) -> None:
         """Give a link of a display all that it may be proved from."""
@@ -52,5 +79,6 @@ class Situator(Supposer):
         self.grounds.give_reasons(step, analysis)
         lent = self.lender.lent_to(step, analysis) if step.link else []
         step.context = replace(step.context, facts=(*lent, *step.context.facts))  # they are the oldest
+        step.context = self.settled(step.context)
         is_asserted = use.is_plain and use.is_clear and use.role in ("so", "plain")
         step.unclear = unclear(formula, analysis, self.following, is_asserted=is_asserted)

@@ -140,6 +140,7 @@ class Walk(Definer):
             self.grounds.last_steps = [step for display in displays for step in self.steps[display]]
         else:
             self.grounds.explain(analysis)
+        self.note_changes()
         self.lender.note(analysis)
         scopes.after(analysis)
         self.grounds.last_sentence = analysis

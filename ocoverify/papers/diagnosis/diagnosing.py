@@ -165,7 +165,8 @@ class Inquiry:
     def turned(self, passage: Passage) -> Iterator[Candidate]:
         """Yield the opposite inequality. Samples miss some reasons for it, so it always gets a glance."""
         work = _FOR_A_PROOF if self.case.is_reversed else _FOR_A_GLANCE
-        yield from (Candidate(edit, "direction", step, (), work) for edit, step in passage.turned())
+        turned = () if passage.wording.may_be_absurd else passage.turned()
+        yield from (Candidate(edit, "direction", step, (), work) for edit, step in turned)
 
     def written(self, mend: Mend, passage: Passage) -> Iterator[tuple[Edit, Step]]:
         """Yield the edits of the source that the reader makes this variant of."""

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import takewhile
 
 from ...language.trees import free_names
 from ...latex.layout import COUNTERS
+from ...latex.relations import DEFINING
 from ...latex.uses import letters_in
 from ..document import Document
 from ..doubts import UNASSERTED
 from ..grammar import CUES, words
 from ..outline import RESULTS, Close, Display, Formula, Part
+from ..rescoping import stems_of
 from ..roles import Analysis
 from ..stating import definition_key
 from ..steps import Step
@@ -34,6 +36,8 @@ _RIGHT_ANGLES = words(
     r"signs|(?:one of them|either) (?:vanishes|is zero)",
 )
 _DERIVES = words("we (?:have|know|get)|hence|thus|gives|follows")
+_ABSURD = words(r"contradict\w*|contrary|absurd\w*")
+_REACH = 40  # events
 _THEY = words("they|them|their")
 _RECALLS = words(r"recall\w*|re ?writ\w+|equivalent\w*|definition|expand\w*|rearrang\w+|substitut\w+|R")
 
@@ -48,8 +52,22 @@ def words_near(display: Display, document: Document) -> list[str]:
     """Return the words that a diagnosis of a display heeds."""
     positions = _positions(document).get(display, ())
     near = [x for n in positions for x in (*sentences_at(n, document), *_around(n, document))]
-    said = (*near, *_on_right_angles(document))
+    earlier = (
+        x for n in positions for x in _argument(n, document) if x.says(_ABSURD) or any(_definitions(x))
+    )
+    said = (*near, *earlier, *_on_right_angles(document))
     return [f"{x.text} {[str(y.whole) for y in x.formulas if not y.display]}" for x in said]
+
+
+def _argument(position: int, document: Document) -> Iterator[Analysis]:
+    """Yield the sentences from a position back to the start of its proof or its section."""
+    events = (x for x, _ in reversed(document.events[max(position - _REACH, 0) : position + 1]))
+    return (x for x in takewhile(_is_transparent, events) if isinstance(x, Analysis))
+
+
+def _definitions(analysis: Analysis) -> Iterator[Formula]:
+    formulas = (x for x in analysis.formulas if x.statements)
+    return (x for x in formulas if any(side.relation in DEFINING for side in x.statements[0].sides))
 
 
 def _around(position: int, document: Document) -> list[Analysis]:
@@ -105,6 +123,7 @@ class Wording:
     def __init__(self, step: Step, position: int, document: Document) -> None:
         self.step, before = step, [event for event, _ in document.events[: position + 1]]
         self.sentence, *_ = self.near = sentences_at(position, document)
+        self.argument = [*_argument(position, document)]
         self.around, self.document = _around(position, document), document
         letters = document.names.letters
         self.letters = {letters[x].stem for x in free_names(step.claim) if x in letters}
@@ -117,7 +136,22 @@ class Wording:
         """It is whether the author may not claim the link, or not of the things that were read."""
         is_hedged = self.step.unclear == UNASSERTED and self.sentence.says(_HEDGES)
         is_changed = any(x.says(_CHANGES) for x in self.near) or self._may_define_anew()
-        return is_hedged or is_changed or any(map(self._may_put_a_condition, self.around))
+        is_unread = any(map(self._may_put_a_condition, self.around)) or self._lacks_a_definition()
+        return is_hedged or is_changed or is_unread
+
+    @property
+    def may_be_absurd(self) -> bool:
+        """It is whether the link leads to a contradiction, so that its opposite holds as well."""
+        return any(x.says(_ABSURD) for x in self.argument)
+
+    def _lacks_a_definition(self) -> bool:
+        """Tell whether its argument defines a letter of the link by a formula that gave no fact."""
+        defined = stems_of(x.defines[0] for x in self.step.context.facts if x.defines)
+        for formula in (x for each in self.argument[1:] for x in _definitions(each)):
+            heads = [letters_in(x.atoms[0]) for x in formula.statements[0].sides if x.atoms]
+            if heads and not heads[0] & defined and self.letters & set().union(*heads[:-1]):
+                return True
+        return False
 
     @property
     def has_right_angles(self) -> bool:
