@@ -141,6 +141,7 @@ CASES_END = words(
     r"(?:both|either|all|any|each|the|two) cases|either case|in (?:summary|general)",
     r"combin\w+ (?:these )?cases",
 )
+MAXIMISES = words(r"maximi[sz]\w+|(?<!exp )concave (?:function|objective)|as large as possible")
 ABSURD = words(r"contradict\w*|absurd|impossible")
 DENIAL = words(
     r"no|not|never|cannot|\w+n't|without|drop\w*|remov\w+|relax\w*|replac\w+|instead|weaken\w*",

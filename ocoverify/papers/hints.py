@@ -50,9 +50,7 @@ _STEP_SIZE = r"(?:steps|step ?sizes?|learning rates?)"
 _ON_RANGES = {
     ("rounds", "past the horizon"): grammar.words(r"(?:after|beyond|past) the (?:horizon|last round)"),
     ("sums", "over some"): grammar.words(r"sums? (?:\w+ ){0,2}(?:runs?|ranges?|taken) over(?! all)"),
-    ("objective", "maximised"): grammar.words(
-        r"we (?:\w+ to )?maximi[sz]e|maximi[sz]ation|as large as possible"
-    ),
+    ("objective", "maximised"): grammar.MAXIMISES,
     ("step sizes", "signed"): grammar.words(
         rf"{_STEP_SIZE} (?:(?!not|never)\w+ ){{0,8}}"
         r"(?:(?:either|any|arbitrary) sign|(?:be|become|or) negative)",

@@ -66,5 +66,7 @@ class Definer(Salvager):
         )
         if scopes.kind == "algorithm" and (scopes.frame.tests or not is_read):
             self.supersede(formula, scopes.frame.start)
-        elif is_laid_down and not is_read and not self.analysis.says(_DERIVES):
+        elif (formula.statements[0].sides[1].relation == ":=" and not use.is_plain and formula.display) or (
+            is_laid_down and not is_read and not self.analysis.says(_DERIVES)
+        ):
             self.supersede(formula, scopes.sentence_start)

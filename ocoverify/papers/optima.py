@@ -28,7 +28,6 @@ _CALLED = grammar.words(
 )
 _SUPPOSED = grammar.words(r"(?:assum\w+|suppos\w+|if|when|whether|case \w+ :)(?: \w+){0,3} N\d+ is")
 _CONFINED = grammar.words(r"among|subject to|constrain\w+|feasible")
-_MAXIMISES = grammar.words(r"maximi[sz]\w+|(?<!exp )concave (?:function|objective)")
 _SOLVES = grammar.words(r"N(\d+) (?:m(?:in|ax)imi[sz]es|solves|satisfies)")
 
 
@@ -71,7 +70,7 @@ class Optima:
         defined = {self.spelt(x.defines[0]): x.as_stated for x in new if x.defines}
         least = (x for x, said in defined.items() if isinstance(said, minimizes) and said.args[1].is_Symbol)
         called = [*least, *(() if analysis.says(grammar.DENIAL) else _named(_CALLED, analysis))]
-        self.may_maximise |= analysis.says(_MAXIMISES)
+        self.may_maximise |= analysis.says(grammar.MAXIMISES)
         is_supposed = analysis.says(_SUPPOSED) or (owner is not None and owner.kind == "assumption")
         is_unsure = analysis.says(_CONFINED) or (self.may_maximise and "minimi" not in analysis.text)
         called = [] if is_supposed or is_unsure else called  # a supposition has a scope, and a name has none

@@ -156,8 +156,8 @@ _PATTERNS = [
         ),
         (
             "in",
-            rf"(?P<a>N\d+) (?:{IS} (?:an?|any) (?:arbitrary |fixed )?(?:point|element) (?:in|of)"
-            r"|(?:lies?|is|are|be|takes? (?:its |their )?values) in|belongs? to) "
+            rf"(?P<a>N\d+) (?:{IS} (?:an?|any) (?:arbitrary |fixed )?(?:point|element|(?:real )?number) "
+            r"(?:in|of)|(?:lies?|is|are|be|takes? (?:its |their )?values) in|belongs? to) "
             r"(?:the (?:interval|range) )?(?P<b>N\d+)(?: interval)?",
         ),
         (

@@ -119,6 +119,18 @@ IDIOMS = [
         (r"((?:step ?size|learning rate)s?) (?:is|are) (?:chosen|set|tuned)(?: as| to| to be)?(?= S)", r"\1"),
         (r"(?<=S\d )against (?:any|every|an arbitrary) (?:oblivious |adaptive )?adversary", ""),
         (r"at the current (?:point|iterate)", "now"),
+        (r"on top of (?:that|this)", "also"),
+        (
+            r"we (?:(?:want|wish|would like|aim|seek) to |are interested in )?(?:solv|minimi[sz])(?:e|ing)"
+            r"(?: (?:the|an?)(?: \w+){0,3} problem)?(?=(?: :)? [SN]\d+(?: ,)? where)",
+            "we consider",
+        ),
+        (
+            r"((?:summ|unroll|iterat|expand|apply|rearrang|telescop|combin|add|subtract)ing) "
+            r"(?:the|this|these|our) updates?(?: rules?)?(?=(?: ,)? S\d+$)",
+            r"\1 this",
+        ),
+        (r"^we use (?:the|an?) (?:\w+ )?(?:schedule|step ?size|learning rate)s?(?= S)", "we set"),
         (r"(smooth|differentiable|function) \( (?:but )?not necessarily convex \)", r"\1"),
         (r"(S\d+ (?:is|are|be|denotes?)) some", r"\1 a"),
         (r"(let S\d+ be) (?:any|an arbitrary)(?= (?:\w+ )?(?:distribution|prior))", r"\1 a"),

@@ -87,6 +87,7 @@ ROLES = {
 _GIVES_WAY = re.compile(
     r"(?:in (?:place|lieu) of|instead of|rather than|(?:substitut|trad|swap|exchang)\w+ (?:\w+ ){0,4}for) $"
 )
+_IS_KNOWN = words(r"(?:assum|requir|need)\w* (?:that |to )?(?:N\d+ (?:is|are|be|to be) known|know)")
 _THIS_TO = words(r"(?:this|that|it) (?:to|by|with|for)")
 _NO_LONGER = words(r"no longer (?:assumed?|supposed?|required?|imposed?|in force)")
 _FAILS = words(  # these take it back only for a display of their own
@@ -190,7 +191,7 @@ def _said_anew(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
 
 def _freed(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
     """Return the hypotheses on a name, or of a property, that words which were not read may set free."""
-    if analysis.says(ADDITION) or any(x.display for x in analysis.formulas):
+    if analysis.says(ADDITION) or analysis.says(_IS_KNOWN) or any(x.display for x in analysis.formulas):
         return []
     is_open = analysis.says(_FREES) and analysis.says(_TIME)
     is_turning = (analysis.says(_NOT_NEEDED) or is_open) and not analysis.says(CUES["if"])

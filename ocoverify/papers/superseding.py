@@ -25,8 +25,13 @@ class Superseder(Recorder):
         self.superseded: list[Fact] = []  # by the algorithm that is open
 
     def names_of(self, formula: Formula) -> set[str]:
-        """Return the names of the sequence whose entry at some round a formula starts with."""
-        if [x.kind for x in formula.atoms[:2]] != ["letter", "sub"] or not counters_in(formula.atoms[1:2]):
+        """Return the names of the sequence that a formula starts with, or of the function before its `:=`."""
+        kinds, sides = (
+            [x.kind for x in formula.atoms[:2]],
+            [x for y in formula.statements[:1] for x in y.sides],
+        )
+        is_function = kinds == ["letter", "open"] and any(x.relation == ":=" for x in sides[1:2])
+        if not is_function and (kinds != ["letter", "sub"] or not counters_in(formula.atoms[1:2])):
             return set()
         return {name for name, x in self.document.names.letters.items() if x.text == formula.atoms[0].text}
 

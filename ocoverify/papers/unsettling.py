@@ -12,6 +12,7 @@ from ..language import vocabulary
 from ..latex.uses import letters_in
 from .facts import DERIVED, Fact
 from .grammar import words
+from .phrases import Phrase
 from .rescoping import stems_of
 from .retracting import ROLES, is_done, stems_in
 from .roles import Analysis
@@ -48,6 +49,8 @@ _PROPERTIES = {
 def _named(analysis: Analysis, facts: Sequence[Fact]) -> Iterator[Fact]:
     """Yield the facts that a sentence names by a letter, a label, a property or a part that they play."""
     letters = {stem for x in analysis.loose if x.atoms for stem in letters_in(x.atoms[0])}
+    unread = (x.subject for x in analysis.mentions if isinstance(x.subject, Phrase) and not x.is_clear)
+    letters |= {stem for x in unread for name in x.names for stem in letters_in(name)}
     letters |= {x for pattern, each in ROLES.items() if analysis.says(pattern) for x in each}
     kinds = [kind for pattern, each in _PROPERTIES.items() if analysis.says(pattern) for kind in each]
     for fact in facts:
