@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..language.printing import to_text
 from . import grammar
 from .assuming import (
     defines,
@@ -66,7 +67,15 @@ class Definer(Salvager):
         )
         if scopes.kind == "algorithm" and (scopes.frame.tests or not is_read):
             self.supersede(formula, scopes.frame.start)
-        elif (formula.statements[0].sides[1].relation == ":=" and not use.is_plain and formula.display) or (
+        elif self.may_redefine(formula, steps, use) or (
             is_laid_down and not is_read and not self.analysis.says(_DERIVES)
         ):
             self.supersede(formula, scopes.sentence_start)
+
+    def may_redefine(self, formula: Formula, steps: Sequence[Step], use: Use) -> bool:
+        """Tell whether a display with `:=` is not asserted, or says of a function what nothing in force does."""
+        if not formula.display or formula.statements[0].sides[1].relation != ":=":
+            return False
+        said = {to_text(x.claim) for x in steps[:1] if x.link}
+        is_known = any(x.defines and to_text(x.as_stated) in said for x in self.scopes.context.facts)
+        return not is_known and (not use.is_plain or formula.atoms[1].kind == "open")

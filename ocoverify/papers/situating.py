@@ -38,7 +38,7 @@ class Situator(Supposer):
     def note_changes(self) -> None:
         """Take in what the sentence that has been read may have changed."""
         scopes, start = self.scopes, self.scopes.sentence_start
-        if not scopes.kind:
+        if not (scopes.kind or scopes.retracted):
             facts = [*scopes.context.facts, *self.lender.lendable()]
             gone = unsettled_by(self.analysis, facts, max(self.starts[0], scopes.headings_start), start)
             self.unsettled |= dict.fromkeys((x.serial for x in gone), start)
