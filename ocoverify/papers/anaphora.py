@@ -42,6 +42,21 @@ _DENOTING = [
             r"(?: ,)? respectively",
             r"\3 \1 and \4 \2",
         ),
+        (
+            rf"(N\d+)(?: and| ,) (N\d+) (is|are|be) ({_MODULAR}) with (?:constants|parameters|moduli)"
+            r" (N\d+) and (N\d+)(?: ,)? respectively",
+            r"\1 \3 \5 \4 and \2 \3 \6 \4",
+        ),
+        (r"^(?:both )?([NS]\d+(?: and [NS]\d+)?) (is|are) assumed to be", r"assume that \1 \2"),
+        (r"(diameter|norms?) do(?:es)? not exceed", r"\1 is at most"),
+        (r"(?<=\d )(is|are) always (?=non ?negative|positive)", r"\1 "),
+        (r"(?<= a )(?:not necessarily convex|possibly non ?convex) (?:, )?(?=N\d+ smooth)", ""),
+        (r"(minimi[sz]er)(?: ,)? which we (?:call|denote(?: by)?) (N\d+)", r"\1 \2"),
+        (r"((?:step ?size|learning rate)) (?:set|equal) to(?= S)", r"\1"),
+        (
+            r"(iterates|sequence(?: N\d+)?) (?:is|are) (?:now |then )?generated (?:by|via|as)(?=(?: :)? S)",
+            r"\1 are given by",
+        ),
         (r"for (?:any|every) (optimal (?:solution|point)|minimi[sz]er) (N\d+)(?= ,)", r"if \2 is an \1"),
         (rf"for (?:any|every) {_MINIMISER}((?: (?:on|over) N\d+)? ,)", r"if \1 is a minimizer of \2\3"),
     )

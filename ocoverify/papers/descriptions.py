@@ -58,7 +58,7 @@ _PARTS = [
             r"with (?:an? |the |some )?(?:(?P<of>lipschitz|smoothness|(?:strong )?convexity) )?"
             rf"(?:constant|parameter|modulus|coefficient) (?:of )?(?P<c>{_NAME})",
         ),
-        ("norm", rf"(?=w|in (?:the |a |some )?(?:norm|euclidean|N\d+ norm)){NORM}"),
+        ("norm", rf"(?=w|(?:in|for|under|relative to) (?:the |a |some )?(?:norm|euclidean|N\d+ norm)){NORM}"),
         ("norm", rf"\( (?=w){NORM} \)"),
         (
             "set",

@@ -87,6 +87,8 @@ CUES = {
         r"(?:we|one) (?:\w+ )?(?:have|has|gets?|obtains?|see|find|conclude|deduce|arrive|know|derive"
         r"|showed|proved)",
         r"(?:gets?|obtains?|conclude|find|to show|see)(?= [:,]? ?(?:that )?S)",
+        r"(?<=and )(?:expand|sum|rearrang|simplify|telescop|divid|multiply|unroll)(?:e|ing|ming)?"
+        r"(?=(?: [a-z]+| N\d+){0,4}(?: [,:])? S\d+$)",
         _INFERS,
     ),
     "satisfies": words(
@@ -133,6 +135,7 @@ SPECIAL = words(r"case|warm ?up|example")  # what is supposed under such a headi
 FOR_NOW = words(r"this (?:sub)*section|for now|for the moment|temporarily")
 OTHERWISE = words(
     r"otherwise|else|convers\w+|on the other hand|(?:first|second|third|other|general) case|alternatively",
+    r"(?:opposite|remaining|complementary|contrary) (?:case|situation|regime)",
     _CASE,
 )
 ALTERNATIVE = words(r"first|now|next|instead")
@@ -262,6 +265,7 @@ OTHER_MEANINGS = {
         r"(?:bregman|generali[sz]ed|weighted|entropic|mahalanobis|kl|approximate) projections?",
         r"project\w+ (?:\w+ ){0,4}(?:in|under|wrt|with respect to) (?:\w+ ){0,4}(?<!euclidean )"
         r"(?:geometry|bregman|divergence)",
+        r"(?:near|clos)est (?:\w+ ){0,8}(?:bregman|divergence)",
     ),
     "operations": words(
         r"(?:element|coordinate|entry|component) ?wise|hadamard",

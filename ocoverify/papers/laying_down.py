@@ -73,7 +73,7 @@ class Definer(Salvager):
             self.supersede(formula, scopes.sentence_start)
 
     def may_redefine(self, formula: Formula, steps: Sequence[Step], use: Use) -> bool:
-        """Tell whether a display with `:=` is not asserted, or says of a function what nothing in force does."""
+        """Tell whether a display with `:=` is not asserted, or gives a function a new formula."""
         if not formula.display or formula.statements[0].sides[1].relation != ":=":
             return False
         said = {to_text(x.claim) for x in steps[:1] if x.link}

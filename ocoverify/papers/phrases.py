@@ -66,7 +66,8 @@ _ON = (
     r"|domain )?(?P<V>N\d+)(?! norm))?"
 )
 NORM = (
-    r"(?:with respect to|wrt|in) (?:the |a |some )?(?P<norm>(?:norm )?N\d+(?: norm)?"
+    r"(?:with respect to|wrt|in|(?:for|under|relative to)(?= the (?:N\d+ )?norm)) "
+    r"(?:the |a |some )?(?P<norm>(?:norm )?N\d+(?: norm)?"
     r"|euclidean norm|norm)(?:(?: ,)? (?:with|and) (?:its )?dual(?: norm)? N\d+)?"
 )
 _NORM = rf"(?:(?: ,)? {NORM})?"

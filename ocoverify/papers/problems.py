@@ -28,6 +28,11 @@ _SOLVES = [
         r" N(?P<x>\d+)(?P<of>)$"
     ),
     words(rf"(?P<cue>let|assume|suppose|where|that|and) N(?P<x>\d+) (?:be|is|denotes?) {_SOLUTION}"),
+    words(r"(?P<cue>let) N(?P<x>\d+) solve(?P<of> (?:R|N(?P<posed>\d+)))(?= [,;]| and |$)"),
+    words(
+        r"(?P<cue>assume|suppose)(?: that)? (?:it|this problem) has an? (?:optimal )?solution"
+        r" N(?P<x>\d+)(?P<of>)$"
+    ),
     words(r"(?P<cue>let) N(?P<x>\d+) be optimal(?P<of> for R)?(?= [,;]| and |$)"),
     words(rf"(?P<cue>denote) (?:by )?N(?P<x>\d+)(?: as)? {_SOLUTION}"),
 ]

@@ -87,7 +87,7 @@ ROLES = {
 _GIVES_WAY = re.compile(
     r"(?:in (?:place|lieu) of|instead of|rather than|(?:substitut|trad|swap|exchang)\w+ (?:\w+ ){0,4}for) $"
 )
-_IS_KNOWN = words(r"(?:assum|requir|need)\w* (?:that |to )?(?:N\d+ (?:is|are|be|to be) known|know)")
+_ONLY_BOUNDED = re.compile(r"^[^N]*N0 (?:\w+ ){0,2}(?:be|is) (?:bounded|compact|differentiable|smooth)$")
 _THIS_TO = words(r"(?:this|that|it) (?:to|by|with|for)")
 _NO_LONGER = words(r"no longer (?:assumed?|supposed?|required?|imposed?|in force)")
 _FAILS = words(  # these take it back only for a display of their own
@@ -99,6 +99,7 @@ _SEVERAL = words(r"assumptions|hypotheses|conditions|requirements|restrictions|c
 _A_METHOD = r"(?:algorithm|method|update|learner|scheme|iteration)"
 _CHANGES_METHOD = words(
     rf"(?:consider|use|run|take|turn to|switch to) (?:any other|another|a different) {_A_METHOD}",
+    rf"rather than (?:by )?(?:the|this) (?:\w+ )?(?:{_A_METHOD}|step)",
     rf"(?:replace|modify|change|alter) (?:this|that|the(?: above)?) {_A_METHOD}",
     r"(?:(?:is|are) replaced|we replace) (?:\w+ ){1,4}"
     rf"in (?:this|that|the(?: above)?) (?:{_A_METHOD}|rule)",
@@ -106,14 +107,18 @@ _CHANGES_METHOD = words(
 )
 # With one of these, the change is made elsewhere or by others, if at all.
 _ELSEWHERE = words(r"will|shall|can|could|may|might|would|possible|later|future|section R|appendix|C")
-_IN_ORDER_TO = words(r"(?:to|not|never) (?:drop|remove|relax|lift|replace|use|consider)")
+_IS_KEPT = words(
+    r"(?:to|not|never) (?:drop|remove|relax|lift|replace|use|consider)",
+    r"(?:not|cannot|never|\w+n't|without) (?:be )?(?:\w+ly )?(?:chang|dropp|remov|relax|weaken)\w*",
+    r"(?:assum|requir|need)\w* (?:that |to )?(?:N\d+ (?:is|are|be|to be) known|know)",
+)
 _INSTEAD = words("instead")
 
 
 def is_done(analysis: Analysis) -> bool:
     """Tell whether a change that a sentence speaks of is made here and now."""
     is_put_off = analysis.says(_ELSEWHERE) and not analysis.says(_TIME)
-    return not (is_put_off or analysis.says(_IN_ORDER_TO))
+    return not (is_put_off or analysis.says(_IS_KEPT))
 
 
 def _denies(analysis: Analysis) -> bool:
@@ -191,7 +196,7 @@ def _said_anew(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
 
 def _freed(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
     """Return the hypotheses on a name, or of a property, that words which were not read may set free."""
-    if analysis.says(ADDITION) or analysis.says(_IS_KNOWN) or any(x.display for x in analysis.formulas):
+    if analysis.says(ADDITION) or any(x.display for x in analysis.formulas):
         return []
     is_open = analysis.says(_FREES) and analysis.says(_TIME)
     is_turning = (analysis.says(_NOT_NEEDED) or is_open) and not analysis.says(CUES["if"])
@@ -208,7 +213,16 @@ def _freed(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
     ]
     if is_turning and is_open and not analysis.formulas:
         letters = {x for pattern, each in ROLES.items() if analysis.says(pattern) for x in each}
+    if _ONLY_BOUNDED.search(analysis.text):
+        supposed = [x for x in supposed if not x.as_stated.has(vocabulary.convex, vocabulary.convex_set)]
     return [x for x in supposed if stems_in(x) & letters or (kinds and x.as_stated.has(*kinds))]
+
+
+def _kinds_named(analysis: Analysis) -> list[type]:
+    """Return the properties of "the convexity assumption" and the like, if each supposition has one."""
+    said = [x[0] for x in _THAT_ONE.finditer(analysis.text)]
+    kinds = [[y for pattern, each in _PROPERTIES.items() if pattern.search(x) for y in each] for x in said]
+    return [kind for each in kinds for kind in each] if all(kinds) else []
 
 
 def set_free(analysis: Analysis, supposed: Sequence[Fact]) -> list[Fact]:
@@ -225,6 +239,8 @@ def retracted_by(analysis: Analysis, facts: Sequence[Fact], since: int) -> list[
         return [x for x in facts if x.defines and not x.name and is_update(x.as_stated)]
     stated = [x for x in facts if x.kind in (HYPOTHESIS, DEFINITION) and not x.name]
     supposed = [x for x in stated if x.kind == HYPOTHESIS]
+    if retracts(analysis) and (kinds := _kinds_named(analysis)):
+        return [x for x in supposed if x.as_stated.has(*kinds)]
     if not retracts(analysis):
         if not (_questions(analysis) or _is_changed_to(analysis)):
             return set_free(analysis, supposed)

@@ -9,7 +9,7 @@ from ..language.nodes import Expr
 from .borrowing import Lender
 from .document import Document
 from .doubts import unclear
-from .facts import Context, Unread, now
+from .facts import HYPOTHESIS, Context, Unread, now
 from .grounds import antecedents
 from .outline import Display, Formula
 from .recording import Use
@@ -38,7 +38,10 @@ class Situator(Supposer):
     def note_changes(self) -> None:
         """Take in what the sentence that has been read may have changed."""
         scopes, start = self.scopes, self.scopes.sentence_start
-        if not (scopes.kind or scopes.retracted):
+        if scopes.kind == "proof":
+            own = [x for x in scopes.context.facts if x.kind == HYPOTHESIS and x.serial > scopes.frame.start]
+            scopes.drop(unsettled_by(self.analysis, own, start, start))
+        elif not (scopes.kind or (scopes.retracted and self.analysis.formulas)):  # those say what is meant
             facts = [*scopes.context.facts, *self.lender.lendable()]
             gone = unsettled_by(self.analysis, facts, max(self.starts[0], scopes.headings_start), start)
             self.unsettled |= dict.fromkeys((x.serial for x in gone), start)

@@ -1,7 +1,7 @@
 """The facts that a remark may have changed, in words that are not understood.
 
 No grammar is asked of such a remark: a word of change is enough, with something that ties it to the fact.
-That errs often, so only the running text of its section goes without the fact, and no proof of a result.
+That errs often, so only the running text of its section goes without the fact, or the proof that supposed it.
 """
 
 from __future__ import annotations
@@ -35,8 +35,8 @@ _LOOSENS = words(
     r"henceforth|hereafter|(?:now|here|point) on|stands? for|again|new|another|different|variant|version",
     r"(?:add|append|insert|inject|includ)(?:e|s|es|ed)?|plus|extra|scaled?|average[ds]?|project(?:s|ed)?",
     r"arbitrary|arbitrarily|un(?:bounded|constrained|restricted)|fails?|rather|free|anything|omit\w*",
+    r"(?:turn|move|pass)(?: \w+)? to|(?:either|any) sign|whatever|regardless",
 )
-_KEEPS = words(r"(?:not|cannot|never|\w+n't|without) (?:be )?(?:\w+ly )?(?:chang|drop|remov|relax|weaken)\w*")
 _A_METHOD = words(r"steps?|updates?|rules?|iterations?|iterates?|recursion|right hand side|stepsize")
 _PROPERTIES = {
     words(r"convex\w*|curvature"): (vocabulary.convex, vocabulary.strongly_convex, vocabulary.convex_set),
@@ -66,7 +66,7 @@ def unsettled_by(analysis: Analysis, facts: Sequence[Fact], recent: int, start: 
 
     It began at `start`, and the facts since `recent` were just said.
     """
-    if any(x.display for x in analysis.formulas) or analysis.says(_KEEPS):
+    if any(x.display for x in analysis.formulas):
         return []
     is_change = analysis.says(_CHANGES)
     if not (is_change or analysis.says(_LOOSENS)) or not is_done(analysis):
