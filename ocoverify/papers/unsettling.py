@@ -28,6 +28,7 @@ _CHANGES = words(
     r"(?:abus|overload|redefin|renam|relabel|reus|recycl|repurpos|widen|broaden|downgrad|demot)\w*",
     r"(?:gives?|gave|given) (?:up|way)|(?:its|their|the|in) place|in lieu|no longer|any ?more|instead",
     r"(?:do|does|did) (?:away|without)|set aside|twice (?:that|this|the|as)|changes?|changed",
+    r"parts? with|without (?:it|them)|opposite (?:direction|way)|overshoot\w*|go(?:es)? (?:further|beyond)",
 )
 # One of these is only about what its sentence names.
 _LOOSENS = words(
