@@ -107,18 +107,22 @@ _CHANGES_METHOD = words(
 )
 # With one of these, the change is made elsewhere or by others, if at all.
 _ELSEWHERE = words(r"will|shall|can|could|may|might|would|possible|later|future|section R|appendix|C")
-_IS_KEPT = words(
-    r"(?:to|not|never) (?:drop|remove|relax|lift|replace|use|consider)",
+_IN_ORDER_TO = words(r"(?:to|not|never) (?:drop|remove|relax|lift|replace|use|consider)")
+_IS_KEPT = words(  # these excuse a remark, and no outright retraction beside them
     r"(?:not|cannot|never|\w+n't|without) (?:be )?(?:\w+ly )?(?:chang|dropp|remov|relax|weaken)\w*",
     r"(?:assum|requir|need)\w* (?:that |to )?(?:N\d+ (?:is|are|be|to be) known|know)",
 )
 _INSTEAD = words("instead")
 
 
-def is_done(analysis: Analysis) -> bool:
-    """Tell whether a change that a sentence speaks of is made here and now."""
+def _is_here(analysis: Analysis) -> bool:
     is_put_off = analysis.says(_ELSEWHERE) and not analysis.says(_TIME)
-    return not (is_put_off or analysis.says(_IS_KEPT))
+    return not (is_put_off or analysis.says(_IN_ORDER_TO))
+
+
+def is_done(analysis: Analysis) -> bool:
+    """Tell whether a change that a remark speaks of is made here and now."""
+    return _is_here(analysis) and not analysis.says(_IS_KEPT)
 
 
 def _denies(analysis: Analysis) -> bool:
@@ -128,7 +132,7 @@ def _denies(analysis: Analysis) -> bool:
 
 def replaces(analysis: Analysis) -> bool:
     """Tell whether what a sentence lays down stands in the place of what was there."""
-    return analysis.says(_INSTEAD) and is_done(analysis)
+    return analysis.says(_INSTEAD) and _is_here(analysis)
 
 
 def _is_acted_on(found: re.Match[str], analysis: Analysis) -> bool:
@@ -147,7 +151,7 @@ def retracts(analysis: Analysis) -> bool:
     if any(x.display for x in analysis.formulas) and analysis.says(_FAILS):
         return True
     is_acted_on = any(_is_acted_on(x, analysis) for x in _THAT_ONE.finditer(analysis.text))
-    return (is_acted_on or analysis.says(_NO_LONGER)) and is_done(analysis)
+    return (is_acted_on or analysis.says(_NO_LONGER)) and _is_here(analysis)
 
 
 def _questions(analysis: Analysis) -> bool:
@@ -235,7 +239,7 @@ def retracted_by(analysis: Analysis, facts: Sequence[Fact], since: int) -> list[
 
     A mere remark is only about those of the section, which began at `since`.
     """
-    if analysis.says(_CHANGES_METHOD) and is_done(analysis):
+    if analysis.says(_CHANGES_METHOD) and _is_here(analysis):
         return [x for x in facts if x.defines and not x.name and is_update(x.as_stated)]
     stated = [x for x in facts if x.kind in (HYPOTHESIS, DEFINITION) and not x.name]
     supposed = [x for x in stated if x.kind == HYPOTHESIS]
